@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(profuse VERSION 0.1.0 DESCRIPTION "A fast, deterministic merger for compiler profiles" LANGUAGES CXX)
+
+option(PROFUSE_TESTS "Build the tests and benchmarks, which need doctest, Google Benchmark and pytest" OFF)
+option(PROFUSE_WERROR "Treat compiler warnings as errors" OFF)
+set(PROFUSE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+if(PROFUSE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(PROFUSE_SANITIZE)
+  add_compile_options(-fsanitize=${PROFUSE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${PROFUSE_SANITIZE})
+endif()
+
+# docs/architecture.md says what each library is for.
+find_package(PkgConfig REQUIRED)
+find_package(absl REQUIRED)
+find_package(Boost 1.74 REQUIRED COMPONENTS iostreams program_options)
+find_package(fmt 9 REQUIRED)
+find_package(TBB 2021.8 REQUIRED)
+pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(md REQUIRED IMPORTED_TARGET libmd)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# Includes and links point one way: pipeline -> stages -> formats.
+add_subdirectory(formats)
+add_subdirectory(stages)
+add_subdirectory(pipeline)
+
+if(PROFUSE_TESTS)
+  enable_testing()
+  add_subdirectory(bench)
+  add_subdirectory(tests)
+endif()

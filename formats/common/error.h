@@ -1,0 +1,91 @@
+// What we tell the user, and the one exception type that carries it out of a decoder.
+#pragma once
+
+#include <exception>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "formats/common/integers.h"
+
+namespace profuse {
+
+// Where in a file something is. Offsets count bytes after decompression; lines count from 1.
+struct Place {
+  enum class Unit : u8 { none, offset, line };
+  Unit unit = Unit::none;
+  u64 number = 0;
+};
+
+constexpr Place at_offset(u64 offset) { return {Place::Unit::offset, offset}; }
+constexpr Place at_line(u64 line) { return {Place::Unit::line, line}; }
+
+struct Message {
+  template <class... Args>
+  Message(Place where, fmt::format_string<Args...> format, Args&&... args)
+      : place(where), kind(view(format)), cause(fmt::format(format, std::forward<Args>(args)...)) {}
+
+  template <class... Args>
+  explicit Message(fmt::format_string<Args...> format, Args&&... args)
+      : Message(Place{}, format, std::forward<Args>(args)...) {}
+
+  // "offset 0x40: cause"
+  [[nodiscard]] std::string text() const;
+
+  [[nodiscard]] Message with_cure(std::string advice) && {
+    cure = std::move(advice);
+    return std::move(*this);
+  }
+
+  Place place;
+  std::string_view kind;  // the unformatted text: messages of one kind are shown as a group
+  std::string cause;
+  std::string cure;
+
+ private:
+  static std::string_view view(fmt::string_view format) { return {format.data(), format.size()}; }
+};
+
+class Error : public std::exception {
+ public:
+  explicit Error(Message message) : message_(std::move(message)), text_(message_.text()) {}
+
+  template <class... Args>
+  Error(Place place, fmt::format_string<Args...> format, Args&&... args)
+      : Error(Message(place, format, std::forward<Args>(args)...)) {}
+
+  template <class... Args>
+  explicit Error(fmt::format_string<Args...> format, Args&&... args)
+      : Error(Message(format, std::forward<Args>(args)...)) {}
+
+  [[nodiscard]] Error with_cure(std::string advice) && {
+    return Error(std::move(message_).with_cure(std::move(advice)));
+  }
+
+  [[nodiscard]] const Message& message() const { return message_; }
+  [[nodiscard]] const char* what() const noexcept override { return text_.c_str(); }
+
+ private:
+  Message message_;
+  std::string text_;
+};
+
+// The cures that many faults share.
+inline constexpr const char* cure_for_truncation =
+    "whatever wrote it was probably killed or ran out of disk; make the file again or leave it out";
+inline constexpr const char* cure_for_damage = "the file is damaged; make it again or leave it out";
+
+template <class... Args>
+Error damaged(Place place, fmt::format_string<Args...> format, Args&&... args) {
+  return Error(place, format, std::forward<Args>(args)...).with_cure(cure_for_damage);
+}
+
+// For use in a catch block: what was thrown, whether by us or by a library.
+Message message_of_current_exception();
+
+// The system's description of an errno value.
+std::string describe_errno(int code);
+
+}  // namespace profuse

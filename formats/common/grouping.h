@@ -1,0 +1,45 @@
+// A counting sort of item numbers by a small key.
+#pragma once
+
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "formats/common/integers.h"
+
+namespace profuse {
+
+class Grouping {
+ public:
+  // Groups the items 0 to `items` - 1 by group_of(item), which is below `groups`.
+  template <class GroupOf>
+  Grouping(size_t items, size_t groups, const GroupOf& group_of) : starts_(groups + 2), members_(items) {
+    for (size_t item = 0; item < items; ++item) ++starts_[group_of(item) + 2];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (size_t item = 0; item < items; ++item) {
+      members_[starts_[group_of(item) + 1]++] = static_cast<u32>(item);
+    }
+  }
+
+  // A group's items, in ascending order.
+  std::span<const u32> operator[](size_t group) const {
+    return std::span(members_).subspan(starts_[group], starts_[group + 1] - starts_[group]);
+  }
+
+ private:
+  std::vector<u32> starts_;
+  std::vector<u32> members_;
+};
+
+// Calls body(run) for each run of neighbours that `same` holds equal to the run's first item.
+template <class Item, class Same, class Body>
+void for_each_run(std::span<Item> items, const Same& same, const Body& body) {
+  while (!items.empty()) {
+    size_t length = 1;
+    while (length < items.size() && same(items.front(), items[length])) ++length;
+    body(items.first(length));
+    items = items.subspan(length);
+  }
+}
+
+}  // namespace profuse

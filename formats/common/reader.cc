@@ -1,0 +1,32 @@
+#include "formats/common/reader.h"
+
+#include <algorithm>
+
+namespace profuse {
+
+u64 Reader::uleb128(const char* what) {
+  const Place start = place();
+  u64 value = 0;
+  for (unsigned shift = 0; shift < 64; shift += 7) {
+    const u64 byte = read<u8>(what);
+    const u64 bits = byte & 0x7fU;
+    if ((bits << shift) >> shift != bits) break;
+    value |= bits << shift;
+    if (byte < 0x80) return value;
+  }
+  throw damaged(start, "{} does not fit in 64 bits", what);
+}
+
+void Reader::skip_zeros() { rest_.remove_prefix(std::min(rest_.find_first_not_of('\0'), rest_.size())); }
+
+void Reader::fail_short(u128 size, const char* what) const {
+  if (part_name_ != nullptr) {
+    throw damaged(place(), "{} bytes are needed for {}, but only {} remain in {}", size, what, rest_.size(),
+                  part_name_);
+  }
+  throw Error(place(), "truncated file: {} bytes are needed for {}, but only {} remain", size, what,
+              rest_.size())
+      .with_cure(cure_for_truncation);
+}
+
+}  // namespace profuse

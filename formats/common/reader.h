@@ -1,0 +1,74 @@
+// The one checked reader of binary input: a view that shrinks as it is read, and that knows where in its
+// file it stands. Every read names what it is after, so that running out of bytes explains itself.
+#pragma once
+
+#include <string_view>
+
+#include "formats/common/error.h"
+#include "formats/common/integers.h"
+
+namespace profuse {
+
+class Reader {
+ public:
+  explicit Reader(std::string_view file, std::endian order = std::endian::little)
+      : origin_(file.data()), rest_(file), order_(order) {}
+
+  // A reader of `part`, which lies in the same file. Running out of a part is damage, not truncation.
+  [[nodiscard]] Reader within(std::string_view part, const char* part_name) const {
+    Reader reader = *this;
+    reader.rest_ = part;
+    reader.part_name_ = part_name;
+    return reader;
+  }
+
+  void set_order(std::endian order) { order_ = order; }
+
+  [[nodiscard]] bool empty() const { return rest_.empty(); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+  [[nodiscard]] Place place() const { return place_of(rest_.data()); }
+  [[nodiscard]] Place place_of(const char* byte) const { return at_offset(static_cast<u64>(byte - origin_)); }
+
+  std::string_view bytes(u64 size, const char* what) {
+    if (size > rest_.size()) fail_short(size, what);
+    const std::string_view taken(rest_.data(), size);
+    rest_.remove_prefix(size);
+    return taken;
+  }
+
+  std::string_view array(u64 count, u64 element_size, const char* what) {
+    require(count, element_size, what);
+    return bytes(count * element_size, what);
+  }
+
+  // Checks that `count` things of at least `least_size` bytes can follow, before anyone allocates for them.
+  void require(u64 count, u64 least_size, const char* what) const {
+    const u128 size = u128{count} * least_size;
+    if (size > rest_.size()) fail_short(size, what);
+  }
+
+  // `size` bytes, and the padding that brings them to a multiple of eight.
+  std::string_view padded(u64 size, const char* what) {
+    const std::string_view taken = bytes(size, what);
+    bytes(padding_to_8(size), "padding");
+    return taken;
+  }
+
+  template <std::unsigned_integral T>
+  T read(const char* what) {
+    return load<T>(bytes(sizeof(T), what).data(), order_);
+  }
+
+  u64 uleb128(const char* what);
+  void skip_zeros();
+
+ private:
+  [[noreturn]] void fail_short(u128 size, const char* what) const;
+
+  const char* origin_;
+  std::string_view rest_;
+  std::endian order_;
+  const char* part_name_ = nullptr;
+};
+
+}  // namespace profuse

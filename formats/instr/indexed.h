@@ -1,0 +1,39 @@
+// Indexed profiles (.profdata), which compilers and llvm-cov read. All integers are little-endian.
+//
+//   header        u64 magic, version and flags, 0, 0 (names are hashed with MD5), offset of the bucket array;
+//                 then the offsets of: heap data (8+), binary ids (9+), traces (10+), vtable names (12+)
+//   summary       u64 6, 16; functions, counters, largest first counter, largest counter, largest other
+//                 counter, total; 16 cutoffs. A second one follows under flag::context_sensitive.
+//   hash table    see hash_table.h. An item is u64 name hash, name length and data length, the name, and
+//                 for each function hash: u64 hash, u64 number of counts, the counts, the bitmap (11+),
+//                 uniformity bits (14), a value block
+//   binary ids    u64 size, then as in a raw image
+//   vtable names  u64 size, then a names section, padded to 8
+//
+// Versions 11 to 13 widen each bitmap byte to a u64; 14 packs them. Version 13 has the layout of 12, and tells
+// clang to hash functions another way: see versions.h.
+#pragma once
+
+#include "formats/common/for_each.h"
+#include "formats/common/writer.h"
+#include "formats/instr/profile.h"
+
+namespace profuse::instr {
+
+inline constexpr std::string_view indexed_magic = "\xfflprofi\x81";
+
+// The first indexed version to store each thing.
+namespace since {
+inline constexpr u32 memprof = 8;
+inline constexpr u32 binary_ids = 9;
+inline constexpr u32 traces = 10;
+inline constexpr u32 bitmaps = 11;
+inline constexpr u32 vtables = 12;
+inline constexpr u32 narrow_hashes = 13;
+inline constexpr u32 packed_bitmaps = 14;
+}  // namespace since
+
+// The profile must hold no vtable sites if `version` cannot; bitmaps and sections that it lacks are left out.
+Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each = one_by_one);
+
+}  // namespace profuse::instr

@@ -1,0 +1,53 @@
+#include "formats/instr/names.h"
+
+#include <algorithm>
+
+#include "formats/common/writer.h"
+#include "formats/common/zlib.h"
+
+namespace profuse::instr {
+namespace {
+
+constexpr char separator = '\1';
+
+}  // namespace
+
+std::vector<std::string_view> NameChunk::names(std::string& storage) const {
+  std::string_view text = payload;
+  if (compressed) text = storage = zlib_inflate(payload, plain_size, place, "the names");
+  std::vector<std::string_view> names;
+  while (!text.empty()) {
+    const std::string_view name = text.substr(0, text.find(separator));
+    if (!name.empty()) names.push_back(name);
+    text.remove_prefix(std::min(name.size() + 1, text.size()));
+  }
+  return names;
+}
+
+std::vector<NameChunk> read_name_chunks(Reader section) {
+  std::vector<NameChunk> chunks;
+  for (section.skip_zeros(); !section.empty(); section.skip_zeros()) {
+    NameChunk& chunk = chunks.emplace_back();
+    chunk.place = section.place();
+    chunk.plain_size = section.uleb128("the names' size");
+    const u64 compressed_size = section.uleb128("the names' compressed size");
+    chunk.compressed = compressed_size != 0;
+    chunk.payload = section.bytes(chunk.compressed ? compressed_size : chunk.plain_size, "a chunk of names");
+  }
+  return chunks;
+}
+
+std::string write_names(const std::set<std::string_view>& names) {
+  if (names.empty()) return {};
+  std::string text;
+  for (const std::string_view name : names) (text += name) += separator;
+  text.pop_back();
+  const std::string stream = zlib_deflate(text);
+  Writer out;
+  out.uleb128(text.size());
+  out.uleb128(stream.size());
+  out.bytes(stream);
+  return out.take();
+}
+
+}  // namespace profuse::instr

@@ -1,0 +1,144 @@
+#include "formats/instr/raw_image.h"
+
+#include <algorithm>
+
+#include "formats/instr/value_block.h"
+
+namespace profuse::instr {
+namespace {
+
+struct Magic {
+  std::string_view bytes;
+  std::endian order;
+  u8 pointer_size;
+};
+
+constexpr size_t magic_size = 8;
+constexpr std::array<Magic, 4> magics = {{
+    {"\x81rforpl\xff", std::endian::little, 8},
+    {"\x81Rforpl\xff", std::endian::little, 4},
+    {"\xfflprofr\x81", std::endian::big, 8},
+    {"\xfflprofR\x81", std::endian::big, 4},
+}};
+
+const Magic* find_magic(std::string_view bytes) {
+  bytes = bytes.substr(0, magic_size);
+  const auto* found = std::ranges::find_if(magics, [&](const Magic& m) { return m.bytes.starts_with(bytes); });
+  return bytes.empty() || found == magics.end() ? nullptr : found;
+}
+
+RecordFields lay_out_record(u32 version, u8 pointer_size) {
+  RecordFields fields;
+  u8 end = RecordFields::counter_pointer + pointer_size;
+  const auto next = [&](unsigned size) { return std::exchange(end, static_cast<u8>(end + size)); };
+  if (version >= 11) next(pointer_size);  // uniform counter pointer
+  if (version >= 9) fields.bitmap_pointer = next(pointer_size);
+  fields.function_pointer = next(pointer_size);
+  fields.values_pointer = next(pointer_size);
+  fields.counter_count = next(4);
+  fields.site_kinds = version >= 10 ? 3 : 2;
+  fields.site_counts = next(version >= 10 ? 8 : 4);  // a fourth u16 is padding, or the GPU's wave size
+  if (version >= 9) fields.bitmap_size = next(4);
+  fields.size = static_cast<u8>(end + padding_to_8(end));
+  return fields;
+}
+
+RawFormat read_format(Reader& file) {
+  const Magic* magic = find_magic(file.rest());
+  if (magic == nullptr) {
+    throw damaged(file.place(), "the {} bytes after the last image are not a raw profile", file.rest().size());
+  }
+  file.bytes(magic_size, "the header");
+  file.set_order(magic->order);
+
+  const Place place = file.place();
+  const u64 word = file.read<u64>("the header");
+  const auto version = static_cast<u32>(word);
+  const u64 flags = word - version;
+  if (version != 5 && (version < 7 || version > 11)) {
+    throw Error(place, "unknown raw profile version {}; profuse reads versions 5, 7, 8, 9, 10 and 11", version)
+        .with_cure("if a newer compiler wrote it, update profuse");
+  }
+  if ((flags & ~flag::known) != 0) {
+    throw Error(place, "unknown flag bits {:#x} in the raw profile's version word", flags & ~flag::known)
+        .with_cure("if a newer compiler wrote it, update profuse");
+  }
+  return {version, flags, magic->order, magic->pointer_size};
+}
+
+}  // namespace
+
+RawFormat::RawFormat(u32 raw_version, u64 raw_flags, std::endian byte_order, u8 pointer_bytes)
+    : version(raw_version),
+      flags(raw_flags),
+      order(byte_order),
+      pointer_size(pointer_bytes),
+      fields(lay_out_record(raw_version, pointer_bytes)) {}
+
+bool looks_like_raw(std::string_view bytes) { return find_magic(bytes) != nullptr; }
+
+RawImage read_raw_image(Reader& file, std::string_view whole_file) {
+  RawImage image;
+  image.file = whole_file;
+  image.format = read_format(file);
+  const RawFormat& format = image.format;
+
+  const auto field = [&](u32 since = 0) { return format.version >= since ? file.read<u64>("the header") : 0; };
+  const u64 binary_ids_size = field(7);
+  const u64 records = field();
+  const u64 padding_after_records = field();
+  const u64 counters = field();
+  const u64 padding_after_counters = field();
+  const u64 bitmap_size = field(9);
+  const u64 padding_after_bitmap = field(9);
+  const u64 uniform_counters = field(11);
+  const u64 padding_after_uniform_counters = field(11);
+  field(11);  // the uniform counters' delta
+  const u64 names_size = field();
+  image.counters_delta = field();
+  image.bitmap_delta = field(9);
+  image.names_address = field();
+  const u64 vtables = field(10);
+  const u64 vtable_names_size = field(10);
+  const Place last_kind_place = file.place();
+  if (const u64 last_kind = field(); last_kind >= value_kinds) {
+    throw damaged(last_kind_place, "the last value kind is {}, but only 0 to {} exist", last_kind,
+                  value_kinds - 1);
+  }
+
+  image.binary_ids = file.bytes(binary_ids_size, "the binary ids");
+  image.records = file.array(records, format.fields.size, "the function records");
+  file.bytes(padding_after_records, "padding");
+  image.counters = file.array(counters, format.counter_size(), "the counters");
+  file.bytes(padding_after_counters, "padding");
+  image.bitmap = file.bytes(bitmap_size, "the bitmap");
+  file.bytes(padding_after_bitmap, "padding");
+  image.uniform_counters = file.array(uniform_counters, 8, "the uniform counters");
+  file.bytes(padding_after_uniform_counters, "padding");
+  image.names = file.padded(names_size, "the names");
+  image.vtables = file.array(vtables, format.vtable_record_size(), "the vtable records");
+  image.vtable_names = file.padded(vtable_names_size, "the vtable names");
+  return image;
+}
+
+std::string_view skip_value_data(Reader& file, size_t blocks) {
+  Reader after_zeros = file;
+  after_zeros.skip_zeros();
+  const std::string_view next = after_zeros.rest();
+  if (next.empty() || (next.size() >= magic_size && looks_like_raw(next))) return {};
+
+  const std::string_view start = file.rest();
+  for (size_t block = 0; block < blocks; ++block) take_value_block(file);
+  return start.substr(0, start.size() - file.rest().size());
+}
+
+void read_binary_ids(Reader section, std::vector<std::string_view>& ids) {
+  while (!section.empty()) {
+    const Place place = section.place();
+    const u64 size = section.read<u64>("a binary id's length");
+    if (size == 0) throw damaged(place, "a binary id has length 0");
+    ids.push_back(section.padded(size, "a binary id"));
+  }
+}
+
+}  // namespace profuse::instr

@@ -1,0 +1,59 @@
+#include "formats/instr/versions.h"
+
+#include "formats/instr/indexed.h"
+
+namespace profuse::instr {
+namespace {
+
+// A function of up to ten statements is not digested: its hash is their 6-bit codes, each from 1 to 32.
+bool is_row_of_codes(u64 hash) {
+  constexpr u64 largest_code = 32;
+  for (; hash != 0; hash >>= 6U) {
+    const u64 code = hash & 63U;
+    if (code == 0 || code > largest_code) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+u32 indexed_version_of_release(u32 release) {
+  if (release <= 14) return 7;
+  if (release <= 19) return release - 7;
+  if (release <= 21) return 12;
+  return release == 22 ? 13 : 14;
+}
+
+u32 first_release_with(u64 flags) {
+  if ((flags & flag::loop_entries) != 0) return 20;
+  if ((flags & (flag::byte_coverage | flag::function_entry_only)) != 0) return 14;
+  return oldest_llvm_release;
+}
+
+void HashEvidence::add(u64 function_hash) {
+  if (function_hash >> 60U != 0) {
+    any_wide_ = true;
+  } else if (narrow_digests_.size() < enough_digests && !is_row_of_codes(function_hash)) {
+    narrow_digests_.insert(function_hash);
+  }
+}
+
+void HashEvidence::add(const HashEvidence& other) {
+  any_wide_ |= other.any_wide_;
+  for (const u64 digest : other.narrow_digests_) add(digest);
+}
+
+HashEvidence::Scheme HashEvidence::scheme() const {
+  if (any_wide_) return Scheme::wide;
+  if (narrow_digests_.empty()) return Scheme::either;
+  return narrow_digests_.size() < enough_digests ? Scheme::unsure : Scheme::narrow;
+}
+
+u32 indexed_version_for_raw(u32 raw_version, HashEvidence::Scheme scheme) {
+  if (raw_version <= 8) return 7;
+  if (raw_version == 9) return since::bitmaps;
+  if (raw_version == 10) return scheme == HashEvidence::Scheme::narrow ? since::narrow_hashes : since::vtables;
+  return since::packed_bitmaps;
+}
+
+}  // namespace profuse::instr

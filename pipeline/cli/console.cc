@@ -1,0 +1,94 @@
+#include "pipeline/cli/console.h"
+
+#include <cstdio>
+
+#include "formats/common/text.h"
+
+namespace profuse::cli {
+namespace {
+
+// File and function names come from outside, and must not be able to drive a terminal or forge a line.
+std::string escape_controls(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const auto byte = static_cast<u8>(c);
+    escaped += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  }
+  return escaped;
+}
+
+// A closed standard error is no reason to fail a merge.
+void print_line(const std::string& line) { static_cast<void>(std::fputs((line + '\n').c_str(), stderr)); }
+
+void say(std::string_view label, std::string_view text) {
+  print_line(fmt::format("profuse: {}: {}", label, escape_controls(text)));
+}
+
+std::string_view label_of(Severity severity) {
+  switch (severity) {
+    case Severity::note: return "note";
+    case Severity::warning: return "warning";
+    case Severity::error: break;
+  }
+  return "error";
+}
+
+void print_group(const FindingGroup& group, const std::vector<Input>& inputs) {
+  const std::string_view label = label_of(group.severity);
+  for (const auto& [input, message] : group.examples) {
+    if (input == no_input) {
+      say(label, message.text());
+    } else {
+      const std::string& path = inputs[input].path;
+      say(label, fmt::format("{}: {}", path == standard_stream ? "standard input" : path, message.text()));
+    }
+  }
+  if (group.count > group.examples.size()) {
+    say(label, fmt::format("and {} more like this", group.count - group.examples.size()));
+  }
+  if (const std::string& cure = group.examples.front().message.cure; !cure.empty()) say("hint", cure);
+}
+
+std::string in_units(double bytes) {
+  for (const char* unit : {"B", "KiB", "MiB", "GiB"}) {
+    if (bytes < 1024) return fmt::format("{:.{}f} {}", bytes, *unit == 'B' ? 0 : 1, unit);
+    bytes /= 1024;
+  }
+  return fmt::format("{:.1f} TiB", bytes);
+}
+
+std::string in_units(u64 bytes) { return in_units(static_cast<double>(bytes)); }
+
+double seconds(Clock::duration time) { return std::chrono::duration<double>(time).count(); }
+
+}  // namespace
+
+void print_error(const Message& message) { print_group({Severity::error, 1, {{no_input, message}}}, {}); }
+
+void print_findings(const Report& report, bool with_notes) {
+  for (const FindingGroup& group : report.findings) {
+    if (with_notes || group.severity != Severity::note) print_group(group, report.inputs);
+  }
+}
+
+void print_statistics(const Report& report) {
+  const auto row = [](std::string_view name, const std::string& value) {
+    print_line(fmt::format("{:<14}{}", name, value));
+  };
+  const Tally& tally = report.tally;
+  row("files", fmt::format("{} merged of {}", tally.merged, report.inputs.size()));
+  for (const auto& [format, files] : tally.formats) row("", fmt::format("{} in {}", files, format));
+  row("bytes", fmt::format("{} read, {} decompressed", in_units(tally.stored_bytes), in_units(tally.expanded_bytes)));
+  if (report.succeeded) row("output", fmt::format("{} in {}", in_units(report.output_bytes), report.output_format));
+  row("threads", fmt::format("{}, with the {} kernel", report.threads, report.kernel));
+  row("throughput", in_units(static_cast<double>(tally.expanded_bytes) / seconds(report.elapsed)) + "/s");
+  row("peak memory", in_units(report.peak_memory));
+  row("wall time", fmt::format("{:.3f} s", seconds(report.elapsed)));
+  for (size_t stage = 0; stage < stage_names.size(); ++stage) {
+    const bool is_per_file = static_cast<Stage>(stage) >= Stage::read && static_cast<Stage>(stage) <= Stage::accumulate;
+    row(fmt::format("  {}", stage_names.at(stage)),
+        fmt::format("{:.3f} s{}", seconds(tally.times.at(stage)), is_per_file ? ", summed over threads" : ""));
+  }
+}
+
+}  // namespace profuse::cli

@@ -1,0 +1,15 @@
+// What the user reads on standard error.
+#pragma once
+
+#include "pipeline/report.h"
+
+namespace profuse::cli {
+
+void print_error(const Message& message);
+
+// Warnings and errors, each kind as one group. Notes too, if asked for.
+void print_findings(const Report& report, bool with_notes);
+
+void print_statistics(const Report& report);
+
+}  // namespace profuse::cli

@@ -1,0 +1,47 @@
+#include <csignal>
+#include <cstdlib>
+
+#include "formats/common/error.h"
+#include "pipeline/cli/commands.h"
+#include "pipeline/cli/console.h"
+
+namespace profuse::cli {
+namespace {
+
+constexpr const char* usage = R"(profuse merges compiler profiles.
+
+Usage:
+  profuse merge [options] INPUT...   merge profiles into one; see profuse merge --help
+  profuse --version
+)";
+
+int run(const Arguments& arguments) {
+  if (arguments.empty()) throw Error("no command given").with_cure("try 'profuse merge --help'");
+  const std::string& command = arguments.front();
+  const Arguments rest(arguments.begin() + 1, arguments.end());
+  if (command == "merge") return merge_command(rest);
+  if (command == "--help" || command == "-help" || command == "-h") {
+    fmt::print("{}", usage);
+  } else if (command == "--version" || command == "-version") {
+    fmt::print("profuse {}\n", PROFUSE_VERSION);
+  } else {
+    throw Error("unknown command '{}'", command).with_cure("'profuse --help' lists the commands");
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace profuse::cli
+
+int main(int argc, char** argv) {
+  using namespace profuse;
+  // A closed pipe or a file size limit is then a failed write, which has a message and cleans up.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  try {
+    return cli::run(cli::expand_response_files({argv + 1, argv + argc}));
+  } catch (...) {
+    cli::print_error(message_of_current_exception());
+    return EXIT_FAILURE;
+  }
+}

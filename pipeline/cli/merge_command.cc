@@ -1,0 +1,103 @@
+#include <cstdlib>
+
+#include "formats/instr/versions.h"
+#include "pipeline/cli/commands.h"
+#include "pipeline/cli/console.h"
+#include "pipeline/cli/option_table.h"
+#include "pipeline/graph.h"
+
+namespace profuse::cli {
+namespace {
+
+constexpr u64 most_threads = 1024;
+constexpr u64 newest_conceivable_release = 999;
+
+constexpr const char* usage = R"(Usage: profuse merge [options] INPUT...
+
+Merges profiles into one. An INPUT is a file, a directory, a pipe, - for standard input, or @FILE
+for more arguments. It may be compressed with zstd, gzip, bzip2 or xz.
+)";
+
+constexpr const char* examples = R"(
+Examples:
+  profuse merge -o app.profdata profiles/
+  profuse merge --sparse --llvm-version=19 -o app.profdata -f list.txt
+  profuse merge -o app.profdata --weighted-input=10,server/ tests/
+)";
+
+struct Request {
+  MergeOptions options;
+  std::vector<Input> weighted;
+  std::vector<std::string> lists;
+  bool wants_statistics = false;
+  bool wants_help = false;
+};
+
+OptionTable describe(Request& request) {
+  MergeOptions& options = request.options;
+  using Text = const std::string&;
+  OptionTable table;
+
+  table.group("Input and output");
+  table.value("output,o", "FILE", [&](Text path) { options.output = path; },
+              "where to write the result (default: standard output)");
+  table.repeatable("input-files,f", "LIST", [&](Text path) { request.lists.push_back(path); },
+                   "read inputs from LIST, or from standard input if it is -: a FILE or WEIGHT,FILE on each line");
+  table.repeatable("weighted-input", "W,FILE", [&](Text text) { request.weighted.push_back(parse_weighted_input(text)); },
+                   "an input whose counts are multiplied by W");
+  table.value("max-expanded-size", "SIZE", [&](Text text) { options.expansion_limit = parse_size(text); },
+              "refuse a compressed file or a pipe that holds more than this (default: 8G)");
+
+  table.group("LLVM instrumentation profiles");
+  table.value("llvm-version", "N",
+              [&](Text text) {
+                options.instr.llvm_release = parse_in_range(text, instr::oldest_llvm_release, newest_conceivable_release);
+              },
+              "write what LLVM release N reads (default: what suits the compiler that made the inputs)");
+  table.flag("sparse", options.instr.sparse, "leave out functions that never ran");
+  table.flag("keep-vtable-symbols", options.instr.keep_vtable_names, "store the names of vtables");
+
+  table.group("Running");
+  table.value("num-threads,j", "N",
+              [&](Text text) { options.threads = static_cast<unsigned>(parse_in_range(text, 0, most_threads)); },
+              "use N threads (default, or 0: as many as CPU affinity and cgroup quotas allow)");
+  table.value("kernel", "NAME", [&](Text name) { options.kernels = &kernels_named(name); },
+              "avx512, avx2 or portable (default: the fastest that this processor has)");
+  table.flag("stats", request.wants_statistics, "print sizes, throughput, memory and the time in each stage");
+  table.flag("help,h", request.wants_help, "print this help");
+  return table;
+}
+
+std::vector<Input> gather_inputs(const Arguments& named, const Request& request) {
+  std::vector<Input> inputs;
+  for (const std::string& path : named) inputs.push_back({path});
+  inputs.insert(inputs.end(), request.weighted.begin(), request.weighted.end());
+  for (const std::string& list : request.lists) {
+    const std::vector<Input> listed = read_input_list(list);
+    inputs.insert(inputs.end(), listed.begin(), listed.end());
+  }
+  const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
+                       std::ranges::count(request.lists, standard_stream);
+  if (readers > 1) throw Error("standard input is named twice, but can be read only once");
+  return inputs;
+}
+
+}  // namespace
+
+int merge_command(const Arguments& arguments) {
+  Request request;
+  const OptionTable table = describe(request);
+  const Arguments named = table.parse(arguments);
+  if (request.wants_help) {
+    fmt::print("{}{}{}", usage, table.help(), examples);
+    return EXIT_SUCCESS;
+  }
+  request.options.inputs = gather_inputs(named, request);
+
+  const Report report = run_merge(request.options);
+  print_findings(report, request.wants_statistics);
+  if (request.wants_statistics) print_statistics(report);
+  return report.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace profuse::cli

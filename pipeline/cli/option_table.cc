@@ -1,0 +1,167 @@
+#include "pipeline/cli/option_table.h"
+
+#include <algorithm>
+#include <numeric>
+#include <sstream>
+
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+#include <boost/program_options/variables_map.hpp>
+
+#include "formats/common/counts.h"
+#include "formats/common/error.h"
+#include "formats/common/text.h"
+
+namespace profuse::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+constexpr unsigned help_width = 100;
+constexpr unsigned description_width = 62;
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t replace = std::exchange(diagonal, row[j]) + (letter == b[j - 1] ? 0 : 1);
+      row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+const po::option_description* find(const po::options_description& options, const std::string& name) {
+  return options.find_nothrow(name.size() == 1 ? "-" + name : name, false);
+}
+
+[[noreturn]] void fail_unknown(const po::options_description& options, const std::string& argument,
+                               const std::string& name) {
+  std::string cure = "--help lists the options; put -- before a file whose name starts with a dash";
+  if (name.size() > 1 && !argument.starts_with("--")) {
+    const po::option_description* letter = find(options, name.substr(0, 1));
+    if (letter != nullptr && letter->semantic()->max_tokens() > 0) {
+      cure = fmt::format("did you mean '-{} {}'?", name.front(), argument.substr(2));
+    }
+  }
+  size_t nearest = name.size() / 3 + 1;
+  for (const auto& option : options.options()) {
+    const std::string& known = option->long_name();
+    const size_t distance = name.size() > 2 && known.starts_with(name) ? 1 : edit_distance(name, known);
+    if (distance < nearest) {
+      nearest = distance;
+      cure = fmt::format("did you mean '--{}'?", known);
+    }
+  }
+  throw Error("unknown option '{}'", argument).with_cure(cure);
+}
+
+bool parse_bool(const std::string& text) {
+  if (text == "true" || text == "True" || text == "TRUE" || text == "1") return true;
+  if (text == "false" || text == "False" || text == "FALSE" || text == "0") return false;
+  throw Error("'{}' is neither true nor false", text);
+}
+
+}  // namespace
+
+void OptionTable::group(const std::string& title) { groups_.emplace_back(title, help_width, description_width); }
+
+void OptionTable::flag(const char* names, bool& target, const char* help) {
+  declare(names, nullptr, false, [&target](const std::string& text) { target = parse_bool(text); }, help);
+}
+
+void OptionTable::value(const char* names, const char* value_name, Take take, const char* help) {
+  declare(names, value_name, false, std::move(take), help);
+}
+
+void OptionTable::repeatable(const char* names, const char* value_name, Take take, const char* help) {
+  declare(names, value_name, true, std::move(take), help);
+}
+
+void OptionTable::declare(const char* names, const char* value_name, bool takes_all, Take take, const char* help) {
+  const std::string_view all_names = names;
+  auto apply = [name = all_names.substr(0, all_names.find(',')), takes_all,
+                take = std::move(take)](const std::vector<std::string>& values) {
+    try {
+      std::for_each(takes_all ? values.begin() : values.end() - 1, values.end(), take);
+    } catch (const Error& error) {
+      throw Error("--{}: {}", name, error.what()).with_cure(error.message().cure);
+    }
+  };
+  auto* semantic = po::value<std::vector<std::string>>()->notifier(std::move(apply));
+  groups_.back().add_options()(names, value_name != nullptr ? semantic->value_name(value_name) : semantic->zero_tokens(),
+                               help);
+}
+
+po::options_description OptionTable::all() const {
+  po::options_description all(help_width, description_width);
+  for (const po::options_description& group : groups_) all.add(group);
+  return all;
+}
+
+Arguments OptionTable::parse(const Arguments& arguments) const {
+  const po::options_description options = all();
+  po::parsed_options parsed(&options);
+  Arguments others;
+  for (auto next = arguments.begin(); next != arguments.end();) {
+    const std::string& argument = *next++;
+    if (argument == "--") {
+      others.insert(others.end(), next, arguments.end());
+      break;
+    }
+    if (argument.size() < 2 || argument.front() != '-') {
+      others.push_back(argument);
+      continue;
+    }
+    const size_t name_start = argument[1] == '-' ? 2 : 1;
+    const size_t equals = argument.find('=');
+    const std::string name = argument.substr(name_start, equals - name_start);
+    const po::option_description* option = name.empty() || name.front() == '-' ? nullptr : find(options, name);
+    if (option == nullptr) fail_unknown(options, argument, name);
+
+    std::string value = "true";
+    if (equals != std::string::npos) {
+      value = argument.substr(equals + 1);
+    } else if (option->semantic()->max_tokens() > 0) {
+      value = next == arguments.end() ? "" : *next++;
+    }
+    if (value.empty()) throw Error("{} needs a value", argument.substr(0, equals));
+    parsed.options.emplace_back(option->long_name(), std::vector{std::move(value)});
+  }
+  po::variables_map values;
+  po::store(parsed, values);
+  po::notify(values);
+  return others;
+}
+
+std::string OptionTable::help() const {
+  std::ostringstream text;
+  text << all();
+  return text.str();
+}
+
+u64 parse_in_range(const std::string& text, u64 least, u64 most) {
+  const std::optional<u64> number = parse_number(text);
+  if (!number || *number < least || *number > most) {
+    throw Error("'{}' is not a whole number from {} to {}", text, least, most);
+  }
+  return *number;
+}
+
+u64 parse_size(const std::string& text) {
+  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  std::string suffix = text.substr(digits);
+  std::ranges::transform(suffix, suffix.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+  const std::optional<u64> number = parse_number(std::string_view(text).substr(0, digits));
+  u64 unit = 1;
+  for (const std::string letter : {"", "K", "M", "G", "T"}) {
+    const bool matches = suffix == letter || suffix == letter + "B" || (unit > 1 && suffix == letter + "IB");
+    if (number && *number > 0 && matches) return saturating_multiply(*number, unit);
+    unit <<= 10U;
+  }
+  throw Error("'{}' is not a size such as 4096, 512M or 2G", text);
+}
+
+}  // namespace profuse::cli

@@ -1,0 +1,46 @@
+// A command's options, in LLVM's syntax: one dash or two, "=VALUE" or a separate word, "-flag=false", and
+// options anywhere among the inputs. Nothing is guessed from a prefix, and the last of a repeated option wins.
+//
+// Boost.Program_options holds the declarations, stores the values and prints the help. Its own parser would read
+// -output=x as "-o utput=x", and takes quadratic time over 100,000 inputs, so the words are sorted here.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <boost/program_options/options_description.hpp>
+
+#include "formats/common/integers.h"
+#include "pipeline/cli/response_files.h"
+
+namespace profuse::cli {
+
+class OptionTable {
+ public:
+  using Take = std::function<void(const std::string&)>;
+
+  // Starts a section of the help.
+  void group(const std::string& title);
+
+  // `names` is "long" or "long,s". `take` may throw an Error, to which the option's name is added.
+  void flag(const char* names, bool& target, const char* help);
+  void value(const char* names, const char* value_name, Take take, const char* help);
+  void repeatable(const char* names, const char* value_name, Take take, const char* help);
+
+  // Applies the options, and returns the other arguments.
+  [[nodiscard]] Arguments parse(const Arguments& arguments) const;
+
+  [[nodiscard]] std::string help() const;
+
+ private:
+  void declare(const char* names, const char* value_name, bool takes_all, Take take, const char* help);
+  [[nodiscard]] boost::program_options::options_description all() const;
+
+  std::vector<boost::program_options::options_description> groups_;
+};
+
+// These throw an Error that says what was expected.
+u64 parse_in_range(const std::string& text, u64 least, u64 most);
+u64 parse_size(const std::string& text);  // bytes, or with K, M, G or T for powers of 1024
+
+}  // namespace profuse::cli

@@ -1,0 +1,70 @@
+#include "pipeline/cli/response_files.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+
+#include "formats/common/error.h"
+#include "formats/common/text.h"
+#include "stages/read/loader.h"
+
+namespace profuse::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Arguments split_words(std::string_view text, const std::string& path) {
+  Arguments words;
+  bool in_word = false;
+  char quote = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (quote == 0 && is_blank(c)) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (c == '\\' && i + 1 < text.size()) {
+      words.back() += text[++i];
+    } else if (c == quote) {
+      quote = 0;
+    } else if (quote == 0 && (c == '"' || c == '\'')) {
+      quote = c;
+    } else {
+      words.back() += c;
+    }
+  }
+  if (quote != 0) {
+    throw Error("{}: a {} quote is never closed", path, quote)
+        .with_cure("put a backslash before a quote that is part of a name, or list plain paths with -f");
+  }
+  return words;
+}
+
+void expand(const Arguments& arguments, std::vector<std::string>& open_files, Arguments& expanded) {
+  for (const std::string& argument : arguments) {
+    std::error_code ignored;
+    const std::string path = argument.starts_with('@') ? argument.substr(1) : "";
+    if (path.empty() || !fs::exists(path, ignored)) {
+      expanded.push_back(argument);
+      continue;
+    }
+    if (std::ranges::find(open_files, path) != open_files.end()) {
+      throw Error("{}: the response file includes itself", path);
+    }
+    open_files.push_back(path);
+    expand(split_words(load_text(path), path), open_files, expanded);
+    open_files.pop_back();
+  }
+}
+
+}  // namespace
+
+Arguments expand_response_files(const Arguments& arguments) {
+  Arguments expanded;
+  std::vector<std::string> open_files;
+  expand(arguments, open_files, expanded);
+  return expanded;
+}
+
+}  // namespace profuse::cli

@@ -1,0 +1,111 @@
+// A family is a kind of profile whose files can be merged with one another: one type that satisfies the concept
+// below, and one line in families/all.cc. The graph sees it through Merger, at the cost of a few virtual calls
+// for each file.
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "formats/common/writer.h"
+#include "pipeline/options.h"
+#include "stages/common/file_facts.h"
+#include "stages/common/findings.h"
+
+namespace profuse {
+
+struct Emitted {
+  Pieces bytes;
+  std::string format;  // with its version
+  bool is_text = false;
+};
+
+// An object of the type holds what a job's threads share. Each thread has a Local of its own, in which a file
+// goes through decode, normalise and accumulate. The first two may throw an Error, and leave the sums alone; a
+// file that has passed them is added whole.
+template <class F>
+concept Family = std::constructible_from<F, const MergeOptions&> &&
+                 requires(F family, typename F::Local local, std::span<typename F::Local* const> locals,
+                          typename F::File file, typename F::Merged merged, std::string_view bytes,
+                          FileFacts facts, u64 weight, InputIndex input, Findings findings) {
+                   { F::name } -> std::convertible_to<std::string_view>;
+                   { F::recognises(bytes) } -> std::same_as<bool>;
+                   { family.make_local() } -> std::same_as<typename F::Local>;
+                   { family.decode(local, bytes, facts) } -> std::same_as<typename F::File>;
+                   family.normalise(file);
+                   family.accumulate(local, file, weight, input);
+                   { family.shard_merge(locals) } -> std::same_as<typename F::Merged>;
+                   { family.emit(std::move(merged), findings) } -> std::same_as<Emitted>;
+                 };
+
+// A family at work in one job. A lane is the state of one file in flight, and only one thread is in it at a time.
+class Merger {
+ public:
+  Merger() = default;
+  Merger(const Merger&) = delete;
+  Merger& operator=(const Merger&) = delete;
+  Merger(Merger&&) = delete;
+  Merger& operator=(Merger&&) = delete;
+  virtual ~Merger() = default;
+
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  [[nodiscard]] virtual bool recognises(std::string_view bytes) const = 0;
+  virtual void decode(size_t lane, std::string_view bytes, FileFacts& facts) = 0;
+  virtual void normalise(size_t lane) = 0;
+  virtual void accumulate(size_t lane, u64 weight, InputIndex input) = 0;
+  virtual void shard_merge() = 0;
+  virtual Emitted emit(Findings& findings) = 0;
+};
+
+template <Family F>
+class MergerOf final : public Merger {
+ public:
+  MergerOf(const MergeOptions& options, size_t lanes) : family_(options), lanes_(lanes) {}
+
+  [[nodiscard]] std::string_view name() const override { return F::name; }
+  [[nodiscard]] bool recognises(std::string_view bytes) const override { return F::recognises(bytes); }
+
+  void decode(size_t lane, std::string_view bytes, FileFacts& facts) override {
+    if (!lanes_[lane]) lanes_[lane] = std::make_unique<Lane>(family_);
+    lanes_[lane]->file = {};
+    lanes_[lane]->file = family_.decode(lanes_[lane]->local, bytes, facts);
+  }
+
+  void normalise(size_t lane) override { family_.normalise(lanes_[lane]->file); }
+
+  void accumulate(size_t lane, u64 weight, InputIndex input) override {
+    family_.accumulate(lanes_[lane]->local, lanes_[lane]->file, weight, input);
+  }
+
+  void shard_merge() override {
+    std::vector<typename F::Local*> locals;
+    for (const std::unique_ptr<Lane>& lane : lanes_) {
+      if (lane) locals.push_back(&lane->local);
+    }
+    merged_ = family_.shard_merge(locals);
+  }
+
+  Emitted emit(Findings& findings) override { return family_.emit(std::move(merged_), findings); }
+
+ private:
+  struct Lane {
+    explicit Lane(F& family) : local(family.make_local()) {}
+
+    typename F::Local local;
+    typename F::File file;
+  };
+
+  F family_;
+  std::vector<std::unique_ptr<Lane>> lanes_;  // each made by the thread that first needs it
+  typename F::Merged merged_;
+};
+
+using Mergers = std::vector<std::unique_ptr<Merger>>;
+
+// One merger for each family, in the order in which they are asked to recognise a file.
+Mergers make_mergers(const MergeOptions& options, size_t lanes);
+
+}  // namespace profuse

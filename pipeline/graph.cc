@@ -1,0 +1,87 @@
+// The flow graph that every merge runs through, whatever the family:
+//
+//   inputs -> limiter -> read -> decode -> normalise -> accumulate -> retire  ...  shard-merge -> emit
+//                ^-----------------------------------------------------'
+#include "pipeline/graph.h"
+
+#include <oneapi/tbb/flow_graph.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include "pipeline/host.h"
+#include "pipeline/job.h"
+
+namespace profuse {
+namespace {
+
+namespace flow = tbb::flow;
+
+// A lightweight node runs in the task of the node before it, so a file stays on the core whose cache holds it.
+using FileNode = flow::function_node<Lane*, Lane*, flow::lightweight>;
+
+FileNode file_node(flow::graph& graph, Job& job, void (Job::*stage)(Lane&) noexcept) {
+  return {graph, flow::unlimited, [&job, stage](Lane* lane) noexcept {
+            (job.*stage)(*lane);
+            return lane;
+          }};
+}
+
+void run_graph(Job& job) {
+  flow::graph graph;
+
+  // Only indexes wait in the graph. A file is loaded once the limiter has let it through.
+  flow::input_node<InputIndex> inputs(graph, [&job, next = InputIndex{0}](tbb::flow_control& control) mutable {
+    if (next == job.input_count()) control.stop();
+    return next++;
+  });
+  flow::limiter_node<InputIndex> limiter(graph, job.lane_count());
+  flow::function_node<InputIndex, Lane*> read(graph, flow::unlimited,
+                                              [&](InputIndex input) noexcept { return &job.read(input); });
+  FileNode decode = file_node(graph, job, &Job::decode);
+  FileNode normalise = file_node(graph, job, &Job::normalise);
+  FileNode accumulate = file_node(graph, job, &Job::accumulate);
+  flow::function_node<Lane*, flow::continue_msg, flow::lightweight> retire(
+      graph, flow::unlimited, [](Lane* lane) noexcept { Job::retire(*lane); return flow::continue_msg(); });
+  flow::continue_node<flow::continue_msg> shard_merge(graph, [&](flow::continue_msg) { job.shard_merge(); });
+  flow::continue_node<flow::continue_msg> emit(graph, [&](flow::continue_msg) { job.emit(); });
+
+  flow::make_edge(inputs, limiter);
+  flow::make_edge(limiter, read);
+  flow::make_edge(read, decode);
+  flow::make_edge(decode, normalise);
+  flow::make_edge(normalise, accumulate);
+  flow::make_edge(accumulate, retire);
+  flow::make_edge(retire, limiter.decrementer());
+  flow::make_edge(shard_merge, emit);
+
+  inputs.activate();
+  graph.wait_for_all();
+  shard_merge.try_put(flow::continue_msg());
+  graph.wait_for_all();
+}
+
+}  // namespace
+
+Report run_merge(const MergeOptions& options) {
+  const Clock::time_point start = Clock::now();
+  Report report;
+  report.threads = options.threads != 0 ? options.threads : usable_processors();
+  report.kernel = options.kernels->name;
+  Findings findings;
+  try {
+    // More threads than cores takes both the global limit and an arena, with the graph made inside it.
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, report.threads);
+    tbb::task_arena arena(static_cast<int>(report.threads));
+    Job job(options, report.threads, findings, report);
+    arena.execute([&] { run_graph(job); });
+  } catch (...) {
+    findings.error(message_of_current_exception());
+  }
+  report.succeeded = !findings.has_errors();
+  report.findings = findings.groups();
+  report.elapsed = Clock::now() - start;
+  report.peak_memory = peak_memory();
+  return report;
+}
+
+}  // namespace profuse

@@ -1,0 +1,97 @@
+#include "pipeline/host.h"
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include <oneapi/tbb/info.h>
+#include <sys/resource.h>
+
+namespace profuse {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool lists(const std::string& commas, const std::string& word) {
+  return ("," + commas + ",").find("," + word + ",") != std::string::npos;
+}
+
+// This process's group in the version 1 hierarchy that has `controller`, or in version 2's if that is empty.
+std::optional<fs::path> own_group(const fs::path& root, const std::string& controller) {
+  std::ifstream groups(root / "proc/self/cgroup");
+  std::string id;
+  std::string controllers;
+  std::string path;
+  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path)) {
+    if (lists(controllers, controller)) return path;
+  }
+  return std::nullopt;
+}
+
+// The directories of this process's cgroup and of those above it, as far up as they are mounted.
+std::vector<fs::path> cgroup_directories(const fs::path& root, const std::string& controller) {
+  std::vector<fs::path> directories;
+  std::ifstream mounts(root / "proc/self/mountinfo");
+  for (std::string line; std::getline(mounts, line);) {
+    // "ID PARENT DEVICE GROUP MOUNT-POINT ... - TYPE SOURCE OPTIONS"
+    const size_t separator = line.find(" - cgroup");
+    if (separator == std::string::npos) continue;
+    std::string skipped;
+    std::string mounted_group;
+    std::string mount_point;
+    std::string type;
+    std::string options;
+    std::istringstream(line) >> skipped >> skipped >> skipped >> mounted_group >> mount_point;
+    std::istringstream(line.substr(separator)) >> skipped >> type >> skipped >> options;
+    if (type == "cgroup" && !lists(options, controller)) continue;
+    const std::optional<fs::path> group = own_group(root, type == "cgroup" ? controller : "");
+    if (!group) continue;
+
+    directories.push_back(root / fs::path(mount_point).relative_path());
+    for (const fs::path& part : group->lexically_relative(mounted_group)) {
+      if (part == "..") break;
+      if (part != ".") directories.push_back(directories.back() / part);
+    }
+  }
+  return directories;
+}
+
+}  // namespace
+
+std::optional<unsigned> cgroup_processors(const fs::path& root) {
+  std::optional<unsigned> tightest;
+  for (const fs::path& directory : cgroup_directories(root, "cpu")) {
+    // No limit reads "max" in version 2 and -1 in version 1.
+    i64 quota = 0;
+    i64 period = 0;
+    if (!(std::ifstream(directory / "cpu.max") >> quota >> period)) {
+      std::ifstream(directory / "cpu.cfs_quota_us") >> quota;
+      std::ifstream(directory / "cpu.cfs_period_us") >> period;
+    }
+    if (quota <= 0 || period <= 0) continue;
+    const auto processors = static_cast<unsigned>((quota + period - 1) / period);
+    tightest = std::min(processors, tightest.value_or(processors));
+  }
+  return tightest;
+}
+
+unsigned usable_processors() {
+  const auto allowed = static_cast<unsigned>(tbb::info::default_concurrency());
+  return std::min(allowed, cgroup_processors().value_or(allowed));
+}
+
+u64 peak_memory() {
+  rusage usage{};
+  ::getrusage(RUSAGE_SELF, &usage);
+#ifdef __APPLE__
+  constexpr u64 unit = 1;
+#else
+  constexpr u64 unit = 1024;
+#endif
+  return static_cast<u64>(usage.ru_maxrss) * unit;
+}
+
+}  // namespace profuse

@@ -1,0 +1,21 @@
+// What the machine, and the container on it, let this process use.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "formats/common/integers.h"
+
+namespace profuse {
+
+// The processors in the affinity mask, or fewer if a cgroup's quota would throttle that many.
+unsigned usable_processors();
+
+// The tightest CPU quota on this process's cgroup and those above it, rounded up to whole processors.
+// `root` is where /proc and /sys are.
+std::optional<unsigned> cgroup_processors(const std::filesystem::path& root = "/");
+
+// The most resident memory that this process has had, in bytes.
+u64 peak_memory();
+
+}  // namespace profuse

@@ -1,0 +1,31 @@
+// Everything that a merge can be told.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "stages/common/kernels.h"
+#include "stages/emit/instr.h"
+#include "stages/read/inputs.h"
+#include "stages/read/loader.h"
+
+namespace profuse {
+
+// In bytes. Beyond these, a job holds its result, and a file or two for each thread.
+struct Budgets {
+  u64 shared_cache = u64{512} << 20U;  // what was decoded once for many files
+  u64 local_sums = u64{64} << 20U;     // each thread's maps
+};
+
+struct MergeOptions {
+  std::vector<Input> inputs;  // files and directories
+  std::string output{standard_stream};
+  unsigned threads = 0;  // 0 for as many as the process may use
+  const Kernels* kernels = &available_kernels().front();
+  Budgets budgets;
+  u64 expansion_limit = default_expansion_limit;
+
+  instr::EmitOptions instr;
+};
+
+}  // namespace profuse

@@ -1,0 +1,1 @@
+"""The corpora, and the comparison of profuse with its peers on them."""

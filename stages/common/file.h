@@ -1,0 +1,46 @@
+// An open file descriptor, and the identity of what lies behind a path.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace profuse {
+
+// Stands for standard input or standard output wherever a path is expected.
+inline constexpr std::string_view standard_stream = "-";
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (is_open()) ::close(number_);
+  }
+
+  [[nodiscard]] bool is_open() const { return number_ >= 0; }
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+struct FileIdentity {
+  explicit FileIdentity(const struct stat& status) : device(status.st_dev), inode(status.st_ino) {}
+
+  friend bool operator==(const FileIdentity&, const FileIdentity&) = default;
+
+  dev_t device;
+  ino_t inode;
+};
+
+}  // namespace profuse

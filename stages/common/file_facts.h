@@ -1,0 +1,24 @@
+// What the decode stage learns about a file besides its counts, in terms that every family shares.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/common/error.h"
+
+namespace profuse {
+
+// One respect in which files must agree for their counts to mean the same thing.
+struct Trait {
+  std::string_view conflict;  // a literal that names the respect: "cannot mix A with B"
+  std::string value;          // completes the sentence "FILE ..."
+};
+
+struct FileFacts {
+  std::string format;  // with its version
+  bool has_records = false;
+  std::vector<Trait> traits;
+  std::vector<Message> warnings;
+};
+
+}  // namespace profuse

@@ -1,0 +1,43 @@
+#include "stages/common/findings.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace profuse {
+namespace {
+
+constexpr size_t most_examples = 5;
+
+auto order_of(const Finding& finding) {
+  return std::tie(finding.input, finding.message.place.number, finding.message.cause);
+}
+
+}  // namespace
+
+void Findings::add(Severity severity, Finding finding) {
+  const std::scoped_lock lock(mutex_);
+  FindingGroup& group = groups_[{severity, finding.message.kind}];
+  group.severity = severity;
+  ++group.count;
+  const auto position = std::ranges::upper_bound(group.examples, order_of(finding), {}, order_of);
+  group.examples.insert(position, std::move(finding));
+  if (group.examples.size() > most_examples) group.examples.pop_back();
+}
+
+bool Findings::has_errors() const {
+  const std::scoped_lock lock(mutex_);
+  return !groups_.empty() && groups_.rbegin()->second.severity == Severity::error;
+}
+
+std::vector<FindingGroup> Findings::groups() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<FindingGroup> groups;
+  groups.reserve(groups_.size());
+  for (const auto& [key, group] : groups_) groups.push_back(group);
+  std::ranges::stable_sort(groups, {}, [](const FindingGroup& group) {
+    return std::pair(group.severity, group.examples.front().input);
+  });
+  return groups;
+}
+
+}  // namespace profuse

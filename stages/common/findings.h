@@ -1,0 +1,54 @@
+// Everything a job has to tell its user, kept so that what is said never depends on thread timing.
+#pragma once
+
+#include <limits>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "formats/common/error.h"
+
+namespace profuse {
+
+// An input's position on the command line, once directories and lists are expanded.
+using InputIndex = u32;
+inline constexpr InputIndex no_input = std::numeric_limits<InputIndex>::max();
+
+enum class Severity : u8 {
+  note,  // nothing a consumer needs was lost; shown on request
+  warning,
+  error,
+};
+
+struct Finding {
+  InputIndex input = no_input;
+  Message message;
+};
+
+// The findings of one kind: how many there were, and the first few in input order.
+struct FindingGroup {
+  Severity severity = Severity::error;
+  u64 count = 0;
+  std::vector<Finding> examples;
+};
+
+// Safe to add to from any thread.
+class Findings {
+ public:
+  void note(Message message) { add(Severity::note, {no_input, std::move(message)}); }
+  void warn(Message message, InputIndex input = no_input) { add(Severity::warning, {input, std::move(message)}); }
+  void error(Message message, InputIndex input = no_input) { add(Severity::error, {input, std::move(message)}); }
+
+  [[nodiscard]] bool has_errors() const;
+
+  // Notes first and errors last, and otherwise in the order of their first inputs.
+  [[nodiscard]] std::vector<FindingGroup> groups() const;
+
+ private:
+  void add(Severity severity, Finding finding);
+
+  mutable std::mutex mutex_;
+  std::map<std::pair<Severity, std::string_view>, FindingGroup> groups_;
+};
+
+}  // namespace profuse

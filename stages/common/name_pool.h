@@ -1,0 +1,41 @@
+// Keeps one copy of each name for the length of a job, however many inputs spell it.
+#pragma once
+
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "formats/common/name.h"
+#include "stages/common/shards.h"
+
+namespace profuse {
+
+class NamePool {
+ public:
+  using Hash = u64 (*)(std::string_view);
+
+  explicit NamePool(Hash hash) : hash_(hash) {}
+
+  // The pool's name for each text. Safe to call from any thread.
+  std::vector<const Name*> intern(std::span<const std::string_view> texts);
+
+ private:
+  struct ByContent {
+    size_t operator()(const Name* name) const { return name->hash; }
+    bool operator()(const Name* a, const Name* b) const { return *a == *b; }
+  };
+
+  struct Shard {
+    const Name* intern(const Name& name);
+
+    absl::flat_hash_set<const Name*, ByContent, ByContent> names;
+    std::pmr::monotonic_buffer_resource memory;
+  };
+
+  Hash hash_;
+  Shards<Shard> shards_;
+};
+
+}  // namespace profuse

@@ -1,0 +1,16 @@
+// Parallel loops inside a stage.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace profuse {
+
+// A ForEach that idle threads help with. While it waits, the calling thread takes no other work, so that it
+// may hold its own scratch across the call. If bodies throw, the exception of the lowest index comes out.
+void side_by_side(std::size_t count, const std::function<void(std::size_t)>& body);
+
+// Like side_by_side, for items too small to be a task each: body(first, last) gets up to `grain` of them.
+void in_batches(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body);
+
+}  // namespace profuse

@@ -1,0 +1,52 @@
+// State that all threads add to, split by key hash so that they seldom meet.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <mutex>
+
+#include "formats/common/grouping.h"
+#include "stages/common/parallel.h"
+
+namespace profuse {
+
+inline constexpr size_t shard_count = 256;
+
+// By the top bits, so that shards in order hold hashes in order.
+constexpr size_t shard_of(u64 hash) { return hash >> 56U; }
+
+template <class Shard>
+class Shards {
+ public:
+  // Calls add(shard, i) for each i below `count`, with the shard of hash_of(i) locked. Each lock is taken once,
+  // and a large batch is spread over idle threads.
+  template <class HashOf, class Add>
+  void add_batch(size_t count, const HashOf& hash_of, const Add& add) {
+    const Grouping by_shard(count, shard_count, [&](size_t i) { return shard_of(hash_of(i)); });
+    const size_t shards_in_a_task = std::max<size_t>(1, shard_count * items_in_a_task / (count + 1));
+    in_batches(shard_count, shards_in_a_task, [&](size_t first, size_t last) {
+      for (size_t index = first; index < last; ++index) {
+        if (by_shard[index].empty()) continue;
+        Slot& slot = (*slots_)[index];
+        const std::scoped_lock lock(slot.mutex);
+        for (const u32 i : by_shard[index]) add(slot.shard, i);
+      }
+    });
+  }
+
+  // For use once nobody adds any more.
+  Shard& operator[](size_t index) { return (*slots_)[index].shard; }
+
+ private:
+  static constexpr size_t items_in_a_task = 512;
+
+  struct alignas(64) Slot {
+    std::mutex mutex;
+    Shard shard;
+  };
+
+  std::unique_ptr<std::array<Slot, shard_count>> slots_ = std::make_unique<std::array<Slot, shard_count>>();
+};
+
+}  // namespace profuse

@@ -1,0 +1,25 @@
+#include "stages/decode/foreign.h"
+
+#include "formats/common/text.h"
+#include "formats/instr/indexed.h"
+#include "stages/read/decompress.h"
+
+namespace profuse {
+
+Message describe_foreign_file(std::string_view bytes) {
+  if (bytes.starts_with(instr::indexed_magic)) {
+    return Message("this is an indexed LLVM profile, which profuse writes but does not read")
+        .with_cure("merge the raw profiles that it was made from");
+  }
+  if (bytes.starts_with("\177ELF")) {
+    return Message("this is an executable or object file, not a profile").with_cure("leave it out");
+  }
+  if (compression_of(bytes) != Compression::none) {
+    return Message("the file is compressed twice").with_cure("decompress it once");
+  }
+  return Message(at_offset(0), "unrecognized profile format: the file starts with the bytes {}",
+                 to_hex(bytes.substr(0, 8)))
+      .with_cure("if it is not a profile, leave it out");
+}
+
+}  // namespace profuse

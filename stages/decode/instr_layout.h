@@ -1,0 +1,95 @@
+// A layout is what all runs of one executable or library share: the records without their run-time addresses,
+// the names and the vtables. Decoding it is nearly all the work of decoding a raw profile, so it is done once.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/instr/raw_records.h"
+#include "formats/instr/versions.h"
+#include "stages/common/kernels.h"
+#include "stages/common/name_pool.h"
+#include "stages/decode/address_index.h"
+#include "stages/decode/decode_cache.h"
+
+namespace profuse::instr {
+
+// A copy of a table of records, with which another can be compared in all but some fields.
+class TableImprint {
+ public:
+  struct Field {
+    u32 offset = 0;
+    u32 size = 0;
+  };
+
+  TableImprint() = default;
+  TableImprint(std::string_view table, u32 stride, const std::vector<Field>& ignored);
+
+  [[nodiscard]] bool matches(std::string_view table, const Kernels& kernels) const;
+  [[nodiscard]] size_t memory() const { return bytes_.size() + mask_.size() * sizeof(u64); }
+
+ private:
+  std::string bytes_;
+  std::vector<u64> mask_;
+};
+
+// The bytes of an image that determine its layout. A build id is not among them: it proves nothing.
+class ImageImprint {
+ public:
+  explicit ImageImprint(const RawImage& image);
+
+  // Equal for images that match, and cheap: it looks at sizes and a sample of the content.
+  static u64 key(const RawImage& image);
+
+  [[nodiscard]] bool matches(const RawImage& image, const Kernels& kernels) const;
+  [[nodiscard]] size_t memory() const;
+
+ private:
+  RawFormat format_;
+  size_t counters_size_;
+  size_t bitmap_size_;
+  u64 counters_delta_;
+  u64 bitmap_delta_;
+  TableImprint records_;
+  TableImprint vtables_;
+  std::vector<i64> counter_offsets_;  // before version 8, where the records hold them as addresses
+  std::string names_;
+  std::string vtable_names_;
+};
+
+// `count` counters that follow one another from byte `offset` of the counter section.
+struct CounterSpan {
+  u64 offset = 0;
+  u64 count = 0;
+};
+
+class Layout : public Cacheable {
+ public:
+  // Decodes and checks everything in `image` but its counters and values.
+  Layout(const RawImage& image, NamePool& pool);
+
+  [[nodiscard]] size_t memory() const;
+
+  RawRecords records;
+  std::vector<const Name*> names;  // of each function
+  std::vector<const Name*> vtable_names;
+  HashEvidence hashes;  // empty unless the front end did the instrumenting
+
+  // A run's counts are merged as one array of u64 slots. If the counter section is such an array, it serves as
+  // it stands and `spans` is empty; if not, the spans are gathered into one.
+  std::vector<CounterSpan> spans;
+  std::vector<u64> first_slots;  // of each function
+  u64 slot_count = 0;
+
+  u64 names_address = 0;
+  AddressIndex function_addresses;
+  AddressIndex vtable_addresses;
+
+  ImageImprint imprint;
+
+ private:
+  void assign_slots(const RawImage& image);
+  void assign_names(const RawImage& image, const std::vector<const Name*>& listed);
+};
+
+}  // namespace profuse::instr

@@ -1,0 +1,154 @@
+#include "stages/emit/instr_settle.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "formats/common/grouping.h"
+#include "stages/merge/instr_shards.h"
+
+namespace profuse::instr {
+namespace {
+
+// One candidate for a part of a record: the sum of that part over the shapes that agree on its length.
+template <class Item>
+struct Candidate {
+  std::vector<Item> items;
+  InputIndex origin = no_input;
+};
+
+template <class Item>
+using Candidates = std::map<size_t, Candidate<Item>>;  // by length
+
+template <class Item>
+Candidate<Item>& candidate(Candidates<Item>& candidates, size_t length, const Record& shape) {
+  Candidate<Item>& found = candidates[length];
+  found.origin = std::min(found.origin, shape.origin);
+  return found;
+}
+
+u64 weight_of(u64 count) { return count; }
+u64 weight_of(u8 bits) { return static_cast<u64>(std::popcount(bits)); }
+u64 weight_of(const SiteValue& value) { return value.count; }
+
+// Calls lost(length, winning length, origin) for each loser, and returns the winner's length.
+template <class Item, class Lost>
+size_t choose(const Candidates<Item>& candidates, const Lost& lost) {
+  std::pair<u128, size_t> best;
+  for (const auto& [length, sum] : candidates) {
+    u128 total = 0;
+    for (const Item& item : sum.items) total += weight_of(item);
+    best = std::max(best, std::pair(total, length));
+  }
+  for (const auto& [length, sum] : candidates) {
+    if (length != best.second) lost(length, best.second, sum.origin);
+  }
+  return best.second;
+}
+
+constexpr const char* cure_for_mismatch =
+    "the profiles come from different builds; the shape with the larger total is kept, so in a rolling merge an "
+    "old build can keep winning: merge only the profiles of one build";
+
+void settle_counts(std::span<const Record> shapes, Record& result, Findings& findings) {
+  Candidates<u64> candidates;
+  for (const Record& shape : shapes) {
+    std::vector<u64>& sums = candidate(candidates, shape.counts.size(), shape).items;
+    sums.resize(shape.counts.size());
+    for (size_t i = 0; i < sums.size(); ++i) add_to(sums[i], shape.counts[i]);
+  }
+  const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
+    findings.warn(Message("{}: function basic block count change detected (counter mismatch): the record with "
+                          "{} counters is dropped for the one with {}",
+                          result.name->text, length, kept)
+                      .with_cure(cure_for_mismatch),
+                  origin);
+  });
+  result.counts = std::move(candidates[chosen].items);
+  result.origin = candidates[chosen].origin;
+}
+
+void settle_bitmap(std::span<const Record> shapes, Record& result, Findings& findings) {
+  Candidates<u8> candidates;
+  for (const Record& shape : shapes) {
+    std::vector<u8>& bits = candidate(candidates, shape.bitmap.size(), shape).items;
+    bits.resize(shape.bitmap.size());
+    for (size_t i = 0; i < bits.size(); ++i) bits[i] |= shape.bitmap[i];
+  }
+  const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
+    findings.warn(Message("{}: function bitmap size change detected (counter mismatch): the bitmap of {} bytes "
+                          "is dropped for the one of {}",
+                          result.name->text, length, kept)
+                      .with_cure(cure_for_mismatch),
+                  origin);
+  });
+  result.bitmap = std::move(candidates[chosen].items);
+}
+
+void settle_sites(std::span<const Record> shapes, u32 kind, Record& result, Findings& findings) {
+  static constexpr std::array<const char*, value_kinds> kind_names = {"indirect-call", "memory-size", "vtable"};
+  Candidates<SiteValue> candidates;
+  for (const Record& shape : shapes) {
+    const auto of_kind =
+        std::ranges::equal_range(shape.values, kind, {}, [](const SiteValue& v) { return u32{v.site.kind}; });
+    add_values(candidate(candidates, shape.sites[kind], shape).items, {of_kind.begin(), of_kind.end()});
+  }
+  const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
+    findings.warn(Message("{}: function value site count change detected (counter mismatch): {} {} sites are "
+                          "dropped for {}",
+                          result.name->text, length, kind_names[kind], kept)
+                      .with_cure(cure_for_mismatch),
+                  origin);
+  });
+  result.sites[kind] = static_cast<u16>(chosen);
+  add_values(result.values, candidates[chosen].items);
+}
+
+bool same_site(const SiteValue& a, const SiteValue& b) { return a.site == b.site; }
+
+}  // namespace
+
+Record settle_shapes(std::span<Record> shapes, Findings& findings) {
+  if (shapes.size() == 1) return std::move(shapes.front());
+  Record result;
+  result.name = shapes.front().name;
+  result.hash = shapes.front().hash;
+  settle_counts(shapes, result, findings);
+  const auto agreeing =
+      std::ranges::equal_range(shapes, result.counts.size(), {}, [](const Record& r) { return r.counts.size(); });
+  const std::span<const Record> kept(agreeing.begin(), agreeing.end());
+  settle_bitmap(kept, result, findings);
+  for (u32 kind = 0; kind < value_kinds; ++kind) settle_sites(kept, kind, result, findings);
+  return result;
+}
+
+void apply_limits(Record& record, Findings& findings) {
+  bool overflowed = std::ranges::any_of(record.values, [](const SiteValue& v) { return v.count == saturated; });
+  for (u64& count : record.counts) {
+    overflowed |= count > largest_count;
+    count = std::min(count, largest_count);
+  }
+  if (overflowed) {
+    findings.warn(Message("{}: counter overflow: the count stops at the largest that LLVM reads", record.name->text)
+                      .with_cure("Counter overflow comes from large weights or a long rolling merge; use smaller "
+                                 "weights"),
+                  record.origin);
+  }
+
+  std::ranges::sort(record.values, [](const SiteValue& a, const SiteValue& b) {
+    return std::tie(a.site, b.count, a.value) < std::tie(b.site, a.count, b.value);
+  });
+  if (record.values.size() <= most_values_at_a_site) return;
+  std::vector<SiteValue> kept;
+  for_each_run(std::span(record.values), same_site, [&](std::span<const SiteValue> at_site) {
+    const auto hottest = at_site.first(std::min(at_site.size(), most_values_at_a_site));
+    kept.insert(kept.end(), hottest.begin(), hottest.end());
+    if (hottest.size() < at_site.size()) {
+      findings.note(Message("{}: a value site saw {} values; the format holds the hottest {}", record.name->text,
+                            at_site.size(), hottest.size()));
+    }
+  });
+  record.values = std::move(kept);
+}
+
+}  // namespace profuse::instr

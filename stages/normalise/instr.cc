@@ -1,0 +1,83 @@
+#include "stages/normalise/instr.h"
+
+#include <optional>
+
+#include <absl/container/flat_hash_map.h>
+
+namespace profuse::instr {
+namespace {
+
+void normalise_counters(Run& run) {
+  const RawImage& image = run.image;
+  if (run.layout->spans.empty()) {
+    run.slots = image.counters;
+    return;
+  }
+  run.gathered.resize(run.layout->slot_count);
+  u64* slot = run.gathered.data();
+  for (const auto [offset, count] : run.layout->spans) {
+    const char* counters = image.counters.data() + offset;
+    if (image.format.counter_size() == 1) {
+      // A coverage byte starts as 0xff, and running its block clears it.
+      for (size_t i = 0; i < count; ++i) slot[i] = counters[i] == 0 ? 1 : 0;
+    } else {
+      for (size_t i = 0; i < count; ++i) slot[i] = load<u64>(counters + 8 * i, image.format.order);
+    }
+    slot += count;
+  }
+  run.slots = {reinterpret_cast<const char*>(run.gathered.data()), run.gathered.size() * sizeof(u64)};
+}
+
+// The functions, or the vtables, of every image of one file.
+class SymbolTable {
+ public:
+  SymbolTable(const std::vector<Run>& runs, ValueKind kind) : runs_(&runs), kind_(kind), lookups_(runs.size()) {}
+
+  // Files of several processes are sometimes joined, and nothing marks where one ends. So the caller's own
+  // image comes first, and the others count only if they agree.
+  u64 name_hash_at(u64 address, size_t own) {
+    constexpr u64 unknown = 0;
+    if (const std::optional<u64> hash = lookup(own).name_hash_at(address)) return *hash;
+    const auto [known, is_new] = elsewhere_.try_emplace(address, unknown);
+    if (!is_new) return known->second;
+    std::optional<u64> agreed;
+    for (size_t other = 0; other < lookups_.size(); ++other) {
+      const std::optional<u64> hash = lookup(other).name_hash_at(address);
+      if (hash && agreed && hash != agreed) return unknown;
+      if (hash) agreed = hash;
+    }
+    return known->second = agreed.value_or(unknown);
+  }
+
+ private:
+  const AddressLookup& lookup(size_t index) {
+    std::optional<AddressLookup>& lookup = lookups_[index];
+    if (lookup) return *lookup;
+    const RawImage& image = (*runs_)[index].image;
+    const Layout& layout = *(*runs_)[index].layout;
+    const u64 slide = image.names_address - layout.names_address;
+    return kind_ == vtable ? lookup.emplace(layout.vtable_addresses, AddressTable::of_vtables(image), slide)
+                           : lookup.emplace(layout.function_addresses, AddressTable::of_functions(image), slide);
+  }
+
+  const std::vector<Run>* runs_;
+  ValueKind kind_;
+  std::vector<std::optional<AddressLookup>> lookups_;  // each made when it is first needed
+  absl::flat_hash_map<u64, u64> elsewhere_;
+};
+
+}  // namespace
+
+void normalise(RawFile& file) {
+  SymbolTable functions(file.runs, indirect_call);
+  SymbolTable vtables(file.runs, vtable);
+  for (size_t i = 0; i < file.runs.size(); ++i) {
+    normalise_counters(file.runs[i]);
+    for (auto& [function, seen] : file.runs[i].values) {
+      if (seen.site.kind == indirect_call) seen.value = functions.name_hash_at(seen.value, i);
+      if (seen.site.kind == vtable) seen.value = vtables.name_hash_at(seen.value, i);
+    }
+  }
+}
+
+}  // namespace profuse::instr

@@ -1,0 +1,62 @@
+#include "stages/read/loader.h"
+
+#include <cerrno>
+
+#include <fcntl.h>
+
+#include "formats/common/error.h"
+#include "formats/common/text.h"
+#include "stages/common/file.h"
+
+namespace profuse {
+namespace {
+
+void read_to_end(int file, u64 stream_limit, Buffer& out) {
+  struct stat status {};
+  const bool is_regular = ::fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+  out.clear();
+  // One byte more lets the read that finds the end go without a larger buffer.
+  if (is_regular) out.make_room(static_cast<size_t>(status.st_size) + 1);
+  for (;;) {
+    if (out.room_size() == 0) out.make_room(size_t{64} << 10U);
+    const ssize_t count = ::read(file, out.room(), out.room_size());
+    if (count == 0) return;
+    if (count < 0 && errno != EINTR) throw Error("{}", describe_errno(errno));
+    if (count > 0) out.grew(static_cast<size_t>(count));
+    if (!is_regular && out.size() > stream_limit) {
+      throw Error("the stream is longer than {} bytes", stream_limit)
+          .with_cure("if it really is a profile of that size, raise --max-expanded-size");
+    }
+  }
+}
+
+}  // namespace
+
+Loaded Loader::load(const std::string& path, u64 expansion_limit) {
+  if (path == standard_stream) {
+    read_to_end(STDIN_FILENO, expansion_limit, stored_);
+  } else {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file.is_open()) throw Error("{}", describe_errno(errno));
+    read_to_end(file.number(), expansion_limit, stored_);
+  }
+  const Compression compression = compression_of(stored_.view());
+  if (compression == Compression::none) return {stored_.view(), stored_.size()};
+  decompressor_.expand(compression, stored_.view(), expansion_limit, expanded_);
+  return {expanded_.view(), stored_.size()};
+}
+
+std::string load_text(const std::string& path) {
+  try {
+    Loader loader;
+    const std::string_view text = without_byte_order_mark(loader.load(path).bytes);
+    if (text.find('\0') != std::string_view::npos) {
+      throw Error("this is not text: it holds a NUL byte").with_cure("list one path on each line");
+    }
+    return std::string(text);
+  } catch (const Error& error) {
+    throw Error("{}: {}", path, error.what()).with_cure(error.message().cure);
+  }
+}
+
+}  // namespace profuse
