@@ -1,6 +1,6 @@
-// A family is a kind of profile whose files can be merged with one another: one type that satisfies the concept
-// below, and one line in families/all.cc. The graph sees it through Merger, at the cost of a few virtual calls
-// for each file.
+// A family is a kind of profile whose files can be merged with one another: one type that satisfies the
+// concept below, and one line in families/all.cc. The graph sees it through Merger, at the cost of a few
+// virtual calls for each file.
 #pragma once
 
 #include <concepts>
@@ -24,8 +24,8 @@ struct Emitted {
 };
 
 // An object of the type holds what a job's threads share. Each thread has a Local of its own, in which a file
-// goes through decode, normalise and accumulate. The first two may throw an Error, and leave the sums alone; a
-// file that has passed them is added whole.
+// goes through decode, normalise and accumulate. The first two may throw an Error, and leave the sums alone;
+// a file that has passed them is added whole.
 template <class F>
 concept Family = std::constructible_from<F, const MergeOptions&> &&
                  requires(F family, typename F::Local local, std::span<typename F::Local* const> locals,
@@ -41,7 +41,8 @@ concept Family = std::constructible_from<F, const MergeOptions&> &&
                    { family.emit(std::move(merged), findings) } -> std::same_as<Emitted>;
                  };
 
-// A family at work in one job. A lane is the state of one file in flight, and only one thread is in it at a time.
+// A family at work in one job. A lane is the state of one file in flight, and only one thread is in it at a
+// time.
 class Merger {
  public:
   Merger() = default;

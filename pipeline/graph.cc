@@ -16,7 +16,12 @@ namespace {
 
 namespace flow = tbb::flow;
 
-// A lightweight node runs in the task of the node before it, so a file stays on the core whose cache holds it.
+// With one, a thread that finishes a file waits for the limiter and the input node to hand it the next. The
+// spare tokens hold only an index, because a thread loads a file only when it is free to take it through.
+constexpr size_t lanes_for_each_thread = 2;
+
+// A lightweight node runs in the task of the node before it, so a file stays on the core whose cache holds
+// it.
 using FileNode = flow::function_node<Lane*, Lane*, flow::lightweight>;
 
 FileNode file_node(flow::graph& graph, Job& job, void (Job::*stage)(Lane&) noexcept) {
@@ -30,18 +35,22 @@ void run_graph(Job& job) {
   flow::graph graph;
 
   // Only indexes wait in the graph. A file is loaded once the limiter has let it through.
-  flow::input_node<InputIndex> inputs(graph, [&job, next = InputIndex{0}](tbb::flow_control& control) mutable {
-    if (next == job.input_count()) control.stop();
-    return next++;
-  });
+  flow::input_node<InputIndex> inputs(graph,
+                                      [&job, next = InputIndex{0}](tbb::flow_control& control) mutable {
+                                        if (next == job.input_count()) control.stop();
+                                        return next++;
+                                      });
   flow::limiter_node<InputIndex> limiter(graph, job.lane_count());
   flow::function_node<InputIndex, Lane*> read(graph, flow::unlimited,
                                               [&](InputIndex input) noexcept { return &job.read(input); });
   FileNode decode = file_node(graph, job, &Job::decode);
   FileNode normalise = file_node(graph, job, &Job::normalise);
   FileNode accumulate = file_node(graph, job, &Job::accumulate);
-  flow::function_node<Lane*, flow::continue_msg, flow::lightweight> retire(
-      graph, flow::unlimited, [](Lane* lane) noexcept { Job::retire(*lane); return flow::continue_msg(); });
+  flow::function_node<Lane*, flow::continue_msg, flow::lightweight> retire(graph, flow::unlimited,
+                                                                           [](Lane* lane) noexcept {
+                                                                             Job::retire(*lane);
+                                                                             return flow::continue_msg();
+                                                                           });
   flow::continue_node<flow::continue_msg> shard_merge(graph, [&](flow::continue_msg) { job.shard_merge(); });
   flow::continue_node<flow::continue_msg> emit(graph, [&](flow::continue_msg) { job.emit(); });
 
@@ -72,8 +81,10 @@ Report run_merge(const MergeOptions& options) {
     // More threads than cores takes both the global limit and an arena, with the graph made inside it.
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, report.threads);
     tbb::task_arena arena(static_cast<int>(report.threads));
-    Job job(options, report.threads, findings, report);
-    arena.execute([&] { run_graph(job); });
+    arena.execute([&] {
+      Job job(options, lanes_for_each_thread * report.threads, findings, report);
+      run_graph(job);
+    });
   } catch (...) {
     findings.error(message_of_current_exception());
   }

@@ -25,7 +25,8 @@ std::optional<fs::path> own_group(const fs::path& root, const std::string& contr
   std::string id;
   std::string controllers;
   std::string path;
-  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path)) {
+  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
+         std::getline(groups, path)) {
     if (lists(controllers, controller)) return path;
   }
   return std::nullopt;

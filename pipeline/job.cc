@@ -14,7 +14,8 @@ std::vector<Input> list_inputs(const MergeOptions& options, Findings& findings) 
   }
   std::vector<Input> inputs = expand_directories(options.inputs, Output::identity(options.output), findings);
   if (inputs.empty()) {
-    throw Error("{}: no profile can be merged: there are no files in this directory", options.inputs.front().path);
+    throw Error("{}: no profile can be merged: there are no files in this directory",
+                options.inputs.front().path);
   }
   return inputs;
 }
@@ -28,12 +29,12 @@ const std::string& output_after_listing(const MergeOptions& options, Findings& f
 
 }  // namespace
 
-Job::Job(const MergeOptions& options, unsigned threads, Findings& findings, Report& report)
+Job::Job(const MergeOptions& options, size_t lanes, Findings& findings, Report& report)
     : options_(&options),
       findings_(&findings),
       report_(&report),
-      mergers_(make_mergers(options, threads)),
-      lanes_(threads),
+      mergers_(make_mergers(options, lanes)),
+      lanes_(lanes),
       output_(output_after_listing(options, findings, report)) {}
 
 template <class Step>
@@ -111,7 +112,8 @@ void Job::check_inputs_agree() {
     if (firsts.size() < 2) continue;
     std::string examples;
     for (const auto& [value, input] : firsts) {
-      examples += fmt::format("{}{} {}", examples.empty() ? "" : ", but ", report_->inputs[input].path, value);
+      examples +=
+          fmt::format("{}{} {}", examples.empty() ? "" : ", but ", report_->inputs[input].path, value);
     }
     findings_->error(Message("{}: {}", conflict, examples)
                          .with_cure("their counts mean different things; merge each kind on its own"));

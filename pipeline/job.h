@@ -11,7 +11,7 @@ namespace profuse {
 class Job {
  public:
   // Lists the inputs and opens the output. Throws an Error if either fails.
-  Job(const MergeOptions& options, unsigned threads, Findings& findings, Report& report);
+  Job(const MergeOptions& options, size_t lanes, Findings& findings, Report& report);
 
   [[nodiscard]] size_t input_count() const { return report_->inputs.size(); }
   [[nodiscard]] size_t lane_count() const { return lanes_.size(); }

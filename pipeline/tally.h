@@ -12,8 +12,8 @@
 namespace profuse {
 
 enum class Stage : u8 { list, read, decode, normalise, accumulate, shard_merge, emit, write };
-inline constexpr std::array<std::string_view, 8> stage_names = {"list",       "read",        "decode", "normalise",
-                                                                "accumulate", "shard-merge", "emit",   "write"};
+inline constexpr std::array<std::string_view, 8> stage_names = {
+    "list", "read", "decode", "normalise", "accumulate", "shard-merge", "emit", "write"};
 
 using Clock = std::chrono::steady_clock;
 

@@ -16,7 +16,8 @@ constexpr int level = 6;
 
 std::string zlib_inflate(std::string_view stream, u64 size, Place place, const char* what) {
   if (size / greatest_ratio > stream.size()) {
-    throw damaged(place, "{} claim {} bytes, which {} compressed bytes cannot hold", what, size, stream.size());
+    throw damaged(place, "{} claim {} bytes, which {} compressed bytes cannot hold", what, size,
+                  stream.size());
   }
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);

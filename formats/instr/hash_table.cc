@@ -56,7 +56,8 @@ HashTable write_hash_table(std::span<const HashTableItem> items, u64 file_offset
   u64 piece_offset = file_offset;
   for (size_t bucket = 0; bucket < buckets; ++bucket) {
     array.write<u64>(in_bucket[bucket].empty() ? 0 : piece_offset + offset_in_piece[bucket]);
-    if ((bucket + 1) % buckets_in_a_piece == 0) piece_offset += table.bytes[bucket / buckets_in_a_piece].size();
+    if ((bucket + 1) % buckets_in_a_piece == 0)
+      piece_offset += table.bytes[bucket / buckets_in_a_piece].size();
   }
   table.bytes.push_back(array.take());
   return table;

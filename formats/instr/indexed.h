@@ -10,8 +10,8 @@
 //   binary ids    u64 size, then as in a raw image
 //   vtable names  u64 size, then a names section, padded to 8
 //
-// Versions 11 to 13 widen each bitmap byte to a u64; 14 packs them. Version 13 has the layout of 12, and tells
-// clang to hash functions another way: see versions.h.
+// Versions 11 to 13 widen each bitmap byte to a u64; 14 packs them. Version 13 has the layout of 12, and
+// tells clang to hash functions another way: see versions.h.
 #pragma once
 
 #include "formats/common/for_each.h"

@@ -15,7 +15,8 @@ struct Summary {
   void add(const Record& record) {
     ++functions;
     largest_first = std::max(largest_first, record.counts.front());
-    for (const u64 count : std::span(record.counts).subspan(1)) largest_other = std::max(largest_other, count);
+    for (const u64 count : std::span(record.counts).subspan(1))
+      largest_other = std::max(largest_other, count);
     for (const u64 count : record.counts) counts.add(count);
   }
 

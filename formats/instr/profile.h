@@ -59,7 +59,7 @@ struct Record {
   const Name* name = nullptr;  // hashed with md5_hash
   u64 hash = 0;                // of the function's control flow
   std::vector<u64> counts;
-  std::vector<u8> bitmap;  // MC/DC test vectors
+  std::vector<u8> bitmap;         // MC/DC test vectors
   std::vector<SiteValue> values;  // in site order
   SiteCounts sites{};
   u32 origin = 0;  // the first input that had this record; for messages only

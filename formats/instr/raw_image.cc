@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "formats/instr/value_block.h"
-
 namespace profuse::instr {
 namespace {
 
@@ -23,7 +21,8 @@ constexpr std::array<Magic, 4> magics = {{
 
 const Magic* find_magic(std::string_view bytes) {
   bytes = bytes.substr(0, magic_size);
-  const auto* found = std::ranges::find_if(magics, [&](const Magic& m) { return m.bytes.starts_with(bytes); });
+  const auto* found =
+      std::ranges::find_if(magics, [&](const Magic& m) { return m.bytes.starts_with(bytes); });
   return bytes.empty() || found == magics.end() ? nullptr : found;
 }
 
@@ -46,7 +45,8 @@ RecordFields lay_out_record(u32 version, u8 pointer_size) {
 RawFormat read_format(Reader& file) {
   const Magic* magic = find_magic(file.rest());
   if (magic == nullptr) {
-    throw damaged(file.place(), "the {} bytes after the last image are not a raw profile", file.rest().size());
+    throw damaged(file.place(), "the {} bytes after the last image are not a raw profile",
+                  file.rest().size());
   }
   file.bytes(magic_size, "the header");
   file.set_order(magic->order);
@@ -56,7 +56,8 @@ RawFormat read_format(Reader& file) {
   const auto version = static_cast<u32>(word);
   const u64 flags = word - version;
   if (version != 5 && (version < 7 || version > 11)) {
-    throw Error(place, "unknown raw profile version {}; profuse reads versions 5, 7, 8, 9, 10 and 11", version)
+    throw Error(place, "unknown raw profile version {}; profuse reads versions 5, 7, 8, 9, 10 and 11",
+                version)
         .with_cure("if a newer compiler wrote it, update profuse");
   }
   if ((flags & ~flag::known) != 0) {
@@ -83,7 +84,9 @@ RawImage read_raw_image(Reader& file, std::string_view whole_file) {
   image.format = read_format(file);
   const RawFormat& format = image.format;
 
-  const auto field = [&](u32 since = 0) { return format.version >= since ? file.read<u64>("the header") : 0; };
+  const auto field = [&](u32 since = 0) {
+    return format.version >= since ? file.read<u64>("the header") : 0;
+  };
   const u64 binary_ids_size = field(7);
   const u64 records = field();
   const u64 padding_after_records = field();
@@ -119,17 +122,6 @@ RawImage read_raw_image(Reader& file, std::string_view whole_file) {
   image.vtables = file.array(vtables, format.vtable_record_size(), "the vtable records");
   image.vtable_names = file.padded(vtable_names_size, "the vtable names");
   return image;
-}
-
-std::string_view skip_value_data(Reader& file, size_t blocks) {
-  Reader after_zeros = file;
-  after_zeros.skip_zeros();
-  const std::string_view next = after_zeros.rest();
-  if (next.empty() || (next.size() >= magic_size && looks_like_raw(next))) return {};
-
-  const std::string_view start = file.rest();
-  for (size_t block = 0; block < blocks; ++block) take_value_block(file);
-  return start.substr(0, start.size() - file.rest().size());
 }
 
 void read_binary_ids(Reader section, std::vector<std::string_view>& ids) {

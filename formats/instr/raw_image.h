@@ -104,7 +104,6 @@ struct RawImage {
   std::string_view names;
   std::string_view vtables;
   std::string_view vtable_names;
-  std::string_view value_data;
   u64 counters_delta = 0;
   u64 bitmap_delta = 0;
   u64 names_address = 0;  // moves with the image when addresses are randomised
@@ -115,10 +114,6 @@ bool looks_like_raw(std::string_view bytes);
 
 // Reads a header and the sections that it measures, leaving `file` at the image's value data.
 RawImage read_raw_image(Reader& file, std::string_view whole_file);
-
-// Steps over `blocks` value blocks by their sizes alone, and returns them. A program in continuous mode
-// writes none, whatever its records say: then the result is empty.
-std::string_view skip_value_data(Reader& file, size_t blocks);
 
 // Appends the ids in a binary id section, raw or indexed.
 void read_binary_ids(Reader section, std::vector<std::string_view>& ids);

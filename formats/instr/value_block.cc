@@ -6,16 +6,21 @@
 
 namespace profuse::instr {
 
-void fail_value_block_size(const Reader& in, u32 size) {
+std::string_view take_value_block(Reader& in) {
+  const u32 size = Reader(in).read<u32>("value profile data");
   if (size < 8 || size % 8 != 0) {
     throw damaged(in.place(), "invalid total size for value profile data: {} is not a positive multiple of 8",
                   size);
   }
-  throw Error(in.place(),
-              "truncated file, or invalid total size for value profile data: {} bytes are needed, but only {} "
-              "remain",
-              size, in.rest().size())
-      .with_cure(cure_for_truncation);
+  if (size > in.rest().size()) {
+    throw Error(
+        in.place(),
+        "truncated file, or invalid total size for value profile data: {} bytes are needed, but only {} "
+        "remain",
+        size, in.rest().size())
+        .with_cure(cure_for_truncation);
+  }
+  return in.bytes(size, "value profile data");
 }
 
 void write_value_block(Writer& out, const SiteCounts& sites, std::span<const SiteValue> values) {

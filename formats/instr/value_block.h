@@ -15,14 +15,8 @@
 
 namespace profuse::instr {
 
-[[noreturn]] void fail_value_block_size(const Reader& in, u32 size);
-
 // Takes the next block whole. Only its size is checked.
-inline std::string_view take_value_block(Reader& in) {
-  const u32 size = Reader(in).read<u32>("value profile data");
-  if (size < 8 || size % 8 != 0 || size > in.rest().size()) fail_value_block_size(in, size);
-  return in.bytes(size, "value profile data");
-}
+std::string_view take_value_block(Reader& in);
 
 // Checks a block against its function's site counts, and calls found(SiteValue) for each value in it.
 template <class Found>

@@ -52,7 +52,8 @@ HashEvidence::Scheme HashEvidence::scheme() const {
 u32 indexed_version_for_raw(u32 raw_version, HashEvidence::Scheme scheme) {
   if (raw_version <= 8) return 7;
   if (raw_version == 9) return since::bitmaps;
-  if (raw_version == 10) return scheme == HashEvidence::Scheme::narrow ? since::narrow_hashes : since::vtables;
+  if (raw_version == 10)
+    return scheme == HashEvidence::Scheme::narrow ? since::narrow_hashes : since::vtables;
   return since::packed_bitmaps;
 }
 

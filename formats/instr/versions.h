@@ -2,7 +2,8 @@
 //
 // Mostly the raw version tells. But LLVM 19 to 22 all write raw 10, and clang 22 changed how the front end
 // hashes a function: it clears the top four bits, and does so only when the profile is version 13 or later.
-// With the wrong version every larger function's profile is ignored as out of date, so the hashes have to tell.
+// With the wrong version every larger function's profile is ignored as out of date, so the hashes have to
+// tell.
 #pragma once
 
 #include <set>

@@ -78,16 +78,19 @@ void print_statistics(const Report& report) {
   const Tally& tally = report.tally;
   row("files", fmt::format("{} merged of {}", tally.merged, report.inputs.size()));
   for (const auto& [format, files] : tally.formats) row("", fmt::format("{} in {}", files, format));
-  row("bytes", fmt::format("{} read, {} decompressed", in_units(tally.stored_bytes), in_units(tally.expanded_bytes)));
-  if (report.succeeded) row("output", fmt::format("{} in {}", in_units(report.output_bytes), report.output_format));
+  row("bytes",
+      fmt::format("{} read, {} decompressed", in_units(tally.stored_bytes), in_units(tally.expanded_bytes)));
+  if (report.succeeded)
+    row("output", fmt::format("{} in {}", in_units(report.output_bytes), report.output_format));
   row("threads", fmt::format("{}, with the {} kernel", report.threads, report.kernel));
   row("throughput", in_units(static_cast<double>(tally.expanded_bytes) / seconds(report.elapsed)) + "/s");
   row("peak memory", in_units(report.peak_memory));
   row("wall time", fmt::format("{:.3f} s", seconds(report.elapsed)));
   for (size_t stage = 0; stage < stage_names.size(); ++stage) {
-    const bool is_per_file = static_cast<Stage>(stage) >= Stage::read && static_cast<Stage>(stage) <= Stage::accumulate;
-    row(fmt::format("  {}", stage_names.at(stage)),
-        fmt::format("{:.3f} s{}", seconds(tally.times.at(stage)), is_per_file ? ", summed over threads" : ""));
+    const bool is_per_file =
+        static_cast<Stage>(stage) >= Stage::read && static_cast<Stage>(stage) <= Stage::accumulate;
+    row(fmt::format("  {}", stage_names.at(stage)), fmt::format("{:.3f} s{}", seconds(tally.times.at(stage)),
+                                                                is_per_file ? ", summed over threads" : ""));
   }
 }
 

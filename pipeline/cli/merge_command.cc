@@ -39,30 +39,38 @@ OptionTable describe(Request& request) {
   OptionTable table;
 
   table.group("Input and output");
-  table.value("output,o", "FILE", [&](Text path) { options.output = path; },
-              "where to write the result (default: standard output)");
-  table.repeatable("input-files,f", "LIST", [&](Text path) { request.lists.push_back(path); },
-                   "read inputs from LIST, or from standard input if it is -: a FILE or WEIGHT,FILE on each line");
-  table.repeatable("weighted-input", "W,FILE", [&](Text text) { request.weighted.push_back(parse_weighted_input(text)); },
-                   "an input whose counts are multiplied by W");
-  table.value("max-expanded-size", "SIZE", [&](Text text) { options.expansion_limit = parse_size(text); },
-              "refuse a compressed file or a pipe that holds more than this (default: 8G)");
+  table.value(
+      "output,o", "FILE", [&](Text path) { options.output = path; },
+      "where to write the result (default: standard output)");
+  table.repeatable(
+      "input-files,f", "LIST", [&](Text path) { request.lists.push_back(path); },
+      "read inputs from LIST, or from standard input if it is -: a FILE or WEIGHT,FILE on each line");
+  table.repeatable(
+      "weighted-input", "W,FILE", [&](Text text) { request.weighted.push_back(parse_weighted_input(text)); },
+      "an input whose counts are multiplied by W");
+  table.value(
+      "max-expanded-size", "SIZE", [&](Text text) { options.expansion_limit = parse_size(text); },
+      "refuse a compressed file or a pipe that holds more than this (default: 8G)");
 
   table.group("LLVM instrumentation profiles");
-  table.value("llvm-version", "N",
-              [&](Text text) {
-                options.instr.llvm_release = parse_in_range(text, instr::oldest_llvm_release, newest_conceivable_release);
-              },
-              "write what LLVM release N reads (default: what suits the compiler that made the inputs)");
+  table.value(
+      "llvm-version", "N",
+      [&](Text text) {
+        options.instr.llvm_release =
+            parse_in_range(text, instr::oldest_llvm_release, newest_conceivable_release);
+      },
+      "write what LLVM release N reads (default: what suits the compiler that made the inputs)");
   table.flag("sparse", options.instr.sparse, "leave out functions that never ran");
   table.flag("keep-vtable-symbols", options.instr.keep_vtable_names, "store the names of vtables");
 
   table.group("Running");
-  table.value("num-threads,j", "N",
-              [&](Text text) { options.threads = static_cast<unsigned>(parse_in_range(text, 0, most_threads)); },
-              "use N threads (default, or 0: as many as CPU affinity and cgroup quotas allow)");
-  table.value("kernel", "NAME", [&](Text name) { options.kernels = &kernels_named(name); },
-              "avx512, avx2 or portable (default: the fastest that this processor has)");
+  table.value(
+      "num-threads,j", "N",
+      [&](Text text) { options.threads = static_cast<unsigned>(parse_in_range(text, 0, most_threads)); },
+      "use N threads (default, or 0: as many as CPU affinity and cgroup quotas allow)");
+  table.value(
+      "kernel", "NAME", [&](Text name) { options.kernels = &kernels_named(name); },
+      "avx512, avx2 or portable (default: the fastest that this processor has)");
   table.flag("stats", request.wants_statistics, "print sizes, throughput, memory and the time in each stage");
   table.flag("help,h", request.wants_help, "print this help");
   return table;

@@ -66,7 +66,9 @@ bool parse_bool(const std::string& text) {
 
 }  // namespace
 
-void OptionTable::group(const std::string& title) { groups_.emplace_back(title, help_width, description_width); }
+void OptionTable::group(const std::string& title) {
+  groups_.emplace_back(title, help_width, description_width);
+}
 
 void OptionTable::flag(const char* names, bool& target, const char* help) {
   declare(names, nullptr, false, [&target](const std::string& text) { target = parse_bool(text); }, help);
@@ -80,7 +82,8 @@ void OptionTable::repeatable(const char* names, const char* value_name, Take tak
   declare(names, value_name, true, std::move(take), help);
 }
 
-void OptionTable::declare(const char* names, const char* value_name, bool takes_all, Take take, const char* help) {
+void OptionTable::declare(const char* names, const char* value_name, bool takes_all, Take take,
+                          const char* help) {
   const std::string_view all_names = names;
   auto apply = [name = all_names.substr(0, all_names.find(',')), takes_all,
                 take = std::move(take)](const std::vector<std::string>& values) {
@@ -91,8 +94,8 @@ void OptionTable::declare(const char* names, const char* value_name, bool takes_
     }
   };
   auto* semantic = po::value<std::vector<std::string>>()->notifier(std::move(apply));
-  groups_.back().add_options()(names, value_name != nullptr ? semantic->value_name(value_name) : semantic->zero_tokens(),
-                               help);
+  groups_.back().add_options()(
+      names, value_name != nullptr ? semantic->value_name(value_name) : semantic->zero_tokens(), help);
 }
 
 po::options_description OptionTable::all() const {
@@ -118,7 +121,8 @@ Arguments OptionTable::parse(const Arguments& arguments) const {
     const size_t name_start = argument[1] == '-' ? 2 : 1;
     const size_t equals = argument.find('=');
     const std::string name = argument.substr(name_start, equals - name_start);
-    const po::option_description* option = name.empty() || name.front() == '-' ? nullptr : find(options, name);
+    const po::option_description* option =
+        name.empty() || name.front() == '-' ? nullptr : find(options, name);
     if (option == nullptr) fail_unknown(options, argument, name);
 
     std::string value = "true";
@@ -153,7 +157,8 @@ u64 parse_in_range(const std::string& text, u64 least, u64 most) {
 u64 parse_size(const std::string& text) {
   const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   std::string suffix = text.substr(digits);
-  std::ranges::transform(suffix, suffix.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+  std::ranges::transform(suffix, suffix.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
   const std::optional<u64> number = parse_number(std::string_view(text).substr(0, digits));
   u64 unit = 1;
   for (const std::string letter : {"", "K", "M", "G", "T"}) {

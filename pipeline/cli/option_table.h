@@ -1,8 +1,9 @@
 // A command's options, in LLVM's syntax: one dash or two, "=VALUE" or a separate word, "-flag=false", and
-// options anywhere among the inputs. Nothing is guessed from a prefix, and the last of a repeated option wins.
+// options anywhere among the inputs. Nothing is guessed from a prefix, and the last of a repeated option
+// wins.
 //
-// Boost.Program_options holds the declarations, stores the values and prints the help. Its own parser would read
-// -output=x as "-o utput=x", and takes quadratic time over 100,000 inputs, so the words are sorted here.
+// Boost.Program_options holds the declarations, stores the values and prints the help. Its own parser would
+// read -output=x as "-o utput=x", and takes quadratic time over 100,000 inputs, so the words are sorted here.
 #pragma once
 
 #include <functional>

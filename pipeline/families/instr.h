@@ -25,7 +25,9 @@ class InstrFamily {
 
   Local make_local() { return {shards_, *options_->kernels, options_->budgets.local_sums}; }
 
-  File decode(Local& /*local*/, std::string_view bytes, FileFacts& facts) { return decoder_.decode(bytes, facts); }
+  File decode(Local& /*local*/, std::string_view bytes, FileFacts& facts) {
+    return decoder_.decode(bytes, facts);
+  }
 
   static void normalise(File& file) { instr::normalise(file); }
 

@@ -36,8 +36,12 @@ struct FindingGroup {
 class Findings {
  public:
   void note(Message message) { add(Severity::note, {no_input, std::move(message)}); }
-  void warn(Message message, InputIndex input = no_input) { add(Severity::warning, {input, std::move(message)}); }
-  void error(Message message, InputIndex input = no_input) { add(Severity::error, {input, std::move(message)}); }
+  void warn(Message message, InputIndex input = no_input) {
+    add(Severity::warning, {input, std::move(message)});
+  }
+  void error(Message message, InputIndex input = no_input) {
+    add(Severity::error, {input, std::move(message)});
+  }
 
   [[nodiscard]] bool has_errors() const;
 

@@ -33,8 +33,8 @@ namespace {
   return bits;
 }
 
-[[gnu::always_inline]] inline void add_block(u64* __restrict sums, const char* __restrict counts, size_t count,
-                                             u64 weight, u64 largest_factor) {
+[[gnu::always_inline]] inline void add_block(u64* __restrict sums, const char* __restrict counts,
+                                             size_t count, u64 weight, u64 largest_factor) {
   if (weight == 1) {
     for (size_t i = 0; i < count; ++i) sums[i] = saturating_add(sums[i], word(counts, i));
     return;
@@ -51,7 +51,8 @@ namespace {
   const u64 largest_factor = saturated / weight;
   size_t i = 0;
   for (; i + block <= count; i += block) {
-    if (any_bits(counts + 8 * i, block) != 0) add_block(sums + i, counts + 8 * i, block, weight, largest_factor);
+    if (any_bits(counts + 8 * i, block) != 0)
+      add_block(sums + i, counts + 8 * i, block, weight, largest_factor);
   }
   add_block(sums + i, counts + 8 * i, count - i, weight, largest_factor);
 }

@@ -11,6 +11,7 @@ namespace profuse {
 void side_by_side(std::size_t count, const std::function<void(std::size_t)>& body);
 
 // Like side_by_side, for items too small to be a task each: body(first, last) gets up to `grain` of them.
-void in_batches(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body);
+void in_batches(std::size_t count, std::size_t grain,
+                const std::function<void(std::size_t, std::size_t)>& body);
 
 }  // namespace profuse

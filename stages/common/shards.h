@@ -19,8 +19,8 @@ constexpr size_t shard_of(u64 hash) { return hash >> 56U; }
 template <class Shard>
 class Shards {
  public:
-  // Calls add(shard, i) for each i below `count`, with the shard of hash_of(i) locked. Each lock is taken once,
-  // and a large batch is spread over idle threads.
+  // Calls add(shard, i) for each i below `count`, with the shard of hash_of(i) locked. Each lock is taken
+  // once, and a large batch is spread over idle threads.
   template <class HashOf, class Add>
   void add_batch(size_t count, const HashOf& hash_of, const Add& add) {
     const Grouping by_shard(count, shard_count, [&](size_t i) { return shard_of(hash_of(i)); });

@@ -20,7 +20,8 @@ RangeList::RangeList(const AddressTable& table, const std::vector<u32>& entries)
     if (start != 0) ranges_.push_back({start, start + table.size(entry) - 1, entry});
   }
   std::ranges::sort(ranges_, {}, &Range::start);
-  for (size_t i = 1; i < ranges_.size(); ++i) ranges_[i].reach = std::max(ranges_[i].reach, ranges_[i - 1].reach);
+  for (size_t i = 1; i < ranges_.size(); ++i)
+    ranges_[i].reach = std::max(ranges_[i].reach, ranges_[i - 1].reach);
 }
 
 size_t RangeList::count_up_to(u64 address) const {

@@ -48,8 +48,8 @@ struct AddressIndex {
   RangeList ranges;
 };
 
-// Looks up the addresses of another run. Nearly all of them have moved by one `slide`; the rest, such as inline
-// functions that the loader bound to another library's copy, are sorted on the spot.
+// Looks up the addresses of another run. Nearly all of them have moved by one `slide`; the rest, such as
+// inline functions that the loader bound to another library's copy, are sorted on the spot.
 class AddressLookup {
  public:
   AddressLookup(const AddressIndex& index, const AddressTable& table, u64 slide);

@@ -4,20 +4,23 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
-#include <oneapi/tbb/collaborative_call_once.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 
 #include "formats/common/integers.h"
 
 namespace profuse {
 
-// The base of a cached value. Whoever holds one for long lets go once it is evicted, so that the cache's budget
-// bounds the memory.
+// The base of a cached value. Whoever holds one for long lets go once it is evicted, so that the cache's
+// budget bounds the memory.
 class Cacheable {
  public:
   [[nodiscard]] bool is_evicted() const { return evicted_.load(std::memory_order_relaxed); }
@@ -39,19 +42,25 @@ class DecodeCache {
   template <class Matches, class Decode>
   std::shared_ptr<const Value> find_or_decode(u64 key, const Matches& matches, const Decode& decode) {
     for (std::vector<std::shared_ptr<Entry>> tried;;) {
-      const std::shared_ptr<Entry> entry = next_candidate(key, tried);
-      bool is_mine = false;
-      try {
-        tbb::collaborative_call_once(entry->once, [&] {
-          entry->value = decode();
-          is_mine = true;
-        });
-      } catch (...) {
-        charge(*entry, nullptr);
-        throw;
+      std::shared_ptr<const Value> value;
+      std::exception_ptr failure;
+      auto [entry, task] = next_candidate(key, tried, [&](Entry& mine) {
+        try {
+          value = decode();
+        } catch (...) {
+          failure = std::current_exception();
+        }
+        publish(mine, value);
+      });
+      if (task) {
+        arena_.execute([&, &entry = entry, &task = task] { entry->decoding.run_and_wait(std::move(task)); });
+        if (failure) std::rethrow_exception(failure);
+        return value;
       }
-      if (is_mine) charge(*entry, entry->value.get());
-      if (is_mine || matches(*entry->value)) return entry->value;
+      while (!entry->is_done.load(std::memory_order_acquire)) {
+        arena_.execute([&entry = entry] { entry->decoding.wait(); });
+      }
+      if (entry->value && matches(*entry->value)) return entry->value;
       tried.push_back(entry);
     }
   }
@@ -65,41 +74,48 @@ class DecodeCache {
 
   struct Entry {
     u64 key = 0;
-    tbb::collaborative_once_flag once;
-    std::shared_ptr<const Value> value;
-    // The rest is guarded by the cache's mutex.
-    const Value* published = nullptr;
+    tbb::task_group_context context{
+        tbb::task_group_context::isolated,
+        tbb::task_group_context::default_traits | tbb::task_group_context::concurrent_wait};
+    tbb::task_group decoding{context};
+    std::atomic<bool> is_done = false;
+    std::shared_ptr<const Value> value;                // null if decoding failed
+    std::optional<typename Queue::iterator> position;  // while it is in the cache
     u64 charged = 0;
-    bool is_cached = true;
   };
 
-  std::shared_ptr<Entry> next_candidate(u64 key, const std::vector<std::shared_ptr<Entry>>& tried) {
+  // An entry not yet tried. If it is a new one, also the task that will `fill` it, for the caller to run.
+  template <class Fill>
+  std::pair<std::shared_ptr<Entry>, tbb::task_handle> next_candidate(
+      u64 key, const std::vector<std::shared_ptr<Entry>>& tried, const Fill& fill) {
     const std::scoped_lock lock(mutex_);
     const auto [first, last] = by_key_.equal_range(key);
     for (auto candidate = first; candidate != last; ++candidate) {
-      if (std::find(tried.begin(), tried.end(), *candidate->second) != tried.end()) continue;
+      if (std::ranges::find(tried, *candidate->second) != tried.end()) continue;
       by_use_.splice(by_use_.end(), by_use_, candidate->second);
-      return by_use_.back();
+      return {by_use_.back(), tbb::task_handle()};
     }
     if (static_cast<size_t>(std::distance(first, last)) >= most_candidates) forget(first->second);
-    by_use_.push_back(std::make_shared<Entry>());
-    by_use_.back()->key = key;
-    by_key_.emplace(key, std::prev(by_use_.end()));
-    return by_use_.back();
+    const auto entry = std::make_shared<Entry>();
+    entry->key = key;
+    entry->position = by_use_.insert(by_use_.end(), entry);
+    by_key_.emplace(key, *entry->position);
+    return {entry, entry->decoding.defer([fill, &mine = *entry] { fill(mine); })};
   }
 
-  // An entry whose decoding failed stays for the next caller to try, and is charged so that it goes in time.
-  void charge(Entry& entry, const Value* value) {
-    const u64 bytes = sizeof(Entry) + (value != nullptr ? value->memory() : 0);
+  void publish(Entry& entry, const std::shared_ptr<const Value>& value) {
     const std::scoped_lock lock(mutex_);
-    if (!entry.is_cached) {
-      if (value != nullptr) value->evict();
-      return;
+    entry.value = value;
+    entry.is_done.store(true, std::memory_order_release);
+    if (!entry.position) {
+      if (value) value->evict();
+    } else if (!value) {
+      forget(*entry.position);
+    } else {
+      entry.charged = sizeof(Entry) + value->memory();
+      used_ += entry.charged;
+      while (used_ > budget_) forget(by_use_.begin());
     }
-    if (value != nullptr) entry.published = value;
-    entry.charged += bytes;
-    used_ += bytes;
-    while (used_ > budget_) forget(by_use_.begin());
   }
 
   void forget(typename Queue::iterator position) {
@@ -108,11 +124,15 @@ class DecodeCache {
     while (indexed->second != position) ++indexed;
     by_key_.erase(indexed);
     used_ -= entry.charged;
-    entry.is_cached = false;
-    if (entry.published != nullptr) entry.published->evict();
+    entry.position.reset();
+    if (entry.value) entry.value->evict();
     by_use_.erase(position);
   }
 
+  // Decoding has an arena of its own, so that a thread that waits there cannot pick up another file and wait
+  // for itself. (tbb::collaborative_call_once is meant for this, but in oneTBB 2021.8 its callers do pick up
+  // files.)
+  tbb::task_arena arena_{tbb::this_task_arena::max_concurrency()};
   u64 budget_;
   std::mutex mutex_;
   Queue by_use_;  // least recently used first

@@ -73,9 +73,10 @@ ImageImprint::ImageImprint(const RawImage& image)
 u64 ImageImprint::key(const RawImage& image) {
   constexpr size_t sampled_records = 32;
   constexpr size_t sampled_bytes = 64;
-  const std::string_view names_end = image.names.substr(std::max(image.names.size(), sampled_bytes) - sampled_bytes);
-  u64 key = absl::HashOf(image.format.version, image.format.flags, image.records.size(), image.counters.size(),
-                         image.names.size(), names_end, image.binary_ids);
+  const std::string_view names_end =
+      image.names.substr(std::max(image.names.size(), sampled_bytes) - sampled_bytes);
+  u64 key = absl::HashOf(image.format.version, image.format.flags, image.records.size(),
+                         image.counters.size(), image.names.size(), names_end, image.binary_ids);
   const size_t count = image.record_count();
   for (size_t i = 0; i < count; i += count / sampled_records + 1) {
     key = absl::HashOf(key, load<u64>(image.record(i)), load<u64>(image.record(i) + 8));
@@ -92,7 +93,8 @@ bool ImageImprint::matches(const RawImage& image, const Kernels& kernels) const 
   for (size_t i = 0; i < counter_offsets_.size(); ++i) {
     if (image.counter_offset(i) != counter_offsets_[i]) return false;
   }
-  return image.names == names_ && vtables_.matches(image.vtables, kernels) && image.vtable_names == vtable_names_;
+  return image.names == names_ && vtables_.matches(image.vtables, kernels) &&
+         image.vtable_names == vtable_names_;
 }
 
 size_t ImageImprint::memory() const {
@@ -105,6 +107,7 @@ Layout::Layout(const RawImage& image, NamePool& pool) : names_address(image.name
   side_by_side(2, [&](size_t half) {
     if (half == 0) {
       records = read_raw_records(image);
+      value_scanner = ValueDataScanner(records, image.format.order);
       assign_slots(image);
       function_addresses = AddressIndex(AddressTable::of_functions(image));
       vtable_addresses = AddressIndex(AddressTable::of_vtables(image));
@@ -155,7 +158,8 @@ void Layout::assign_names(const RawImage& image, const std::vector<const Name*>&
 }
 
 size_t Layout::memory() const {
-  return sizeof(Layout) + imprint.memory() + function_addresses.memory() + vtable_addresses.memory() +
+  return sizeof(Layout) + value_scanner.memory() + imprint.memory() + function_addresses.memory() +
+         vtable_addresses.memory() +
          records.functions.size() * (sizeof(RawFunction) + sizeof(void*) + sizeof(u64)) +
          records.value_blocks.size() * sizeof(ValueBlockOwner) + spans.size() * sizeof(CounterSpan);
 }

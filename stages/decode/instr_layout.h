@@ -1,11 +1,12 @@
 // A layout is what all runs of one executable or library share: the records without their run-time addresses,
-// the names and the vtables. Decoding it is nearly all the work of decoding a raw profile, so it is done once.
+// the names and the vtables. Decoding it is nearly all the work of decoding a raw profile, so it is done
+// once.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "formats/instr/raw_records.h"
+#include "formats/instr/raw_values.h"
 #include "formats/instr/versions.h"
 #include "stages/common/kernels.h"
 #include "stages/common/name_pool.h"
@@ -71,12 +72,13 @@ class Layout : public Cacheable {
   [[nodiscard]] size_t memory() const;
 
   RawRecords records;
+  ValueDataScanner value_scanner;
   std::vector<const Name*> names;  // of each function
   std::vector<const Name*> vtable_names;
   HashEvidence hashes;  // empty unless the front end did the instrumenting
 
-  // A run's counts are merged as one array of u64 slots. If the counter section is such an array, it serves as
-  // it stands and `spans` is empty; if not, the spans are gathered into one.
+  // A run's counts are merged as one array of u64 slots. If the counter section is such an array, it serves
+  // as it stands and `spans` is empty; if not, the spans are gathered into one.
   std::vector<CounterSpan> spans;
   std::vector<u64> first_slots;  // of each function
   u64 slot_count = 0;

@@ -23,27 +23,28 @@ void check_counts(const Run& run, const Kernels& kernels) {
     for (size_t i = 0; i < functions[f].counters; ++i) {
       const char* counter = image.counters.data() + functions[f].counter_offset + 8 * i;
       if (const u64 count = load<u64>(counter, image.format.order); count > largest_plausible_count) {
-        throw damaged(image.place_of(counter), "counter {} of {} is {}, above the 2^56 that a run can reach", i,
-                      run.layout->names[f]->text, count);
+        throw damaged(image.place_of(counter), "counter {} of {} is {}, above the 2^56 that a run can reach",
+                      i, run.layout->names[f]->text, count);
       }
     }
   }
 }
 
+// The two records of a weak function may share their values as they share their counters.
+bool repeats_earlier_block(const Run& run, const ValueBlock& block) {
+  const u32 first = run.layout->records.value_blocks[block.index].first_block;
+  if (first == block.index) return false;
+  const ValueBlock& earlier = *std::ranges::lower_bound(run.value_blocks, first, {}, &ValueBlock::index);
+  return earlier.index == first && earlier.bytes == block.bytes;
+}
+
 void read_values(Run& run) {
-  if (run.image.value_data.empty()) return;
   const RawRecords& records = run.layout->records;
-  Reader data = run.image.reader(run.image.value_data, "the value data");
-  std::vector<std::string_view> blocks;
-  blocks.reserve(records.value_blocks.size());
-  for (const ValueBlockOwner& owner : records.value_blocks) {
-    const std::string_view block = take_value_block(data);
-    // The two records of a weak function may share their values as they share their counters.
-    const bool is_repeat = owner.first_block < blocks.size() && blocks[owner.first_block] == block;
-    blocks.push_back(block);
-    if (is_repeat) continue;
-    read_value_block(data.within(block, "its value block"), records.functions[owner.function].sites,
-                     [&](const SiteValue& seen) { run.values.push_back({owner.function, seen}); });
+  for (const ValueBlock& block : run.value_blocks) {
+    if (repeats_earlier_block(run, block)) continue;
+    const u32 function = records.value_blocks[block.index].function;
+    read_value_block(run.image.reader(block.bytes, "its value block"), records.functions[function].sites,
+                     [&](const SiteValue& seen) { run.values.push_back({function, seen}); });
   }
 }
 
@@ -59,18 +60,19 @@ void describe(const Run& run, FileFacts& facts) {
   trait(flag::function_entry_only, "cannot mix function-entry coverage with block counters",
         "covers only function entries", "has block counters");
   if ((flags & flag::ir) != 0) {
-    trait(flag::entry_first, "cannot mix profiles with and without -pgo-instrument-entry", "was built with it",
-          "was built without it");
+    trait(flag::entry_first, "cannot mix profiles with and without -pgo-instrument-entry",
+          "was built with it", "was built without it");
     trait(flag::loop_entries, "cannot mix profiles with and without -pgo-instrument-loop-entries",
           "was built with it", "was built without it");
   }
 
-  if (run.image.value_data.empty() && !run.layout->records.value_blocks.empty()) {
+  if (run.lacks_value_data) {
     facts.warnings.push_back(
         Message("the value sites have no data, and are read as empty")
             .with_cure("continuous mode (%c) writes none; a file from any other run is truncated"));
   }
-  if ((flags & flag::temporal) != 0) facts.warnings.push_back(Message("the temporal trace is dropped; the counts are kept"));
+  if ((flags & flag::temporal) != 0)
+    facts.warnings.push_back(Message("the temporal trace is dropped; the counts are kept"));
   if (!run.image.uniform_counters.empty()) {
     facts.warnings.push_back(Message("the uniform counters are dropped; the counts are kept"));
   }
@@ -83,22 +85,21 @@ RawFile RawDecoder::prescan(std::string_view bytes) {
   RawFile file;
   for (Reader in(bytes); !in.empty(); in.skip_zeros()) {
     const Place start = in.place();
-    RawImage image = read_raw_image(in, bytes);
+    const RawImage image = read_raw_image(in, bytes);
     read_binary_ids(image.reader(image.binary_ids, "the binary id section"), file.binary_ids);
     if (image.records.empty()) {
       if (image.counters.empty()) continue;
       throw Error(start, "the image has counters but no function records: it was built for correlation")
-          .with_cure("profuse cannot correlate; convert it with llvm-profdata, or build without -profile-correlate");
-    }
-    auto layout = layouts_.find_or_decode(
-        ImageImprint::key(image), [&](const Layout& known) { return known.imprint.matches(image, *kernels_); },
-        [&] { return std::make_shared<const Layout>(image, *names_); });
-    if (const size_t blocks = layout->records.value_blocks.size(); blocks > 0) {
-      image.value_data = skip_value_data(in, blocks);
+          .with_cure(
+              "profuse cannot correlate; convert it with llvm-profdata, or build without -profile-correlate");
     }
     Run& run = file.runs.emplace_back();
     run.image = image;
-    run.layout = std::move(layout);
+    run.layout = layouts_.find_or_decode(
+        ImageImprint::key(image),
+        [&](const Layout& known) { return known.imprint.matches(image, *kernels_); },
+        [&] { return std::make_shared<const Layout>(image, *names_); });
+    run.lacks_value_data = !run.layout->value_scanner.scan(in, run.value_blocks);
   }
   return file;
 }

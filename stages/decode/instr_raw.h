@@ -19,6 +19,8 @@ struct FunctionValue {
 struct Run {
   RawImage image;
   std::shared_ptr<const Layout> layout;
+  bool lacks_value_data = false;
+  std::vector<ValueBlock> value_blocks;
   std::vector<FunctionValue> values;
 
   // Set by the normalise stage: the layout's slots, as a view into the file or into `gathered`.

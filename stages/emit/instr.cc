@@ -19,15 +19,18 @@ u32 default_version(const Provenance& inputs, Findings& findings) {
     version = std::max(version, since::narrow_hashes);
   }
   if (inputs.has_wide_hashes && version >= since::narrow_hashes) {
-    findings.warn(Message("front-end profiles from before and after clang 22 are mixed; version {} is written, "
-                          "in which -fprofile-instr-use finds only the newer ones' larger functions",
-                          version)
-                      .with_cure("llvm-cov is not affected; for an older compiler pass --llvm-version"));
-  } else if (!inputs.has_wide_hashes && pooled == HashEvidence::Scheme::unsure && version < since::narrow_hashes) {
-    findings.warn(Message("the profiles do not show whether clang 22 or an earlier one made them; version {} is "
-                          "written, which suits 19 to 21",
-                          version)
-                      .with_cure("clang 22's -fprofile-instr-use needs --llvm-version=22; llvm-cov is not affected"));
+    findings.warn(
+        Message("front-end profiles from before and after clang 22 are mixed; version {} is written, "
+                "in which -fprofile-instr-use finds only the newer ones' larger functions",
+                version)
+            .with_cure("llvm-cov is not affected; for an older compiler pass --llvm-version"));
+  } else if (!inputs.has_wide_hashes && pooled == HashEvidence::Scheme::unsure &&
+             version < since::narrow_hashes) {
+    findings.warn(
+        Message("the profiles do not show whether clang 22 or an earlier one made them; version {} is "
+                "written, which suits 19 to 21",
+                version)
+            .with_cure("clang 22's -fprofile-instr-use needs --llvm-version=22; llvm-cov is not affected"));
   }
   return version;
 }
@@ -42,9 +45,10 @@ u32 version_for_release(u32 release, u64 flags) {
 
 void drop_what_version_lacks(Record& record, u32 version, Findings& findings) {
   if (version < since::bitmaps && !record.bitmap.empty()) {
-    findings.warn(Message("{}: the MC/DC bitmap is dropped: indexed version {} has none", record.name->text, version)
-                      .with_cure("to keep it, pass --llvm-version=18 or later"),
-                  record.origin);
+    findings.warn(
+        Message("{}: the MC/DC bitmap is dropped: indexed version {} has none", record.name->text, version)
+            .with_cure("to keep it, pass --llvm-version=18 or later"),
+        record.origin);
     record.bitmap.clear();
   }
   if (version < since::vtables && record.sites[vtable] != 0) {
@@ -76,7 +80,8 @@ void settle_part(std::vector<Record>& records, u32 version, bool sparse, Finding
         const size_t first = kept;
         for_each_run(of_name, [](const Record& a, const Record& b) { return a.hash == b.hash; }, keep);
         // A name goes only with all its records: a compiler that finds the name but not its hash warns.
-        if (sparse && std::ranges::all_of(std::span(records).subspan(first, kept - first), never_ran)) kept = first;
+        if (sparse && std::ranges::all_of(std::span(records).subspan(first, kept - first), never_ran))
+          kept = first;
       });
   records.resize(kept);
 }

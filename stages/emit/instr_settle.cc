@@ -47,7 +47,8 @@ size_t choose(const Candidates<Item>& candidates, const Lost& lost) {
 }
 
 constexpr const char* cure_for_mismatch =
-    "the profiles come from different builds; the shape with the larger total is kept, so in a rolling merge an "
+    "the profiles come from different builds; the shape with the larger total is kept, so in a rolling merge "
+    "an "
     "old build can keep winning: merge only the profiles of one build";
 
 void settle_counts(std::span<const Record> shapes, Record& result, Findings& findings) {
@@ -58,11 +59,12 @@ void settle_counts(std::span<const Record> shapes, Record& result, Findings& fin
     for (size_t i = 0; i < sums.size(); ++i) add_to(sums[i], shape.counts[i]);
   }
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
-    findings.warn(Message("{}: function basic block count change detected (counter mismatch): the record with "
-                          "{} counters is dropped for the one with {}",
-                          result.name->text, length, kept)
-                      .with_cure(cure_for_mismatch),
-                  origin);
+    findings.warn(
+        Message("{}: function basic block count change detected (counter mismatch): the record with "
+                "{} counters is dropped for the one with {}",
+                result.name->text, length, kept)
+            .with_cure(cure_for_mismatch),
+        origin);
   });
   result.counts = std::move(candidates[chosen].items);
   result.origin = candidates[chosen].origin;
@@ -76,22 +78,24 @@ void settle_bitmap(std::span<const Record> shapes, Record& result, Findings& fin
     for (size_t i = 0; i < bits.size(); ++i) bits[i] |= shape.bitmap[i];
   }
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
-    findings.warn(Message("{}: function bitmap size change detected (counter mismatch): the bitmap of {} bytes "
-                          "is dropped for the one of {}",
-                          result.name->text, length, kept)
-                      .with_cure(cure_for_mismatch),
-                  origin);
+    findings.warn(
+        Message("{}: function bitmap size change detected (counter mismatch): the bitmap of {} bytes "
+                "is dropped for the one of {}",
+                result.name->text, length, kept)
+            .with_cure(cure_for_mismatch),
+        origin);
   });
   result.bitmap = std::move(candidates[chosen].items);
 }
 
 void settle_sites(std::span<const Record> shapes, u32 kind, Record& result, Findings& findings) {
-  static constexpr std::array<const char*, value_kinds> kind_names = {"indirect-call", "memory-size", "vtable"};
+  static constexpr std::array<const char*, value_kinds> kind_names = {"indirect-call", "memory-size",
+                                                                      "vtable"};
   Candidates<SiteValue> candidates;
   for (const Record& shape : shapes) {
-    const auto of_kind =
-        std::ranges::equal_range(shape.values, kind, {}, [](const SiteValue& v) { return u32{v.site.kind}; });
-    add_values(candidate(candidates, shape.sites[kind], shape).items, {of_kind.begin(), of_kind.end()});
+    std::vector<SiteValue> of_kind = shape.values;
+    std::erase_if(of_kind, [&](const SiteValue& value) { return value.site.kind != kind; });
+    add_values(candidate(candidates, shape.sites[kind], shape).items, of_kind);
   }
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
     findings.warn(Message("{}: function value site count change detected (counter mismatch): {} {} sites are "
@@ -114,25 +118,28 @@ Record settle_shapes(std::span<Record> shapes, Findings& findings) {
   result.name = shapes.front().name;
   result.hash = shapes.front().hash;
   settle_counts(shapes, result, findings);
-  const auto agreeing =
-      std::ranges::equal_range(shapes, result.counts.size(), {}, [](const Record& r) { return r.counts.size(); });
-  const std::span<const Record> kept(agreeing.begin(), agreeing.end());
+  std::vector<Record> kept;
+  for (Record& shape : shapes) {
+    if (shape.counts.size() == result.counts.size()) kept.push_back(std::move(shape));
+  }
   settle_bitmap(kept, result, findings);
   for (u32 kind = 0; kind < value_kinds; ++kind) settle_sites(kept, kind, result, findings);
   return result;
 }
 
 void apply_limits(Record& record, Findings& findings) {
-  bool overflowed = std::ranges::any_of(record.values, [](const SiteValue& v) { return v.count == saturated; });
+  bool overflowed =
+      std::ranges::any_of(record.values, [](const SiteValue& v) { return v.count == saturated; });
   for (u64& count : record.counts) {
     overflowed |= count > largest_count;
     count = std::min(count, largest_count);
   }
   if (overflowed) {
-    findings.warn(Message("{}: counter overflow: the count stops at the largest that LLVM reads", record.name->text)
-                      .with_cure("Counter overflow comes from large weights or a long rolling merge; use smaller "
-                                 "weights"),
-                  record.origin);
+    findings.warn(
+        Message("{}: counter overflow: the count stops at the largest that LLVM reads", record.name->text)
+            .with_cure("Counter overflow comes from large weights or a long rolling merge; use smaller "
+                       "weights"),
+        record.origin);
   }
 
   std::ranges::sort(record.values, [](const SiteValue& a, const SiteValue& b) {
@@ -144,8 +151,8 @@ void apply_limits(Record& record, Findings& findings) {
     const auto hottest = at_site.first(std::min(at_site.size(), most_values_at_a_site));
     kept.insert(kept.end(), hottest.begin(), hottest.end());
     if (hottest.size() < at_site.size()) {
-      findings.note(Message("{}: a value site saw {} values; the format holds the hottest {}", record.name->text,
-                            at_site.size(), hottest.size()));
+      findings.note(Message("{}: a value site saw {} values; the format holds the hottest {}",
+                            record.name->text, at_site.size(), hottest.size()));
     }
   });
   record.values = std::move(kept);

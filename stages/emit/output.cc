@@ -17,8 +17,9 @@ namespace fs = std::filesystem;
 constexpr mode_t new_file_mode = 0666;  // before the umask
 
 std::optional<struct stat> status_of(const std::string& path) {
-  struct stat status {};
-  const int result = path == standard_stream ? ::fstat(STDOUT_FILENO, &status) : ::stat(path.c_str(), &status);
+  struct stat status{};
+  const int result =
+      path == standard_stream ? ::fstat(STDOUT_FILENO, &status) : ::stat(path.c_str(), &status);
   return result == 0 ? std::optional(status) : std::nullopt;
 }
 
@@ -39,7 +40,8 @@ std::optional<int> inherited_descriptor(const std::string& path) {
   if (path == standard_stream || path == "/dev/stdout") return STDOUT_FILENO;
   if (path == "/dev/stderr") return STDERR_FILENO;
   for (const std::string_view directory : {"/dev/fd/", "/proc/self/fd/"}) {
-    if (path.starts_with(directory)) return parse_number<int>(std::string_view(path).substr(directory.size()));
+    if (path.starts_with(directory))
+      return parse_number<int>(std::string_view(path).substr(directory.size()));
   }
   return std::nullopt;
 }
@@ -53,7 +55,8 @@ std::string temporary_name_beside(const fs::path& target) {
 
 std::string path_of_descriptor(int number) { return fmt::format("/proc/self/fd/{}", number); }
 
-// A file with no name, which not even SIGKILL can leave behind. Not every system can make one and name it later.
+// A file with no name, which not even SIGKILL can leave behind. Not every system can make one and name it
+// later.
 Descriptor open_nameless([[maybe_unused]] const fs::path& directory) {
 #ifdef O_TMPFILE
   Descriptor file(::open(directory.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode));
@@ -125,7 +128,8 @@ void Output::replace_target() {
 
 void Output::fail() const {
   const std::string reason = describe_errno(errno);
-  throw Error("{}: cannot write the output: {}", path_ == standard_stream ? "standard output" : path_, reason);
+  throw Error("{}: cannot write the output: {}", path_ == standard_stream ? "standard output" : path_,
+              reason);
 }
 
 }  // namespace profuse

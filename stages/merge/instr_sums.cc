@@ -67,8 +67,7 @@ void LayoutSums::flush(RecordShards& shards) const {
 }
 
 size_t LayoutSums::memory() const {
-  return slots_.size() * sizeof(u64) + bitmap_.size() +
-         values_.capacity() * (sizeof(ValueKey) + sizeof(u64));
+  return slots_.size() * sizeof(u64) + bitmap_.size() + values_.capacity() * (sizeof(ValueKey) + sizeof(u64));
 }
 
 void Provenance::add(const Provenance& other) {
@@ -120,7 +119,8 @@ void LocalSums::make_room() {
   }
 }
 
-// Threads that saw the same layout add their arrays first, so each function is looked up once, not once a thread.
+// Threads that saw the same layout add their arrays first, so each function is looked up once, not once a
+// thread.
 Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards) {
   Merged merged;
   absl::flat_hash_map<const Layout*, size_t> positions;

@@ -53,8 +53,8 @@ struct Merged {
   std::vector<std::vector<Record>> parts;  // as in Profile, but with every shape of each function
 };
 
-// One thread's sums. They take no lock until they are flushed into the shards: when they outgrow `budget` bytes,
-// when their layout leaves the cache, or at the end.
+// One thread's sums. They take no lock until they are flushed into the shards: when they outgrow `budget`
+// bytes, when their layout leaves the cache, or at the end.
 class LocalSums {
  public:
   LocalSums(RecordShards& shards, const Kernels& kernels, u64 budget)

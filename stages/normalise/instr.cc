@@ -31,7 +31,8 @@ void normalise_counters(Run& run) {
 // The functions, or the vtables, of every image of one file.
 class SymbolTable {
  public:
-  SymbolTable(const std::vector<Run>& runs, ValueKind kind) : runs_(&runs), kind_(kind), lookups_(runs.size()) {}
+  SymbolTable(const std::vector<Run>& runs, ValueKind kind)
+      : runs_(&runs), kind_(kind), lookups_(runs.size()) {}
 
   // Files of several processes are sometimes joined, and nothing marks where one ends. So the caller's own
   // image comes first, and the others count only if they agree.
@@ -56,8 +57,9 @@ class SymbolTable {
     const RawImage& image = (*runs_)[index].image;
     const Layout& layout = *(*runs_)[index].layout;
     const u64 slide = image.names_address - layout.names_address;
-    return kind_ == vtable ? lookup.emplace(layout.vtable_addresses, AddressTable::of_vtables(image), slide)
-                           : lookup.emplace(layout.function_addresses, AddressTable::of_functions(image), slide);
+    return kind_ == vtable
+               ? lookup.emplace(layout.vtable_addresses, AddressTable::of_vtables(image), slide)
+               : lookup.emplace(layout.function_addresses, AddressTable::of_functions(image), slide);
   }
 
   const std::vector<Run>* runs_;

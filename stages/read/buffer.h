@@ -1,5 +1,5 @@
-// Memory for a file's bytes, used again for file after file. Unlike a vector it never fills what it is about to
-// be given, and a large one asks for huge pages.
+// Memory for a file's bytes, used again for file after file. Unlike a vector it never fills what it is about
+// to be given, and a large one asks for huge pages.
 #pragma once
 
 #include <cstdlib>

@@ -24,7 +24,8 @@ Error too_large(u64 limit) {
 }
 
 Error cut_short(const char* compression) {
-  return Error("truncated file: the {} data stops before its end", compression).with_cure(cure_for_truncation);
+  return Error("truncated file: the {} data stops before its end", compression)
+      .with_cure(cure_for_truncation);
 }
 
 // Serves bytes to a Boost filter, and remembers whether the filter asked for more than there were.
@@ -64,7 +65,8 @@ void expand_with(Filter filter, const char* compression, std::string_view bytes,
 
 [[noreturn]] void fail_zstd(size_t code) {
   if (ZSTD_getErrorCode(code) == ZSTD_error_srcSize_wrong) throw cut_short("zstd");
-  throw damaged({}, "the zstd data is corrupt, or is followed by something else ({})", ZSTD_getErrorName(code));
+  throw damaged({}, "the zstd data is corrupt, or is followed by something else ({})",
+                ZSTD_getErrorName(code));
 }
 
 }  // namespace
@@ -72,7 +74,8 @@ void expand_with(Filter filter, const char* compression, std::string_view bytes,
 Compression compression_of(std::string_view bytes) {
   if (bytes.starts_with("\x28\xb5\x2f\xfd")) return Compression::zstd;
   // A parallel compressor opens with a skippable frame.
-  if (bytes.size() >= 4 && (load<u32>(bytes.data()) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
+  if (bytes.size() >= 4 &&
+      (load<u32>(bytes.data()) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
     return Compression::zstd;
   }
   if (bytes.starts_with("\x1f\x8b")) return Compression::gzip;
@@ -90,14 +93,16 @@ void Decompressor::expand(Compression compression, std::string_view bytes, u64 l
     case Compression::gzip:
       expand_with(io::gzip_decompressor(io::gzip::default_window_bits, step), "gzip", bytes, limit, out);
       break;
-    case Compression::bzip2: expand_with(io::bzip2_decompressor(false, step), "bzip2", bytes, limit, out); break;
+    case Compression::bzip2:
+      expand_with(io::bzip2_decompressor(false, step), "bzip2", bytes, limit, out);
+      break;
     case Compression::xz: expand_with(io::lzma_decompressor(step), "xz", bytes, limit, out); break;
     case Compression::none: break;
   }
 }
 
-// Boost's zstd filter does not notice truncation, so this calls the library. Each frame is expanded in one call,
-// straight into place; one that does not state its size is tried again with more room until it fits.
+// Boost's zstd filter does not notice truncation, so this calls the library. Each frame is expanded in one
+// call, straight into place; one that does not state its size is tried again with more room until it fits.
 void Decompressor::expand_zstd(std::string_view bytes, u64 limit, Buffer& out) {
   if (!zstd_) zstd_.reset(ZSTD_createDCtx());
   if (!zstd_) throw std::bad_alloc();

@@ -18,8 +18,9 @@ class DirectoryWalk {
 
   // A path that cannot be examined is listed all the same: reading it reports why.
   void add_named(const Input& input) {
-    struct stat status {};
-    if (input.path != standard_stream && ::stat(input.path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
+    struct stat status{};
+    if (input.path != standard_stream && ::stat(input.path.c_str(), &status) == 0 &&
+        S_ISDIR(status.st_mode)) {
       add_directory(input, FileIdentity(status));
     } else {
       files_->push_back(input);
@@ -46,7 +47,7 @@ class DirectoryWalk {
   }
 
   void add_found(Input input) {
-    struct stat status {};
+    struct stat status{};
     if (::stat(input.path.c_str(), &status) != 0) {
       files_->push_back(std::move(input));
     } else if (S_ISDIR(status.st_mode)) {

@@ -12,7 +12,7 @@ namespace profuse {
 namespace {
 
 void read_to_end(int file, u64 stream_limit, Buffer& out) {
-  struct stat status {};
+  struct stat status{};
   const bool is_regular = ::fstat(file, &status) == 0 && S_ISREG(status.st_mode);
   out.clear();
   // One byte more lets the read that finds the end go without a larger buffer.

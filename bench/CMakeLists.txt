@@ -1,0 +1,13 @@
+find_package(benchmark REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cc)
+add_executable(profuse_bench ${sources})
+target_link_libraries(profuse_bench PRIVATE profuse_test_support benchmark::benchmark_main)
+
+add_executable(profuse_floor floor.cc)
+target_link_libraries(profuse_floor PRIVATE profuse_stages PkgConfig::zstd Threads::Threads)
+
+# Runs each benchmark once, for the checks that it makes before it is timed.
+add_test(NAME bench/checks COMMAND profuse_bench --benchmark_min_time=0)
+set_tests_properties(bench/checks PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR OCCURRED")

@@ -1,0 +1,57 @@
+#include "formats/instr/raw_values.h"
+
+#include <algorithm>
+
+#include "formats/instr/value_block.h"
+
+namespace profuse::instr {
+namespace {
+
+// How many bytes, in whole words, `a` and `b` start with in common.
+size_t common_prefix(std::string_view a, std::string_view b) {
+  constexpr size_t stride = 256;
+  const size_t size = std::min(a.size(), b.size());
+  size_t same = 0;
+  while (same + stride <= size && std::memcmp(&a[same], &b[same], stride) == 0) same += stride;
+  while (same + 8 <= size && load<u64>(&a[same]) == load<u64>(&b[same])) same += 8;
+  return same;
+}
+
+bool is_end_of_image(Reader file) {
+  file.skip_zeros();
+  return file.empty() || (file.rest().size() >= sizeof(u64) && looks_like_raw(file.rest()));
+}
+
+}  // namespace
+
+ValueDataScanner::ValueDataScanner(const RawRecords& records, std::endian order)
+    : blocks_(records.value_blocks.size()) {
+  // A record can claim 200,000 sites in six bytes, so the prediction stops where it outgrows any real
+  // program's.
+  const size_t limit = 256 * blocks_;
+  Writer out(order);
+  for (const ValueBlockOwner& owner : records.value_blocks) {
+    if (out.size() > limit) break;
+    write_value_block(out, records.functions[owner.function].sites, {});
+    ends_.push_back(out.size());
+  }
+  empty_ = out.take();
+}
+
+bool ValueDataScanner::scan(Reader& file, std::vector<ValueBlock>& found) const {
+  if (blocks_ > 0 && is_end_of_image(file)) return false;
+  for (size_t block = 0; block < blocks_; ++block) {
+    if (block < ends_.size()) {
+      const size_t start = block == 0 ? 0 : ends_[block - 1];
+      const size_t same_until = start + common_prefix(file.rest(), std::string_view(empty_).substr(start));
+      size_t end = start;
+      for (; block < ends_.size() && ends_[block] <= same_until; ++block) end = ends_[block];
+      file.bytes(end - start, "value profile data");
+      if (block == blocks_) break;
+    }
+    found.push_back({static_cast<u32>(block), take_value_block(file)});
+  }
+  return true;
+}
+
+}  // namespace profuse::instr

@@ -1,0 +1,37 @@
+// Finding the value blocks of a raw image.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/instr/raw_records.h"
+
+namespace profuse::instr {
+
+struct ValueBlock {
+  u32 index = 0;  // in RawRecords::value_blocks
+  std::string_view bytes;
+};
+
+// In any one run, most functions see no value, and their blocks follow from their records. This holds the
+// value data of a run that saw nothing, so that long stretches of such blocks are checked by comparing
+// memory.
+class ValueDataScanner {
+ public:
+  ValueDataScanner() = default;
+  ValueDataScanner(const RawRecords& records, std::endian order);
+
+  // Steps over an image's value data, copying nothing and checking each block's size. Appends the blocks that
+  // may hold values. Returns false if there is no value data although the records call for some, which is
+  // what a program in continuous mode writes.
+  bool scan(Reader& file, std::vector<ValueBlock>& found) const;
+
+  [[nodiscard]] size_t memory() const { return empty_.size() + ends_.size() * sizeof(size_t); }
+
+ private:
+  size_t blocks_ = 0;
+  std::string empty_;         // the leading blocks, as they are without values
+  std::vector<size_t> ends_;  // of each of them
+};
+
+}  // namespace profuse::instr

@@ -1,0 +1,36 @@
+"""What is measured: for each corpus, the peer, how the outputs must agree, and the goal."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import instr_text
+from .measure import Command
+
+
+@dataclass(frozen=True)
+class Case:
+    peer: Callable[[list[Path], Path, int], Command]  # from the inputs, the output and the threads
+    differences: Callable[[Path, Path], list[str]]  # between our output and the peer's
+    least_speedup: float | None = None  # over the peer
+    most_over_floor: float | None = None
+    peer_corpus: str | None = None  # the same profiles, where the peer cannot read this corpus
+
+
+def _llvm_profdata(inputs: list[Path], output: Path, threads: int) -> Command:
+    return [instr_text.PROFDATA, "merge", "-j", str(threads), "-o", output, *inputs]
+
+
+def _same_text(ours: Path, theirs: Path) -> list[str]:
+    return [] if instr_text.text_of(ours) == instr_text.text_of(theirs) else ["the text forms differ"]
+
+
+def _same_counts(ours: Path, theirs: Path) -> list[str]:
+    return instr_text.differences(*(instr_text.parse(instr_text.text_of(path)) for path in (ours, theirs)))
+
+
+CASES = {
+    "coverage": Case(_llvm_profdata, _same_text, least_speedup=60),
+    "pgo": Case(_llvm_profdata, _same_counts, least_speedup=30),
+    "coverage-zstd": Case(_llvm_profdata, _same_text, most_over_floor=1.8, peer_corpus="coverage"),
+}

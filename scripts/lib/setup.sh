@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# What scripts/run, scripts/test and scripts/lint share: installing packages, and building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+cache=${PROFUSE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/profuse}
+
+# The packages that scripts/packages.txt lists under these groups.
+packages_of() {
+  local group
+  for group; do
+    awk -v group="$group:" '$1 == group { for (i = 2; i <= NF; i++) print $i }' "$root/scripts/packages.txt"
+  done
+}
+
+as_root() {
+  if [[ $(id -u) == 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
+is_offered() {
+  [[ $(apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]
+}
+
+# Installs what is missing from the named groups. What this system does not offer is named, and left for
+# CMake or the tests to miss.
+install_groups() {
+  local wanted missing=() offered=() package
+  mapfile -t wanted < <(packages_of "$@")
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    echo "This is not a Debian system. Install your system's equivalents of: ${wanted[*]}" >&2
+    return
+  fi
+  for package in "${wanted[@]}"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Installing ${missing[*]}" >&2
+  as_root apt-get update -qq >&2 </dev/null || echo "The package lists could not all be updated." >&2
+  for package in "${missing[@]}"; do
+    if is_offered "$package"; then offered+=("$package"); else echo "This system has no $package." >&2; fi
+  done
+  ((${#offered[@]} > 0)) || return 0
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${offered[@]}" >&2 </dev/null
+}
+
+# install_from_conda NAME PACKAGE...: a compiler that Debian lacks, into the cache, where the tests look for it.
+install_from_conda() {
+  local prefix=$cache/tools/$1
+  shift
+  [[ ! -e $prefix/installed ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "Without micromamba, the tests that need $* are skipped." >&2
+    return
+  fi
+  rm -rf "$prefix"
+  micromamba create -y -q -p "$prefix" -c conda-forge "$@" >&2
+  touch "$prefix/installed"
+}
+
+# configure DIRECTORY CMAKE-OPTION...
+configure() {
+  local directory=$1 options=()
+  shift
+  if [[ ! -e $directory/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
+  if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+  cmake -S "$root" -B "$directory" --log-level=WARNING "${options[@]}" "$@" >/dev/null
+}
+
+processors() {
+  nproc 2>/dev/null || getconf _NPROCESSORS_ONLN
+}
+
+# Builds on standard error, so that standard output is left for profuse.
+build() {
+  CCACHE_BASEDIR=$root cmake --build "$@" --parallel "$(processors)" >&2 </dev/null
+}

@@ -1,0 +1,32 @@
+find_package(doctest REQUIRED)
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(profuse_test_support STATIC ${support_sources})
+target_link_libraries(profuse_test_support PUBLIC profuse_pipeline PkgConfig::zstd PRIVATE Boost::iostreams)
+
+# Writes synthetic profiles for the end-to-end tests and the benchmark corpora.
+add_executable(profuse_generate generate/main.cc)
+target_link_libraries(profuse_generate PRIVATE profuse_test_support)
+
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cc)
+add_executable(profuse_tests main.cc ${unit_tests})
+target_link_libraries(profuse_tests PRIVATE profuse_test_support doctest::doctest)
+foreach(source IN LISTS unit_tests)
+  string(REPLACE "_test.cc" "" name "${source}")
+  add_test(NAME "${name}" COMMAND profuse_tests "--source-file=*/${source}")
+  set_tests_properties("${name}" PROPERTIES LABELS quick FAIL_REGULAR_EXPRESSION "assertions: +0 ")
+endforeach()
+
+# cli/ needs only profuse; toolchain/ has real compilers make the inputs and judge the outputs.
+file(GLOB_RECURSE end_to_end_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
+foreach(source IN LISTS end_to_end_tests)
+  string(REGEX REPLACE "test_(.*)\\.py" "\\1" name "e2e/${source}")
+  add_test(NAME "${name}" COMMAND "${PYTEST}" -q -rs --tb=short -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/e2e/${source}")
+  set_tests_properties("${name}" PROPERTIES
+    SKIP_RETURN_CODE 77
+    ENVIRONMENT "PROFUSE_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+  if(source MATCHES "^cli/")
+    set_tests_properties("${name}" PROPERTIES LABELS quick)
+  endif()
+endforeach()

@@ -1,0 +1,82 @@
+"""profuse, and the real tools that make its inputs and judge its outputs."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from benchmark import corpora, instr_text
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+BUILD = Path(os.environ.get("PROFUSE_BUILD", ROOT / "build/release"))
+PROFUSE = BUILD / "profuse"
+CLANG_RELEASES = (13, 14, 16, 19, 22, 23)
+
+
+def tool(name):
+    """Finds a program on the PATH or among the cached compilers. Without it a test is skipped, or fails in CI."""
+    cached = sorted((corpora.cache_directory().parent / "tools").glob(f"*/bin/{name}"))
+    if found := shutil.which(name) or next(iter(cached), None):
+        return found
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
+def public_samples(name):
+    """A folder of other people's profiles, which is kept beside the checkout and may be absent."""
+    folder = ROOT.parent / "shared/samples" / name
+    if not folder.is_dir():
+        pytest.skip(f"there are no public samples in {folder}")
+    return folder
+
+
+def run(*command, status=0, env=None, **options):
+    """Returns the finished process, with standard error as text."""
+    options.setdefault("stdout", subprocess.PIPE)
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    words = [str(word) for word in command]
+    result = subprocess.run(words, stderr=subprocess.PIPE, env={**os.environ, **(env or {})}, timeout=300, **options)
+    result.stderr = result.stderr.decode(errors="replace")
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def merge(*arguments, **options):
+    return run(PROFUSE, "merge", *arguments, **options)
+
+
+def refusal(*arguments, **options):
+    """What a merge that must fail says."""
+    result = merge(*arguments, status=1, **options)
+    assert not result.stdout
+    return result.stderr
+
+
+def generate(kind, directory="profiles", files=3, functions=50):
+    run(BUILD / "profuse_generate", kind, directory, files, functions)
+    return sorted(Path(directory).iterdir())
+
+
+def compile_with(release, *arguments):
+    return run(tool(f"clang-{release}"), *arguments)
+
+
+def dump(program, name, *arguments):
+    """Runs an instrumented program and returns its profile."""
+    run(Path(program).resolve(), *arguments, env={"LLVM_PROFILE_FILE": name})
+    return Path(name.replace("%c", ""))
+
+
+def text_of(*arguments, release=22):
+    return instr_text.text_of(*arguments, tool=tool(f"llvm-profdata-{release}"))
+
+
+def profile_of(*arguments, release=22):
+    return instr_text.parse(text_of(*arguments, release=release))
+
+
+def indexed_version(path):
+    return int.from_bytes(Path(path).read_bytes()[8:12], "little")

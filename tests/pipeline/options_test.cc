@@ -1,0 +1,96 @@
+#include "pipeline/cli/option_table.h"
+#include "tests/support/check.h"
+
+namespace profuse::testing {
+namespace {
+
+using cli::Arguments;
+
+struct Parsed {
+  explicit Parsed(const Arguments& arguments) {
+    cli::OptionTable table;
+    table.group("Options");
+    table.flag("sparse", sparse, "");
+    table.value("output,o", "FILE", [&](const std::string& text) { output = text; }, "");
+    table.value(
+        "num-threads,j", "N", [&](const std::string& text) { threads = cli::parse_in_range(text, 0, 99); },
+        "");
+    table.repeatable("input-files,f", "LIST", [&](const std::string& text) { lists.push_back(text); }, "");
+    others = table.parse(arguments);
+  }
+
+  bool sparse = false;
+  std::string output;
+  u64 threads = 0;
+  Arguments lists;
+  Arguments others;
+};
+
+std::string refusal(const Arguments& arguments) {
+  try {
+    const Parsed parsed(arguments);
+  } catch (const Error& error) {
+    return error.message().cause + "; " + error.message().cure;
+  }
+  return "accepted";
+}
+
+TEST_CASE("one dash or two, an equals sign or a space") {
+  for (const Arguments& arguments :
+       {Arguments{"-o", "x"}, Arguments{"-o=x"}, Arguments{"--o=x"}, Arguments{"-output=x"},
+        Arguments{"--output", "x"}, Arguments{"-o", "y", "-output", "x"}}) {
+    CHECK(Parsed(arguments).output == "x");
+  }
+}
+
+TEST_CASE("a flag takes a value only after an equals sign") {
+  const Parsed bare({"a", "-sparse", "false"});
+  CHECK(bare.sparse);
+  CHECK(bare.others == Arguments{"a", "false"});
+  CHECK(Parsed({"-sparse=true"}).sparse);
+  CHECK_FALSE(Parsed({"--sparse", "-sparse=false"}).sparse);
+  CHECK(refusal({"-sparse=maybe"}) == Has("--sparse: 'maybe' is neither true nor false"));
+}
+
+TEST_CASE("values, a lone dash and whatever follows two dashes are left alone") {
+  const Parsed parsed({"-f", "-", "-", "-f=b", "-o", "-sparse", "--", "-j"});
+  CHECK(parsed.lists == Arguments{"-", "b"});
+  CHECK(parsed.output == "-sparse");
+  CHECK(parsed.others == Arguments{"-", "-j"});
+}
+
+TEST_CASE("a mistake is refused, never misread") {
+  CHECK(refusal({"-outptu=x"}) == "unknown option '-outptu=x'; did you mean '--output'?");
+  CHECK(refusal({"--spa"}) == Has("did you mean '--sparse'?"));
+  CHECK(refusal({"-j4"}) == Has("did you mean '-j 4'?"));
+  CHECK(refusal({"-j", "-1"}) == Has("'-1' is not a whole number from 0 to 99"));
+  CHECK(refusal({"-o"}) == Has("-o needs a value"));
+  CHECK(refusal({"---o"}) == Has("unknown option"));
+}
+
+TEST_CASE("sizes take binary suffixes") {
+  CHECK(cli::parse_size("4096") == 4096);
+  CHECK(cli::parse_size("512M") == u64{512} << 20U);
+  CHECK(cli::parse_size("2gib") == u64{2} << 30U);
+  for (const char* text : {"0", "M", "1.5G", "-1", "3X"})
+    CHECK(error_of([&] { cli::parse_size(text); }) == Has("not a size"));
+}
+
+TEST_CASE("response files nest, and honour quotes and backslashes") {
+  const Scratch scratch;
+  const std::string inner = scratch.write("inner", "'single quoted' \"\" a\\ b");
+  const std::string outer = scratch.write("outer", "\xef\xbb\xbf-o \"x y\"z\r\n@" + inner + "\r\n");
+  CHECK(cli::expand_response_files({"merge", "@" + outer, "@missing"}) ==
+        Arguments{"merge", "-o", "x yz", "single quoted", "", "a b", "@missing"});
+}
+
+TEST_CASE("a response file that includes itself or leaves a quote open is refused") {
+  const Scratch scratch;
+  const std::string loop = scratch.write("loop", "@" + scratch.path("loop"));
+  CHECK(error_of([&] { cli::expand_response_files({"@" + loop}); }) == Has("includes itself"));
+  CHECK(error_of([&] { cli::expand_response_files({"@" + scratch.write("open", "it's")}); }) ==
+        Has("never closed"));
+}
+
+}  // namespace
+}  // namespace profuse::testing

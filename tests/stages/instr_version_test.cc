@@ -1,0 +1,90 @@
+#include "tests/support/check.h"
+#include "tests/support/instr_stages.h"
+
+namespace profuse::testing {
+namespace {
+
+using namespace instr;
+
+constexpr u64 small_function = 0x29c498458;  // the codes of an if, a comparison and two returns
+constexpr u64 wide_digest = 0xf3ff'ffff'ffff'ffff;
+constexpr u64 narrow_digest = 0x03ff'ffff'ffff'ffc0;
+
+std::string with_hashes(const Counts& hashes, u32 version = 10, u64 flags = 0) {
+  ImageSpec image{.version = version, .flags = flags};
+  for (const u64 hash : hashes) image.functions.push_back({.name = fmt::format("f{}", hash), .hash = hash});
+  return raw_image(image);
+}
+
+Counts narrow_digests(u64 count, u64 first = 0) {
+  Counts digests(count);
+  std::iota(digests.begin(), digests.end(), narrow_digest + first);
+  return digests;
+}
+
+MergeOptions for_release(u32 release) {
+  MergeOptions options;
+  options.instr.llvm_release = release;
+  return options;
+}
+
+TEST_CASE("each raw version asks for the indexed version of its oldest compiler, and the highest wins") {
+  for (const auto& [raw, indexed] : {std::pair{5U, 7U}, {7, 7}, {8, 7}, {9, 11}, {10, 12}, {11, 14}}) {
+    const InstrMerge merge({with_hashes({0}, 5), with_hashes({0, small_function}, raw)});
+    CHECK(merge.result.version == indexed);
+    CHECK(merge.said.empty());
+  }
+}
+
+TEST_CASE("an image without records has no say in the version or the kind") {
+  const Outcome outcome = merge_files({with_hashes({0}, 8), with_hashes({}, 11, flag::ir)});
+  CHECK(outcome.report.output_format == "LLVM indexed 7");
+}
+
+TEST_CASE("front-end hashes choose between 12 and 13") {
+  const auto check = [](const std::vector<Weighted>& files, u32 version, bool warns) {
+    const InstrMerge merge(files);
+    CHECK(merge.result.version == version);
+    CHECK((merge.said == Has("--llvm-version")) == warns);
+  };
+  Counts with_wide = narrow_digests(9);
+  with_wide.push_back(wide_digest);
+  check({with_hashes(narrow_digests(4))}, 13, false);
+  check({with_hashes(with_wide)}, 12, false);
+  check({with_hashes(narrow_digests(3))}, 12, true);
+  check({with_hashes(narrow_digests(3)), with_hashes(narrow_digests(3))}, 12, true);
+  check({with_hashes(narrow_digests(2)), with_hashes(narrow_digests(2, 2))}, 13, false);
+  check({with_hashes(narrow_digests(2)), with_hashes(narrow_digests(2, 2)), with_hashes({wide_digest})}, 12,
+        false);
+  check({with_hashes(narrow_digests(4)), with_hashes({wide_digest})}, 13, true);
+  check({with_hashes(narrow_digests(9), 10, flag::ir)}, 12, false);
+}
+
+TEST_CASE("a release gets the newest version that it reads") {
+  const Counts versions = {7, 7, 7, 8, 9, 10, 11, 12, 12, 12, 13, 14, 14};
+  for (u32 release = 12; release <= 24; ++release) {
+    CHECK(InstrMerge({with_hashes({0})}, for_release(release)).result.version == versions.at(release - 12));
+  }
+}
+
+TEST_CASE("what an older version cannot hold is dropped and said") {
+  const InstrMerge merge(
+      {raw_image({.functions = {{.name = "f", .sizes = {{{8, 1}}}, .vtables = {{{1, 1}}}, .bitmap = {1}}},
+                  .binary_ids = {"id"}})},
+      for_release(14));
+  CHECK(merge["f"].bitmap.empty());
+  CHECK(merge["f"].sites == SiteCounts{0, 1, 0});
+  CHECK(merge["f"].values.size() == 1);
+  CHECK(merge.said == Has("MC/DC bitmap is dropped"));
+  CHECK(merge.said == Has("vtable sites are dropped"));
+  CHECK(merge.said == Has("no place for the inputs' 1 binary id"));
+}
+
+TEST_CASE("a release that would misread the counters is refused") {
+  CHECK(error_of([] {
+          const InstrMerge merge({with_hashes({0}, 10, flag::ir | flag::loop_entries)}, for_release(19));
+        }) == Has("LLVM 19 does not know"));
+}
+
+}  // namespace
+}  // namespace profuse::testing

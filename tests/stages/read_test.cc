@@ -1,0 +1,111 @@
+#include <zstd.h>
+
+#include "stages/read/inputs.h"
+#include "stages/read/loader.h"
+#include "tests/support/check.h"
+
+namespace profuse::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string loaded(std::string_view stored, u64 limit = default_expansion_limit) {
+  const Scratch scratch;
+  Loader loader;
+  return std::string(loader.load(scratch.write("no-extension", stored), limit).bytes);
+}
+
+std::string sample_text(int lines) {
+  std::string text;
+  for (int i = 0; i < lines; ++i) text += fmt::format("line {}\n", i * i);
+  return text;
+}
+
+// Unlike a stream's, this frame states its size.
+std::string sized_zstd(std::string_view bytes) {
+  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
+  frame.resize(ZSTD_compress(frame.data(), frame.size(), bytes.data(), bytes.size(), 1));
+  return frame;
+}
+
+std::vector<std::string> encodings(std::string_view bytes) {
+  std::vector<std::string> all = {sized_zstd(bytes)};
+  for (const Compression compression : compressions) all.push_back(compress(compression, bytes));
+  return all;
+}
+
+TEST_CASE("compression is recognised by content, with any number of frames") {
+  const std::string text = sample_text(30'000);
+  for (const std::string& stored : encodings(text)) {
+    CHECK(loaded(stored) == text);
+    CHECK(loaded(stored + stored) == text + text);
+  }
+}
+
+TEST_CASE("a zstd file may open with a skippable frame") {
+  CHECK(loaded(std::string("\x50\x2a\x4d\x18\x02\0\0\0ab", 10) + sized_zstd("text")) == "text");
+}
+
+TEST_CASE("every cut of a compressed file is called truncation") {
+  constexpr size_t longest_magic = 6;
+  for (const std::string& stored : encodings(sample_text(40))) {
+    for (size_t size = longest_magic; size < 2 * stored.size(); ++size) {
+      if (size == stored.size()) continue;
+      INFO(static_cast<int>(compression_of(stored)), " cut at ", size, " of twice ", stored.size());
+      CHECK(error_of([&] { loaded((stored + stored).substr(0, size)); }) == Has("truncated"));
+    }
+  }
+}
+
+TEST_CASE("junk after compressed data is refused") {
+  for (const std::string& stored : encodings("text")) {
+    CHECK(error_of([&] { loaded(stored + std::string(100, 'j')); }) == Has("followed by something else"));
+  }
+}
+
+TEST_CASE("expansion stops at the limit") {
+  const std::string zeros(1'000'000, '\0');
+  for (const std::string& stored : encodings(zeros)) {
+    CHECK(loaded(stored, zeros.size()).size() == zeros.size());
+    CHECK(error_of([&] { loaded(stored, zeros.size() - 1); }) == Has("expands to more than 999999 bytes"));
+  }
+}
+
+TEST_CASE("a list holds paths and weights, however it was saved") {
+  const Scratch scratch;
+  const std::string with_comma = scratch.write("a,b", "");
+  const std::string list = "\xef\xbb\xbf# note\r\none two  \r\n\r\n  3,x,y\n" + with_comma;
+  CHECK(read_input_list(scratch.write("list", list)) ==
+        std::vector<Input>{{"one two", 1}, {"x,y", 3}, {with_comma, 1}});
+}
+
+TEST_CASE("a bad weight is refused with its line") {
+  const Scratch scratch;
+  for (const std::string line : {"0,x", "-1,x", "1.5,x", "3,", "99999999999999999999,x"}) {
+    CHECK(error_of([&] { read_input_list(scratch.write("list", "good\n" + line)); }) ==
+          Has("list: line 2: '" + line + "' is not WEIGHT,FILE"));
+  }
+}
+
+TEST_CASE("a directory gives every file below it, in name order, with its weight") {
+  const Scratch scratch;
+  const std::vector<Input> expected = {
+      {scratch.write("d/.hidden", ""), 2}, {scratch.write("d/a/x", ""), 2}, {scratch.path("d/link/y"), 2}};
+  scratch.write("elsewhere/y", "");
+  fs::create_directory_symlink("../elsewhere", scratch.path("d/link"));
+  Findings findings;
+  CHECK(expand_directories(std::vector<Input>{{scratch.path("d"), 2}}, std::nullopt, findings) == expected);
+}
+
+TEST_CASE("a loop of links is an error") {
+  const Scratch scratch;
+  scratch.write("d/a/x", "");
+  fs::create_directory_symlink("..", scratch.path("d/a/up"));
+  Findings findings;
+  CHECK(error_of([&] {
+          expand_directories(std::vector<Input>{{scratch.path("d")}}, std::nullopt, findings);
+        }) == Has("d/a/up: a symbolic link leads back"));
+}
+
+}  // namespace
+}  // namespace profuse::testing

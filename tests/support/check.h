@@ -1,0 +1,30 @@
+// doctest, and the few checks that many tests share.
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include <doctest/doctest.h>
+
+#include "tests/support/files.h"
+
+namespace profuse::testing {
+
+using Counts = std::vector<u64>;
+
+// CHECK(text == Has("part")) prints both when it fails.
+struct Has {
+  explicit Has(std::string wanted) : part(std::move(wanted)) {}
+
+  friend bool operator==(const std::string& text, const Has& has) {
+    return text.find(has.part) != std::string::npos;
+  }
+  friend std::ostream& operator<<(std::ostream& out, const Has& has) {
+    return out << "..." << has.part << "...";
+  }
+
+  std::string part;
+};
+
+}  // namespace profuse::testing

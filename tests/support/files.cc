@@ -1,0 +1,82 @@
+#include "tests/support/files.h"
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include <boost/iostreams/device/back_inserter.hpp>
+#include <boost/iostreams/filter/bzip2.hpp>
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filter/lzma.hpp>
+#include <boost/iostreams/filter/zstd.hpp>
+#include <boost/iostreams/filtering_stream.hpp>
+
+namespace profuse::testing {
+
+namespace fs = std::filesystem;
+
+std::string compress(Compression compression, std::string_view bytes) {
+  namespace io = boost::iostreams;
+  std::string compressed;
+  io::filtering_ostream out;
+  if (compression == Compression::zstd) out.push(io::zstd_compressor());
+  if (compression == Compression::gzip) out.push(io::gzip_compressor());
+  if (compression == Compression::bzip2) out.push(io::bzip2_compressor());
+  if (compression == Compression::xz) out.push(io::lzma_compressor(io::lzma::best_speed));
+  out.push(io::back_inserter(compressed));
+  out << bytes;
+  out.reset();
+  return compressed;
+}
+
+std::string read_file(const fs::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str();
+}
+
+std::string joined(const Pieces& pieces) {
+  std::string whole;
+  for (const std::string& piece : pieces) whole += piece;
+  return whole;
+}
+
+Scratch::Scratch() {
+  std::string name = fs::temp_directory_path() / "profuse-test-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr) throw Error("cannot make {}", name);
+  root_ = name;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  fs::remove_all(root_, ignored);
+}
+
+std::string Scratch::write(const std::string& name, std::string_view bytes) const {
+  fs::create_directories((root_ / name).parent_path());
+  std::ofstream(root_ / name, std::ios::binary) << bytes;
+  return path(name);
+}
+
+std::string all_said(const std::vector<FindingGroup>& findings) {
+  std::string said;
+  for (const FindingGroup& group : findings) {
+    for (const Finding& finding : group.examples)
+      said += finding.message.text() + "; " + finding.message.cure + "\n";
+  }
+  return said;
+}
+
+Outcome merge_files(const std::vector<Weighted>& files, MergeOptions options) {
+  const Scratch scratch;
+  for (const Weighted& file : files) {
+    options.inputs.push_back(
+        {scratch.write(fmt::format("input{}", options.inputs.size()), file.bytes), file.weight});
+  }
+  options.output = scratch.path("output");
+  Report report = run_merge(options);
+  std::string said = all_said(report.findings);
+  return {std::move(report), read_file(options.output), std::move(said)};
+}
+
+}  // namespace profuse::testing
