@@ -11,7 +11,7 @@ from pathlib import Path
 
 from . import corpora
 from .cases import CASES, Case
-from .measure import Samples
+from .measure import Command, Samples
 
 MIB = 1 << 20
 COLUMNS = ("corpus", "files", "size", "profuse", "peer", "floor", "peer / profuse", "profuse / floor", "goal")
@@ -22,8 +22,8 @@ def measure(name: str, threads: int, runs: int, peer_runs: int, scratch: Path) -
     build = Path(os.environ["PROFUSE_BUILD"])
     inputs = corpora.files(name)
     our_output, their_output = scratch / "ours", scratch / "theirs"
-    ours = [build / "profuse", "merge", "-j", str(threads), "-o", our_output, *inputs]
-    floor = [build / "profuse_floor", str(threads), *inputs]
+    ours: Command = [build / "profuse", "merge", "-j", str(threads), "-o", our_output, *inputs]
+    floor: Command = [build / "profuse_floor", str(threads), *inputs]
     peer_inputs = corpora.files(case.peer_corpus or name)
     peer = case.peer(peer_inputs, their_output, threads)
 

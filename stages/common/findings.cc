@@ -34,8 +34,8 @@ std::vector<FindingGroup> Findings::groups() const {
   std::vector<FindingGroup> groups;
   groups.reserve(groups_.size());
   for (const auto& [key, group] : groups_) groups.push_back(group);
-  std::ranges::stable_sort(groups, {}, [](const FindingGroup& group) {
-    return std::pair(group.severity, group.examples.front().input);
+  std::ranges::sort(groups, {}, [](const FindingGroup& group) {
+    return std::tuple(group.severity, group.examples.front().input, group.examples.front().message.kind);
   });
   return groups;
 }

@@ -57,7 +57,7 @@ namespace {
   add_block(sums + i, counts + 8 * i, count - i, weight, largest_factor);
 }
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 template <auto loop, class... Args>
 [[gnu::target("avx512f,avx512dq,avx512vl")]] auto with_avx512(Args... args) {
   return loop(args...);
@@ -71,7 +71,7 @@ template <auto loop, class... Args>
 
 std::vector<Kernels> detect() {
   std::vector<Kernels> kernels;
-#if defined(__x86_64__)
+#ifdef __x86_64__
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
       __builtin_cpu_supports("avx512vl")) {
     kernels.push_back({"avx512", with_avx512<equal_where>, with_avx512<any_bits>, with_avx512<add>});

@@ -35,7 +35,7 @@ void LayoutSums::add(const Run& run, u64 weight, InputIndex input, const Kernels
 
 void LayoutSums::add(const LayoutSums& other, const Kernels& kernels) {
   kernels.add(slots_.data(), reinterpret_cast<const char*>(other.slots_.data()), slots_.size(), 1);
-  std::ranges::transform(bitmap_, other.bitmap_, bitmap_.begin(), std::bit_or<u8>());
+  std::ranges::transform(bitmap_, other.bitmap_, bitmap_.begin(), std::bit_or<>());
   for (const auto& [key, count] : other.values_) add_to(values_[key], count);
   origin_ = std::min(origin_, other.origin_);
 }

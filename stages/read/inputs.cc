@@ -50,7 +50,9 @@ class DirectoryWalk {
     struct stat status{};
     if (::stat(input.path.c_str(), &status) != 0) {
       files_->push_back(std::move(input));
-    } else if (S_ISDIR(status.st_mode)) {
+      return;
+    }
+    if (S_ISDIR(status.st_mode)) {
       add_directory(input, FileIdentity(status));
     } else if (!S_ISREG(status.st_mode)) {
       findings_->warn(Message("{}: passed over: not a regular file", input.path)

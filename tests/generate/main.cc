@@ -30,7 +30,7 @@ std::string raw_two_images(Random& /*random*/, size_t /*functions*/) {
 void generate(const std::vector<std::string>& arguments) {
   const std::map<std::string, Maker> makers = {
       {"raw7-32", raw_run<7, std::endian::little, 4>},
-      {"raw8-big", raw_run<8, std::endian::big>},
+      {"raw10-big", raw_run<10, std::endian::big>},
       {"raw10", raw_run<10>},
       {"raw10-32-big", raw_run<10, std::endian::big, 4>},
       {"raw-two-images", raw_two_images},

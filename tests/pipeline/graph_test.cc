@@ -26,31 +26,35 @@ std::vector<Weighted> random_corpus(Random& random, std::vector<std::pair<ImageS
   return files;
 }
 
+using Key = std::tuple<std::string, int, size_t, u64>;  // function, kind or -1 for counters, index, value
+
+void add_plainly(const ImageSpec& run, u64 weight, std::map<Key, u64>& sums) {
+  std::map<u64, u64> names;
+  for (const FunctionSpec& function : run.functions) names[function.address] = md5_hash(function.name);
+  for (const VtableSpec& table : run.vtables) names[table.address + 16] = md5_hash(table.name);
+  const auto add_sites = [&](const std::string& function, ValueKind kind, const Sites& sites) {
+    for (size_t site = 0; site < sites.size(); ++site) {
+      for (const auto& [value, count] : sites[site]) {
+        sums[{function, kind, site, kind == memory_size ? value : names.at(value)}] += weight * count;
+      }
+    }
+  };
+  for (const FunctionSpec& function : run.functions) {
+    for (size_t i = 0; i < function.counts.size(); ++i)
+      sums[{function.name, -1, i, 0}] += weight * function.counts[i];
+    add_sites(function.name, indirect_call, function.calls);
+    add_sites(function.name, memory_size, function.sizes);
+    add_sites(function.name, vtable, function.vtables);
+  }
+}
+
 TEST_CASE("the merge equals plain sums of what the runs counted") {
   Random random(1);
   std::vector<std::pair<ImageSpec, u64>> runs;
   const InstrMerge merge(random_corpus(random, &runs));
 
-  using Key = std::tuple<std::string, int, size_t, u64>;  // function, kind or -1, index, value
   std::map<Key, u64> expected;
-  for (const auto& [run, weight] : runs) {
-    std::map<u64, u64> names;
-    for (const FunctionSpec& function : run.functions) names[function.address] = md5_hash(function.name);
-    for (const VtableSpec& table : run.vtables) names[table.address + 16] = md5_hash(table.name);
-    for (const FunctionSpec& function : run.functions) {
-      for (size_t i = 0; i < function.counts.size(); ++i)
-        expected[{function.name, -1, i, 0}] += weight * function.counts[i];
-      const std::array kinds = {&function.calls, &function.sizes, &function.vtables};
-      for (int kind = 0; kind < 3; ++kind) {
-        for (size_t site = 0; site < kinds.at(kind)->size(); ++site) {
-          for (const auto& [value, count] : kinds.at(kind)->at(site)) {
-            expected[{function.name, kind, site, kind == memory_size ? value : names.at(value)}] +=
-                weight * count;
-          }
-        }
-      }
-    }
-  }
+  for (const auto& [run, weight] : runs) add_plainly(run, weight, expected);
   std::map<Key, u64> merged;
   for (const Record* record : merge.records()) {
     const std::string name(record->name->text);

@@ -29,8 +29,8 @@ class Scratch {
 
   [[nodiscard]] std::string path(const std::string& name = "") const { return root_ / name; }
   // Makes the directories too, and returns the path.
-  std::string write(const std::string& name,
-                    std::string_view bytes) const;  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::string write(const std::string& name, std::string_view bytes) const;
 
  private:
   std::filesystem::path root_;

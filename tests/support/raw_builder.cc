@@ -135,6 +135,9 @@ std::string raw_image(const ImageSpec& spec) {
   const auto field = [&](u64 value, u32 since = 0) {
     if (spec.version >= since) out.write<u64>(value);
   };
+  const auto pointer_field = [&](u64 value, u32 since = 0) {
+    field(spec.pointer_size == 8 ? value : static_cast<u32>(value), since);
+  };
   field(spec.pointer_size == 8 ? 0xff6c70726f667281 : 0xff6c70726f665281);
   field(spec.flags | spec.version);
   field(ids.size(), 7);
@@ -146,8 +149,8 @@ std::string raw_image(const ImageSpec& spec) {
   field(padding_to_8(sections.bitmap.size()), 9);
   for (int i = 0; i < 3; ++i) field(0, 11);
   field(names.size());
-  field(sections.counters_address() - (spec.version >= 8 ? sections.records_address() : 0));
-  field(sections.bitmap_address() - sections.records_address(), 9);
+  pointer_field(sections.counters_address() - (spec.version >= 8 ? sections.records_address() : 0));
+  pointer_field(sections.bitmap_address() - sections.records_address(), 9);
   field(spec.base + 0x3000000);
   field(spec.vtables.size(), 10);
   field(vtable_names.size(), 10);

@@ -88,7 +88,7 @@ def test_a_weak_function_called_twice_counts_two(release, flags):
     assert function.sites == ({(0, 0): {"target": 2}} if flags == IR else {})
 
 
-@pytest.mark.parametrize("kind, release", [("raw7-32", 13), ("raw8-big", 14), ("raw10", 22), ("raw10-32-big", 22)])
+@pytest.mark.parametrize("kind, release", [("raw7-32", 13), ("raw10-big", 22), ("raw10", 22), ("raw10-32-big", 22)])
 def test_generated_widths_and_byte_orders_equal_upstream(kind, release):
     files = generate(kind, files=4, functions=700)
     merge("-o", "ours", *files)
