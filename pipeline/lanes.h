@@ -1,8 +1,8 @@
 // A lane holds what one file in flight needs: buffers, a tally, and (inside each merger) the maps it adds
 // into.
 //
-// There is a lane for each thread, and a thread asks for its own, which makes the maps thread-local. Handing
-// them out, rather than keying them by thread, keeps them safe even if the scheduler moves a file to another
+// Each thread asks for its own lane, which makes the maps thread-local; the spare ones stay empty. Handing
+// lanes out, rather than keying them by thread, keeps them safe even if the scheduler moves a file to another
 // thread.
 #pragma once
 

@@ -19,6 +19,10 @@ std::vector<std::string_view> NameChunk::names(std::string& storage) const {
   while (!text.empty()) {
     const std::string_view name = text.substr(0, text.find(separator));
     if (!name.empty()) names.push_back(name);
+    // Even compressed, a name that differs from its neighbours takes a byte.
+    if (names.size() > payload.size()) {
+      throw damaged(place, "a chunk of {} bytes holds more names than it has bytes", payload.size());
+    }
     text.remove_prefix(std::min(name.size() + 1, text.size()));
   }
   return names;

@@ -20,13 +20,12 @@ inline constexpr u64 entry_first = u64{1} << 58U;
 inline constexpr u64 debug_correlated = u64{1} << 59U;
 inline constexpr u64 byte_coverage = u64{1} << 60U;
 inline constexpr u64 function_entry_only = u64{1} << 61U;
-inline constexpr u64 memprof = u64{1} << 62U;
 inline constexpr u64 temporal = u64{1} << 63U;
 
-inline constexpr u64 known = ~u64{0} << 55U;
 // The flags that say what the counters mean, and so pass from the inputs to the output.
 inline constexpr u64 of_counters =
     loop_entries | ir | context_sensitive | entry_first | byte_coverage | function_entry_only;
+inline constexpr u64 of_raw_files = of_counters | debug_correlated | temporal;
 }  // namespace flag
 
 // The two counts above this one mark a function as hot or warm without a measurement.

@@ -60,8 +60,9 @@ RawFormat read_format(Reader& file) {
                 version)
         .with_cure("if a newer compiler wrote it, update profuse");
   }
-  if ((flags & ~flag::known) != 0) {
-    throw Error(place, "unknown flag bits {:#x} in the raw profile's version word", flags & ~flag::known)
+  if ((flags & ~flag::of_raw_files) != 0) {
+    throw Error(place, "unknown flag bits {:#x} in the raw profile's version word",
+                flags & ~flag::of_raw_files)
         .with_cure("if a newer compiler wrote it, update profuse");
   }
   return {version, flags, magic->order, magic->pointer_size};

@@ -10,9 +10,10 @@ namespace {
 
 constexpr u32 timestamp_size = 8;
 
-// Records may share counters, but each gets a copy of its own in the result. Real programs share next to
-// none; without a bound, a megabyte of records that all claim the whole section would need gigabytes.
-constexpr u64 most_sharing = 16;
+// Records may share counters and claim value sites that the file does not spell out, but each takes room in
+// the result. Without a bound, a megabyte of such records would need gigabytes.
+constexpr u64 most_growth = 16;
+constexpr u64 free_growth = u64{1} << 20U;
 
 void locate_counters(const RawImage& image, size_t index, RawFunction& function) {
   const RawFormat& format = image.format;
@@ -73,15 +74,16 @@ RawFunction read_function(const RawImage& image, size_t index) {
   return function;
 }
 
-void check_sharing(const RawImage& image, const std::vector<RawFunction>& functions) {
+void check_growth(const RawImage& image, const std::vector<RawFunction>& functions) {
   u64 claimed = 0;
   for (const RawFunction& function : functions) {
     claimed += u64{function.counters} * image.format.counter_size() + function.bitmap_size;
+    for (const u16 sites : function.sites) claimed += sites;
   }
-  const u64 held = image.counters.size() + image.bitmap.size();
-  if (claimed > most_sharing * (held + image.records.size())) {
+  const u64 held = image.records.size() + image.counters.size() + image.bitmap.size();
+  if (claimed > most_growth * held + free_growth) {
     throw damaged(image.place_of(image.records.data()),
-                  "the records claim {} bytes of counters and bitmap between them, but there are only {}",
+                  "the records claim {} bytes of counters, bitmaps and value sites, in sections of only {}",
                   claimed, held);
   }
 }
@@ -134,7 +136,7 @@ RawRecords read_raw_records(const RawImage& image) {
     }
     if (function.sites != SiteCounts{}) records.value_blocks.push_back({index, first_blocks[index]});
   }
-  check_sharing(image, records.functions);
+  check_growth(image, records.functions);
   return records;
 }
 

@@ -1,4 +1,6 @@
+#include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 
 #include "formats/common/error.h"
@@ -30,6 +32,13 @@ int run(const Arguments& arguments) {
   return EXIT_SUCCESS;
 }
 
+// oneTBB throws from its own threads when the system refuses it another.
+[[noreturn]] void give_up() {
+  if (!std::current_exception()) std::abort();
+  print_error(message_of_current_exception().with_cure("if threads or memory are limited here, lower -j"));
+  std::_Exit(EXIT_FAILURE);
+}
+
 }  // namespace
 }  // namespace profuse::cli
 
@@ -38,8 +47,11 @@ int main(int argc, char** argv) {
   // A closed pipe or a file size limit is then a failed write, which has a message and cleans up.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  std::set_terminate(cli::give_up);
   try {
-    return cli::run(cli::expand_response_files({argv + 1, argv + argc}));
+    const int status = cli::run(cli::expand_response_files({argv + 1, argv + argc}));
+    if (std::fflush(stdout) != 0) throw Error("standard output: {}", describe_errno(errno));
+    return status;
   } catch (...) {
     cli::print_error(message_of_current_exception());
     return EXIT_FAILURE;

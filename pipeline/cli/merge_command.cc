@@ -87,6 +87,9 @@ std::vector<Input> gather_inputs(const Arguments& named, const Request& request)
   const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
                        std::ranges::count(request.lists, standard_stream);
   if (readers > 1) throw Error("standard input is named twice, but can be read only once");
+  if (inputs.empty() && !request.lists.empty()) {
+    throw Error("{}: no input files specified: the list is empty", request.lists.front());
+  }
   return inputs;
 }
 

@@ -129,7 +129,7 @@ Arguments OptionTable::parse(const Arguments& arguments) const {
     if (equals != std::string::npos) {
       value = argument.substr(equals + 1);
     } else if (option->semantic()->max_tokens() > 0) {
-      value = next == arguments.end() ? "" : *next++;
+      value = next == arguments.end() || next->starts_with("--") ? "" : *next++;
     }
     if (value.empty()) throw Error("{} needs a value", argument.substr(0, equals));
     parsed.options.emplace_back(option->long_name(), std::vector{std::move(value)});

@@ -6,15 +6,13 @@
 namespace profuse {
 namespace {
 
-constexpr size_t most_examples = 5;
-
 auto order_of(const Finding& finding) {
   return std::tie(finding.input, finding.message.place.number, finding.message.cause);
 }
 
 }  // namespace
 
-void Findings::add(Severity severity, Finding finding) {
+void Findings::add(Severity severity, Finding finding, size_t most_examples) {
   const std::scoped_lock lock(mutex_);
   FindingGroup& group = groups_[{severity, finding.message.kind}];
   group.severity = severity;

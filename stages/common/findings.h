@@ -39,6 +39,10 @@ class Findings {
   void warn(Message message, InputIndex input = no_input) {
     add(Severity::warning, {input, std::move(message)});
   }
+  // However many there are, only the first is shown, with the number of the others.
+  void warn_once(Message message, InputIndex input = no_input) {
+    add(Severity::warning, {input, std::move(message)}, 1);
+  }
   void error(Message message, InputIndex input = no_input) {
     add(Severity::error, {input, std::move(message)});
   }
@@ -49,7 +53,7 @@ class Findings {
   [[nodiscard]] std::vector<FindingGroup> groups() const;
 
  private:
-  void add(Severity severity, Finding finding);
+  void add(Severity severity, Finding finding, size_t most_examples = 5);
 
   mutable std::mutex mutex_;
   std::map<std::pair<Severity, std::string_view>, FindingGroup> groups_;

@@ -12,13 +12,21 @@ u64 usable_address(const AddressTable& table, size_t entry) {
   return address + table.size(entry) > address ? address : 0;
 }
 
-}  // namespace
-
-RangeList::RangeList(const AddressTable& table, const std::vector<u32>& entries) {
+std::vector<RangeList::Range> ranges_of(const AddressTable& table, const std::vector<u32>& entries) {
+  std::vector<RangeList::Range> ranges;
   for (const u32 entry : entries) {
     const u64 start = usable_address(table, entry);
-    if (start != 0) ranges_.push_back({start, start + table.size(entry) - 1, entry});
+    if (start != 0) ranges.push_back({start, start + table.size(entry) - 1, entry});
   }
+  return ranges;
+}
+
+}  // namespace
+
+RangeList::RangeList(const AddressTable& table, const std::vector<u32>& entries)
+    : RangeList(ranges_of(table, entries)) {}
+
+RangeList::RangeList(std::vector<Range> ranges) : ranges_(std::move(ranges)) {
   std::ranges::sort(ranges_, {}, &Range::start);
   for (size_t i = 1; i < ranges_.size(); ++i)
     ranges_[i].reach = std::max(ranges_[i].reach, ranges_[i - 1].reach);
@@ -56,6 +64,16 @@ std::optional<u64> AddressLookup::name_hash_at(u64 address) const {
   index_->ranges.search(address - slide_, consider);
   strays_.search(address, consider);
   return smallest;
+}
+
+void AddressLookup::cover(u32 label, std::vector<RangeList::Range>& ranges) const {
+  if (const auto& sorted = index_->ranges.ranges(); !sorted.empty()) {
+    const RangeList::Range moved{sorted.front().start + slide_, sorted.back().reach + slide_, label};
+    ranges.push_back(moved.start <= moved.reach ? moved : RangeList::Range{0, saturated, label});
+  }
+  if (const auto& sorted = strays_.ranges(); !sorted.empty()) {
+    ranges.push_back({sorted.front().start, sorted.back().reach, label});
+  }
 }
 
 }  // namespace profuse::instr

@@ -13,11 +13,12 @@ class RangeList {
  public:
   struct Range {
     u64 start = 0;
-    u64 reach = 0;  // the furthest end of this range and of those before it
+    u64 reach = 0;  // its last address; in a list, the furthest of it and those before it
     u32 entry = 0;
   };
 
   RangeList() = default;
+  explicit RangeList(std::vector<Range> ranges);
   // Takes those of `entries` that have an address.
   RangeList(const AddressTable& table, const std::vector<u32>& entries);
 
@@ -29,6 +30,7 @@ class RangeList {
     }
   }
 
+  [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
   [[nodiscard]] size_t memory() const { return ranges_.size() * sizeof(Range); }
 
  private:
@@ -56,6 +58,9 @@ class AddressLookup {
 
   // Where the linker folded several functions into one, the smallest of their name hashes.
   [[nodiscard]] std::optional<u64> name_hash_at(u64 address) const;
+
+  // Appends a few ranges, labelled `label`, outside which nothing is found.
+  void cover(u32 label, std::vector<RangeList::Range>& ranges) const;
 
  private:
   const AddressIndex* index_;

@@ -9,9 +9,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <vector>
 
+#include <absl/container/flat_hash_set.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
@@ -34,8 +34,9 @@ class Cacheable {
 template <std::derived_from<Cacheable> Value>
 class DecodeCache {
  public:
-  // Past `budget` bytes, the entries that went unused longest are forgotten. 0 keeps nothing.
-  explicit DecodeCache(u64 budget) : budget_(budget) {}
+  // Past `budget` bytes, the entries that went unused longest are forgotten. 0 keeps nothing. Values that
+  // were wanted only once get a small share, so that a corpus with nothing in common does not fill the cache.
+  explicit DecodeCache(u64 budget) : untried_{budget / 16}, proven_{budget - budget / 16} {}
 
   // A cached value for which matches(value) holds, or else the shared_ptr that decode() returns. Threads that
   // want a value while it is being decoded help with the parallel loops of that decoding.
@@ -53,7 +54,13 @@ class DecodeCache {
         publish(mine, value);
       });
       if (task) {
-        arena_.execute([&, &entry = entry, &task = task] { entry->decoding.run_and_wait(std::move(task)); });
+        try {
+          arena_.execute(
+              [&, &entry = entry, &task = task] { entry->decoding.run_and_wait(std::move(task)); });
+        } catch (...) {
+          publish(*entry, nullptr);
+          throw;
+        }
         if (failure) std::rethrow_exception(failure);
         return value;
       }
@@ -70,7 +77,13 @@ class DecodeCache {
   static constexpr size_t most_candidates = 8;
 
   struct Entry;
-  using Queue = std::list<std::shared_ptr<Entry>>;
+  using Position = typename std::list<std::shared_ptr<Entry>>::iterator;
+
+  struct Queue {
+    u64 budget = 0;
+    u64 used = 0;
+    std::list<std::shared_ptr<Entry>> entries{};  // least recently used first
+  };
 
   struct Entry {
     u64 key = 0;
@@ -79,8 +92,9 @@ class DecodeCache {
         tbb::task_group_context::default_traits | tbb::task_group_context::concurrent_wait};
     tbb::task_group decoding{context};
     std::atomic<bool> is_done = false;
-    std::shared_ptr<const Value> value;                // null if decoding failed
-    std::optional<typename Queue::iterator> position;  // while it is in the cache
+    std::shared_ptr<const Value> value;  // null if decoding failed
+    Queue* queue = nullptr;              // null once it has left the cache
+    Position position;
     u64 charged = 0;
   };
 
@@ -91,53 +105,66 @@ class DecodeCache {
     const std::scoped_lock lock(mutex_);
     const auto [first, last] = by_key_.equal_range(key);
     for (auto candidate = first; candidate != last; ++candidate) {
-      if (std::ranges::find(tried, *candidate->second) != tried.end()) continue;
-      by_use_.splice(by_use_.end(), by_use_, candidate->second);
-      return {by_use_.back(), tbb::task_handle()};
+      const std::shared_ptr<Entry> entry = candidate->second;
+      if (std::ranges::find(tried, entry) != tried.end()) continue;
+      promote(*entry);
+      return {entry, tbb::task_handle()};
     }
-    if (static_cast<size_t>(std::distance(first, last)) >= most_candidates) forget(first->second);
+    if (static_cast<size_t>(std::distance(first, last)) >= most_candidates) forget(*first->second);
     const auto entry = std::make_shared<Entry>();
     entry->key = key;
-    entry->position = by_use_.insert(by_use_.end(), entry);
-    by_key_.emplace(key, *entry->position);
+    entry->queue = keys_seen_.insert(key).second ? &untried_ : &proven_;
+    entry->position = entry->queue->entries.insert(entry->queue->entries.end(), entry);
+    by_key_.emplace(key, entry);
     return {entry, entry->decoding.defer([fill, &mine = *entry] { fill(mine); })};
   }
 
   void publish(Entry& entry, const std::shared_ptr<const Value>& value) {
     const std::scoped_lock lock(mutex_);
+    if (entry.is_done) return;
     entry.value = value;
     entry.is_done.store(true, std::memory_order_release);
-    if (!entry.position) {
+    if (entry.queue == nullptr) {
       if (value) value->evict();
     } else if (!value) {
-      forget(*entry.position);
+      forget(entry);
     } else {
       entry.charged = sizeof(Entry) + value->memory();
-      used_ += entry.charged;
-      while (used_ > budget_) forget(by_use_.begin());
+      entry.queue->used += entry.charged;
+      trim(*entry.queue);
     }
   }
 
-  void forget(typename Queue::iterator position) {
-    Entry& entry = **position;
+  void promote(Entry& entry) {
+    proven_.entries.splice(proven_.entries.end(), entry.queue->entries, entry.position);
+    std::exchange(entry.queue, &proven_)->used -= entry.charged;
+    proven_.used += entry.charged;
+    trim(proven_);
+  }
+
+  void trim(Queue& queue) {
+    while (queue.used > queue.budget) forget(*queue.entries.front());
+  }
+
+  void forget(Entry& entry) {
+    const std::shared_ptr<Entry> until_we_are_done = *entry.position;
     auto indexed = by_key_.lower_bound(entry.key);
-    while (indexed->second != position) ++indexed;
+    while (indexed->second.get() != &entry) ++indexed;
     by_key_.erase(indexed);
-    used_ -= entry.charged;
-    entry.position.reset();
+    entry.queue->used -= entry.charged;
+    std::exchange(entry.queue, nullptr)->entries.erase(entry.position);
     if (entry.value) entry.value->evict();
-    by_use_.erase(position);
   }
 
   // Decoding has an arena of its own, so that a thread that waits there cannot pick up another file and wait
   // for itself. (tbb::collaborative_call_once is meant for this, but in oneTBB 2021.8 its callers do pick up
   // files.)
   tbb::task_arena arena_{tbb::this_task_arena::max_concurrency()};
-  u64 budget_;
   std::mutex mutex_;
-  Queue by_use_;  // least recently used first
-  std::multimap<u64, typename Queue::iterator> by_key_;
-  u64 used_ = 0;
+  Queue untried_;
+  Queue proven_;
+  std::multimap<u64, std::shared_ptr<Entry>> by_key_;
+  absl::flat_hash_set<u64> keys_seen_;  // so that a value that comes back after its eviction counts as proven
 };
 
 }  // namespace profuse

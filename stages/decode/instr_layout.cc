@@ -118,7 +118,10 @@ Layout::Layout(const RawImage& image, NamePool& pool) : names_address(image.name
   });
   assign_names(image, listed);
   if ((image.format.flags & flag::ir) == 0) {
-    for (const RawFunction& function : records.functions) hashes.add(function.hash);
+    for (size_t i = 0; i < names.size(); ++i) {
+      // rustc has hashes of its own, which say nothing about clang.
+      if (!names[i]->text.starts_with("_R")) hashes.add(records.functions[i].hash);
+    }
   }
 }
 

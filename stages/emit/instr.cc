@@ -11,28 +11,36 @@
 namespace profuse::instr {
 namespace {
 
+HashEvidence::Scheme pooled_scheme(const Provenance& inputs) {
+  return inputs.has_wide_hashes ? HashEvidence::Scheme::wide : inputs.unsure_hashes.scheme();
+}
+
 // Whatever a raw version can hold, the indexed version that it asks for can hold too, binary ids aside.
 u32 default_version(const Provenance& inputs, Findings& findings) {
-  u32 version = inputs.indexed_version;
-  const HashEvidence::Scheme pooled = inputs.unsure_hashes.scheme();
-  if (!inputs.has_wide_hashes && pooled == HashEvidence::Scheme::narrow) {
-    version = std::max(version, since::narrow_hashes);
+  if (pooled_scheme(inputs) == HashEvidence::Scheme::narrow) {
+    return std::max(inputs.indexed_version, since::narrow_hashes);
   }
-  if (inputs.has_wide_hashes && version >= since::narrow_hashes) {
+  if (pooled_scheme(inputs) == HashEvidence::Scheme::unsure &&
+      inputs.indexed_version < since::narrow_hashes) {
     findings.warn(
-        Message("front-end profiles from before and after clang 22 are mixed; version {} is written, "
-                "in which -fprofile-instr-use finds only the newer ones' larger functions",
-                version)
-            .with_cure("llvm-cov is not affected; for an older compiler pass --llvm-version"));
-  } else if (!inputs.has_wide_hashes && pooled == HashEvidence::Scheme::unsure &&
-             version < since::narrow_hashes) {
-    findings.warn(
-        Message("the profiles do not show whether clang 22 or an earlier one made them; version {} is "
-                "written, which suits 19 to 21",
-                version)
+        Message(
+            "the profiles do not show whether clang 22 or an earlier one made them; version {} is written, "
+            "which suits 19 to 21",
+            inputs.indexed_version)
             .with_cure("clang 22's -fprofile-instr-use needs --llvm-version=22; llvm-cov is not affected"));
   }
-  return version;
+  return inputs.indexed_version;
+}
+
+void check_hashes_suit(u32 version, const Provenance& inputs, Findings& findings) {
+  const bool wants_narrow = version >= since::narrow_hashes;
+  if (wants_narrow ? !inputs.has_wide_hashes : !inputs.has_narrow_hashes) return;
+  findings.warn(
+      Message("some front-end profiles are from {}; in indexed version {}, -fprofile-instr-use will not "
+              "find their larger functions",
+              wants_narrow ? "before clang 22" : "clang 22 or later", version)
+          .with_cure(fmt::format("llvm-cov is not affected; for those profiles pass --llvm-version={}",
+                                 wants_narrow ? "21 or lower" : "22 or higher")));
 }
 
 u32 version_for_release(u32 release, u64 flags) {
@@ -93,6 +101,7 @@ Settled settle(Merged merged, const EmitOptions& options, Findings& findings) {
   Settled settled;
   settled.version = options.llvm_release ? version_for_release(*options.llvm_release, inputs.flags)
                                          : default_version(inputs, findings);
+  check_hashes_suit(settled.version, inputs, findings);
   if (settled.version < since::binary_ids && !inputs.binary_ids.empty()) {
     findings.note(Message("indexed version {} has no place for the inputs' {}", settled.version,
                           plural(inputs.binary_ids.size(), "binary id")));

@@ -48,8 +48,7 @@ size_t choose(const Candidates<Item>& candidates, const Lost& lost) {
 
 constexpr const char* cure_for_mismatch =
     "the profiles come from different builds; the shape with the larger total is kept, so in a rolling merge "
-    "an "
-    "old build can keep winning: merge only the profiles of one build";
+    "an old build can keep winning: merge only the profiles of one build";
 
 void settle_counts(std::span<const Record> shapes, Record& result, Findings& findings) {
   Candidates<u64> candidates;
@@ -135,10 +134,10 @@ void apply_limits(Record& record, Findings& findings) {
     count = std::min(count, largest_count);
   }
   if (overflowed) {
-    findings.warn(
-        Message("{}: counter overflow: the count stops at the largest that LLVM reads", record.name->text)
-            .with_cure("Counter overflow comes from large weights or a long rolling merge; use smaller "
-                       "weights"),
+    // Scripts that call llvm-profdata look for these words, some with the capital and some without.
+    findings.warn_once(
+        Message("{}: counter overflow: the count saturates at the largest that LLVM reads", record.name->text)
+            .with_cure("use smaller weights. Counter overflow can also end a long rolling merge"),
         record.origin);
   }
 
@@ -151,8 +150,8 @@ void apply_limits(Record& record, Findings& findings) {
     const auto hottest = at_site.first(std::min(at_site.size(), most_values_at_a_site));
     kept.insert(kept.end(), hottest.begin(), hottest.end());
     if (hottest.size() < at_site.size()) {
-      findings.note(Message("{}: a value site saw {} values; the format holds the hottest {}",
-                            record.name->text, at_site.size(), hottest.size()));
+      findings.warn_once(Message("{}: a value site saw {} values; only the hottest {} fit in the format",
+                                 record.name->text, at_site.size(), hottest.size()));
     }
   });
   record.values = std::move(kept);

@@ -100,10 +100,10 @@ void LocalSums::add_provenance(const RawFile& file) {
   for (const std::string_view id : file.binary_ids) provenance_.binary_ids.emplace(id);
   provenance_.indexed_version = std::max(provenance_.indexed_version, file.indexed_version);
   if (file.hashes.scheme() == HashEvidence::Scheme::unsure) provenance_.unsure_hashes.add(file.hashes);
-  provenance_.has_narrow_hashes |= file.hashes.scheme() == HashEvidence::Scheme::narrow;
   for (const Run& run : file.runs) {
     provenance_.flags |= run.image.format.flags & flag::of_counters;
     provenance_.has_wide_hashes |= run.layout->hashes.scheme() == HashEvidence::Scheme::wide;
+    provenance_.has_narrow_hashes |= run.layout->hashes.scheme() == HashEvidence::Scheme::narrow;
   }
 }
 

@@ -42,15 +42,22 @@ class SymbolTable {
     const auto [known, is_new] = elsewhere_.try_emplace(address, unknown);
     if (!is_new) return known->second;
     std::optional<u64> agreed;
-    for (size_t other = 0; other < lookups_.size(); ++other) {
+    images().search(address, [&](u32 other) {
       const std::optional<u64> hash = lookup(other).name_hash_at(address);
-      if (hash && agreed && hash != agreed) return unknown;
-      if (hash) agreed = hash;
-    }
+      if (hash) agreed = agreed.value_or(*hash) == *hash ? *hash : unknown;
+    });
     return known->second = agreed.value_or(unknown);
   }
 
  private:
+  // Where each image lies, so that a file of thousands is not searched image by image.
+  const RangeList& images() {
+    if (images_) return *images_;
+    std::vector<RangeList::Range> ranges;
+    for (u32 i = 0; i < lookups_.size(); ++i) lookup(i).cover(i, ranges);
+    return images_.emplace(std::move(ranges));
+  }
+
   const AddressLookup& lookup(size_t index) {
     std::optional<AddressLookup>& lookup = lookups_[index];
     if (lookup) return *lookup;
@@ -65,6 +72,7 @@ class SymbolTable {
   const std::vector<Run>* runs_;
   ValueKind kind_;
   std::vector<std::optional<AddressLookup>> lookups_;  // each made when it is first needed
+  std::optional<RangeList> images_;
   absl::flat_hash_map<u64, u64> elsewhere_;
 };
 

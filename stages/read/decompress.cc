@@ -23,8 +23,8 @@ Error too_large(u64 limit) {
       .with_cure("if it really is a profile of that size, raise --max-expanded-size");
 }
 
-Error cut_short(const char* compression) {
-  return Error("truncated file: the {} data stops before its end", compression)
+Error cut_short(const char* compression, size_t stored_size) {
+  return Error(at_offset(stored_size), "truncated file: the {} data stops before its end", compression)
       .with_cure(cure_for_truncation);
 }
 
@@ -57,16 +57,17 @@ void expand_with(Filter filter, const char* compression, std::string_view bytes,
       out.grew(static_cast<size_t>(count));
     }
   } catch (const std::ios_base::failure&) {
-    if (source.ran_dry) throw cut_short(compression);
-    throw damaged({}, "the {} data is corrupt, or is followed by something else", compression);
+    if (source.ran_dry) throw cut_short(compression, bytes.size());
+    throw damaged(at_offset(bytes.size() - source.rest.size()),
+                  "the {} data before this point is corrupt, or is followed by something else", compression);
   }
   throw too_large(limit);
 }
 
-[[noreturn]] void fail_zstd(size_t code) {
-  if (ZSTD_getErrorCode(code) == ZSTD_error_srcSize_wrong) throw cut_short("zstd");
-  throw damaged({}, "the zstd data is corrupt, or is followed by something else ({})",
-                ZSTD_getErrorName(code));
+[[noreturn]] void fail_zstd(size_t code, std::string_view file, std::string_view from_frame) {
+  if (ZSTD_getErrorCode(code) == ZSTD_error_srcSize_wrong) throw cut_short("zstd", file.size());
+  throw damaged(at_offset(file.size() - from_frame.size()),
+                "the zstd data is corrupt, or is followed by something else ({})", ZSTD_getErrorName(code));
 }
 
 }  // namespace
@@ -107,9 +108,10 @@ void Decompressor::expand_zstd(std::string_view bytes, u64 limit, Buffer& out) {
   if (!zstd_) zstd_.reset(ZSTD_createDCtx());
   if (!zstd_) throw std::bad_alloc();
 
+  const std::string_view file = bytes;
   while (!bytes.empty()) {
     const size_t frame_size = ZSTD_findFrameCompressedSize(bytes.data(), bytes.size());
-    if (ZSTD_isError(frame_size) != 0) fail_zstd(frame_size);
+    if (ZSTD_isError(frame_size) != 0) fail_zstd(frame_size, file, bytes);
     const u64 allowed = limit - out.size();
     const u64 stated = ZSTD_getFrameContentSize(bytes.data(), frame_size);
     const bool is_stated = stated < ZSTD_CONTENTSIZE_ERROR;
@@ -123,7 +125,7 @@ void Decompressor::expand_zstd(std::string_view bytes, u64 limit, Buffer& out) {
         out.grew(count);
         break;
       }
-      if (is_stated || ZSTD_getErrorCode(count) != ZSTD_error_dstSize_tooSmall) fail_zstd(count);
+      if (is_stated || ZSTD_getErrorCode(count) != ZSTD_error_dstSize_tooSmall) fail_zstd(count, file, bytes);
       if (room == allowed) throw too_large(limit);
       out.make_room(std::min<u64>(2 * room + step, allowed));
     }

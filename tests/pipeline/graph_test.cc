@@ -139,6 +139,18 @@ TEST_CASE("kinds whose counters mean different things are refused, naming a file
   CHECK(merge_files({of_kind(flag::ir), of_kind(flag::ir | flag::context_sensitive)}).report.succeeded);
 }
 
+TEST_CASE("full value sites are one warning") {
+  Values low;
+  for (u64 value = 0; value < 255; ++value) low.emplace_back(value, 1);
+  const Outcome outcome =
+      merge_files({raw_image({.functions = {{.name = "f", .sizes = {low, low}}}}),
+                   raw_image({.functions = {{.name = "f", .sizes = {{{300, 1}}, {{301, 1}}}}}})});
+  REQUIRE(outcome.report.findings.size() == 1);
+  CHECK(outcome.report.findings[0].severity == Severity::warning);
+  CHECK(outcome.report.findings[0].count == 2);
+  CHECK(outcome.report.findings[0].examples.size() == 1);
+}
+
 TEST_CASE("an empty file is passed over, but some input must have a record") {
   const std::string good = raw_image({.functions = {{.name = "f"}}});
   const Outcome mixed = merge_files({std::string(), good});

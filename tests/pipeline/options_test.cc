@@ -65,6 +65,7 @@ TEST_CASE("a mistake is refused, never misread") {
   CHECK(refusal({"-j4"}) == Has("did you mean '-j 4'?"));
   CHECK(refusal({"-j", "-1"}) == Has("'-1' is not a whole number from 0 to 99"));
   CHECK(refusal({"-o"}) == Has("-o needs a value"));
+  CHECK(refusal({"-o", "--sparse"}) == Has("-o needs a value"));
   CHECK(refusal({"---o"}) == Has("unknown option"));
 }
 

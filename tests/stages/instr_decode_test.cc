@@ -153,6 +153,14 @@ TEST_CASE("records cannot multiply a small file into a huge result") {
     image.functions.push_back({.name = "f", .hash = hash, .counts = Counts(2000), .counter_offset = 0});
   }
   CHECK(decode_error(raw_image(image)) == Has("the records claim 3184000 bytes"));
+
+  ImageSpec sites{.functions = std::vector(20, FunctionSpec{.name = "f", .calls = Sites(65535)})};
+  sites.has_value_data = false;
+  CHECK(decode_error(raw_image(sites)) == Has("the records claim"));
+
+  std::string names = "f";
+  for (int i = 0; i < 10'000; ++i) names += "\1f";
+  CHECK(decode_error(raw_image({.functions = {{.name = names}}})) == Has("more names than it has bytes"));
 }
 
 TEST_CASE("a dump without records for its counters is refused, not merged as empty") {
@@ -239,6 +247,25 @@ TEST_CASE("programs with equal section sizes and build ids are never confused") 
     CHECK(reordered["aaaa"].counts == Counts{2, 4});
     CHECK(reordered["next"].counts == Counts{6});
   }
+}
+
+TEST_CASE("layouts that only one file wanted do not crowd out those that come back") {
+  NamePool names(md5_hash);
+  RawDecoder decoder(names, available_kernels().front(), 1'000'000);
+  const auto layout_of = [&](const std::string& program) {
+    FileFacts facts;
+    return decoder.decode(raw_image(random_program(program, 100)), facts).runs.at(0).layout;
+  };
+  const auto once = layout_of("once");
+  layout_of("twice");
+  const auto twice = layout_of("twice");
+  for (int i = 0; i < 10; ++i) layout_of(std::to_string(i));
+  CHECK(once->is_evicted());
+  CHECK_FALSE(twice->is_evicted());
+
+  const auto back = layout_of("once");
+  for (int i = 10; i < 20; ++i) layout_of(std::to_string(i));
+  CHECK_FALSE(back->is_evicted());
 }
 
 TEST_CASE("runs at different addresses share one layout, in every version") {

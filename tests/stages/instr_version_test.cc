@@ -60,6 +60,20 @@ TEST_CASE("front-end hashes choose between 12 and 13") {
   check({with_hashes(narrow_digests(9), 10, flag::ir)}, 12, false);
 }
 
+TEST_CASE("a version that does not suit the hashes is written as asked, with a warning") {
+  CHECK(InstrMerge({with_hashes({wide_digest})}, for_release(22)).said == Has("from before clang 22"));
+  CHECK(InstrMerge({with_hashes(narrow_digests(4))}, for_release(19)).said == Has("from clang 22 or later"));
+  CHECK(InstrMerge({with_hashes(narrow_digests(4))}, for_release(23)).said.empty());
+}
+
+TEST_CASE("rustc's hashes say nothing about clang") {
+  const std::string rust =
+      raw_image({.functions = {{.name = "_RNvCs_4main", .hash = wide_digest}}, .flags = 0});
+  const InstrMerge merge({rust, with_hashes(narrow_digests(4))});
+  CHECK(merge.result.version == 13);
+  CHECK(merge.said.empty());
+}
+
 TEST_CASE("a release gets the newest version that it reads") {
   const Counts versions = {7, 7, 7, 8, 9, 10, 11, 12, 12, 12, 13, 14, 14};
   for (u32 release = 12; release <= 24; ++release) {
