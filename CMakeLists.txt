@@ -35,6 +35,7 @@ find_package(fmt 9 REQUIRED)
 find_package(TBB 2021.8 REQUIRED)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(md REQUIRED IMPORTED_TARGET libmd)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Includes and links point one way: pipeline -> stages -> formats.

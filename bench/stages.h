@@ -31,7 +31,7 @@ struct Rig {
 
   const std::string* bytes;
   MergeOptions options;
-  F family{options};
+  F family{FamilyContext{&options}};
   typename F::Local local = family.make_local();
   Findings findings;
 };

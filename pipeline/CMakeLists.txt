@@ -2,7 +2,16 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cc$")
 add_library(profuse_pipeline STATIC ${sources})
 target_link_libraries(profuse_pipeline PUBLIC profuse_stages Boost::program_options)
+target_compile_definitions(profuse_pipeline PRIVATE PROFUSE_VERSION="${PROJECT_VERSION}")
 
 add_executable(profuse cli/main.cc)
-target_compile_definitions(profuse PRIVATE PROFUSE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(profuse PRIVATE profuse_pipeline)
+
+# Under these names profuse takes the arguments of the tool that it replaces. They have a folder of their own, so
+# that they shadow that tool only for those who put the folder on their path.
+set(drop_in "$<TARGET_FILE_DIR:profuse>/drop-in")
+foreach(name IN ITEMS merge-fdata)
+  add_custom_command(TARGET profuse POST_BUILD VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${drop_in}"
+    COMMAND "${CMAKE_COMMAND}" -E create_symlink ../profuse "${drop_in}/${name}")
+endforeach()

@@ -1,33 +1,43 @@
-// A family is a kind of profile whose files can be merged with one another: one type that satisfies the
+// A family is a kind of profile whose files can be merged with one another (BOLT has two, under one name): one type that satisfies the
 // concept below, and one line in families/all.cc. The graph sees it through Merger, at the cost of a few
 // virtual calls for each file.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "formats/common/writer.h"
 #include "pipeline/options.h"
 #include "stages/common/file_facts.h"
 #include "stages/common/findings.h"
+#include "stages/emit/emitted.h"
 
 namespace profuse {
 
-struct Emitted {
-  Pieces bytes;
-  std::string format;  // with its version
-  bool is_text = false;
+// What a family may know of its job.
+struct FamilyContext {
+  // Into how many pieces to cut a text file, to be read side by side. Pieces learn nothing from earlier files, so
+  // a file stays whole unless threads would be idle or it is too large for a thread to remember.
+  [[nodiscard]] size_t pieces_for(u64 bytes) const {
+    constexpr u64 smallest_piece = u64{1} << 20U;
+    const u64 too_large = std::max(options->budgets.local_sums, 2 * smallest_piece);
+    if (bytes <= too_large && inputs >= threads) return 1;
+    return std::max<u64>(1 + bytes / too_large, std::min<u64>(threads, bytes / smallest_piece));
+  }
+
+  const MergeOptions* options = nullptr;
+  size_t threads = 1;
+  size_t inputs = 1;
 };
 
 // An object of the type holds what a job's threads share. Each thread has a Local of its own, in which a file
 // goes through decode, normalise and accumulate. The first two may throw an Error, and leave the sums alone;
 // a file that has passed them is added whole.
 template <class F>
-concept Family = std::constructible_from<F, const MergeOptions&> &&
+concept Family = std::constructible_from<F, const FamilyContext&> &&
                  requires(F family, typename F::Local local, std::span<typename F::Local* const> locals,
                           typename F::File file, typename F::Merged merged, std::string_view bytes,
                           FileFacts facts, u64 weight, InputIndex input, Findings findings) {
@@ -64,7 +74,7 @@ class Merger {
 template <Family F>
 class MergerOf final : public Merger {
  public:
-  MergerOf(const MergeOptions& options, size_t lanes) : family_(options), lanes_(lanes) {}
+  MergerOf(const FamilyContext& context, size_t lanes) : family_(context), lanes_(lanes) {}
 
   [[nodiscard]] std::string_view name() const override { return F::name; }
   [[nodiscard]] bool recognises(std::string_view bytes) const override { return F::recognises(bytes); }
@@ -87,6 +97,7 @@ class MergerOf final : public Merger {
       if (lane) locals.push_back(&lane->local);
     }
     merged_ = family_.shard_merge(locals);
+    side_by_side(lanes_.size(), [&](size_t lane) { lanes_[lane].reset(); });
   }
 
   Emitted emit(Findings& findings) override { return family_.emit(std::move(merged_), findings); }
@@ -106,7 +117,9 @@ class MergerOf final : public Merger {
 
 using Mergers = std::vector<std::unique_ptr<Merger>>;
 
+using MakeMergers = Mergers (*)(const FamilyContext& context, size_t lanes);
+
 // One merger for each family, in the order in which they are asked to recognise a file.
-Mergers make_mergers(const MergeOptions& options, size_t lanes);
+Mergers make_mergers(const FamilyContext& context, size_t lanes);
 
 }  // namespace profuse

@@ -20,9 +20,9 @@ namespace flow = tbb::flow;
 // spare tokens hold only an index, because a thread loads a file only when it is free to take it through.
 constexpr size_t lanes_for_each_thread = 2;
 
-// A lightweight node runs in the task of the node before it, so a file stays on the core whose cache holds
-// it.
-using FileNode = flow::function_node<Lane*, Lane*, flow::lightweight>;
+// A thread that finishes a node goes straight on to the task for the next, so a file stays on the core whose cache
+// holds it. These must not be lightweight nodes, which run under a lock of the node before, one file at a time.
+using FileNode = flow::function_node<Lane*, Lane*>;
 
 FileNode file_node(flow::graph& graph, Job& job, void (Job::*stage)(Lane&) noexcept) {
   return {graph, flow::unlimited, [&job, stage](Lane* lane) noexcept {
@@ -46,7 +46,7 @@ void run_graph(Job& job) {
   FileNode decode = file_node(graph, job, &Job::decode);
   FileNode normalise = file_node(graph, job, &Job::normalise);
   FileNode accumulate = file_node(graph, job, &Job::accumulate);
-  flow::function_node<Lane*, flow::continue_msg, flow::lightweight> retire(graph, flow::unlimited,
+  flow::function_node<Lane*, flow::continue_msg> retire(graph, flow::unlimited,
                                                                            [](Lane* lane) noexcept {
                                                                              Job::retire(*lane);
                                                                              return flow::continue_msg();
@@ -71,7 +71,7 @@ void run_graph(Job& job) {
 
 }  // namespace
 
-Report run_merge(const MergeOptions& options) {
+Report run_merge(const MergeOptions& options, MakeMergers families) {
   const Clock::time_point start = Clock::now();
   Report report;
   report.threads = options.threads != 0 ? options.threads : usable_processors();
@@ -82,7 +82,7 @@ Report run_merge(const MergeOptions& options) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, report.threads);
     tbb::task_arena arena(static_cast<int>(report.threads));
     arena.execute([&] {
-      Job job(options, lanes_for_each_thread * report.threads, findings, report);
+      Job job(options, families, lanes_for_each_thread * report.threads, findings, report);
       run_graph(job);
     });
   } catch (...) {

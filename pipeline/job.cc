@@ -29,13 +29,13 @@ const std::string& output_after_listing(const MergeOptions& options, Findings& f
 
 }  // namespace
 
-Job::Job(const MergeOptions& options, size_t lanes, Findings& findings, Report& report)
+Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report)
     : options_(&options),
       findings_(&findings),
       report_(&report),
-      mergers_(make_mergers(options, lanes)),
       lanes_(lanes),
-      output_(output_after_listing(options, findings, report)) {}
+      output_(output_after_listing(options, findings, report)),
+      mergers_(families({&options, report.threads, report.inputs.size()}, lanes)) {}
 
 template <class Step>
 void Job::attempt(Lane& lane, Stage stage, const Step& step) noexcept {
@@ -74,13 +74,18 @@ Lane& Job::read(InputIndex input) noexcept {
 
 Merger& Job::merger_for(std::string_view bytes) const {
   for (const std::unique_ptr<Merger>& merger : mergers_) {
-    if (merger->recognises(bytes)) return *merger;
+    if (!merger->recognises(bytes)) continue;
+    if (options_->only_family.empty() || options_->only_family == merger->name()) return *merger;
+    throw Error("this is from {}, but this command takes only {} profiles", merger->name(), options_->only_family)
+        .with_cure("`profuse merge` takes any kind");
   }
   throw Error(describe_foreign_file(bytes));
 }
 
 void Job::decode(Lane& lane) noexcept {
   attempt(lane, Stage::decode, [&] { lane.merger->decode(lane.index, lane.bytes, lane.facts); });
+  // A file whose header clashes with the others' often has bad records too, and the clash explains them.
+  if (lane.is_dropped) lane.tally.add_traits(lane.facts, lane.input);
 }
 
 void Job::normalise(Lane& lane) noexcept {
@@ -97,7 +102,9 @@ void Job::accumulate(Lane& lane) noexcept {
     lane.merger->accumulate(lane.index, report_->inputs[lane.input].weight, lane.input);
     lane.facts.traits.push_back(
         {"cannot mix two families of profile", fmt::format("is from {}", lane.merger->name())});
-    lane.tally.add_merged(lane.facts, lane.input);
+    lane.tally.add_traits(lane.facts, lane.input);
+    ++lane.tally.merged;
+    ++lane.tally.formats[lane.facts.format];
     chosen_.store(lane.merger, std::memory_order_relaxed);
   });
 }
@@ -108,21 +115,31 @@ void Job::retire(Lane& lane) noexcept {
 }
 
 void Job::check_inputs_agree() {
-  for (const auto& [conflict, firsts] : report_->tally.traits) {
+  for (const auto& [respect, firsts] : report_->tally.traits) {
     if (firsts.size() < 2) continue;
-    std::string examples;
-    for (const auto& [value, input] : firsts) {
-      examples +=
-          fmt::format("{}{} {}", examples.empty() ? "" : ", but ", report_->inputs[input].path, value);
-    }
-    findings_->error(Message("{}: {}", conflict, examples)
-                         .with_cure("their counts mean different things; merge each kind on its own"));
+    auto a = firsts.begin();
+    auto b = std::next(a);
+    if (b->second < a->second) std::swap(a, b);
+    findings_->conflict(Message("{}: the first {}, but the second {}", respect.first, a->first, b->first)
+                            .with_cure(std::string(respect.second)),
+                        a->second, b->second);
+  }
+}
+
+void Job::check_options_apply() {
+  const std::string_view family = chosen_.load()->name();
+  for (const FamilyOption& given : options_->family_options) {
+    if (given.family == family) continue;
+    findings_->error(Message("--{} is for {} profiles, but these are from {}", given.option, given.family, family));
   }
 }
 
 void Job::shard_merge() {
   Tally& tally = report_->tally;
-  for (const Lane& lane : lanes_) tally.add(lane.tally);
+  for (Lane& lane : lanes_) {
+    tally.add(lane.tally);
+    lane.loader = {};
+  }
   if (tally.finished != input_count()) {
     throw Error("internal error: {} of {} files left the graph", tally.finished, input_count());
   }
@@ -132,6 +149,7 @@ void Job::shard_merge() {
     findings_->error(Message("no profile can be merged: no input has a record"));
   }
   check_inputs_agree();
+  if (!findings_->has_errors()) check_options_apply();
   if (findings_->has_errors()) return;
 
   const StageTimer timer(tally, Stage::shard_merge);
@@ -140,7 +158,7 @@ void Job::shard_merge() {
 
 void Job::emit() {
   if (findings_->has_errors()) return;
-  const Emitted emitted = [&] {
+  Emitted emitted = [&] {
     const StageTimer timer(report_->tally, Stage::emit);
     return chosen_.load()->emit(*findings_);
   }();
@@ -149,9 +167,10 @@ void Job::emit() {
     throw Error("the output is binary, and would go to a terminal").with_cure("name a file with -o");
   }
   const StageTimer timer(report_->tally, Stage::write);
-  output_.commit(emitted.bytes);
-  report_->output_format = emitted.format;
-  report_->output_bytes = total_size(emitted.bytes);
+  const Pieces bytes = std::exchange(emitted.bytes, {});
+  if (!bytes.empty()) output_.commit(bytes);
+  report_->output_bytes = total_size(bytes);
+  report_->output = std::move(emitted);
 }
 
 }  // namespace profuse

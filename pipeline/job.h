@@ -11,7 +11,7 @@ namespace profuse {
 class Job {
  public:
   // Lists the inputs and opens the output. Throws an Error if either fails.
-  Job(const MergeOptions& options, size_t lanes, Findings& findings, Report& report);
+  Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report);
 
   [[nodiscard]] size_t input_count() const { return report_->inputs.size(); }
   [[nodiscard]] size_t lane_count() const { return lanes_.size(); }
@@ -32,13 +32,14 @@ class Job {
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
   [[nodiscard]] Merger& merger_for(std::string_view bytes) const;
   void check_inputs_agree();
+  void check_options_apply();
 
   const MergeOptions* options_;
   Findings* findings_;
   Report* report_;
-  Mergers mergers_;
   Lanes lanes_;
   Output output_;
+  Mergers mergers_;
   std::atomic<Merger*> chosen_ = nullptr;  // a family that merged a file; the job fails if there were two
 };
 

@@ -48,8 +48,8 @@ class Lanes {
   static void give_back(Lane& lane) { lane.is_taken.store(false, std::memory_order_release); }
 
   [[nodiscard]] size_t size() const { return lanes_.size(); }
-  [[nodiscard]] auto begin() const { return lanes_.begin(); }
-  [[nodiscard]] auto end() const { return lanes_.end(); }
+  [[nodiscard]] auto begin() { return lanes_.begin(); }
+  [[nodiscard]] auto end() { return lanes_.end(); }
 
  private:
   std::vector<Lane> lanes_;

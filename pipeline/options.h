@@ -5,11 +5,23 @@
 #include <vector>
 
 #include "stages/common/kernels.h"
+#include "stages/emit/bolt.h"
 #include "stages/emit/instr.h"
 #include "stages/read/inputs.h"
 #include "stages/read/loader.h"
 
 namespace profuse {
+
+namespace family_name {
+inline constexpr std::string_view instr = "LLVM instrumentation";
+inline constexpr std::string_view bolt = "BOLT";
+}  // namespace family_name
+
+// An option that was given, and that only one family has a use for.
+struct FamilyOption {
+  std::string option;
+  std::string_view family;
+};
 
 // In bytes. Beyond these, a job holds its result, and a file or two for each thread.
 struct Budgets {
@@ -25,7 +37,10 @@ struct MergeOptions {
   Budgets budgets;
   u64 expansion_limit = default_expansion_limit;
 
+  std::string_view only_family;  // if set, files of any other are errors
+  std::vector<FamilyOption> family_options;
   instr::EmitOptions instr;
+  bolt::EmitOptions bolt;
 };
 
 }  // namespace profuse

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pipeline/tally.h"
+#include "stages/emit/emitted.h"
 #include "stages/read/inputs.h"
 
 namespace profuse {
@@ -14,7 +15,7 @@ struct Report {
   std::vector<Input> inputs;  // directories expanded; findings refer to them by index
   std::vector<FindingGroup> findings;
   Tally tally;
-  std::string output_format;
+  Emitted output;  // without its bytes
   u64 output_bytes = 0;
   unsigned threads = 0;
   std::string_view kernel;

@@ -3,19 +3,9 @@
 #include <algorithm>
 
 namespace profuse {
-namespace {
 
-void keep_first(std::map<std::string, InputIndex>& firsts, const std::string& value, InputIndex input) {
-  InputIndex& first = firsts.try_emplace(value, input).first->second;
-  first = std::min(first, input);
-}
-
-}  // namespace
-
-void Tally::add_merged(const FileFacts& facts, InputIndex input) {
-  ++merged;
-  ++formats[facts.format];
-  for (const Trait& trait : facts.traits) keep_first(traits[trait.conflict], trait.value, input);
+void Tally::add_traits(const FileFacts& facts, InputIndex input) {
+  for (const Trait& trait : facts.traits) keep_first(traits[{trait.conflict, trait.cure}], trait.value, input);
 }
 
 void Tally::add(const Tally& other) {

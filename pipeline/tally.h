@@ -18,7 +18,7 @@ inline constexpr std::array<std::string_view, 8> stage_names = {
 using Clock = std::chrono::steady_clock;
 
 struct Tally {
-  void add_merged(const FileFacts& facts, InputIndex input);
+  void add_traits(const FileFacts& facts, InputIndex input);
   void add(const Tally& other);
 
   u64 finished = 0;  // files, whatever became of them
@@ -26,8 +26,8 @@ struct Tally {
   u64 stored_bytes = 0;
   u64 expanded_bytes = 0;
   std::map<std::string, u64> formats;
-  // For each respect in which files must agree, the first input to show each value.
-  std::map<std::string_view, std::map<std::string, InputIndex>> traits;
+  // For each respect in which files must agree (its conflict and cure), the first input to show each value.
+  std::map<std::pair<std::string_view, std::string_view>, std::map<std::string, InputIndex>> traits;
   std::array<Clock::duration, stage_names.size()> times{};
 };
 

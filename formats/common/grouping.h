@@ -1,6 +1,7 @@
-// A counting sort of item numbers by a small key.
+// Bringing equal things together.
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -9,6 +10,7 @@
 
 namespace profuse {
 
+// A counting sort of item numbers by a small key.
 class Grouping {
  public:
   // Groups the items 0 to `items` - 1 by group_of(item), which is below `groups`.
@@ -40,6 +42,22 @@ void for_each_run(std::span<Item> items, const Same& same, const Body& body) {
     body(items.first(length));
     items = items.subspan(length);
   }
+}
+
+// Sorts by key(item), and leaves one item for each key: the first, after add(first, other) for each other.
+template <class Item, class Key, class Add>
+void sort_and_combine(std::vector<Item>& items, const Key& key, const Add& add) {
+  if (items.size() < 2) return;
+  if (!std::ranges::is_sorted(items, {}, key)) std::ranges::sort(items, {}, key);
+  size_t last = 0;
+  for (size_t i = 1; i < items.size(); ++i) {
+    if (key(items[i]) == key(items[last])) {
+      add(items[last], items[i]);
+    } else if (++last != i) {
+      items[last] = std::move(items[i]);
+    }
+  }
+  items.resize(last + 1);
 }
 
 }  // namespace profuse

@@ -2,23 +2,57 @@
 
 #include <algorithm>
 
-#include "formats/common/error.h"
-
 namespace profuse {
+
+std::string_view without_utf8_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
 
 std::string_view without_byte_order_mark(std::string_view text) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     throw Error("the text is in UTF-16").with_cure("convert it with `iconv -f UTF-16 -t UTF-8`");
   }
-  constexpr std::string_view mark = "\xef\xbb\xbf";
-  if (text.starts_with(mark)) text.remove_prefix(mark.size());
-  return text;
+  return without_utf8_mark(text);
 }
 
 std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  return trim_end(text);
+}
+
+std::string_view trim_end(std::string_view text) {
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
+  std::vector<std::string_view> parts;
+  for (size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + separator.size());
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::vector<std::string_view> split_at_lines(std::string_view text, size_t count) {
+  std::vector<std::string_view> pieces;
+  for (; count > 0; --count) {
+    const size_t newline = text.find('\n', text.size() / count);
+    pieces.push_back(text.substr(0, newline == std::string_view::npos ? newline : newline + 1));
+    text.remove_prefix(pieces.back().size());
+  }
+  return pieces;
+}
+
+Place line_at(std::string_view text, size_t offset) {
+  return at_line(1 + static_cast<u64>(std::ranges::count(text.substr(0, offset), '\n')));
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr size_t longest = 60;
+  return text.size() <= longest ? std::string(text) : fmt::format("{}...", text.substr(0, longest));
 }
 
 std::string_view take_line(std::string_view& text) {

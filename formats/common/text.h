@@ -5,20 +5,47 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "formats/common/integers.h"
+#include "formats/common/error.h"
 
 namespace profuse {
 
-// Drops a UTF-8 byte-order mark. UTF-16 is refused by name.
+std::string_view without_utf8_mark(std::string_view text);
+
+// The same, but UTF-16 is refused by name.
 std::string_view without_byte_order_mark(std::string_view text);
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
 std::string_view trim(std::string_view text);
+std::string_view trim_end(std::string_view text);
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separator);
+
+// `count` pieces of about one size, each of whole lines. Some may be empty.
+std::vector<std::string_view> split_at_lines(std::string_view text, size_t count);
 
 // Removes the first line from `text` and returns it without its newline.
 std::string_view take_line(std::string_view& text);
+
+// The line on which the byte at `offset` stands.
+Place line_at(std::string_view text, size_t offset);
+
+// Runs `read`, and places any Error from it on the line where `part` of `file` starts. Lines are counted only then.
+template <class Read>
+auto at_line_of(std::string_view file, std::string_view part, const Read& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    Message message = error.message();
+    message.place = line_at(file, static_cast<size_t>(part.data() - file.data()));
+    throw Error(std::move(message));
+  }
+}
+
+// No more of `text` than a message should quote.
+std::string excerpt(std::string_view text);
 
 // The number that `text` spells, if it is nothing but digits and the number fits.
 template <std::integral T = u64>

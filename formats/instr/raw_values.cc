@@ -1,21 +1,10 @@
 #include "formats/instr/raw_values.h"
 
-#include <algorithm>
-
+#include "formats/common/compare.h"
 #include "formats/instr/value_block.h"
 
 namespace profuse::instr {
 namespace {
-
-// How many bytes, in whole words, `a` and `b` start with in common.
-size_t common_prefix(std::string_view a, std::string_view b) {
-  constexpr size_t stride = 256;
-  const size_t size = std::min(a.size(), b.size());
-  size_t same = 0;
-  while (same + stride <= size && std::memcmp(&a[same], &b[same], stride) == 0) same += stride;
-  while (same + 8 <= size && load<u64>(&a[same]) == load<u64>(&b[same])) same += 8;
-  return same;
-}
 
 bool is_end_of_image(Reader file) {
   file.skip_zeros();

@@ -35,12 +35,16 @@ std::string_view label_of(Severity severity) {
 
 void print_group(const FindingGroup& group, const std::vector<Input>& inputs) {
   const std::string_view label = label_of(group.severity);
-  for (const auto& [input, message] : group.examples) {
+  const auto name_of = [&](InputIndex input) {
+    return inputs[input].path == standard_stream ? "standard input" : inputs[input].path;
+  };
+  for (const auto& [input, message, other] : group.examples) {
     if (input == no_input) {
       say(label, message.text());
+    } else if (other == no_input || other == input) {
+      say(label, fmt::format("{}: {}", name_of(input), message.text()));
     } else {
-      const std::string& path = inputs[input].path;
-      say(label, fmt::format("{}: {}", path == standard_stream ? "standard input" : path, message.text()));
+      say(label, fmt::format("{} and {}: {}", name_of(input), name_of(other), message.text()));
     }
   }
   if (group.count > group.examples.size()) {
@@ -65,6 +69,8 @@ double seconds(Clock::duration time) { return std::chrono::duration<double>(time
 
 void print_error(const Message& message) { print_group({Severity::error, 1, {{no_input, message}}}, {}); }
 
+void print_status_line(std::string_view text) { print_line(escape_controls(text)); }
+
 void print_findings(const Report& report, bool with_notes) {
   for (const FindingGroup& group : report.findings) {
     if (with_notes || group.severity != Severity::note) print_group(group, report.inputs);
@@ -81,7 +87,7 @@ void print_statistics(const Report& report) {
   row("bytes",
       fmt::format("{} read, {} decompressed", in_units(tally.stored_bytes), in_units(tally.expanded_bytes)));
   if (report.succeeded)
-    row("output", fmt::format("{} in {}", in_units(report.output_bytes), report.output_format));
+    row("output", fmt::format("{} in {}", in_units(report.output_bytes), report.output.format));
   row("threads", fmt::format("{}, with the {} kernel", report.threads, report.kernel));
   row("throughput", in_units(static_cast<double>(tally.expanded_bytes) / seconds(report.elapsed)) + "/s");
   row("peak memory", in_units(report.peak_memory));

@@ -10,6 +10,9 @@ void print_error(const Message& message);
 // Warnings and errors, each kind as one group. Notes too, if asked for.
 void print_findings(const Report& report, bool with_notes);
 
+// A line that another tool prints, and that its callers may look for.
+void print_status_line(std::string_view text);
+
 void print_statistics(const Report& report);
 
 }  // namespace profuse::cli

@@ -17,7 +17,14 @@ Usage:
   profuse --version
 )";
 
-int run(const Arguments& arguments) {
+// Also with a suffix such as -22, as Debian names its tools.
+bool is_named(std::string_view program, std::string_view tool) {
+  program.remove_prefix(program.rfind('/') + 1);
+  return program.starts_with(tool) && (program.size() == tool.size() || program[tool.size()] == '-');
+}
+
+int run(std::string_view program, const Arguments& arguments) {
+  if (is_named(program, "merge-fdata")) return merge_fdata_command(arguments);
   if (arguments.empty()) throw Error("no command given").with_cure("try 'profuse merge --help'");
   const std::string& command = arguments.front();
   const Arguments rest(arguments.begin() + 1, arguments.end());
@@ -25,7 +32,7 @@ int run(const Arguments& arguments) {
   if (command == "--help" || command == "-help" || command == "-h") {
     fmt::print("{}", usage);
   } else if (command == "--version" || command == "-version") {
-    fmt::print("profuse {}\n", PROFUSE_VERSION);
+    print_version();
   } else {
     throw Error("unknown command '{}'", command).with_cure("'profuse --help' lists the commands");
   }
@@ -49,7 +56,7 @@ int main(int argc, char** argv) {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   std::set_terminate(cli::give_up);
   try {
-    const int status = cli::run(cli::expand_response_files({argv + 1, argv + argc}));
+    const int status = cli::run(argv[0], cli::expand_response_files({argv + 1, argv + argc}));
     if (std::fflush(stdout) != 0) throw Error("standard output: {}", describe_errno(errno));
     return status;
   } catch (...) {

@@ -14,8 +14,9 @@ constexpr u64 newest_conceivable_release = 999;
 
 constexpr const char* usage = R"(Usage: profuse merge [options] INPUT...
 
-Merges profiles into one. An INPUT is a file, a directory, a pipe, - for standard input, or @FILE
-for more arguments. It may be compressed with zstd, gzip, bzip2 or xz.
+Merges profiles into one: LLVM raw profiles, or BOLT fdata or YAML. An INPUT is a file, a directory,
+a pipe, - for standard input, or @FILE for more arguments. It may be compressed with zstd, gzip,
+bzip2 or xz.
 )";
 
 constexpr const char* examples = R"(
@@ -30,18 +31,19 @@ struct Request {
   std::vector<Input> weighted;
   std::vector<std::string> lists;
   bool wants_statistics = false;
-  bool wants_help = false;
 };
 
 OptionTable describe(Request& request) {
   MergeOptions& options = request.options;
   using Text = const std::string&;
   OptionTable table;
+  const auto family_group = [&](std::string_view family) {
+    table.group(fmt::format("{} profiles", family),
+                [&options, family](Text name) { options.family_options.push_back({name, family}); });
+  };
 
   table.group("Input and output");
-  table.value(
-      "output,o", "FILE", [&](Text path) { options.output = path; },
-      "where to write the result (default: standard output)");
+  declare_output(table, options);
   table.repeatable(
       "input-files,f", "LIST", [&](Text path) { request.lists.push_back(path); },
       "read inputs from LIST, or from standard input if it is -: a FILE or WEIGHT,FILE on each line");
@@ -52,7 +54,7 @@ OptionTable describe(Request& request) {
       "max-expanded-size", "SIZE", [&](Text text) { options.expansion_limit = parse_size(text); },
       "refuse a compressed file or a pipe that holds more than this (default: 8G)");
 
-  table.group("LLVM instrumentation profiles");
+  family_group(family_name::instr);
   table.value(
       "llvm-version", "N",
       [&](Text text) {
@@ -72,7 +74,6 @@ OptionTable describe(Request& request) {
       "kernel", "NAME", [&](Text name) { options.kernels = &kernels_named(name); },
       "avx512, avx2 or portable (default: the fastest that this processor has)");
   table.flag("stats", request.wants_statistics, "print sizes, throughput, memory and the time in each stage");
-  table.flag("help,h", request.wants_help, "print this help");
   return table;
 }
 
@@ -95,15 +96,18 @@ std::vector<Input> gather_inputs(const Arguments& named, const Request& request)
 
 }  // namespace
 
+void declare_output(OptionTable& table, MergeOptions& options) {
+  table.value(
+      "output,o", "FILE", [&](const std::string& path) { options.output = path; },
+      "where to write the result (default: standard output)");
+}
+
 int merge_command(const Arguments& arguments) {
   Request request;
-  const OptionTable table = describe(request);
-  const Arguments named = table.parse(arguments);
-  if (request.wants_help) {
-    fmt::print("{}{}{}", usage, table.help(), examples);
-    return EXIT_SUCCESS;
-  }
-  request.options.inputs = gather_inputs(named, request);
+  OptionTable table = describe(request);
+  const std::optional<Arguments> named = table.parse_or_explain(arguments, usage, examples);
+  if (!named) return EXIT_SUCCESS;
+  request.options.inputs = gather_inputs(*named, request);
 
   const Report report = run_merge(request.options);
   print_findings(report, request.wants_statistics);

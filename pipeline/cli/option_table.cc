@@ -66,8 +66,9 @@ bool parse_bool(const std::string& text) {
 
 }  // namespace
 
-void OptionTable::group(const std::string& title) {
+void OptionTable::group(const std::string& title, Take given) {
   groups_.emplace_back(title, help_width, description_width);
+  given_ = std::move(given);
 }
 
 void OptionTable::flag(const char* names, bool& target, const char* help) {
@@ -85,8 +86,9 @@ void OptionTable::repeatable(const char* names, const char* value_name, Take tak
 void OptionTable::declare(const char* names, const char* value_name, bool takes_all, Take take,
                           const char* help) {
   const std::string_view all_names = names;
-  auto apply = [name = all_names.substr(0, all_names.find(',')), takes_all,
+  auto apply = [name = all_names.substr(0, all_names.find(',')), takes_all, given = given_,
                 take = std::move(take)](const std::vector<std::string>& values) {
+    if (given) given(std::string(name));
     try {
       std::for_each(takes_all ? values.begin() : values.end() - 1, values.end(), take);
     } catch (const Error& error) {
@@ -140,11 +142,25 @@ Arguments OptionTable::parse(const Arguments& arguments) const {
   return others;
 }
 
-std::string OptionTable::help() const {
-  std::ostringstream text;
-  text << all();
-  return text.str();
+std::optional<Arguments> OptionTable::parse_or_explain(const Arguments& arguments, std::string_view usage,
+                                                       std::string_view examples) {
+  group("Help");
+  flag("help,h", wants_help_, "print this help");
+  flag("version", wants_version_, "print the version");
+  Arguments others = parse(arguments);
+  if (wants_help_) {
+    std::ostringstream options;
+    options << all();
+    fmt::print("{}{}{}", usage, options.str(), examples);
+  } else if (wants_version_) {
+    print_version();
+  } else {
+    return others;
+  }
+  return std::nullopt;
 }
+
+void print_version() { fmt::print("profuse {}\n", PROFUSE_VERSION); }
 
 u64 parse_in_range(const std::string& text, u64 least, u64 most) {
   const std::optional<u64> number = parse_number(text);

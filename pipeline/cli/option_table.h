@@ -7,6 +7,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include <boost/program_options/options_description.hpp>
@@ -20,8 +21,8 @@ class OptionTable {
  public:
   using Take = std::function<void(const std::string&)>;
 
-  // Starts a section of the help.
-  void group(const std::string& title);
+  // Starts a section of the help. given(name) is called for each of its options that is used.
+  void group(const std::string& title, Take given = {});
 
   // `names` is "long" or "long,s". `take` may throw an Error, to which the option's name is added.
   void flag(const char* names, bool& target, const char* help);
@@ -31,14 +32,21 @@ class OptionTable {
   // Applies the options, and returns the other arguments.
   [[nodiscard]] Arguments parse(const Arguments& arguments) const;
 
-  [[nodiscard]] std::string help() const;
+  // The same, with --help and --version added. If either is given, prints the answer and returns nothing.
+  std::optional<Arguments> parse_or_explain(const Arguments& arguments, std::string_view usage,
+                                            std::string_view examples = "");
 
  private:
   void declare(const char* names, const char* value_name, bool takes_all, Take take, const char* help);
   [[nodiscard]] boost::program_options::options_description all() const;
 
   std::vector<boost::program_options::options_description> groups_;
+  Take given_;
+  bool wants_help_ = false;
+  bool wants_version_ = false;
 };
+
+void print_version();
 
 // These throw an Error that says what was expected.
 u64 parse_in_range(const std::string& text, u64 least, u64 most);

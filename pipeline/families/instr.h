@@ -16,10 +16,10 @@ class InstrFamily {
   using File = instr::RawFile;
   using Merged = instr::Merged;
 
-  static constexpr std::string_view name = "LLVM instrumentation";
+  static constexpr std::string_view name = family_name::instr;
 
-  explicit InstrFamily(const MergeOptions& options)
-      : options_(&options), decoder_(names_, *options.kernels, options.budgets.shared_cache) {}
+  explicit InstrFamily(const FamilyContext& context)
+      : options_(context.options), decoder_(names_, *options_->kernels, options_->budgets.shared_cache) {}
 
   static bool recognises(std::string_view bytes) { return instr::looks_like_raw(bytes); }
 

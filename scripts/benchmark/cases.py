@@ -1,10 +1,12 @@
 """What is measured: for each corpus, the peer, how the outputs must agree, and the goal."""
 
+import re
+import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import instr_text
+from . import bolt_text, corpora, instr_text
 from .measure import Command
 
 
@@ -29,8 +31,29 @@ def _same_counts(ours: Path, theirs: Path) -> list[str]:
     return instr_text.differences(*(instr_text.parse(instr_text.text_of(path)) for path in (ours, theirs)))
 
 
+def _merge_fdata(inputs: list[Path], output: Path, _threads: int) -> Command:
+    return ["merge-fdata-22", "-o", output, *inputs]
+
+
+def _bolt_objections(profile: Path) -> list[str]:
+    command: Command = ["llvm-bolt-22", corpora.program_of("fdata"), "-data", profile, "-reorder-blocks=ext-tsp"]
+    log = subprocess.run([*command, "-o", f"{profile}.optimised"], capture_output=True, text=True, check=True)
+    return re.findall(".*(?:invalid profile data|possibly stale).*", log.stdout + log.stderr)
+
+
+def _same_lines(ours: Path, theirs: Path) -> list[str]:
+    is_same = ours.read_bytes().splitlines() == bolt_text.sorted_lines(theirs)
+    return _bolt_objections(ours) if is_same else ["the sorted lines differ"]
+
+
+def _same_yaml(ours: Path, theirs: Path) -> list[str]:
+    return bolt_text.yaml_differences(ours, theirs) + _bolt_objections(ours)
+
+
 CASES = {
     "coverage": Case(_llvm_profdata, _same_text, least_speedup=60),
     "pgo": Case(_llvm_profdata, _same_counts, least_speedup=30),
     "coverage-zstd": Case(_llvm_profdata, _same_text, most_over_floor=1.8, peer_corpus="coverage"),
+    "fdata": Case(_merge_fdata, _same_lines, least_speedup=3),
+    "yaml": Case(_merge_fdata, _same_yaml, least_speedup=5),
 }

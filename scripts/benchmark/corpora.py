@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -26,6 +27,11 @@ def files(name: str) -> list[Path]:
         MAKERS[name](root)
         finished.touch()
     return sorted((root / "profiles").iterdir())
+
+
+def program_of(name: str) -> Path:
+    """The program whose runs a corpus holds."""
+    return files(name)[0].parent.parent / "program"
 
 
 def _make_raw(root: Path, flags: Sequence[str]) -> None:
@@ -51,8 +57,53 @@ def _make_coverage_zstd(root: Path) -> None:
     subprocess.run(["zstd", "-3", "-q", "--output-dir-flat", root / "profiles", *files("coverage")], check=True)
 
 
+def _make_fdata(root: Path) -> None:
+    program = root / "program"
+    googletest.build(program, googletest.MOCK_TESTS, ["-O1"], ["-Wl,--emit-relocs"])
+    instrumented = root / "instrumented"
+    _bolt(program, "-instrument", "--instrumentation-file=run.fdata", "-o", instrumented)
+
+    def run(numbered: tuple[int, str]) -> None:
+        number, test = numbered
+        with tempfile.TemporaryDirectory(dir=root) as directory:
+            googletest.run_test(instrumented, test, Path(directory))
+            Path(directory, "run.fdata").rename(root / "profiles" / f"{number:04}.fdata")
+
+    googletest.in_parallel(run, enumerate(googletest.list_tests(program)))
+
+
+def _make_yaml(root: Path) -> None:
+    def convert(fdata: Path) -> None:
+        yaml = root / "profiles" / fdata.with_suffix(".yaml").name
+        _bolt(program_of("fdata"), "-data", fdata, "-w", yaml, "-o", os.devnull)
+
+    googletest.in_parallel(convert, files("fdata")[:50])
+
+
+def _make_memprof(root: Path) -> None:
+    program = root / "program"
+    flags = ["-O1", "-gmlt", "-fdebug-info-for-profiling", "-fmemory-profile"]
+    googletest.build(program, googletest.PRINTER_TESTS, flags)
+
+    def run(numbered: tuple[int, str]) -> None:
+        number, test = numbered
+        with tempfile.TemporaryDirectory(dir=root) as directory:
+            googletest.run_test(program, test, Path(directory))
+            (dump,) = Path(directory).glob("memprof.profraw.*")
+            dump.rename(root / "profiles" / f"{number:04}.memprofraw")
+
+    googletest.in_parallel(run, enumerate(googletest.list_tests(program)))
+
+
+def _bolt(*arguments: str | Path) -> None:
+    subprocess.run(["llvm-bolt-22", *arguments], check=True, capture_output=True)
+
+
 MAKERS: dict[str, Callable[[Path], None]] = {
     "coverage": _make_coverage,
     "pgo": _make_pgo,
     "coverage-zstd": _make_coverage_zstd,
+    "fdata": _make_fdata,
+    "yaml": _make_yaml,
+    "memprof": _make_memprof,
 }

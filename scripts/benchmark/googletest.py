@@ -27,6 +27,11 @@ MOCK_TESTS = (
     "googlemock/src/gmock_main.cc",
     *(f"googlemock/test/gmock-{suite}_test.cc" for suite in _MOCK_SUITES),
 )
+PRINTER_TESTS = (
+    "googletest/src/gtest-all.cc",
+    "googletest/src/gtest_main.cc",
+    "googletest/test/googletest-printers-test.cc",
+)
 
 Item = TypeVar("Item")
 

@@ -12,6 +12,7 @@ namespace profuse {
 struct Trait {
   std::string_view conflict;  // a literal that names the respect: "cannot mix A with B"
   std::string value;          // completes the sentence "FILE ..."
+  std::string_view cure = "their counts mean different things; merge each kind on its own";
 };
 
 struct FileFacts {

@@ -33,7 +33,8 @@ std::vector<FindingGroup> Findings::groups() const {
   groups.reserve(groups_.size());
   for (const auto& [key, group] : groups_) groups.push_back(group);
   std::ranges::sort(groups, {}, [](const FindingGroup& group) {
-    return std::tuple(group.severity, group.examples.front().input, group.examples.front().message.kind);
+    const Finding& first = group.examples.front();
+    return std::tuple(group.severity, first.other_input == no_input, first.input, first.message.kind);
   });
   return groups;
 }

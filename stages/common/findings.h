@@ -1,6 +1,7 @@
 // Everything a job has to tell its user, kept so that what is said never depends on thread timing.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -14,6 +15,13 @@ namespace profuse {
 using InputIndex = u32;
 inline constexpr InputIndex no_input = std::numeric_limits<InputIndex>::max();
 
+// Remembers the first input to show each key.
+template <class Key>
+void keep_first(std::map<Key, InputIndex>& firsts, const std::type_identity_t<Key>& key, InputIndex input) {
+  InputIndex& first = firsts.try_emplace(key, input).first->second;
+  first = std::min(first, input);
+}
+
 enum class Severity : u8 {
   note,  // nothing a consumer needs was lost; shown on request
   warning,
@@ -23,6 +31,7 @@ enum class Severity : u8 {
 struct Finding {
   InputIndex input = no_input;
   Message message;
+  InputIndex other_input = no_input;  // with which the first conflicts
 };
 
 // The findings of one kind: how many there were, and the first few in input order.
@@ -46,10 +55,13 @@ class Findings {
   void error(Message message, InputIndex input = no_input) {
     add(Severity::error, {input, std::move(message)});
   }
+  void conflict(Message message, InputIndex a, InputIndex b) {
+    add(Severity::error, {std::min(a, b), std::move(message), std::max(a, b)});
+  }
 
   [[nodiscard]] bool has_errors() const;
 
-  // Notes first and errors last, and otherwise in the order of their first inputs.
+  // Notes, warnings, conflicts, then other errors; within each, in the order of their first inputs.
   [[nodiscard]] std::vector<FindingGroup> groups() const;
 
  private:

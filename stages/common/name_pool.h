@@ -6,11 +6,15 @@
 #include <vector>
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/hash/hash.h>
 
 #include "formats/common/name.h"
 #include "stages/common/shards.h"
 
 namespace profuse {
+
+// For formats that prescribe no hash. It differs from run to run, so its order must not reach the output.
+inline u64 fast_hash(std::string_view text) { return absl::HashOf(absl::string_view(text.data(), text.size())); }
 
 class NamePool {
  public:

@@ -157,8 +157,7 @@ class DecodeCache {
   }
 
   // Decoding has an arena of its own, so that a thread that waits there cannot pick up another file and wait
-  // for itself. (tbb::collaborative_call_once is meant for this, but in oneTBB 2021.8 its callers do pick up
-  // files.)
+  // for itself.
   tbb::task_arena arena_{tbb::this_task_arena::max_concurrency()};
   std::mutex mutex_;
   Queue untried_;

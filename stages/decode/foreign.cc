@@ -1,5 +1,7 @@
 #include "stages/decode/foreign.h"
 
+#include <algorithm>
+
 #include "formats/common/text.h"
 #include "formats/instr/indexed.h"
 #include "stages/read/decompress.h"
@@ -16,6 +18,12 @@ Message describe_foreign_file(std::string_view bytes) {
   }
   if (compression_of(bytes) != Compression::none) {
     return Message("the file is compressed twice").with_cure("decompress it once");
+  }
+  std::string_view text = without_byte_order_mark(bytes);
+  const std::string_view line = trim_end(take_line(text));
+  if (std::ranges::all_of(line, [](char c) { return c >= ' ' && c <= '~'; })) {
+    return Message(at_line(1), "unrecognized profile format: the file starts with '{}'", excerpt(line))
+        .with_cure("if it is not a profile, leave it out");
   }
   return Message(at_offset(0), "unrecognized profile format: the file starts with the bytes {}",
                  to_hex(bytes.substr(0, 8)))

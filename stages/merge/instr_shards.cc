@@ -40,14 +40,10 @@ void add_values(std::vector<SiteValue>& values, std::span<const SiteValue> more)
   if (more.empty()) return;
   std::vector<SiteValue> all(values.size() + more.size());
   std::ranges::merge(values, more, all.begin());
-  values.clear();
-  for (const SiteValue& value : all) {
-    if (!values.empty() && values.back().site == value.site && values.back().value == value.value) {
-      add_to(values.back().count, value.count);
-    } else {
-      values.push_back(value);
-    }
-  }
+  sort_and_combine(
+      all, [](const SiteValue& value) { return std::pair(value.site, value.value); },
+      [](SiteValue& sum, const SiteValue& value) { add_to(sum.count, value.count); });
+  values = std::move(all);
 }
 
 }  // namespace profuse::instr

@@ -1,5 +1,6 @@
 #include "stages/read/loader.h"
 
+#include <atomic>
 #include <cerrno>
 
 #include <fcntl.h>
@@ -7,16 +8,32 @@
 #include "formats/common/error.h"
 #include "formats/common/text.h"
 #include "stages/common/file.h"
+#include "stages/common/parallel.h"
 
 namespace profuse {
 namespace {
+
+// Reads the whole pieces at the start of a large file side by side, and leaves the file's position after them.
+void read_in_pieces(int file, size_t size, Buffer& out) {
+  constexpr size_t piece = size_t{16} << 20U;
+  if (size < 4 * piece || ::lseek(file, 0, SEEK_CUR) != 0) return;
+  std::atomic<bool> is_complete = true;
+  side_by_side(size / piece, [&](size_t i) {
+    if (::pread(file, out.room() + i * piece, piece, static_cast<off_t>(i * piece)) != piece) is_complete = false;
+  });
+  // After a short read, the plain loop starts over and finds out why.
+  if (is_complete && ::lseek(file, static_cast<off_t>(size / piece * piece), SEEK_SET) > 0) out.grew(size / piece * piece);
+}
 
 void read_to_end(int file, u64 stream_limit, Buffer& out) {
   struct stat status{};
   const bool is_regular = ::fstat(file, &status) == 0 && S_ISREG(status.st_mode);
   out.clear();
-  // One byte more lets the read that finds the end go without a larger buffer.
-  if (is_regular) out.make_room(static_cast<size_t>(status.st_size) + 1);
+  if (is_regular) {
+    // One byte more lets the read that finds the end go without a larger buffer.
+    out.make_room(static_cast<size_t>(status.st_size) + 1);
+    read_in_pieces(file, static_cast<size_t>(status.st_size), out);
+  }
   for (;;) {
     if (out.room_size() == 0) out.make_room(size_t{64} << 10U);
     const ssize_t count = ::read(file, out.room(), out.room_size());

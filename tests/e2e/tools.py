@@ -48,6 +48,10 @@ def merge(*arguments, **options):
     return run(PROFUSE, "merge", *arguments, **options)
 
 
+def drop_in(name):
+    return BUILD / "drop-in" / name
+
+
 def refusal(*arguments, **options):
     """What a merge that must fail says."""
     result = merge(*arguments, status=1, **options)

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "formats/common/error.h"
+#include "tests/support/bolt_builder.h"
 #include "tests/support/raw_builder.h"
 
 namespace profuse::testing {
@@ -34,6 +35,8 @@ void generate(const std::vector<std::string>& arguments) {
       {"raw10", raw_run<10>},
       {"raw10-32-big", raw_run<10, std::endian::big, 4>},
       {"raw-two-images", raw_two_images},
+      {"fdata", random_fdata},
+      {"bolt-yaml", random_bolt_yaml},
   };
   if (arguments.size() != 4 || !makers.contains(arguments[0])) {
     throw Error("usage: profuse_generate KIND DIRECTORY FILES FUNCTIONS");

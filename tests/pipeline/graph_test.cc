@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "tests/support/check.h"
+#include "tests/support/determinism.h"
 #include "tests/support/instr_stages.h"
 
 namespace profuse::testing {
@@ -68,28 +68,16 @@ TEST_CASE("the merge equals plain sums of what the runs counted") {
 
 TEST_CASE("order, threads, compression, kernels and budgets never change the bytes") {
   Random random(2);
-  std::vector<Weighted> files = random_corpus(random);
+  const std::vector<Weighted> files = random_corpus(random);
   MergeOptions options;
   options.instr.keep_vtable_names = true;
-  options.threads = 1;
   const std::string expected = merge_files(files, options).output;
   REQUIRE(expected.size() > 50'000);
-
   for (const Kernels& kernels : available_kernels()) {
-    for (const unsigned threads : {1, 2, 16}) {
-      for (const Budgets budgets : {Budgets{}, Budgets{0, 0}, Budgets{150'000, 10'000}}) {
-        INFO(kernels.name, " threads ", threads, " cache ", budgets.shared_cache);
-        std::ranges::shuffle(files, random);
-        if (compression_of(files[0].bytes) == Compression::none) {
-          files[0].bytes = compress(compressions.at(random() % compressions.size()), files[0].bytes);
-        }
-        options.kernels = &kernels;
-        options.threads = threads;
-        options.budgets = budgets;
-        const bool is_same = merge_files(files, options).output == expected;
-        CHECK(is_same);
-      }
-    }
+    INFO(kernels.name);
+    options.kernels = &kernels;
+    const bool is_same = check_always_the_same(files, options) == expected;
+    CHECK(is_same);
   }
 }
 
@@ -132,8 +120,8 @@ TEST_CASE("kinds whose counters mean different things are refused, naming a file
     const Outcome outcome = merge_files({of_kind(flag::ir), of_kind(flag::ir), of_kind(other)});
     CHECK_FALSE(outcome.report.succeeded);
     CHECK(outcome.said == Has("cannot mix"));
-    CHECK(outcome.said == Has("/input0 "));
-    CHECK(outcome.said == Has("/input2 "));
+    CHECK(outcome.report.findings.at(0).examples.at(0).input == 0);
+    CHECK(outcome.report.findings.at(0).examples.at(0).other_input == 2);
     CHECK_FALSE(merge_files({of_kind(flag::ir) + of_kind(other)}).report.succeeded);
   }
   CHECK(merge_files({of_kind(flag::ir), of_kind(flag::ir | flag::context_sensitive)}).report.succeeded);

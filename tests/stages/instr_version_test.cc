@@ -38,7 +38,7 @@ TEST_CASE("each raw version asks for the indexed version of its oldest compiler,
 
 TEST_CASE("an image without records has no say in the version or the kind") {
   const Outcome outcome = merge_files({with_hashes({0}, 8), with_hashes({}, 11, flag::ir)});
-  CHECK(outcome.report.output_format == "LLVM indexed 7");
+  CHECK(outcome.report.output.format == "LLVM indexed 7");
 }
 
 TEST_CASE("front-end hashes choose between 12 and 13") {

@@ -3,7 +3,7 @@
 namespace profuse::testing {
 
 InstrMerge::InstrMerge(const std::vector<Weighted>& files, MergeOptions options)
-    : options_(std::move(options)), family_(options_) {
+    : options_(std::move(options)), family_({&options_}) {
   Findings findings;
   std::array locals = {family_.make_local(), family_.make_local()};
   for (InputIndex input = 0; input < files.size(); ++input) {

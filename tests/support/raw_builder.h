@@ -2,11 +2,11 @@
 #pragma once
 
 #include <optional>
-#include <random>
 #include <string>
 #include <vector>
 
 #include "formats/instr/profile.h"
+#include "tests/support/random.h"
 
 namespace profuse::testing {
 
@@ -48,8 +48,6 @@ struct ImageSpec {
 };
 
 std::string raw_image(const ImageSpec& spec);
-
-using Random = std::mt19937_64;
 
 // A program with calls, sizes and, where `version` has them, bitmaps and vtables. Its functions' names start
 // with `prefix`, and their shapes follow from their names.

@@ -1,0 +1,76 @@
+// BOLT's merge-fdata, as its callers know it.
+#include <cstdlib>
+#include <filesystem>
+
+#include "formats/common/text.h"
+#include "pipeline/cli/commands.h"
+#include "pipeline/cli/console.h"
+#include "pipeline/cli/option_table.h"
+#include "pipeline/graph.h"
+
+namespace profuse::cli {
+namespace {
+
+constexpr const char* usage = R"(Usage: merge-fdata [options] INPUT...
+
+This is profuse, standing in for BOLT's merge-fdata: it merges fdata profiles, or YAML profiles. For
+weights, lists and threads, see `profuse merge --help`.
+)";
+
+bolt::Ranking parse_ranking(const std::string& text) {
+  if (text == "none") return bolt::Ranking::none;
+  if (text == "exec") return bolt::Ranking::executions;
+  if (text == "branches") return bolt::Ranking::branches;
+  throw Error("'{}' is none of none, exec and branches", text);
+}
+
+// A comma separates two inputs, unless it is part of a file's name.
+void add_inputs(const std::string& argument, std::vector<Input>& inputs) {
+  std::error_code ignored;
+  if (argument.find(',') == std::string::npos || std::filesystem::exists(argument, ignored)) {
+    inputs.push_back({argument});
+    return;
+  }
+  for (const std::string_view path : split(argument, ",")) inputs.push_back({std::string(path)});
+}
+
+void print_status(const Report& report, bolt::Ranking ranking) {
+  if (!report.tally.formats.contains("BOLT YAML")) {
+    print_status_line("Using legacy profile format.");
+    print_status_line(fmt::format("Profile from {} files merged.", report.inputs.size()));
+    return;
+  }
+  for (const Input& input : report.inputs) print_status_line(fmt::format("Merging data from {}...", input.path));
+  print_status_line(fmt::format("Data for {} unique objects successfully merged.", report.output.functions));
+  if (ranking == bolt::Ranking::none) return;
+  print_status_line(fmt::format("Functions sorted by {} count:",
+                                ranking == bolt::Ranking::executions ? "execution" : "total branch"));
+  for (const auto& [name, count] : report.output.ranking) print_status_line(fmt::format("{} : {}", name, count));
+}
+
+}  // namespace
+
+int merge_fdata_command(const Arguments& arguments) {
+  MergeOptions options;
+  options.only_family = family_name::bolt;
+  options.bolt.bolted_header_first = true;
+
+  OptionTable table;
+  table.group("Options");
+  declare_output(table, options);
+  table.flag("quiet,q", options.bolt.withhold_yaml, "write no merged YAML");
+  table.value(
+      "print", "WHAT", [&](const std::string& text) { options.bolt.ranking = parse_ranking(text); },
+      "list a YAML profile's functions on standard error, hottest first: by exec or branches, or none");
+  const std::optional<Arguments> named = table.parse_or_explain(arguments, usage);
+  if (!named) return EXIT_SUCCESS;
+  for (const std::string& argument : *named) add_inputs(argument, options.inputs);
+
+  const Report report = run_merge(options);
+  print_findings(report, false);
+  if (!report.succeeded) return EXIT_FAILURE;
+  print_status(report, options.bolt.ranking);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace profuse::cli

@@ -1,0 +1,55 @@
+// BOLT's YAML profiles.
+#pragma once
+
+#include "pipeline/family.h"
+#include "stages/decode/bolt_yaml.h"
+#include "stages/emit/bolt.h"
+#include "stages/merge/bolt_yaml_sums.h"
+
+namespace profuse {
+
+class BoltYamlFamily {
+ public:
+  struct Local : bolt::YamlSums {
+    bolt::YamlDecoder decoder;
+  };
+  using File = bolt::YamlFile;
+  using Merged = bolt::MergedYaml;
+
+  static constexpr std::string_view name = family_name::bolt;
+
+  explicit BoltYamlFamily(const FamilyContext& context) : options_(context.options) {}
+
+  static bool recognises(std::string_view bytes) { return bolt::looks_like_yaml(bytes); }
+
+  static Local make_local() { return {}; }
+
+  File decode(Local& local, std::string_view bytes, FileFacts& facts) {
+    if (local.decoder.memory() > options_->budgets.local_sums) {
+      local.flush(shards_);
+      local.decoder = {};
+    }
+    return local.decoder.decode(bytes, facts);
+  }
+
+  // The decoder keeps its functions normalised.
+  static void normalise(File& /*file*/) {}
+
+  static void accumulate(Local& local, const File& file, u64 weight, InputIndex input) {
+    local.add(file, weight, input);
+  }
+
+  Merged shard_merge(std::span<Local* const> locals) {
+    return bolt::shard_merge(std::vector<bolt::YamlSums*>(locals.begin(), locals.end()), shards_);
+  }
+
+  Emitted emit(Merged merged, Findings& findings) const {
+    return bolt::emit_yaml(std::move(merged), options_->bolt, findings);
+  }
+
+ private:
+  const MergeOptions* options_;
+  bolt::YamlShards shards_;
+};
+
+}  // namespace profuse

@@ -1,0 +1,69 @@
+// BOLT's fdata profiles.
+#pragma once
+
+#include "pipeline/family.h"
+#include "stages/decode/fdata.h"
+#include "stages/emit/bolt.h"
+#include "stages/merge/fdata_sums.h"
+
+namespace profuse {
+
+class FdataFamily {
+ public:
+  using Local = bolt::FdataSums;
+  using Merged = bolt::MergedFdata;
+
+  struct File {
+    bolt::FdataHeader header;
+    std::vector<bolt::Sightings> seen;  // in each piece
+    std::vector<bolt::LineSums> own;    // for each piece of a file that was split; otherwise the thread's serve
+  };
+
+  static constexpr std::string_view name = family_name::bolt;
+
+  explicit FdataFamily(const FamilyContext& context) : context_(context) {}
+
+  static bool recognises(std::string_view bytes) { return bolt::looks_like_fdata(bytes); }
+
+  static Local make_local() { return {}; }
+
+  File decode(Local& local, std::string_view bytes, FileFacts& facts) {
+    const bolt::FdataText text = bolt::open_fdata(bytes, facts);
+    bolt::LineSums& kept = local.of(text.header.mode);
+    if (kept.memory() > context_.options->budgets.local_sums) kept.flush(shards_);
+
+    File file{text.header, {}, {}};
+    std::vector<bolt::KnownLines*> known = {&kept.known};
+    if (const size_t pieces = context_.pieces_for(bytes.size()); pieces > 1) {
+      file.own.resize(pieces);
+      known.clear();
+      for (bolt::LineSums& sums : file.own) known.push_back(&sums.known);
+    }
+    file.seen = bolt::decode_fdata(bytes, text, known, facts);
+    return file;
+  }
+
+  // Spacing and the spelling of offsets go when a line is parsed.
+  static void normalise(File& /*file*/) {}
+
+  void accumulate(Local& local, File& file, u64 weight, InputIndex /*input*/) {
+    local.headers.add(file.header);
+    if (file.own.empty()) local.of(file.header.mode).add(file.seen.front(), weight);
+    side_by_side(file.own.size(), [&](size_t i) {
+      file.own[i].add(file.seen[i], weight);
+      file.own[i].flush(shards_);
+    });
+  }
+
+  Merged shard_merge(std::span<Local* const> locals) { return bolt::shard_merge(locals, shards_); }
+
+  Emitted emit(Merged merged, Findings& findings) const {
+    return bolt::emit_fdata(std::move(merged), context_.options->bolt, findings);
+  }
+
+ private:
+  FamilyContext context_;
+  bolt::FdataShards shards_;
+};
+
+}  // namespace profuse

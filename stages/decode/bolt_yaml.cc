@@ -1,0 +1,119 @@
+#include "stages/decode/bolt_yaml.h"
+
+#include <algorithm>
+
+#include "formats/common/text.h"
+#include "stages/common/parallel.h"
+#include "stages/decode/fdata.h"
+#include "stages/normalise/bolt_yaml.h"
+
+namespace profuse::bolt {
+namespace {
+
+// A passage's model takes about twice the bytes of its text.
+constexpr size_t memory_for_each_byte = 3;
+
+std::shared_ptr<const Passage> make_passage(YamlFunctions read, std::string_view text,
+                                            const std::shared_ptr<const ProbeTable>& probes) {
+  auto passage = std::make_shared<Passage>(Passage{std::move(read), std::string(text), nullptr, false});
+  for (Function& function : passage->functions) {
+    if (!function.inline_tree.empty()) {
+      passage->probes = probes;
+      passage->lost_inline_trees = probes->guids.empty();
+    }
+    normalise(function, *probes);
+  }
+  return passage;
+}
+
+void describe(const YamlProfile& frame, const YamlFile& file, FileFacts& facts) {
+  const YamlHeader& header = file.header;
+  facts.format = "BOLT YAML";
+  facts.traits = {
+      form_trait("YAML"),
+      {"cannot mix lbr and sample profiles", header.has_samples ? "has samples" : "has branches"},
+      {"cannot mix profiles whose dfs-order differs", header.is_dfs_order ? "has true" : "has false"},
+      {"cannot mix profiles whose hash-func differs", header.uses_xxh3 ? "has xxh3" : "has std-hash"}};
+
+  std::set<std::string> unknown_keys = frame.unknown_keys;
+  bool lost_inline_trees = false;
+  for (const std::shared_ptr<const Passage>& passage : file.passages) {
+    facts.has_records |= !passage->functions.empty();
+    unknown_keys.insert(passage->unknown_keys.begin(), passage->unknown_keys.end());
+    lost_inline_trees |= passage->lost_inline_trees;
+  }
+  for (const std::string& key : unknown_keys) {
+    facts.warnings.push_back(
+        Message("the unknown key '{}' is dropped", key).with_cure("if a newer BOLT wrote it, update profuse"));
+  }
+  if (lost_inline_trees) {
+    facts.warnings.push_back(Message("the inline trees are dropped: they refer to a pseudo_probe_desc that is missing")
+                                 .with_cure("merge-fdata drops that table; merge its inputs instead"));
+  }
+  if (!frame.has_end_marker) {
+    facts.warnings.push_back(Message("the closing '...' is missing, so the file may be truncated")
+                                 .with_cure("if the file is whole, end it with a line of three dots"));
+  }
+}
+
+}  // namespace
+
+YamlFile YamlDecoder::decode(std::string_view bytes, FileFacts& facts) {
+  const std::string_view text = without_byte_order_mark(bytes);
+  YamlFile file;
+  std::optional<YamlProfile> profile = decode_in_parts(text, file);
+  if (!profile) {
+    // An unusual layout, or a fault: reading the document whole settles which, and gives true line numbers.
+    profile = read_yaml(text);
+    use_probes(std::move(profile->probes), file);
+    file.passages = {make_passage({std::move(profile->functions), {}}, {}, file.probes)};
+    memory_ += memory_for_each_byte * text.size();
+  }
+  file.header = profile->header;
+  describe(*profile, file, facts);
+  return file;
+}
+
+std::optional<YamlProfile> YamlDecoder::decode_in_parts(std::string_view text, YamlFile& file) try {
+  const std::optional<YamlParts> parts = split_yaml(text);
+  if (!parts) return std::nullopt;
+  YamlProfile frame = read_yaml(parts->frame);
+  if (!frame.functions.empty() || frame.functions_line != parts->functions_line) return std::nullopt;
+  use_probes(std::move(frame.probes), file);
+
+  file.passages.resize(parts->functions.size());
+  std::vector<size_t> unknown;
+  for (size_t i = 0; i < file.passages.size(); ++i) {
+    const auto found = known_.find(parts->functions[i]);
+    if (found != known_.end() && (!found->second->probes || found->second->probes == file.probes)) {
+      file.passages[i] = found->second;
+    } else {
+      unknown.push_back(i);
+    }
+  }
+  constexpr size_t functions_in_a_task = 64;
+  in_batches(unknown.size(), functions_in_a_task, [&](size_t first, size_t last) {
+    for (const size_t i : std::span(unknown).subspan(first, last - first)) {
+      file.passages[i] = make_passage(read_yaml_functions(parts->functions[i]), parts->functions[i], file.probes);
+    }
+  });
+  for (const size_t i : unknown) {
+    const std::shared_ptr<const Passage>& passage = file.passages[i];
+    known_.erase(passage->text);
+    known_.emplace(passage->text, passage);
+    memory_ += sizeof(Passage) + memory_for_each_byte * passage->text.size();
+  }
+  return frame;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+void YamlDecoder::use_probes(ProbeTable table, YamlFile& file) {
+  if (table != *probes_) {
+    memory_ += 3 * sizeof(u64) * table.guids.size();
+    probes_ = std::make_shared<const ProbeTable>(std::move(table));
+  }
+  file.probes = probes_;
+}
+
+}  // namespace profuse::bolt

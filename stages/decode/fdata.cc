@@ -1,0 +1,51 @@
+#include "stages/decode/fdata.h"
+
+#include <algorithm>
+
+#include "formats/common/text.h"
+#include "stages/common/parallel.h"
+
+namespace profuse::bolt {
+
+Trait form_trait(std::string_view form) {
+  return {"cannot mix BOLT's fdata with its YAML", fmt::format("is {}", form),
+          "fdata counts by byte offset and YAML by basic block, and only the binary relates the two; convert the "
+          "fdata with `llvm-bolt BINARY -data FILE -w FILE.yaml -o /dev/null`"};
+}
+
+FdataText open_fdata(std::string_view bytes, FileFacts& facts) {
+  FdataText text = read_fdata_header(bytes);
+  const FdataHeader& header = text.header;
+  facts.format = "BOLT fdata";
+  if (text.body.empty()) return text;
+
+  const auto trait = [&](std::string_view conflict, bool has) {
+    facts.traits.push_back({conflict, has ? "has it" : "does not have it"});
+  };
+  facts.traits.push_back(form_trait("fdata"));
+  trait("cannot mix profile with and without no_lbr", header.mode != Mode::branches);
+  trait("cannot mix profile with and without boltedcollection", header.is_bolted);
+  if (header.mode != Mode::branches) {
+    trait("cannot mix samples with and without an offset", header.mode == Mode::samples);
+  }
+  if (header.mode == Mode::samples_without_offsets) {
+    facts.warnings.push_back(Message("the sample lines have no offset").with_cure("llvm-bolt does not read such lines"));
+  }
+  if (!trim(text.body.substr(text.body.rfind('\n') + 1)).empty()) {
+    facts.warnings.push_back(
+        Message(line_at(bytes, bytes.size()), "the last line has no newline, so its count may be cut short")
+            .with_cure("if the file is whole, end it with a newline"));
+  }
+  return text;
+}
+
+std::vector<Sightings> decode_fdata(std::string_view bytes, const FdataText& text,
+                                    std::span<KnownLines* const> known, FileFacts& facts) {
+  const std::vector<std::string_view> pieces = split_at_lines(text.body, known.size());
+  std::vector<Sightings> seen(known.size());
+  side_by_side(known.size(), [&](size_t i) { seen[i] = known[i]->read(pieces[i], bytes, text.header); });
+  facts.has_records = !std::ranges::all_of(seen, &Sightings::empty);
+  return seen;
+}
+
+}  // namespace profuse::bolt

@@ -1,0 +1,22 @@
+// The decode stage for fdata.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "stages/common/file_facts.h"
+#include "stages/decode/fdata_lines.h"
+
+namespace profuse::bolt {
+
+// Reads the header, and puts what it says into `facts` before any record can turn out bad.
+FdataText open_fdata(std::string_view bytes, FileFacts& facts);
+
+// Reads the records in as many pieces as there are sets of known lines, side by side.
+std::vector<Sightings> decode_fdata(std::string_view bytes, const FdataText& text,
+                                    std::span<KnownLines* const> known, FileFacts& facts);
+
+// The trait that keeps BOLT's two forms apart.
+Trait form_trait(std::string_view form);
+
+}  // namespace profuse::bolt

@@ -1,0 +1,88 @@
+#include "stages/decode/fdata_lines.h"
+
+#include "formats/common/compare.h"
+#include "formats/common/text.h"
+#include "stages/common/name_pool.h"
+
+namespace profuse::bolt {
+namespace {
+
+void add_repeat(Sightings& seen, u32 first, u32 end) {
+  if (first == end) return;
+  if (!seen.repeats.empty() && seen.repeats.back().end == first) {
+    seen.repeats.back().end = end;
+  } else {
+    seen.repeats.push_back({first, end});
+  }
+}
+
+}  // namespace
+
+Sightings KnownLines::read(std::string_view text, std::string_view file, const FdataHeader& header) {
+  mode_ = header.mode;
+  Sightings seen;
+  for (u32 next = 0; !text.empty();) {
+    if (follow(text, next, seen) || text.empty() || find(text, next, seen)) continue;
+    const std::string_view line = take_line(text);
+    if (const std::optional<Line> read = at_line_of(file, line, [&] { return read_fdata_line(line, header); })) {
+      learn(line, read->key_size, seen);
+    }
+  }
+  return seen;
+}
+
+// Takes the lines that repeat the known ones from `next` on, then one that differs only in its counts. Returns
+// whether there was such a line, and so whether the prediction still holds.
+bool KnownLines::follow(std::string_view& rest, u32& next, Sightings& seen) const {
+  const size_t start = start_of(next);
+  const size_t same_until = start + common_prefix(rest, text_.view().substr(start));
+  const u32 first = next;
+  while (next < lines_.size() && lines_[next].end <= same_until) ++next;
+  add_repeat(seen, first, next);
+  rest.remove_prefix(start_of(next) - start);
+
+  if (next == lines_.size() || start_of(next) + lines_[next].key_size > same_until) return false;
+  std::string_view after_key = rest.substr(lines_[next].key_size);
+  const std::optional<Counts> counts = take_counts(after_key, rest.front(), mode_);
+  if (!counts) return false;
+  seen.recounts.push_back({next++, *counts});
+  rest = after_key;
+  return true;
+}
+
+// Takes one line whose key is known from elsewhere, and predicts that the same lines follow it as then.
+bool KnownLines::find(std::string_view& rest, u32& next, Sightings& seen) const {
+  const std::optional<size_t> key_size = guess_key_size(rest.substr(0, rest.find('\n')), mode_);
+  if (!key_size) return false;
+  const std::string_view key = rest.substr(0, *key_size);
+  const auto found = by_key_hash_.find(fast_hash(key));
+  if (found == by_key_hash_.end() || key_of(found->second) != key) return false;
+  std::string_view after_key = rest.substr(*key_size);
+  const std::optional<Counts> counts = take_counts(after_key, rest.front(), mode_);
+  if (!counts) return false;
+  seen.recounts.push_back({found->second, *counts});
+  next = found->second + 1;
+  rest = after_key;
+  return true;
+}
+
+void KnownLines::learn(std::string_view line, size_t key_size, Sightings& seen) {
+  const auto index = static_cast<u32>(lines_.size());
+  text_.make_room(line.size() + 1);
+  text_.room()[line.copy(text_.room(), line.size())] = '\n';
+  text_.grew(line.size() + 1);
+  lines_.push_back({text_.size(), key_size});
+  by_key_hash_[fast_hash(line.substr(0, key_size))] = index;
+  add_repeat(seen, index, index + 1);
+}
+
+Line KnownLines::operator[](size_t index) const {
+  const std::string_view line = text_.view().substr(start_of(index), lines_[index].end - start_of(index));
+  return read_fdata_line(line, {.mode = mode_}).value_or(Line());
+}
+
+size_t KnownLines::memory() const {
+  return text_.size() + lines_.size() * sizeof(Known) + by_key_hash_.capacity() * 2 * sizeof(u64);
+}
+
+}  // namespace profuse::bolt

@@ -1,0 +1,65 @@
+// Reads fdata by predicting it.
+//
+// Runs of one binary write nearly the same lines in nearly the same order. So a thread keeps the lines that it has
+// read, as text, in the order it met them, and compares each new file with that text. Lines that match to the last
+// byte need no parsing, a line that differs only in its counts needs only those, and after any other the place in
+// the kept text is found again by hash. Only a line never seen before is parsed in full.
+#pragma once
+
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "formats/bolt/fdata.h"
+#include "stages/read/buffer.h"
+
+namespace profuse::bolt {
+
+// A file's lines, by their numbers among the known lines.
+struct Sightings {
+  struct Repeat {
+    u32 first = 0;
+    u32 end = 0;
+  };
+  struct Recount {
+    u32 line = 0;
+    Counts counts;
+  };
+
+  [[nodiscard]] bool empty() const { return repeats.empty() && recounts.empty(); }
+
+  std::vector<Repeat> repeats;    // stretches seen just as they are known
+  std::vector<Recount> recounts;  // known keys with other counts
+};
+
+class KnownLines {
+ public:
+  // Reads `text`, which is whole lines of `file`, and learns those that are new. Every file must have one mode.
+  Sightings read(std::string_view text, std::string_view file, const FdataHeader& header);
+
+  [[nodiscard]] size_t size() const { return lines_.size(); }
+  [[nodiscard]] Line operator[](size_t index) const;
+  [[nodiscard]] size_t memory() const;
+
+ private:
+  struct Known {
+    size_t end = 0;  // past its newline
+    size_t key_size = 0;
+  };
+
+  [[nodiscard]] size_t start_of(size_t index) const { return index == 0 ? 0 : lines_[index - 1].end; }
+  [[nodiscard]] std::string_view key_of(size_t index) const {
+    return text_.view().substr(start_of(index), lines_[index].key_size);
+  }
+
+  bool follow(std::string_view& rest, u32& next, Sightings& seen) const;
+  bool find(std::string_view& rest, u32& next, Sightings& seen) const;
+  void learn(std::string_view line, size_t key_size, Sightings& seen);
+
+  Mode mode_ = Mode::branches;
+  Buffer text_;
+  std::vector<Known> lines_;
+  absl::flat_hash_map<u64, u32> by_key_hash_;  // a collision only costs a second copy of a line
+};
+
+}  // namespace profuse::bolt

@@ -1,0 +1,28 @@
+#include "stages/emit/bolt.h"
+
+#include <algorithm>
+
+namespace profuse::bolt {
+
+std::string choose_one(const std::set<std::string>& values, std::string_view field, Findings& findings) {
+  const auto says_anything = [](const std::string& value) { return !value.empty() && value != "<unknown>"; };
+  const auto chosen = std::ranges::find_if(values, says_anything);
+  if (chosen == values.end()) return values.empty() ? "" : *values.rbegin();
+  if (values.size() > 1) {
+    const std::string& other = chosen == values.begin() ? *std::next(chosen) : *values.begin();
+    findings.warn(Message("the inputs have different {}, such as '{}' and '{}'; the first is written", field,
+                          *chosen, other)
+                      .with_cure("check that the profiles were taken in one way, on one binary"));
+  }
+  return *chosen;
+}
+
+void cap(u64& count, std::string_view function, Findings& findings) {
+  if (count <= largest_count) return;
+  count = largest_count;
+  findings.warn_once(Message("{}: counter overflow: the count saturates at 2^63-1, the largest that llvm-bolt reads",
+                             function)
+                         .with_cure("use smaller weights"));
+}
+
+}  // namespace profuse::bolt

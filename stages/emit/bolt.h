@@ -1,0 +1,30 @@
+// The emit stage for BOLT's two forms.
+#pragma once
+
+#include "stages/emit/emitted.h"
+#include "stages/merge/bolt_yaml_sums.h"
+#include "stages/merge/fdata_sums.h"
+
+namespace profuse::bolt {
+
+enum class Ranking : u8 { none, executions, branches };
+
+struct EmitOptions {
+  bool bolted_header_first = false;  // as merge-fdata writes it, although llvm-bolt cannot read that
+  bool withhold_yaml = false;
+  Ranking ranking = Ranking::none;  // of a YAML profile's functions
+};
+
+// The lines are sorted bytewise, which also puts the memory lines last.
+Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& findings);
+
+// Conflicts between the inputs are errors in `findings`.
+Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Findings& findings);
+
+// One of the inputs' values for a header field: the first in byte order that says anything. Warns if they differ.
+std::string choose_one(const std::set<std::string>& values, std::string_view field, Findings& findings);
+
+// Applies llvm-bolt's ceiling to a count of `function`.
+void cap(u64& count, std::string_view function, Findings& findings);
+
+}  // namespace profuse::bolt

@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "formats/common/counts.h"
+#include "stages/emit/bolt.h"
+
+namespace profuse::bolt {
+namespace {
+
+constexpr const char* cure_for_conflict =
+    "the profiles are of different binaries; merge only those of one, or convert them all against one binary";
+
+// Reports the first field in which two things that should be one differ.
+template <class Thing>
+void report_mismatch(const Thing& a, const Thing& b, std::string_view subject,
+                     std::initializer_list<std::tuple<std::string_view, u64, u64>> fields, Findings& findings) {
+  for (auto [field, first, second] : fields) {
+    if (first == second) continue;
+    if (b.origin < a.origin) std::swap(first, second);
+    const auto show = [&, &field = field](u64 n) { return field == "hash" ? fmt::format("0x{:X}", n) : std::to_string(n); };
+    findings.conflict(Message("{}: {} mismatch: {} against {}", subject, field, show(first), show(second))
+                          .with_cure(cure_for_conflict),
+                      a.origin, b.origin);
+    return;
+  }
+}
+
+// Leaves the functions in the order of their numbers.
+void check_agreement(std::vector<Function>& functions, Findings& findings) {
+  std::ranges::sort(functions, {}, [](const Function& f) { return std::tie(f.id, f.name, f.hash, f.block_count); });
+  absl::flat_hash_map<std::string_view, const Function*> by_name;
+  for (size_t i = 0; i < functions.size(); ++i) {
+    const Function& b = functions[i];
+    if (const auto [known, is_new] = by_name.try_emplace(b.name, &b); !is_new) {
+      const Function& a = *known->second;
+      report_mismatch(a, b, b.name,
+                      {{"hash", a.hash, b.hash}, {"nblocks", a.block_count, b.block_count}, {"fid", a.id, b.id}},
+                      findings);
+    }
+    if (i > 0 && functions[i - 1].id == b.id && functions[i - 1].name != b.name) {
+      findings.conflict(Message("fid {} is both {} and {}, so calls to it are ambiguous", b.id, functions[i - 1].name,
+                                b.name)
+                            .with_cure(cure_for_conflict),
+                        functions[i - 1].origin, b.origin);
+    }
+    for (size_t k = 1; k < b.blocks.size(); ++k) {
+      const Block& x = b.blocks[k - 1];
+      const Block& y = b.blocks[k];
+      if (x.id != y.id) continue;
+      report_mismatch(x, y, fmt::format("{}: block {}", b.name, x.id),
+                      {{"insns", x.instructions, y.instructions}, {"hash", x.hash, y.hash}}, findings);
+    }
+  }
+}
+
+// A table lists only the functions that its run reached, so tables that differ are united.
+ProbeTable settle_probe_table(const YamlHeaders& headers, Findings& findings) {
+  ProbeTable united;
+  std::map<u64, u32> hash_indexes;
+  InputIndex previous_input = no_input;
+  for (const auto& [key, input] : headers.probe_hashes) {
+    const auto [guid, hash] = key;
+    if (!united.guids.empty() && united.guids.back() == guid) {
+      findings.conflict(Message("pseudo_probe_desc: GUID 0x{:X}: hash mismatch", guid).with_cure(cure_for_conflict),
+                        previous_input, input);
+    }
+    const auto [known, is_new] = hash_indexes.try_emplace(hash, united.hashes.size());
+    if (is_new) united.hashes.push_back(hash);
+    united.guids.push_back(guid);
+    united.hash_indexes.push_back(known->second);
+    previous_input = input;
+  }
+  return headers.probe_tables_differ ? united : headers.some_probe_table;
+}
+
+YamlHeader settle_header(YamlHeaders& headers, Findings& findings) {
+  YamlHeader header = headers.agreed;
+  header.binary_name = choose_one(headers.binary_names, "binary names", findings);
+  header.build_id = choose_one(headers.build_ids, "build ids", findings);
+  header.events = choose_one(headers.events, "sampled events", findings);
+  headers.origins.erase("");
+  header.origin = fmt::format("{}", fmt::join(headers.origins, "; "));
+  return header;
+}
+
+u64 heat_of(const Function& function, Ranking ranking) {
+  if (ranking == Ranking::executions) return function.executions;
+  u64 branches = 0;
+  for (const Block& block : function.blocks) {
+    for (const Successor& successor : block.successors) add_to(branches, successor.count);
+  }
+  return branches;
+}
+
+}  // namespace
+
+Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Findings& findings) {
+  std::vector<Function>& functions = merged.functions;
+  check_agreement(functions, findings);
+  const ProbeTable probes = settle_probe_table(merged.headers, findings);
+  Emitted emitted{.format = "BOLT YAML", .is_text = true, .functions = functions.size()};
+  if (findings.has_errors()) return emitted;
+
+  for (Function& function : functions) {
+    for_each_count(function, [&](u64& count) { cap(count, function.name, findings); });
+    if (options.ranking != Ranking::none) emitted.ranking.emplace_back(function.name, heat_of(function, options.ranking));
+  }
+  std::ranges::sort(emitted.ranking, std::greater<>(), [](const auto& row) { return std::tie(row.second, row.first); });
+
+  const YamlHeader header = settle_header(merged.headers, findings);
+  if (options.withhold_yaml) return emitted;
+  const YamlWriter writer(probes);
+  emitted.bytes.push_back(YamlWriter::head(header));
+  append(emitted.bytes, write_in_batches(std::span<const Function>(functions),
+                                         [&](std::span<const Function> batch) { return writer.functions(batch); }));
+  emitted.bytes.push_back(writer.tail());
+  return emitted;
+}
+
+}  // namespace profuse::bolt

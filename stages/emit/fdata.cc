@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include <oneapi/tbb/parallel_sort.h>
+
+#include "stages/emit/bolt.h"
+
+namespace profuse::bolt {
+namespace {
+
+using Records = std::span<const FdataRecord>;
+
+// Orders offsets as their hexadecimal text is ordered.
+std::pair<u64, int> as_text(u64 offset) {
+  const int spare_bits = std::countl_zero(offset | 1U) / 4 * 4;
+  return {offset << spare_bits, -spare_bits};
+}
+
+bool same_start(const FdataRecord& a, const FdataRecord& b) {
+  return a.from.name == b.from.name && a.from.type == b.from.type;
+}
+
+// Brings each function's records together, and orders them as their lines will be.
+bool before_in_part(const FdataRecord& a, const FdataRecord& b) {
+  if (!same_start(a, b)) return std::tie(a.from.type, a.from.name) < std::tie(b.from.type, b.from.name);
+  if (a.from.offset != b.from.offset) return as_text(a.from.offset) < as_text(b.from.offset);
+  return std::tuple(a.to.type, a.to.name->text, as_text(a.to.offset)) <
+         std::tuple(b.to.type, b.to.name->text, as_text(b.to.offset));
+}
+
+std::vector<Records> sort_by_function(std::vector<std::vector<FdataRecord>>& parts) {
+  side_by_side(parts.size(), [&](size_t i) { std::ranges::sort(parts[i], before_in_part); });
+  std::vector<Records> functions;
+  for (const Records part : parts) for_each_run(part, same_start, [&](Records run) { functions.push_back(run); });
+  tbb::parallel_sort(functions, [](Records a, Records b) {
+    return std::tie(a[0].from.type, a[0].from.name->text) < std::tie(b[0].from.type, b[0].from.name->text);
+  });
+  return functions;
+}
+
+std::string write_lines(std::span<const Records> functions, Mode mode, Findings& findings) {
+  constexpr size_t usual_numbers_size = 24;
+  size_t size = 0;
+  for (const Records records : functions) {
+    for (const auto& [from, to, counts] : records) size += from.name->text.size() + to.name->text.size() + usual_numbers_size;
+  }
+  std::string out;
+  out.reserve(size);
+  for (const Records records : functions) {
+    for (auto [from, to, counts] : records) {
+      cap(counts.count, from.name->text, findings);
+      cap(counts.mispredicted, from.name->text, findings);
+      write_fdata_line(out, {from.name->text, from.offset, from.type}, {to.name->text, to.offset, to.type}, counts, mode);
+    }
+  }
+  return out;
+}
+
+}  // namespace
+
+Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& findings) {
+  const FdataHeader header{merged.headers.mode, merged.headers.is_bolted,
+                           choose_one(merged.headers.events, "sampled events", findings)};
+  if (options.bolted_header_first && header.is_bolted && header.mode != Mode::branches) {
+    findings.warn(Message("boltedcollection is written before no_lbr, as merge-fdata does, but llvm-bolt reads only "
+                          "the other order")
+                      .with_cure("swap the first two lines, or use `profuse merge`"));
+  }
+  if (options.ranking != Ranking::none || options.withhold_yaml) {
+    findings.warn(Message("-q and -print are for YAML profiles; fdata is written as usual"));
+  }
+
+  const std::vector<Records> functions = sort_by_function(merged.parts);
+  Emitted emitted{.format = "BOLT fdata", .is_text = true};
+  write_fdata_header(emitted.bytes.emplace_back(), header, options.bolted_header_first);
+  append(emitted.bytes, write_in_batches(std::span<const Records>(functions), [&](std::span<const Records> batch) {
+           return write_lines(batch, header.mode, findings);
+         }));
+  return emitted;
+}
+
+}  // namespace profuse::bolt

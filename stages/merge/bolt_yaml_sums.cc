@@ -1,0 +1,118 @@
+#include "stages/merge/bolt_yaml_sums.h"
+
+#include <algorithm>
+
+#include "formats/common/counts.h"
+#include "formats/common/text.h"
+#include "stages/common/name_pool.h"
+#include "stages/normalise/bolt_yaml.h"
+
+namespace profuse::bolt {
+namespace {
+
+Function weighted(Function function, u64 weight, InputIndex origin) {
+  for_each_count(function, [&](u64& count) { count = saturating_multiply(count, weight); });
+  function.origin = origin;
+  for (Block& block : function.blocks) block.origin = origin;
+  return function;
+}
+
+void add_function(std::vector<Function>& shapes, Function function) {
+  const auto shape_of = [](const Function& f) { return std::tuple(f.id, f.hash, f.block_count); };
+  const auto sum = std::ranges::find(shapes, shape_of(function), shape_of);
+  if (sum == shapes.end()) {
+    shapes.push_back(std::move(function));
+    return;
+  }
+  add_to(sum->executions, function.executions);
+  add_to(sum->external_entries, function.external_entries);
+  std::ranges::move(function.blocks, std::back_inserter(sum->blocks));
+  combine_blocks(sum->blocks);
+  if (function.inline_tree > sum->inline_tree) sum->inline_tree = std::move(function.inline_tree);
+  sum->guid = std::max(sum->guid, function.guid);
+  sum->probe_hash = std::max(sum->probe_hash, function.probe_hash);
+  sum->origin = std::min(sum->origin, function.origin);
+}
+
+// Earlier merges join these fields' values.
+void add_joined(std::set<std::string>& values, std::string_view joined, std::string_view separator) {
+  for (const std::string_view value : split(joined, separator)) values.emplace(value);
+}
+
+}  // namespace
+
+void YamlHeaders::add_flags(const YamlHeader& header) {
+  agreed.has_branches |= header.has_branches;
+  agreed.has_samples |= header.has_samples;
+  agreed.has_memory_events |= header.has_memory_events;
+  agreed.is_dfs_order &= header.is_dfs_order;
+  agreed.uses_xxh3 |= header.uses_xxh3;
+}
+
+void YamlHeaders::add_table(const ProbeTable& table) {
+  if (table.guids.empty()) return;
+  if (some_probe_table.guids.empty()) some_probe_table = table;
+  probe_tables_differ |= table != some_probe_table;
+}
+
+void YamlHeaders::add(const YamlHeader& header) {
+  add_flags(header);
+  binary_names.insert(header.binary_name);
+  build_ids.insert(header.build_id);
+  add_joined(origins, header.origin, "; ");
+  add_joined(events, header.events, ",");
+}
+
+void YamlHeaders::add(const ProbeTable& table, InputIndex input) {
+  add_table(table);
+  for (size_t i = 0; i < table.guids.size(); ++i) {
+    keep_first(probe_hashes, {table.guids[i], table.hashes[table.hash_indexes[i]]}, input);
+  }
+}
+
+void YamlHeaders::add(const YamlHeaders& other) {
+  add_flags(other.agreed);
+  binary_names.insert(other.binary_names.begin(), other.binary_names.end());
+  build_ids.insert(other.build_ids.begin(), other.build_ids.end());
+  origins.insert(other.origins.begin(), other.origins.end());
+  events.insert(other.events.begin(), other.events.end());
+  for (const auto& [key, input] : other.probe_hashes) keep_first(probe_hashes, key, input);
+  add_table(other.some_probe_table);
+  probe_tables_differ |= other.probe_tables_differ;
+}
+
+void YamlSums::add(const YamlFile& file, u64 weight, InputIndex input) {
+  headers.add(file.header);
+  headers.add(*file.probes, input);
+  for (const std::shared_ptr<const Passage>& passage : file.passages) {
+    Seen& seen = seen_[passage];
+    add_to(seen.weight, weight);
+    seen.origin = std::min(seen.origin, input);
+  }
+}
+
+void YamlSums::flush(YamlShards& shards) {
+  std::vector<std::pair<const Function*, Seen>> functions;
+  for (const auto& [passage, seen] : seen_) {
+    for (const Function& function : passage->functions) functions.emplace_back(&function, seen);
+  }
+  shards.add_batch(
+      functions.size(), [&](size_t i) { return fast_hash(functions[i].first->name); },
+      [&](auto& shard, size_t i) {
+        const auto [function, seen] = functions[i];
+        add_function(shard[function->name], weighted(*function, seen.weight, seen.origin));
+      });
+  seen_.clear();
+}
+
+MergedYaml shard_merge(std::span<YamlSums* const> all, YamlShards& shards) {
+  MergedYaml merged;
+  for (const YamlSums* sums : all) merged.headers.add(sums->headers);
+  side_by_side(all.size(), [&](size_t i) { all[i]->flush(shards); });
+  for (size_t i = 0; i < shard_count; ++i) {
+    for (auto& [name, shapes] : shards[i]) std::ranges::move(shapes, std::back_inserter(merged.functions));
+  }
+  return merged;
+}
+
+}  // namespace profuse::bolt

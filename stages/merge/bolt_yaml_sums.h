@@ -1,0 +1,62 @@
+// The merge stage for BOLT's YAML.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "stages/common/findings.h"
+#include "stages/common/shards.h"
+#include "stages/decode/bolt_yaml.h"
+
+namespace profuse::bolt {
+
+// Sums by name. Functions of one name that differ in number, hash or size stay apart, as do such blocks, for the
+// emit stage to report.
+using YamlShards = Shards<absl::flat_hash_map<std::string, std::vector<Function>>>;
+
+// What the inputs' headers and probe tables say together.
+struct YamlHeaders {
+  void add(const YamlHeader& header);
+  void add(const ProbeTable& table, InputIndex input);
+  void add(const YamlHeaders& other);
+
+  YamlHeader agreed;  // its flags; the job fails unless the inputs agree
+  std::set<std::string> binary_names;
+  std::set<std::string> build_ids;
+  std::set<std::string> origins;
+  std::set<std::string> events;
+
+  std::map<std::pair<u64, u64>, InputIndex> probe_hashes;  // the first input with each GUID and hash
+  ProbeTable some_probe_table;
+  bool probe_tables_differ = false;
+
+ private:
+  void add_flags(const YamlHeader& header);
+  void add_table(const ProbeTable& table);
+};
+
+struct MergedYaml {
+  YamlHeaders headers;
+  std::vector<Function> functions;  // in no order
+};
+
+// One thread's sums: for each passage, the weights of the files that had it.
+class YamlSums {
+ public:
+  void add(const YamlFile& file, u64 weight, InputIndex input);
+  void flush(YamlShards& shards);
+
+  YamlHeaders headers;
+
+ private:
+  struct Seen {
+    u64 weight = 0;
+    InputIndex origin = no_input;
+  };
+
+  absl::flat_hash_map<std::shared_ptr<const Passage>, Seen> seen_;
+};
+
+MergedYaml shard_merge(std::span<YamlSums* const> all, YamlShards& shards);
+
+}  // namespace profuse::bolt

@@ -1,0 +1,80 @@
+// The merge stage for fdata.
+#pragma once
+
+#include <array>
+#include <set>
+#include <span>
+
+#include "stages/common/name_pool.h"
+#include "stages/decode/fdata_lines.h"
+
+namespace profuse::bolt {
+
+using PooledLocation = BasicLocation<const Name*>;
+
+struct FdataRecord {
+  PooledLocation from;
+  PooledLocation to;
+  Counts counts;
+};
+
+// Sharded by the first name, so that a function's records are in one shard.
+class FdataShards {
+ public:
+  void add(std::span<const Line> lines);
+  std::vector<FdataRecord> take(size_t shard);
+
+ private:
+  using Key = std::tuple<const Name*, u64, const Name*, u64, u16>;
+
+  NamePool names_{fast_hash};
+  Shards<absl::flat_hash_map<Key, Counts>> shards_;
+};
+
+// Known lines, and how much of each was seen.
+class LineSums {
+ public:
+  void add(const Sightings& seen, u64 weight);
+  // Adds the sums to the shards, and forgets the lines.
+  void flush(FdataShards& shards);
+
+  [[nodiscard]] size_t memory() const { return known.memory() + repeats_.size() * (sizeof(u64) + sizeof(Recounts)); }
+
+  KnownLines known;
+
+ private:
+  struct Recounts {
+    Counts sum;
+    bool any = false;
+  };
+
+  std::vector<u64> repeats_;  // the weights of the sightings with the known counts
+  std::vector<Recounts> recounts_;
+};
+
+// What the inputs' headers say together. They agree in all but the events, or the job fails.
+struct FdataHeaders {
+  void add(const FdataHeader& header);
+  void add(const FdataHeaders& other);
+
+  Mode mode = Mode::branches;
+  bool is_bolted = false;
+  std::set<std::string> events;
+};
+
+// One thread's sums.
+struct FdataSums {
+  LineSums& of(Mode mode) { return by_mode.at(static_cast<size_t>(mode)); }
+
+  std::array<LineSums, 3> by_mode;  // a line that is right in one mode is wrong in another
+  FdataHeaders headers;
+};
+
+struct MergedFdata {
+  FdataHeaders headers;
+  std::vector<std::vector<FdataRecord>> parts;  // in no order; a first name is in one part only
+};
+
+MergedFdata shard_merge(std::span<FdataSums* const> all, FdataShards& shards);
+
+}  // namespace profuse::bolt

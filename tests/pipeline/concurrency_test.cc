@@ -1,0 +1,68 @@
+#include <condition_variable>
+
+#include "tests/support/check.h"
+
+namespace profuse::testing {
+namespace {
+
+constexpr unsigned threads = 8;
+
+// A family whose every stage waits until that many threads are in it.
+class Gathering {
+ public:
+  using Local = int;
+  using File = int;
+  using Merged = int;
+  static constexpr std::string_view name = "gathering";
+
+  explicit Gathering(const FamilyContext& /*context*/) {}
+  static bool recognises(std::string_view /*bytes*/) { return true; }
+  static Local make_local() { return 0; }
+
+  File decode(Local& /*local*/, std::string_view /*bytes*/, FileFacts& facts) {
+    facts.has_records = true;
+    gather(1);
+    return 0;
+  }
+  void normalise(File& /*file*/) { gather(2); }
+  void accumulate(Local& local, File& /*file*/, u64 /*weight*/, InputIndex /*input*/) {
+    gather(3);
+    ++local;
+  }
+  static Merged shard_merge(std::span<Local* const> locals) { return static_cast<int>(locals.size()); }
+  static Emitted emit(Merged locals, Findings& /*findings*/) { return {{fmt::format("{} maps", locals)}}; }
+
+ private:
+  void gather(unsigned round) {
+    std::unique_lock lock(mutex_);
+    ++arrivals_;
+    arrived_.notify_all();
+    if (!arrived_.wait_for(lock, std::chrono::minutes(1), [&] { return arrivals_ >= round * threads; })) {
+      arrivals_ = 3 * threads;
+      throw Error("the other threads never came");
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  unsigned arrivals_ = 0;
+};
+
+Mergers only_gathering(const FamilyContext& context, size_t lanes) {
+  Mergers mergers;
+  mergers.push_back(std::make_unique<MergerOf<Gathering>>(context, lanes));
+  return mergers;
+}
+
+TEST_CASE("every stage runs on all threads at once, each with one map of its own") {
+  const Scratch scratch;
+  MergeOptions options;
+  options.inputs.assign(1000, {scratch.write("input", "x")});
+  options.output = scratch.path("output");
+  options.threads = threads;
+  CHECK(all_said(run_merge(options, only_gathering).findings) == "");
+  CHECK(read_file(options.output) == "8 maps");
+}
+
+}  // namespace
+}  // namespace profuse::testing
