@@ -10,7 +10,7 @@ target_link_libraries(profuse PRIVATE profuse_pipeline)
 # Under these names profuse takes the arguments of the tool that it replaces. They have a folder of their own, so
 # that they shadow that tool only for those who put the folder on their path.
 set(drop_in "$<TARGET_FILE_DIR:profuse>/drop-in")
-foreach(name IN ITEMS merge-fdata)
+foreach(name IN ITEMS merge-fdata profile_merger)
   add_custom_command(TARGET profuse POST_BUILD VERBATIM
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${drop_in}"
     COMMAND "${CMAKE_COMMAND}" -E create_symlink ../profuse "${drop_in}/${name}")

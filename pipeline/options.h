@@ -4,9 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "formats/common/limits.h"
 #include "stages/common/kernels.h"
 #include "stages/emit/bolt.h"
 #include "stages/emit/instr.h"
+#include "stages/emit/sample.h"
+#include "stages/normalise/sample_symbols.h"
 #include "stages/read/inputs.h"
 #include "stages/read/loader.h"
 
@@ -15,6 +18,7 @@ namespace profuse {
 namespace family_name {
 inline constexpr std::string_view instr = "LLVM instrumentation";
 inline constexpr std::string_view bolt = "BOLT";
+inline constexpr std::string_view sample = "AutoFDO sampling";
 }  // namespace family_name
 
 // An option that was given, and that only one family has a use for.
@@ -35,12 +39,16 @@ struct MergeOptions {
   unsigned threads = 0;  // 0 for as many as the process may use
   const Kernels* kernels = &available_kernels().front();
   Budgets budgets;
+  Limits limits;
   u64 expansion_limit = default_expansion_limit;
 
   std::string_view only_family;  // if set, files of any other are errors
   std::vector<FamilyOption> family_options;
   instr::EmitOptions instr;
   bolt::EmitOptions bolt;
+  sample::Renaming sample_renaming;
+  bool scale_discriminators = false;
+  sample::EmitOptions sample;
 };
 
 }  // namespace profuse

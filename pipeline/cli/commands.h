@@ -8,6 +8,7 @@ namespace profuse::cli {
 
 int merge_command(const Arguments& arguments);
 int merge_fdata_command(const Arguments& arguments);
+int profile_merger_command(const Arguments& arguments);
 
 // The option that every merging command has.
 void declare_output(OptionTable& table, MergeOptions& options);

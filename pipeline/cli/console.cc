@@ -26,6 +26,7 @@ void say(std::string_view label, std::string_view text) {
 
 std::string_view label_of(Severity severity) {
   switch (severity) {
+    case Severity::detail:
     case Severity::note: return "note";
     case Severity::warning: return "warning";
     case Severity::error: break;
@@ -71,9 +72,9 @@ void print_error(const Message& message) { print_group({Severity::error, 1, {{no
 
 void print_status_line(std::string_view text) { print_line(escape_controls(text)); }
 
-void print_findings(const Report& report, bool with_notes) {
+void print_findings(const Report& report, bool with_details) {
   for (const FindingGroup& group : report.findings) {
-    if (with_notes || group.severity != Severity::note) print_group(group, report.inputs);
+    if (with_details || group.severity != Severity::detail) print_group(group, report.inputs);
   }
 }
 

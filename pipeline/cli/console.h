@@ -7,8 +7,8 @@ namespace profuse::cli {
 
 void print_error(const Message& message);
 
-// Warnings and errors, each kind as one group. Notes too, if asked for.
-void print_findings(const Report& report, bool with_notes);
+// Each kind as one group. Details too, if asked for.
+void print_findings(const Report& report, bool with_details);
 
 // A line that another tool prints, and that its callers may look for.
 void print_status_line(std::string_view text);

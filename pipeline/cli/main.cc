@@ -25,6 +25,7 @@ bool is_named(std::string_view program, std::string_view tool) {
 
 int run(std::string_view program, const Arguments& arguments) {
   if (is_named(program, "merge-fdata")) return merge_fdata_command(arguments);
+  if (is_named(program, "profile_merger")) return profile_merger_command(arguments);
   if (arguments.empty()) throw Error("no command given").with_cure("try 'profuse merge --help'");
   const std::string& command = arguments.front();
   const Arguments rest(arguments.begin() + 1, arguments.end());

@@ -4,6 +4,7 @@
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/option_table.h"
+#include "pipeline/cli/sample_options.h"
 #include "pipeline/graph.h"
 
 namespace profuse::cli {
@@ -14,9 +15,9 @@ constexpr u64 newest_conceivable_release = 999;
 
 constexpr const char* usage = R"(Usage: profuse merge [options] INPUT...
 
-Merges profiles into one: LLVM raw profiles, or BOLT fdata or YAML. An INPUT is a file, a directory,
-a pipe, - for standard input, or @FILE for more arguments. It may be compressed with zstd, gzip,
-bzip2 or xz.
+Merges profiles into one: LLVM raw profiles, BOLT fdata or YAML, or GCC AutoFDO profiles. An INPUT is
+a file, a directory, a pipe, - for standard input, or @FILE for more arguments. It may be compressed
+with zstd, gzip, bzip2 or xz.
 )";
 
 constexpr const char* examples = R"(
@@ -53,6 +54,9 @@ OptionTable describe(Request& request) {
   table.value(
       "max-expanded-size", "SIZE", [&](Text text) { options.expansion_limit = parse_size(text); },
       "refuse a compressed file or a pipe that holds more than this (default: 8G)");
+  table.value(
+      "max-nesting", "N", [&](Text text) { options.limits.nesting = parse_in_range(text, 1, Limits::most_nesting); },
+      "refuse a file whose inlined calls are nested deeper than this (default: 1000)");
 
   family_group(family_name::instr);
   table.value(
@@ -64,6 +68,9 @@ OptionTable describe(Request& request) {
       "write what LLVM release N reads (default: what suits the compiler that made the inputs)");
   table.flag("sparse", options.instr.sparse, "leave out functions that never ran");
   table.flag("keep-vtable-symbols", options.instr.keep_vtable_names, "store the names of vtables");
+
+  family_group(family_name::sample);
+  declare_sample_options(table, options);
 
   table.group("Running");
   table.value(

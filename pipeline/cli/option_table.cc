@@ -125,6 +125,12 @@ Arguments OptionTable::parse(const Arguments& arguments) const {
     const std::string name = argument.substr(name_start, equals - name_start);
     const po::option_description* option =
         name.empty() || name.front() == '-' ? nullptr : find(options, name);
+    if (option == nullptr && accepts_no_prefix_ && name.starts_with("no") && equals == std::string::npos) {
+      if (const auto* flag = find(options, name.substr(2)); flag != nullptr && flag->semantic()->max_tokens() == 0) {
+        parsed.options.emplace_back(flag->long_name(), std::vector<std::string>{"false"});
+        continue;
+      }
+    }
     if (option == nullptr) fail_unknown(options, argument, name);
 
     std::string value = "true";

@@ -24,6 +24,9 @@ class OptionTable {
   // Starts a section of the help. given(name) is called for each of its options that is used.
   void group(const std::string& title, Take given = {});
 
+  // As in gflags, --noFLAG then means --FLAG=false.
+  void accept_no_prefix() { accepts_no_prefix_ = true; }
+
   // `names` is "long" or "long,s". `take` may throw an Error, to which the option's name is added.
   void flag(const char* names, bool& target, const char* help);
   void value(const char* names, const char* value_name, Take take, const char* help);
@@ -42,6 +45,7 @@ class OptionTable {
 
   std::vector<boost::program_options::options_description> groups_;
   Take given_;
+  bool accepts_no_prefix_ = false;
   bool wants_help_ = false;
   bool wants_version_ = false;
 };

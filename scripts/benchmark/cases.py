@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import bolt_text, corpora, instr_text
+from . import afdo, bolt_text, corpora, instr_text
 from .measure import Command
 
 
@@ -50,10 +50,15 @@ def _same_yaml(ours: Path, theirs: Path) -> list[str]:
     return bolt_text.yaml_differences(ours, theirs) + _bolt_objections(ours)
 
 
+def _profile_merger(inputs: list[Path], output: Path, _threads: int) -> Command:
+    return ["profile_merger", "--gcov_version=1", f"--output_file={output}", *inputs]
+
+
 CASES = {
     "coverage": Case(_llvm_profdata, _same_text, least_speedup=60),
     "pgo": Case(_llvm_profdata, _same_counts, least_speedup=30),
     "coverage-zstd": Case(_llvm_profdata, _same_text, most_over_floor=1.8, peer_corpus="coverage"),
     "fdata": Case(_merge_fdata, _same_lines, least_speedup=3),
     "yaml": Case(_merge_fdata, _same_yaml, least_speedup=5),
+    "autofdo": Case(_profile_merger, afdo.differences, least_speedup=5),
 }

@@ -1,6 +1,8 @@
 """Makes the benchmark corpora and keeps them in a cache outside the checkout."""
 
 import os
+import random
+import re
 import shutil
 import subprocess
 import sys
@@ -95,6 +97,25 @@ def _make_memprof(root: Path) -> None:
     googletest.in_parallel(run, enumerate(googletest.list_tests(program)))
 
 
+def _real_names(root: Path, count: int) -> Path:
+    """A file of mangled names from the coverage program, but for those that profile_merger would change."""
+    listing = subprocess.run(["llvm-nm-22", "-j", program_of("coverage")], check=True, capture_output=True, text=True)
+    names = sorted({name for name in listing.stdout.split() if re.fullmatch(r"_Z\w{,4000}", name)})
+    path = root / "names"
+    path.write_text("".join(f"{name}\n" for name in random.Random(0).sample(names, count)))
+    return path
+
+
+def _generate(kind: str, root: Path, profiles: int, functions: int) -> None:
+    generator = Path(os.environ.get("PROFUSE_BUILD", Path(__file__).parents[2] / "build/release")) / "profuse_generate"
+    names = _real_names(root, functions)
+    subprocess.run([generator, kind, root / "profiles", str(profiles), str(functions), names], check=True)
+
+
+def _make_autofdo(root: Path) -> None:
+    _generate("gcov1", root, profiles=1000, functions=3000)
+
+
 def _bolt(*arguments: str | Path) -> None:
     subprocess.run(["llvm-bolt-22", *arguments], check=True, capture_output=True)
 
@@ -105,5 +126,6 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "coverage-zstd": _make_coverage_zstd,
     "fdata": _make_fdata,
     "yaml": _make_yaml,
+    "autofdo": _make_autofdo,
     "memprof": _make_memprof,
 }

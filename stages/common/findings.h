@@ -23,7 +23,8 @@ void keep_first(std::map<Key, InputIndex>& firsts, const std::type_identity_t<Ke
 }
 
 enum class Severity : u8 {
-  note,  // nothing a consumer needs was lost; shown on request
+  detail,  // nothing a consumer needs was lost; shown on request
+  note,    // what an option did
   warning,
   error,
 };
@@ -44,6 +45,7 @@ struct FindingGroup {
 // Safe to add to from any thread.
 class Findings {
  public:
+  void detail(Message message) { add(Severity::detail, {no_input, std::move(message)}); }
   void note(Message message) { add(Severity::note, {no_input, std::move(message)}); }
   void warn(Message message, InputIndex input = no_input) {
     add(Severity::warning, {input, std::move(message)});

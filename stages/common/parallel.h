@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <functional>
 
+#include "formats/common/for_each.h"
+
 namespace profuse {
 
 // A ForEach that idle threads help with. While it waits, the calling thread takes no other work, so that it

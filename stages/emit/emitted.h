@@ -16,16 +16,7 @@ struct Emitted {
   bool is_text = false;
   u64 functions = 0;
   std::vector<std::pair<std::string, u64>> ranking{};  // hottest first, if one was asked for
+  std::string listing{};  // the result as text, if that was asked for
 };
-
-// The pieces that write(batch) makes of consecutive batches of `functions`, side by side.
-template <class Item, class Write>
-Pieces write_in_batches(std::span<const Item> functions, const Write& write) {
-  constexpr size_t batch = 256;
-  Pieces pieces((functions.size() + batch - 1) / batch);
-  in_batches(functions.size(), batch,
-             [&](size_t first, size_t last) { pieces[first / batch] = write(functions.subspan(first, last - first)); });
-  return pieces;
-}
 
 }  // namespace profuse

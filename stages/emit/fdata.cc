@@ -72,7 +72,7 @@ Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& fin
   const std::vector<Records> functions = sort_by_function(merged.parts);
   Emitted emitted{.format = "BOLT fdata", .is_text = true};
   write_fdata_header(emitted.bytes.emplace_back(), header, options.bolted_header_first);
-  append(emitted.bytes, write_in_batches(std::span<const Records>(functions), [&](std::span<const Records> batch) {
+  append(emitted.bytes, map_batches(std::span(functions), side_by_side, [&](std::span<const Records> batch) {
            return write_lines(batch, header.mode, findings);
          }));
   return emitted;

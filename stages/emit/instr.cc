@@ -103,7 +103,7 @@ Settled settle(Merged merged, const EmitOptions& options, Findings& findings) {
                                          : default_version(inputs, findings);
   check_hashes_suit(settled.version, inputs, findings);
   if (settled.version < since::binary_ids && !inputs.binary_ids.empty()) {
-    findings.note(Message("indexed version {} has no place for the inputs' {}", settled.version,
+    findings.detail(Message("indexed version {} has no place for the inputs' {}", settled.version,
                           plural(inputs.binary_ids.size(), "binary id")));
   }
 

@@ -1,8 +1,8 @@
 // Memory for a file's bytes, used again for file after file. Unlike a vector it never fills what it is about
-// to be given, and a large one asks for huge pages.
+// to be given, a large one asks for huge pages, it grows without copying, and what it frees goes back to the
+// system at once.
 #pragma once
 
-#include <cstdlib>
 #include <memory>
 #include <string_view>
 
@@ -12,24 +12,28 @@ class Buffer {
  public:
   [[nodiscard]] std::string_view view() const { return {data_.get(), size_}; }
   [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] size_t capacity() const { return data_ ? data_.get_deleter().size : 0; }
   void clear() { size_ = 0; }
 
   // The unused part: write into it, then say how much with `grew`.
   [[nodiscard]] char* room() { return data_.get() + size_; }
-  [[nodiscard]] size_t room_size() const { return capacity_ - size_; }
+  [[nodiscard]] size_t room_size() const { return capacity() - size_; }
   void grew(size_t bytes) { size_ += bytes; }
 
   // Makes the unused part at least this large, keeping the contents.
   void make_room(size_t bytes);
 
  private:
-  struct Free {
-    void operator()(char* data) const { std::free(data); }
+  struct Unmap {
+    void operator()(char* data) const;
+    size_t size;
   };
+  using Pages = std::unique_ptr<char, Unmap>;
 
-  std::unique_ptr<char, Free> data_;
+  static Pages map(size_t size, size_t alignment);
+
+  Pages data_;
   size_t size_ = 0;
-  size_t capacity_ = 0;
 };
 
 }  // namespace profuse

@@ -16,12 +16,18 @@ PROFUSE = BUILD / "profuse"
 CLANG_RELEASES = (13, 14, 16, 19, 22, 23)
 
 
-def tool(name):
-    """Finds a program on the PATH or among the cached compilers. Without it a test is skipped, or fails in CI."""
-    cached = sorted((corpora.cache_directory().parent / "tools").glob(f"*/bin/{name}"))
-    if found := shutil.which(name) or next(iter(cached), None):
-        return found
+def missing(name):
+    """Skips the test, or fails it in CI."""
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
+def cached_tool(package, name):
+    """A program of one of the compilers that scripts/test keeps in its cache."""
+    return next((corpora.cache_directory().parent / "tools").glob(f"{package}/bin/{name}"), None) or missing(name)
+
+
+def tool(name):
+    return shutil.which(name) or cached_tool("*", name)
 
 
 def public_samples(name):

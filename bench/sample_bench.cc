@@ -1,0 +1,18 @@
+// The stages on sample profiles of 2,000 functions.
+#include "bench/stages.h"
+#include "pipeline/families/sample.h"
+#include "tests/support/sample_builder.h"
+
+namespace profuse::testing {
+namespace {
+
+template <sample::Encoding encoding>
+std::string profile() {
+  Random random(1);
+  return SampledProgram({.functions = 3000}).file(random, encoding);
+}
+
+const bool gcov = StageBenchmarks<SampleFamily>::add("gcov", profile<sample::Encoding::gcov_3>);
+
+}  // namespace
+}  // namespace profuse::testing

@@ -1,0 +1,21 @@
+// How far a file may go in the respects that its size does not bound. Each is well above real use.
+#pragma once
+
+#include "formats/common/error.h"
+
+namespace profuse {
+
+struct Limits {
+  // Trees are walked by recursion, and this many levels fit the stack of a worker thread.
+  static constexpr u64 most_nesting = 4000;
+
+  void check_nesting(u64 depth, Place place) const {
+    if (depth <= nesting) return;
+    throw Error(place, "inlined calls are nested more than {} deep", nesting)
+        .with_cure("if the file is sound, raise --max-nesting");
+  }
+
+  u64 nesting = 1000;
+};
+
+}  // namespace profuse

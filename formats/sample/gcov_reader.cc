@@ -1,0 +1,222 @@
+#include <algorithm>
+#include <cctype>
+
+#include "formats/common/reader.h"
+#include "formats/sample/gcov.h"
+
+namespace profuse::sample::gcov {
+namespace {
+
+constexpr std::string_view big_endian_magic = "gcda";
+constexpr size_t word = 4;
+
+// A .gcda file has the same magic, and a version such as "B22*". That of GCC 4.7 is "407*".
+bool is_gcda(std::string_view bytes) {
+  constexpr size_t header_size = 12;
+  if (bytes.size() < header_size) return false;
+  const std::endian order = bytes.starts_with(magic) ? std::endian::little : std::endian::big;
+  const u32 version = load<u32>(&bytes[word], order);
+  if (version != version_words[0]) {
+    return std::ranges::all_of(bytes.substr(word, word), [](u8 c) { return std::isalnum(c) != 0 || c == '*'; });
+  }
+  if (bytes.size() < header_size + word) return false;
+  const u32 tag = load<u32>(&bytes[header_size], order);
+  return tag == 0x01000000 || tag == 0xa1000000 || tag == 0xa3000000;
+}
+
+constexpr Location unpack(u32 location) { return location_at(location >> 16U, location & largest_field); }
+
+class GcovReader {
+ public:
+  GcovReader(std::string_view bytes, const Limits& limits, Records& out) : in_(bytes), limits_(&limits), out_(&out) {}
+
+  void read() {
+    read_header();
+    if (is_version_3()) skip_summary();
+    read_names();
+    read_functions();
+    // GCC does without these two.
+    if (!in_.empty()) read_modules();
+    if (!in_.empty()) read_working_set();
+    if (!in_.empty()) {
+      throw Error(in_.place(), "{} bytes follow the end of the profile", in_.rest().size())
+          .with_cure("these profiles cannot be joined with cat; give each as an input");
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_version_3() const { return out_->encoding == Encoding::gcov_3; }
+
+  void read_header() {
+    in_.bytes(magic.size(), "the magic");
+    const u32 version = in_.read<u32>("the version");
+    const auto* known = std::ranges::find(version_words, version);
+    if (known == version_words.end()) {
+      throw Error(at_offset(word), "unsupported AutoFDO version {}", version)
+          .with_cure("profuse reads 407*, 1, 2 and 3; if a newer tool wrote the file, update profuse");
+    }
+    out_->encoding = static_cast<Encoding>(known - version_words.begin());
+    in_.read<u32>("the header");
+    if (out_->encoding == Encoding::gcov_407 && Reader(in_).read<u32>("the first section") == summary_tag) {
+      out_->encoding = Encoding::gcov_3;
+      out_->warnings.push_back(Message("the file is labelled 407* but laid out as version 3, and is taken as version 3"));
+    }
+  }
+
+  void expect_tag(u32 tag, const char* section) {
+    const Place place = in_.place();
+    if (const u32 found = in_.read<u32>(section); found != tag) {
+      throw damaged(place, "{} should start here, with the tag {:#x}, but there is {:#x}", section, tag, found);
+    }
+    if (tag != summary_tag) in_.read<u32>(section);
+  }
+
+  // Summaries cannot be added, so the writer makes a new one.
+  void skip_summary() {
+    expect_tag(summary_tag, "the summary");
+    in_.array(5, sizeof(u64), "the summary");
+    in_.array(in_.read<u64>("the summary"), word + 2 * sizeof(u64), "the summary's cutoffs");
+  }
+
+  // The empty first name shows the width of strings: its NUL is padded to a word, or the next thing follows at
+  // once. If it is the only name, that is a tag which itself starts with three zeros.
+  [[nodiscard]] bool has_word_strings(u32 names) const {
+    using namespace std::string_view_literals;
+    if (out_->encoding != Encoding::gcov_2) return !is_version_3();
+    if (!in_.rest().starts_with("\1\0\0\0\0\0\0\0"sv)) return false;
+    return names > 1 || !in_.rest().substr(2 * word).starts_with('\xac');
+  }
+
+  std::string_view read_string(size_t unit, const char* what) {
+    const Place place = in_.place();
+    const std::string_view stored = in_.array(in_.read<u32>(what), unit, what);
+    const std::string_view text = stored.substr(0, stored.find('\0'));
+    if (!stored.empty() && (text.size() + unit) / unit * unit != stored.size()) {
+      throw damaged(place, "{} does not end where its length says", what);
+    }
+    return text;
+  }
+
+  void read_names() {
+    expect_tag(names_tag, "the names");
+    std::vector<std::string_view> files;
+    if (is_version_3()) {
+      const u32 count = in_.read<u32>("the number of files");
+      in_.require(count, word, "the source files");
+      for (u32 i = 0; i < count; ++i) files.push_back(read_string(1, "a source file's name"));
+    }
+    const u32 count = in_.read<u32>("the number of names");
+    in_.require(count, word, "the names");
+    const size_t unit = has_word_strings(count) ? word : 1;
+    if (unit == word && out_->encoding == Encoding::gcov_2) {
+      out_->warnings.push_back(Message("the file is labelled version 2 but has version 1's strings, which crash GCC; they are repaired"));
+    }
+    for (u32 i = 0; i < count; ++i) {
+      Symbol& symbol = out_->symbols.emplace_back(Symbol{read_string(unit, "a name")});
+      if (!is_version_3()) continue;
+      const Place place = in_.place();
+      const u32 file = in_.read<u32>("a name's file index");
+      if (file < files.size()) {
+        symbol.file = files[file];
+      } else if (file != no_file && !symbol.name.empty()) {
+        throw damaged(place, "file index {} is out of range: there are {} files", file, files.size());
+      }
+    }
+  }
+
+  template <class Width>
+  u32 symbol_at(const char* field) const {
+    const u64 index = load<Width>(field);
+    const size_t names = out_->symbols.size() - 1;
+    if (index >= names) {
+      throw damaged(in_.place_of(field), "name index {} is out of range: there are {} names", index, names);
+    }
+    if (out_->symbols[index + 1].name.empty()) {
+      throw damaged(in_.place_of(field), "name index {} is the empty name, to which nothing may refer", index);
+    }
+    return static_cast<u32>(index + 1);
+  }
+
+  void read_functions() {
+    expect_tag(functions_tag, "the functions");
+    for (u32 count = in_.read<u32>("the number of functions"); count > 0; --count) {
+      const u64 head = in_.read<u64>("a head count");
+      const u64 timestamp = is_version_3() ? in_.read<u64>("a timestamp") : 0;
+      Heading& heading = out_->heading_of(read_body(0, 0));
+      heading.head = head;
+      heading.timestamp = timestamp;
+    }
+  }
+
+  size_t read_body(Location call_site, u64 depth) {
+    limits_->check_nesting(depth, in_.place());
+    const char* fields = in_.bytes(3 * word, "a function").data();
+    const size_t body = out_->open(call_site, symbol_at<u32>(fields));
+    u64 total = 0;
+    for (u32 positions = load<u32>(fields + word); positions > 0; --positions) {
+      total = saturating_add(total, read_position());
+    }
+    for (u32 callees = load<u32>(fields + 2 * word); callees > 0; --callees) {
+      const size_t callee = read_body(unpack(in_.read<u32>("a call site")), depth + 1);
+      total = saturating_add(total, out_->records[callee].count);
+    }
+    out_->records[body].count = total;
+    out_->close(body);
+    return body;
+  }
+
+  u64 read_position() {
+    const char* position = in_.bytes(4 * word, "a position").data();
+    const Location location = unpack(load<u32>(position));
+    const u64 count = load<u64>(position + 2 * word);
+    out_->records.push_back({location, count, Records::no_symbol, Kind::position});
+    for (u32 targets = load<u32>(position + word); targets > 0; --targets) {
+      const char* target = in_.bytes(5 * word, "a call target").data();
+      if (load<u32>(target) != call_target_type) {
+        throw damaged(in_.place_of(target), "a call target has type {}, but only type 7 is defined", load<u32>(target));
+      }
+      out_->records.push_back({location, load<u64>(target + 3 * word), symbol_at<u64>(target + word), Kind::target});
+    }
+    return count;
+  }
+
+  void read_modules() {
+    expect_tag(modules_tag, "the module grouping");
+    const Place place = in_.place();
+    if (const u32 count = in_.read<u32>("the number of modules"); count != 0) {
+      throw Error(place, "the profile groups {} modules for LIPO, which no release of GCC reads", count)
+          .with_cure("make it again with a current create_gcov");
+    }
+  }
+
+  void read_working_set() {
+    expect_tag(working_set_tag, "the working set");
+    for (WorkingSetBucket& bucket : out_->working_set.emplace()) {
+      bucket = {in_.read<u32>("the working set"), in_.read<u64>("the working set")};
+    }
+  }
+
+  Reader in_;
+  const Limits* limits_;
+  Records* out_;
+};
+
+}  // namespace
+
+bool looks_like(std::string_view bytes) {
+  return bytes.starts_with(magic) || (bytes.starts_with(big_endian_magic) && bytes.find('\0') != std::string_view::npos);
+}
+
+void read(std::string_view bytes, const Limits& limits, Records& out) {
+  if (is_gcda(bytes)) {
+    throw Error("this is a .gcda file, from GCC's -fprofile-generate or --coverage, and not an AutoFDO profile")
+        .with_cure("merge .gcda files with gcov-tool");
+  }
+  if (!bytes.starts_with(magic)) {
+    throw Error(at_offset(0), "this AutoFDO profile is big-endian, and profuse reads only little-endian ones");
+  }
+  out.clear();
+  GcovReader(bytes, limits, out).read();
+}
+
+}  // namespace profuse::sample::gcov

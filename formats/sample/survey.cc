@@ -1,0 +1,45 @@
+#include "formats/sample/survey.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+
+namespace profuse::sample {
+
+SymbolTable::SymbolTable(const Profile& profile, ForEach for_each) {
+  const auto found = map_batches(std::span(profile.functions), for_each, [](std::span<const Function> batch) {
+    absl::flat_hash_set<const Symbol*> symbols;
+    for (const Function& function : batch) {
+      for_each_symbol(function, [&](const Symbol* symbol) { symbols.insert(symbol); });
+    }
+    return symbols;
+  });
+  for (const auto& symbols : found) {
+    for (const Symbol* symbol : symbols) {
+      if (indexes_.try_emplace(symbol).second) symbols_.push_back(symbol);
+    }
+  }
+  std::ranges::sort(symbols_, [](const Symbol* a, const Symbol* b) { return *a < *b; });
+  for (u32 i = 0; i < symbols_.size(); ++i) indexes_[symbols_[i]] = i;
+}
+
+Summary summarise(const Profile& profile, ForEach for_each) {
+  const auto histograms = map_batches(std::span(profile.functions), for_each, [](std::span<const Function> batch) {
+    CountHistogram histogram;
+    for (const Function& function : batch) {
+      for_each_body(function, [&](const Body& body) {
+        for (const Count& count : body.counts) {
+          if (count.kind == Kind::position) histogram.add(count.sum.value);
+        }
+      });
+    }
+    return histogram;
+  });
+  CountHistogram all;
+  for (const CountHistogram& histogram : histograms) all.add(histogram);
+  u64 largest_head = 0;
+  for (const Function& function : profile.functions) largest_head = std::max(largest_head, function.head.value);
+  return {narrow(all.total()), all.largest(), largest_head, all.size(), profile.functions.size(), all.cutoffs()};
+}
+
+}  // namespace profuse::sample

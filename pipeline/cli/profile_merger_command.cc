@@ -1,0 +1,65 @@
+// AutoFDO's profile_merger, as its callers know it.
+#include <charconv>
+#include <cstdlib>
+
+#include "pipeline/cli/commands.h"
+#include "pipeline/cli/console.h"
+#include "pipeline/cli/sample_options.h"
+#include "pipeline/graph.h"
+
+namespace profuse::cli {
+namespace {
+
+constexpr const char* usage = R"(Usage: profile_merger [options] INPUT...
+
+This is profuse, standing in for AutoFDO's profile_merger: it merges GCC's AutoFDO profiles. For
+weights, lists and threads, see `profuse merge --help`.
+)";
+
+double parse_share(const std::string& text) {
+  double share = -1;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, share).ptr != end || !(share >= 0 && share <= 1)) {
+    throw Error("'{}' is not a number from 0 to 1", text);
+  }
+  return share;
+}
+
+void check_elision_policy(const std::string& policy) {
+  if (policy == "none") return;
+  throw Error("profuse leaves names as they are, so '{}' cannot be done", policy)
+      .with_cure("leave the option out: create_gcov has already elided the suffixes");
+}
+
+}  // namespace
+
+int profile_merger_command(const Arguments& arguments) {
+  using Text = const std::string&;
+  MergeOptions options;
+  options.only_family = family_name::sample;
+  options.output = "fbdata.afdo";
+  OptionTable table;
+  table.accept_no_prefix();
+  table.group("Options");
+  table.value(
+      "output_file", "FILE", [&](Text path) { options.output = path; },
+      "where to write the result (default: fbdata.afdo)");
+  table.value(
+      "gcov_version", "N", [&](Text text) { options.sample.encoding = parse_gcov_version(text); },
+      "write version 1, 2, 3 or 0x3430372a (default: the inputs')");
+  table.value(
+      "sample_threshold_frac", "F", [&](Text text) { options.sample.least_share = parse_share(text); },
+      "keep only functions whose total is above 10 and above this share of all totals (default: keep all)");
+  table.value("suffix_elision_policy", "none", check_elision_policy, "names are never changed");
+  table.flag("debug_dump", options.sample.wants_listing, "also print the result as text");
+
+  const std::optional<Arguments> named = table.parse_or_explain(arguments, usage);
+  if (!named) return EXIT_SUCCESS;
+  for (const std::string& path : *named) options.inputs.push_back({path});
+  const Report report = run_merge(options);
+  print_findings(report, false);
+  fmt::print("{}", report.output.listing);
+  return report.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace profuse::cli

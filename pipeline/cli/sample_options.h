@@ -1,0 +1,14 @@
+// The options for sample profiles.
+#pragma once
+
+#include "pipeline/cli/option_table.h"
+#include "pipeline/options.h"
+
+namespace profuse::cli {
+
+void declare_sample_options(OptionTable& table, MergeOptions& options);
+
+// 1, 2, 3, or 407* in any of its spellings.
+sample::Encoding parse_gcov_version(const std::string& text);
+
+}  // namespace profuse::cli

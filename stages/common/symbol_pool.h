@@ -1,0 +1,27 @@
+// Keeps one copy of each symbol of a sample profile for the length of a job.
+#pragma once
+
+#include <absl/container/node_hash_set.h>
+
+#include "formats/sample/profile.h"
+#include "stages/common/name_pool.h"
+
+namespace profuse::sample {
+
+struct SymbolHash {
+  size_t operator()(const Symbol& symbol) const {
+    return fast_hash(symbol.name) + (symbol.file.empty() ? 0 : 3 * fast_hash(symbol.file));
+  }
+};
+
+class SymbolPool {
+ public:
+  // The pool's copy of each. Safe to call from any thread.
+  std::vector<const Symbol*> intern(std::span<const Symbol> symbols);
+
+ private:
+  NamePool texts_{fast_hash};
+  Shards<absl::node_hash_set<Symbol, SymbolHash>> shards_;
+};
+
+}  // namespace profuse::sample

@@ -1,0 +1,46 @@
+#include "stages/emit/sample_edits.h"
+
+#include <tbb/parallel_sort.h>
+
+#include "formats/sample/survey.h"
+#include "stages/merge/sample_tree.h"
+
+namespace profuse::sample {
+
+u64 rename_all(Profile& profile, SymbolPool& pool, const std::function<Symbol(const Symbol&)>& rename) {
+  const SymbolTable table(profile, side_by_side);
+  std::vector<Symbol> wanted;
+  u64 changed = 0;
+  for (const Symbol* symbol : table.symbols()) changed += wanted.emplace_back(rename(*symbol)) != *symbol ? 1 : 0;
+  if (changed == 0) return 0;
+  const std::vector<const Symbol*> renamed = pool.intern(wanted);
+  edit_each(profile, [&](Function& function) {
+    for_each_symbol(function, [&](const Symbol*& symbol) { symbol = renamed[table.index_of(symbol)]; });
+    return 0;
+  });
+  combine_functions(profile);
+  return changed;
+}
+
+void combine_functions(Profile& profile) {
+  sort_and_combine(
+      profile.functions, [](const Function& function) { return function.key(); },
+      [](Function& sum, Function& other) { absorb(sum, std::move(other)); });
+  edit_each(profile, [](Function& function) { return combine(function), 0; });
+}
+
+void order_by_symbol(Profile& profile) {
+  edit_each(profile, [](Function& function) {
+    for_each_body(function, [](Body& body) {
+      std::ranges::sort(body.counts, [](const Count& a, const Count& b) {
+        if (a.location != b.location || a.kind != b.kind) return a.key() < b.key();
+        return a.symbol != b.symbol && *a.symbol < *b.symbol;
+      });
+      std::ranges::sort(body.callees, {}, [](const Body& callee) { return std::tie(callee.call_site, *callee.symbol); });
+    });
+    return 0;
+  });
+  tbb::parallel_sort(profile.functions, [](const Function& a, const Function& b) { return *a.symbol < *b.symbol; });
+}
+
+}  // namespace profuse::sample

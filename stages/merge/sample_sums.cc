@@ -1,0 +1,171 @@
+#include "stages/merge/sample_sums.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "stages/merge/sample_tree.h"
+
+namespace profuse::sample {
+namespace {
+
+// The index of the item with this key among the first `ordered`, or `ordered`. It is most likely near `hint`.
+template <class Item, class Key>
+size_t find_near(const std::vector<Item>& items, size_t ordered, size_t hint, const Key& key) {
+  constexpr size_t reach = 8;
+  for (size_t i = hint; i < std::min(hint + reach, ordered); ++i) {
+    if (items[i].key() == key) return i;
+  }
+  const std::span<const Item> range(items.data(), ordered);
+  const auto found = std::ranges::lower_bound(range, key, {}, &Item::key);
+  return found != range.end() && found->key() == key ? static_cast<size_t>(found - range.begin()) : ordered;
+}
+
+// Adds one file's records.
+struct Adder {
+  // Returns the index of the record after the body.
+  size_t add_body(Body& sum, size_t body) {
+    const size_t end = file->headings[file->records[body].index].end;
+    sum.total.add(file->records[body].count, weight);
+    size_t count_hint = 0;
+    size_t callee_hint = 0;
+    for (size_t i = body + 1; i < end;) {
+      const Record& record = file->records[i];
+      if (record.kind == Kind::body) {
+        i = add_body(callee_for(sum, record, callee_hint), i);
+      } else {
+        count_for(sum, record, count_hint).sum.add(record.count, weight);
+        ++i;
+      }
+    }
+    if (sum.counts.size() > sum.ordered_counts || sum.callees.size() > sum.ordered_callees) tidy(sum);
+    return end;
+  }
+
+  Count& count_for(Body& sum, const Record& record, size_t& hint) {
+    const Count wanted{.location = record.location, .symbol = symbols[record.index], .kind = record.kind};
+    const size_t found = find_near(sum.counts, sum.ordered_counts, hint, wanted.key());
+    if (found == sum.ordered_counts) return append(sum.counts, wanted);
+    // A position's targets follow it in any order.
+    if (record.kind == Kind::position) hint = found + 1;
+    return sum.counts[found];
+  }
+
+  Body& callee_for(Body& sum, const Record& record, size_t& hint) {
+    const Heading& heading = file->headings[record.index];
+    Body wanted{.call_site = record.location, .symbol = symbols[heading.symbol]};
+    const size_t found = find_near(sum.callees, sum.ordered_callees, hint, wanted.key());
+    if (found == sum.ordered_callees) return append(sum.callees, std::move(wanted));
+    hint = found + 1;
+    return sum.callees[found];
+  }
+
+  template <class Item>
+  Item& append(std::vector<Item>& items, Item item) {
+    const size_t capacity = items.capacity();
+    items.push_back(std::move(item));
+    allocated += (items.capacity() - capacity) * sizeof(Item);
+    return items.back();
+  }
+
+  const Records* file;
+  std::span<const Symbol* const> symbols;
+  u64 weight;
+  size_t allocated = 0;
+};
+
+FunctionKey key_of(const Function& function) { return function.symbol; }
+
+void add_to_map(FunctionMap& map, Function&& function) {
+  const auto [sum, is_new] = map.try_emplace(key_of(function));
+  if (is_new) {
+    sum->second = std::move(function);
+  } else {
+    absorb(sum->second, std::move(function));
+  }
+}
+
+std::vector<Function> take_all(FunctionMap& map) {
+  std::vector<Function> functions;
+  functions.reserve(map.size());
+  for (auto& [key, function] : std::exchange(map, {})) functions.push_back(std::move(function));
+  return functions;
+}
+
+}  // namespace
+
+void FunctionSums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
+  Adder adder{&records, symbols, weight};
+  for (size_t i = 0; i < records.records.size();) {
+    const Heading& heading = records.headings[records.records[i].index];
+    const auto [found, is_new] = functions_.try_emplace(symbols[heading.symbol]);
+    Function& sum = found->second;
+    if (is_new) {
+      sum.symbol = symbols[heading.symbol];
+      memory_ += 2 * sizeof(*found);
+    }
+    sum.head.add(heading.head, weight);
+    sum.timestamp = earliest(sum.timestamp, heading.timestamp);
+    i = adder.add_body(sum, i);
+  }
+  memory_ += adder.allocated;
+}
+
+void FunctionSums::add(Function function, u64 weight) {
+  multiply(function, weight);
+  function.head.multiply(weight);
+  for_each_body(function, [&](const Body& body) { memory_ += sizeof(Function) + body.counts.size() * sizeof(Count); });
+  add_to_map(functions_, std::move(function));
+}
+
+std::vector<Function> FunctionSums::take() {
+  memory_ = 0;
+  return take_all(functions_);
+}
+
+void FunctionSums::flush(FunctionShards& shards) {
+  std::vector<Function> functions = take();
+  shards.add_batch(
+      functions.size(), [&](size_t i) { return absl::HashOf(key_of(functions[i])); },
+      [&](FunctionMap& shard, size_t i) { add_to_map(shard, std::move(functions[i])); });
+}
+
+void Extras::add(const Records& records, u64 weight, InputIndex input) {
+  keep_first(encodings, records.encoding, input);
+  if (!records.working_set || *records.working_set == WorkingSet{}) return;
+  ++working_sets;
+  for (size_t i = 0; i < buckets.size(); ++i) {
+    add_to(buckets[i].counters, (*records.working_set)[i].counters);
+    add_to(buckets[i].least, (*records.working_set)[i].least, weight);
+  }
+}
+
+void Extras::add(const Extras& other) {
+  for (const auto& [encoding, input] : other.encodings) keep_first(encodings, encoding, input);
+  add_to(scaled_locations, other.scaled_locations);
+  add_to(working_sets, other.working_sets);
+  for (size_t i = 0; i < buckets.size(); ++i) {
+    add_to(buckets[i].counters, other.buckets[i].counters);
+    add_to(buckets[i].least, other.buckets[i].least);
+  }
+}
+
+WorkingSet Extras::working_set() const {
+  WorkingSet set{};
+  std::ranges::transform(buckets, set.begin(), [&](const Bucket& bucket) {
+    return WorkingSetBucket{static_cast<u32>(bucket.counters / std::max<u64>(working_sets, 1)), bucket.least};
+  });
+  return set;
+}
+
+Merged shard_merge(std::span<Sums* const> all, FunctionShards& shards) {
+  Merged merged;
+  for (const Sums* sums : all) merged.extras.add(sums->extras);
+  side_by_side(all.size(), [&](size_t i) { all[i]->functions.flush(shards); });
+  side_by_side(shard_count, [&](size_t i) {
+    for (auto& [key, function] : shards[i]) combine(function);
+  });
+  for (size_t i = 0; i < shard_count; ++i) std::ranges::move(take_all(shards[i]), std::back_inserter(merged.functions));
+  return merged;
+}
+
+}  // namespace profuse::sample

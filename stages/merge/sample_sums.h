@@ -1,0 +1,66 @@
+// The merge stage for sample profiles.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <map>
+
+#include "formats/sample/records.h"
+#include "stages/common/findings.h"
+#include "stages/common/shards.h"
+
+namespace profuse::sample {
+
+using FunctionKey = const Symbol*;
+using FunctionMap = absl::flat_hash_map<FunctionKey, Function>;
+using FunctionShards = Shards<FunctionMap>;
+
+// Call trees, to which files are added in place. Runs of one program have mostly the same locations in the same
+// order, so a record is usually found just after the last, and only a new one allocates.
+class FunctionSums {
+ public:
+  // `symbols` are the pooled ones for those of `records`.
+  void add(const Records& records, std::span<const Symbol* const> symbols, u64 weight);
+  void add(Function function, u64 weight);
+
+  [[nodiscard]] size_t memory() const { return memory_; }
+  // These leave the sums empty.
+  std::vector<Function> take();
+  void flush(FunctionShards& shards);
+
+ private:
+  FunctionMap functions_;
+  size_t memory_ = 0;
+};
+
+// What the inputs say besides their functions.
+struct Extras {
+  void add(const Records& records, u64 weight, InputIndex input);
+  void add(const Extras& other);
+  // The mean of the inputs' numbers of counters, and the sum of their least counts.
+  [[nodiscard]] WorkingSet working_set() const;
+
+  struct Bucket {
+    u64 counters = 0;
+    u64 least = 0;
+  };
+
+  std::map<Encoding, InputIndex> encodings;  // the first input in each
+  u64 scaled_locations = 0;
+  u64 working_sets = 0;
+  std::array<Bucket, std::tuple_size_v<WorkingSet>> buckets{};
+};
+
+struct Sums {
+  FunctionSums functions;
+  Extras extras;
+};
+
+struct Merged {
+  std::vector<Function> functions;  // combined, in no order
+  Extras extras;
+};
+
+Merged shard_merge(std::span<Sums* const> all, FunctionShards& shards);
+
+}  // namespace profuse::sample

@@ -1,0 +1,53 @@
+#include "stages/normalise/sample_symbols.h"
+
+namespace profuse::sample {
+namespace {
+
+std::string_view without_last_slashes(std::string_view path) {
+  while (path.ends_with('/')) path.remove_suffix(1);
+  return path;
+}
+
+std::string map_path(std::string_view path, const Renaming& renaming) {
+  for (auto rule = renaming.path_prefixes.rbegin(); rule != renaming.path_prefixes.rend(); ++rule) {
+    if (path == rule->first) return rule->second;
+    const std::string_view prefix = without_last_slashes(rule->first);
+    if (!path.starts_with(prefix) || !path.substr(prefix.size()).starts_with('/')) continue;
+    const std::string_view rest = path.substr(prefix.size());
+    return std::string(without_last_slashes(rule->second)).append(rest.substr(rule->second.empty() ? 1 : 0));
+  }
+  return std::string(path);
+}
+
+}  // namespace
+
+std::span<const Symbol* const> SymbolResolver::resolve(std::span<const Symbol> spelt) {
+  resolved_.assign(spelt.size(), nullptr);
+  std::vector<size_t> unknown;
+  for (size_t i = 0; i < spelt.size(); ++i) {
+    if (spelt[i] == Symbol{}) continue;
+    if (const auto found = known_.find(spelt[i]); found != known_.end()) {
+      resolved_[i] = found->second;
+    } else {
+      unknown.push_back(i);
+    }
+  }
+  if (!unknown.empty()) learn(spelt, unknown);
+  return resolved_;
+}
+
+void SymbolResolver::learn(std::span<const Symbol> spelt, std::span<const size_t> unknown) {
+  std::vector<Symbol> symbols;
+  symbols.reserve(unknown.size());
+  for (const size_t i : unknown) symbols.push_back(spelt[i]);
+  const std::vector<const Symbol*> as_spelt = pool_->intern(symbols);
+  std::vector<const Symbol*> renamed = as_spelt;
+  if (!renaming_->path_prefixes.empty()) {
+    std::vector<std::string> paths(symbols.size());
+    for (size_t i = 0; i < symbols.size(); ++i) symbols[i].file = paths[i] = map_path(symbols[i].file, *renaming_);
+    renamed = pool_->intern(symbols);
+  }
+  for (size_t i = 0; i < unknown.size(); ++i) known_[*as_spelt[i]] = resolved_[unknown[i]] = renamed[i];
+}
+
+}  // namespace profuse::sample

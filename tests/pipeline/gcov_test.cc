@@ -1,0 +1,167 @@
+#include <array>
+
+#include "formats/sample/gcov.h"
+#include "stages/emit/sample.h"
+#include "stages/emit/sample_edits.h"
+#include "stages/merge/sample_sums.h"
+#include "stages/merge/sample_tree.h"
+#include "stages/normalise/discriminators.h"
+#include "tests/support/determinism.h"
+#include "tests/support/sample_builder.h"
+
+namespace profuse::testing {
+namespace {
+
+using namespace sample;
+
+constexpr std::array encodings = {Encoding::gcov_407, Encoding::gcov_1, Encoding::gcov_2, Encoding::gcov_3};
+const Symbol f{"f"};
+
+MergeOptions folding(bool fold) {
+  MergeOptions options;
+  options.sample.fold = fold;
+  return options;
+}
+
+std::string fault_in(std::string_view bytes) {
+  Records records;
+  return error_of([&] { gcov::read(bytes, {}, records); });
+}
+
+std::string nested(size_t depth) {
+  Function function{{.symbol = &f}};
+  for (Body* body = &function; depth > 0; --depth) body = &body->callees.emplace_back(Body{.symbol = &f});
+  return encode({.functions = {function}}, Encoding::gcov_2);
+}
+
+TEST_CASE("reading an AutoFDO profile that we wrote gives the same profile") {
+  for (u64 seed = 0; seed < 20; ++seed) {
+    INFO("seed ", seed);
+    Random random(seed);
+    const Encoding encoding = encodings.at(seed % encodings.size());
+    const SampledProgram program({.functions = 1 + 3 * seed, .has_files = encoding == Encoding::gcov_3, .has_copies = true});
+    Profile written = program.run(random);
+    std::map<Symbol, const Symbol*> ours = {{{}, nullptr}};
+    for (Function& function : written.functions) {
+      for_each_symbol(function, [&](const Symbol* symbol) { ours[*symbol] = symbol; });
+    }
+    const std::string bytes = encode(written, encoding);
+
+    Records records;
+    gcov::read(bytes, {}, records);
+    std::vector<const Symbol*> symbols;
+    for (const Symbol& symbol : records.symbols) symbols.push_back(ours.at(symbol));
+    FunctionSums sums;
+    sums.add(records, symbols, 1);
+    Profile read{.functions = sums.take()};
+    combine_functions(read);
+    combine_functions(written);
+    CHECK(records.encoding == encoding);
+    CHECK(read.functions == written.functions);
+  }
+}
+
+TEST_CASE("AutoFDO profiles merge to the same bytes, whatever the order, threads and budgets") {
+  Random random(1);
+  const SampledProgram program({.functions = 300, .has_files = true, .has_copies = true});
+  std::vector<Weighted> files;
+  for (u64 i = 0; i < 9; ++i) files.emplace_back(program.file(random, Encoding::gcov_3), 1 + i % 3);
+  MergeOptions options;
+  SUBCASE("folded") {}
+  SUBCASE("scaled") { options.scale_discriminators = true; }
+  SUBCASE("without files") { options.sample.encoding = Encoding::gcov_1; }
+  SUBCASE("wrapping") {
+    options.sample.wrap_counts = true;
+    files[0].weight = files[1].weight = u64{1} << 60U;
+  }
+  check_always_the_same(files, options);
+}
+
+TEST_CASE("folding is idempotent, keeps every total, and commutes with merging") {
+  for (u64 seed = 0; seed < 10; ++seed) {
+    INFO("seed ", seed);
+    Random random(seed);
+    const SampledProgram program({.functions = 10 + seed, .has_copies = true});
+    u64 moved = 0;
+    for (Function& function : program.run(random).functions) {
+      const Sum total = function.total;
+      moved += fold(function);
+      for_each_body(function, [](const Body& body) {
+        Sum parts;
+        for_each_position(body, [&](const Count& position, auto /*targets*/) { parts.add(position.sum); });
+        for (const Body& callee : body.callees) parts.add(callee.total);
+        CHECK(parts == body.total);
+      });
+      CHECK(function.total == total);
+      Function again = function;
+      CHECK(fold(again) == 0);
+      CHECK(again == function);
+    }
+    CHECK(moved > 0);
+
+    std::vector<Weighted> plain;
+    std::vector<Weighted> folded;
+    for (u64 weight = 1; weight < 4; ++weight) {
+      plain.emplace_back(program.file(random, Encoding::gcov_2), weight);
+      folded.emplace_back(merge_files({plain.back().bytes}, folding(true)).output, weight);
+    }
+    CHECK(merge_files(plain, folding(true)).output == merge_files(folded, folding(false)).output);
+    CHECK(merge_files(plain, folding(true)).output != merge_files(plain, folding(false)).output);
+  }
+}
+
+TEST_CASE("a key that an AutoFDO profile has many times adds up") {
+  Profile scattered;
+  Function whole{{.symbol = &f}};
+  for (u32 i = 0; i < 6000; ++i) {
+    scattered.functions.push_back({{.symbol = &f, .counts = {{.location = location_at(i * 7 % 3000, 0), .sum = {1}}}}});
+    if (i < 3000) whole.counts.push_back({.location = location_at(i, 0), .sum = {2}});
+  }
+  const bool is_same =
+      merge_files({encode(scattered, Encoding::gcov_2)}).output == encode({.functions = {whole}}, Encoding::gcov_2);
+  CHECK(is_same);
+}
+
+TEST_CASE("a fault in an AutoFDO profile is given with its offset") {
+  const Function function{{.symbol = &f, .counts = {{}, {.symbol = &f, .kind = Kind::target}}}};
+  const std::string good = encode({.functions = {function}}, Encoding::gcov_2);
+  const auto with = [&](size_t offset, char byte) { return std::string(good).replace(offset, 1, 1, byte); };
+  CHECK(fault_in(good) == "no error");
+  CHECK(fault_in(with(4, 4)) == "offset 0x4: unsupported AutoFDO version 4");
+  CHECK(fault_in(with(0x22, 'x')) == "offset 0x1d: a name does not end where its length says");
+  CHECK(fault_in(with(0x26, 0)) == Has("offset 0x23: the functions should start here"));
+  CHECK(fault_in(with(0x37, 2)) == "offset 0x37: name index 2 is out of range: there are 2 names");
+  CHECK(fault_in(with(0x37, 0)) == Has("offset 0x37: name index 0 is the empty name"));
+  CHECK(fault_in(with(0x53, 6)) == "offset 0x53: a call target has type 6, but only type 7 is defined");
+  CHECK(fault_in(with(0x5b, 1)) == Has("offset 0x57: name index 4294967297 is out of range"));
+  CHECK(fault_in(with(0x6f, 1)) == Has("offset 0x6f: the profile groups 1 modules"));
+  CHECK(fault_in(good + good) == Has("bytes follow the end"));
+  CHECK(fault_in(good.substr(0, 0x50)) == Has("offset 0x43: truncated file"));
+}
+
+TEST_CASE("inlining is read to the limit and no deeper") {
+  CHECK(merge_files({nested(Limits().nesting)}).output == nested(Limits().nesting));
+  CHECK(fault_in(nested(Limits().nesting + 1)) == Has("nested more than 1000 deep"));
+  MergeOptions options;
+  options.limits.nesting = Limits::most_nesting;
+  options.scale_discriminators = true;
+  options.sample.wants_listing = true;
+  CHECK(merge_files({nested(Limits::most_nesting), nested(Limits::most_nesting)}, options).report.succeeded);
+}
+
+TEST_CASE("a location that GCC's encodings cannot hold is dropped and counted") {
+  const auto at = [](u32 line, u32 discriminator) { return Count{.location = location_at(line, discriminator)}; };
+  Merged merged;
+  merged.functions.push_back({{.symbol = &f,
+                               .counts = {at(1, 0x10000), at(65535, 0), at(65536, 0)},
+                               .callees = {{.call_site = location_at(70000, 0), .symbol = &f}}}});
+  SymbolPool pool;
+  Findings findings;
+  const Emitted emitted = emit(merged, {.encoding = Encoding::gcov_2}, pool, findings);
+  CHECK(joined(emitted.bytes) == encode({.functions = {{{.symbol = &f, .counts = {at(65535, 0)}}}}}, Encoding::gcov_2));
+  CHECK(all_said(findings.groups()) == Has("no line above 65535: dropped 2 locations"));
+  CHECK(all_said(findings.groups()) == Has("no discriminator above 65535: dropped 1 location"));
+}
+
+}  // namespace
+}  // namespace profuse::testing
