@@ -16,13 +16,14 @@ struct Rig {
   explicit Rig(const std::string& file_bytes) : bytes(&file_bytes) {}
 
   typename F::File decode() {
-    FileFacts facts;
+    facts = {};
     return family.decode(local, *bytes, facts);
   }
 
+  void normalise(typename F::File& file) { family.normalise(local, file, facts); }
   void add_file() {
     typename F::File file = decode();
-    family.normalise(file);
+    normalise(file);
     family.accumulate(local, file, 1, 0);
   }
 
@@ -33,6 +34,7 @@ struct Rig {
   MergeOptions options;
   F family{FamilyContext{&options}};
   typename F::Local local = family.make_local();
+  FileFacts facts;
   Findings findings;
 };
 
@@ -57,12 +59,12 @@ struct StageBenchmarks {
 
   static double normalise(Rig<F>& warm) {
     typename F::File file = warm.decode();
-    return seconds_for([&] { warm.family.normalise(file); });
+    return seconds_for([&] { warm.normalise(file); });
   }
 
   static double accumulate(Rig<F>& warm) {
     typename F::File file = warm.decode();
-    warm.family.normalise(file);
+    warm.normalise(file);
     return seconds_for([&] { warm.family.accumulate(warm.local, file, 1, 0); });
   }
 

@@ -23,7 +23,7 @@ struct FamilyContext {
   // a file stays whole unless threads would be idle or it is too large for a thread to remember.
   [[nodiscard]] size_t pieces_for(u64 bytes) const {
     constexpr u64 smallest_piece = u64{1} << 20U;
-    const u64 too_large = std::max(options->budgets.local_sums, 2 * smallest_piece);
+    const u64 too_large = std::max(budgets.local_sums, 2 * smallest_piece);
     if (bytes <= too_large && inputs >= threads) return 1;
     return std::max<u64>(1 + bytes / too_large, std::min<u64>(threads, bytes / smallest_piece));
   }
@@ -31,6 +31,7 @@ struct FamilyContext {
   const MergeOptions* options = nullptr;
   size_t threads = 1;
   size_t inputs = 1;
+  Budgets budgets = options->budgets;
 };
 
 // An object of the type holds what a job's threads share. Each thread has a Local of its own, in which a file
@@ -45,11 +46,20 @@ concept Family = std::constructible_from<F, const FamilyContext&> &&
                    { F::recognises(bytes) } -> std::same_as<bool>;
                    { family.make_local() } -> std::same_as<typename F::Local>;
                    { family.decode(local, bytes, facts) } -> std::same_as<typename F::File>;
-                   family.normalise(file);
+                   family.normalise(local, file, facts);
                    family.accumulate(local, file, weight, input);
                    { family.shard_merge(locals) } -> std::same_as<typename F::Merged>;
                    { family.emit(std::move(merged), findings) } -> std::same_as<Emitted>;
                  };
+
+// One member of each thread's Local.
+template <class Local, class Member>
+std::vector<Member*> members_of(std::span<Local* const> locals, Member Local::* member) {
+  std::vector<Member*> members;
+  members.reserve(locals.size());
+  for (Local* local : locals) members.push_back(&(local->*member));
+  return members;
+}
 
 // A family at work in one job. A lane is the state of one file in flight, and only one thread is in it at a
 // time.
@@ -65,7 +75,7 @@ class Merger {
   [[nodiscard]] virtual std::string_view name() const = 0;
   [[nodiscard]] virtual bool recognises(std::string_view bytes) const = 0;
   virtual void decode(size_t lane, std::string_view bytes, FileFacts& facts) = 0;
-  virtual void normalise(size_t lane) = 0;
+  virtual void normalise(size_t lane, FileFacts& facts) = 0;
   virtual void accumulate(size_t lane, u64 weight, InputIndex input) = 0;
   virtual void shard_merge() = 0;
   virtual Emitted emit(Findings& findings) = 0;
@@ -85,7 +95,7 @@ class MergerOf final : public Merger {
     lanes_[lane]->file = family_.decode(lanes_[lane]->local, bytes, facts);
   }
 
-  void normalise(size_t lane) override { family_.normalise(lanes_[lane]->file); }
+  void normalise(size_t lane, FileFacts& facts) override { family_.normalise(lanes_[lane]->local, lanes_[lane]->file, facts); }
 
   void accumulate(size_t lane, u64 weight, InputIndex input) override {
     family_.accumulate(lanes_[lane]->local, lanes_[lane]->file, weight, input);

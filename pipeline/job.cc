@@ -89,7 +89,7 @@ void Job::decode(Lane& lane) noexcept {
 }
 
 void Job::normalise(Lane& lane) noexcept {
-  attempt(lane, Stage::normalise, [&] { lane.merger->normalise(lane.index); });
+  attempt(lane, Stage::normalise, [&] { lane.merger->normalise(lane.index, lane.facts); });
 }
 
 void Job::accumulate(Lane& lane) noexcept {

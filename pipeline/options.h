@@ -44,6 +44,9 @@ struct MergeOptions {
 
   std::string_view only_family;  // if set, files of any other are errors
   std::vector<FamilyOption> family_options;
+  BinarySearch binaries;
+  instr::CorrelationKind correlation = instr::CorrelationKind::any;
+  Remapping remapping;
   instr::EmitOptions instr;
   bolt::EmitOptions bolt;
   sample::Renaming sample_renaming;

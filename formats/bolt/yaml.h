@@ -50,7 +50,7 @@ struct Block {
   std::vector<Call> calls;
   std::vector<Successor> successors;
   std::string probes;  // the key and its value, in one spelling; they hold no counts
-  u32 origin = 0;      // the first input that had this block; for messages only
+  InputIndex origin = 0;      // the first input that had this block; for messages only
 };
 
 struct InlineNode {
@@ -72,7 +72,7 @@ struct Function {
   std::vector<InlineNode> inline_tree;
   u64 guid = 0;
   u64 probe_hash = 0;
-  u32 origin = 0;
+  InputIndex origin = 0;
 };
 
 template <class Visit>

@@ -20,9 +20,9 @@ Message message_of_current_exception() {
   } catch (const Error& error) {
     return error.message();
   } catch (const std::bad_alloc&) {
-    return Message("out of memory").with_cure("each thread holds a whole file; try fewer with -j");
+    return Error("out of memory").with_cure("set --max-memory, or use fewer threads").fatal().message();
   } catch (const std::exception& other) {
-    return Message("{}", other.what());
+    return Error("{}", other.what()).fatal().message();
   }
 }
 

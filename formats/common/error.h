@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -21,6 +22,13 @@ struct Place {
 
 constexpr Place at_offset(u64 offset) { return {Place::Unit::offset, offset}; }
 constexpr Place at_line(u64 line) { return {Place::Unit::line, line}; }
+
+// An input's place among a job's inputs. Models carry one only so that a message can name a file.
+using InputIndex = u64;
+inline constexpr InputIndex no_input = ~InputIndex{0};
+
+// What a message tells of, by which the report sorts it.
+enum class Topic : u8 { other, conflict, saturation, loss };
 
 struct Message {
   template <class... Args>
@@ -39,10 +47,18 @@ struct Message {
     return std::move(*this);
   }
 
+  [[nodiscard]] Message about(Topic subject) && {
+    topic = subject;
+    return std::move(*this);
+  }
+
   Place place;
   std::string_view kind;  // the unformatted text: messages of one kind are shown as a group
   std::string cause;
+  std::vector<std::string> lines;  // shown below the cause
   std::string cure;
+  Topic topic = Topic::other;
+  bool is_fatal = false;  // it says nothing against the file in hand, so skipping that file is no remedy
 
  private:
   static std::string_view view(fmt::string_view format) { return {format.data(), format.size()}; }
@@ -62,6 +78,11 @@ class Error : public std::exception {
 
   [[nodiscard]] Error with_cure(std::string advice) && {
     return Error(std::move(message_).with_cure(std::move(advice)));
+  }
+
+  [[nodiscard]] Error fatal() && {
+    message_.is_fatal = true;
+    return std::move(*this);
   }
 
   [[nodiscard]] const Message& message() const { return message_; }

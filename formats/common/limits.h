@@ -15,7 +15,14 @@ struct Limits {
         .with_cure("if the file is sound, raise --max-nesting");
   }
 
+  void check_name(std::string_view name, Place place = {}) const {
+    if (name.size() <= name_length) return;
+    throw Error(place, "a name has {} bytes, more than the {} allowed", name.size(), name_length)
+        .with_cure("if the file is sound, raise --max-name-length");
+  }
+
   u64 nesting = 1000;
+  u64 name_length = u64{1} << 20U;
 };
 
 }  // namespace profuse

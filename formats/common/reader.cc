@@ -4,6 +4,22 @@
 
 namespace profuse {
 
+Reader Reader::at(u64 offset, const char* what) const {
+  const u64 size = place().number + rest_.size();
+  if (offset > size) {
+    throw Error(at_offset(size), "truncated file: {} should be at offset {:#x}, past its end", what, offset)
+        .with_cure(cure_for_truncation);
+  }
+  Reader reader = *this;
+  reader.rest_ = {origin_ + offset, size - offset};
+  return reader;
+}
+
+std::string_view Reader::up_to(const Reader& end, const char* what) const {
+  if (end.rest_.data() < rest_.data()) throw damaged(place(), "{} should end at offset {:#x}, before they start", what, end.place().number);
+  return rest_.substr(0, static_cast<size_t>(end.rest_.data() - rest_.data()));
+}
+
 u64 Reader::uleb128(const char* what) {
   const Place start = place();
   u64 value = 0;

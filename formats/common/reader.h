@@ -22,12 +22,19 @@ class Reader {
     return reader;
   }
 
+  // A reader from `offset` in the file to the end of this one's bytes.
+  [[nodiscard]] Reader at(u64 offset, const char* what) const;
+  // The bytes from here to where `end` stands.
+  [[nodiscard]] std::string_view up_to(const Reader& end, const char* what) const;
+
   void set_order(std::endian order) { order_ = order; }
 
   [[nodiscard]] bool empty() const { return rest_.empty(); }
   [[nodiscard]] std::string_view rest() const { return rest_; }
   [[nodiscard]] Place place() const { return place_of(rest_.data()); }
-  [[nodiscard]] Place place_of(const char* byte) const { return at_offset(static_cast<u64>(byte - origin_)); }
+  [[nodiscard]] Place place_of(const char* byte) const {
+    return at_offset(reinterpret_cast<std::uintptr_t>(byte) - reinterpret_cast<std::uintptr_t>(origin_));
+  }
 
   std::string_view bytes(u64 size, const char* what) {
     if (size > rest_.size()) fail_short(size, what);

@@ -50,6 +50,17 @@ Place line_at(std::string_view text, size_t offset) {
   return at_line(1 + static_cast<u64>(std::ranges::count(text.substr(0, offset), '\n')));
 }
 
+Error placed_at_line_of(std::string_view file, std::string_view part, const Error& error) {
+  Message message = error.message();
+  message.place = line_at(file, static_cast<size_t>(part.data() - file.data()));
+  return Error(std::move(message));
+}
+
+std::optional<u64> parse_c_number(std::string_view text) {
+  if (text.starts_with("0x") || text.starts_with("0X")) return parse_number(text.substr(2), 16);
+  return parse_number(text, text.starts_with('0') ? 8 : 10);
+}
+
 std::string excerpt(std::string_view text) {
   constexpr size_t longest = 60;
   return text.size() <= longest ? std::string(text) : fmt::format("{}...", text.substr(0, longest));

@@ -32,15 +32,16 @@ std::string_view take_line(std::string_view& text);
 // The line on which the byte at `offset` stands.
 Place line_at(std::string_view text, size_t offset);
 
-// Runs `read`, and places any Error from it on the line where `part` of `file` starts. Lines are counted only then.
+// `error`, placed on the line where `part` of `file` starts.
+Error placed_at_line_of(std::string_view file, std::string_view part, const Error& error);
+
+// Runs `read`, and places any Error from it so. Lines are counted only then.
 template <class Read>
 auto at_line_of(std::string_view file, std::string_view part, const Read& read) {
   try {
     return read();
   } catch (const Error& error) {
-    Message message = error.message();
-    message.place = line_at(file, static_cast<size_t>(part.data() - file.data()));
-    throw Error(std::move(message));
+    throw placed_at_line_of(file, part, error);
   }
 }
 
@@ -56,6 +57,9 @@ std::optional<T> parse_number(std::string_view text, int base = 10) {
   if (status != std::errc() || stop != end) return std::nullopt;
   return value;
 }
+
+// The same, but hexadecimal after 0x and octal after 0, as LLVM reads numbers.
+std::optional<u64> parse_c_number(std::string_view text);
 
 std::string to_hex(std::string_view bytes);
 

@@ -99,12 +99,9 @@ std::string Reader::text() {
   return text;
 }
 
-// As LLVM reads them: a leading zero means octal.
 u64 Reader::number(u64 most) {
   const std::string_view text = parser_->scalar("a number");
-  const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
-  const std::optional<u64> number =
-      is_hex ? parse_number(text.substr(2), 16) : parse_number(text, text.starts_with('0') ? 8 : 10);
+  const std::optional<u64> number = parse_c_number(text);
   if (!number || *number > most) throw damaged(place(), "'{}' is not a whole number from 0 to {}", excerpt(text), most);
   parser_->advance();
   return *number;

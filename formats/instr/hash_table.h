@@ -12,6 +12,7 @@
 #include <span>
 
 #include "formats/common/for_each.h"
+#include "formats/common/reader.h"
 #include "formats/common/writer.h"
 
 namespace profuse::instr {
@@ -29,5 +30,21 @@ struct HashTable {
 // Writes a table that will stand at `file_offset`. Items keep their order within a bucket.
 HashTable write_hash_table(std::span<const HashTableItem> items, u64 file_offset,
                            const std::function<void(size_t item, Writer&)>& write_item, ForEach for_each);
+
+// Calls item(reader) for each item of the table whose contents start at `items`, and moves `buckets` past the array.
+template <class Item>
+void read_hash_table(const Reader& items, Reader& buckets, const Item& item) {
+  Reader in = items.within(items.up_to(buckets, "a hash table's contents"), "the hash table");
+  const u64 bucket_count = buckets.read<u64>("the hash table");
+  u64 left = buckets.read<u64>("the hash table");
+  buckets.array(bucket_count, sizeof(u64), "the hash table's buckets");
+  while (left > 0) {
+    const Place place = in.place();
+    u16 in_bucket = in.read<u16>("a hash bucket");
+    if (in_bucket == 0 || in_bucket > left) throw damaged(place, "a hash bucket claims {} of the {} items left", in_bucket, left);
+    for (left -= in_bucket; in_bucket > 0; --in_bucket) item(in);
+  }
+  if (in.rest().size() >= sizeof(u64)) throw damaged(in.place(), "the hash table has more items than it counts");
+}
 
 }  // namespace profuse::instr

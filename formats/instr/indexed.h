@@ -7,23 +7,32 @@
 //   hash table    see hash_table.h. An item is u64 name hash, name length and data length, the name, and
 //                 for each function hash: u64 hash, u64 number of counts, the counts, the bitmap (11+),
 //                 uniformity bits (14), a value block
+//   heap data     under flag::heap; see memprof/section.h
 //   binary ids    u64 size, then as in a raw image
 //   vtable names  u64 size, then a names section, padded to 8
+//   traces        under flag::temporal: u64 how many, stream size; for each a weight, a length and name hashes
 //
+// Version 1 has no number of counts, values start with 3, and the summary with 4.
 // Versions 11 to 13 widen each bitmap byte to a u64; 14 packs them. Version 13 has the layout of 12, and
 // tells clang to hash functions another way: see versions.h.
 #pragma once
 
 #include "formats/common/for_each.h"
+#include "formats/common/limits.h"
 #include "formats/common/writer.h"
-#include "formats/instr/profile.h"
+#include "formats/instr/record_list.h"
 
 namespace profuse::instr {
 
 inline constexpr std::string_view indexed_magic = "\xfflprofi\x81";
 
+inline constexpr u32 oldest_written_version = 7;
+inline constexpr u32 newest_indexed_version = 14;
+
 // The first indexed version to store each thing.
 namespace since {
+inline constexpr u32 values = 3;
+inline constexpr u32 summary = 4;
 inline constexpr u32 memprof = 8;
 inline constexpr u32 binary_ids = 9;
 inline constexpr u32 traces = 10;
@@ -33,7 +42,15 @@ inline constexpr u32 narrow_hashes = 13;
 inline constexpr u32 packed_bitmaps = 14;
 }  // namespace since
 
-// The profile must hold no vtable sites if `version` cannot; bitmaps and sections that it lacks are left out.
-Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each = one_by_one);
+bool looks_like_indexed(std::string_view bytes);
+
+// Reads all but the heap section.
+void read_indexed(std::string_view bytes, const Limits& limits, RecordList& out);
+
+// The heap section, for the offset at which it will stand.
+using WriteHeap = std::function<Pieces(u64 offset)>;
+
+// The profile must hold no vtable sites or traces if `version` cannot; the rest that it lacks is left out.
+Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each = one_by_one, const WriteHeap& write_heap = {});
 
 }  // namespace profuse::instr

@@ -13,6 +13,7 @@ namespace {
 
 struct Summary {
   void add(const Record& record) {
+    if (record.is_pseudo) return;
     ++functions;
     largest_first = std::max(largest_first, record.counts.front());
     for (const u64 count : std::span(record.counts).subspan(1))
@@ -91,6 +92,15 @@ Survey survey(const Profile& profile, ForEach for_each) {
   return whole;
 }
 
+void write_uniformity(Writer& out, std::span<const Uniformity> blocks) {
+  std::string bits((blocks.size() + 7) / 8, '\xff');
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    if (!blocks[i].is_uniform()) bits[i / 8] = static_cast<char>(static_cast<u8>(bits[i / 8]) & ~(1U << i % 8));
+  }
+  out.write<u64>(bits.size());
+  out.padded(bits);
+}
+
 void write_record(Writer& out, const Record& record, u32 version) {
   out.write<u64>(record.hash);
   out.write<u64>(record.counts.size());
@@ -99,7 +109,7 @@ void write_record(Writer& out, const Record& record, u32 version) {
     out.write<u64>(record.bitmap.size());
     for (const u8 byte : record.bitmap) out.write<u8>(byte);
     out.zeros(padding_to_8(record.bitmap.size()));
-    out.write<u64>(0);  // no uniformity bits
+    write_uniformity(out, record.uniformity);
   } else if (version >= since::bitmaps) {
     out.write<u64>(record.bitmap.size());
     for (const u8 byte : record.bitmap) out.write<u64>(byte);
@@ -132,14 +142,26 @@ std::string binary_id_section(const std::set<std::string>& ids) {
   return sized_section(entries);
 }
 
+std::string traces_section(const Traces& traces) {
+  Writer out;
+  out.write<u64>(traces.sample.size());
+  out.write<u64>(traces.stream_size);
+  for (const Trace& trace : traces.sample) {
+    out.write<u64>(trace.weight);
+    out.write<u64>(trace.functions.size());
+    for (const u64 function : trace.functions) out.write<u64>(function);
+  }
+  return out.take();
+}
+
 }  // namespace
 
-Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each) {
+Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each, const WriteHeap& write_heap) {
   const Survey whole = survey(profile, for_each);
 
   Writer head;
   head.bytes(indexed_magic);
-  head.write<u64>(profile.flags | version);
+  head.write<u64>(profile.flags | (write_heap ? flag::heap : 0) | version);
   head.zeros(16);
   const auto offset_field = [&](u32 first_version) {
     const size_t field = head.size();
@@ -147,9 +169,9 @@ Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each) {
     return field;
   };
   const size_t table_field = offset_field(0);
-  offset_field(since::memprof);
+  const size_t heap_field = offset_field(since::memprof);
   const size_t binary_ids_field = offset_field(since::binary_ids);
-  offset_field(since::traces);
+  const size_t traces_field = offset_field(since::traces);
   const size_t vtable_names_field = offset_field(since::vtables);
   whole.plain.write(head);
   if ((profile.flags & flag::context_sensitive) != 0) whole.context_sensitive.write(head);
@@ -164,10 +186,15 @@ Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each) {
     head.patch<u64>(field, head.size() + total_size(body));
     body.push_back(std::move(section));
   };
+  if (write_heap) {
+    add_section(heap_field, "");
+    append(body, write_heap(head.size() + total_size(body)));
+  }
   if (version >= since::binary_ids) add_section(binary_ids_field, binary_id_section(profile.binary_ids));
   if (version >= since::vtables) {
-    add_section(vtable_names_field, sized_section(write_names(profile.vtable_names)));
+    add_section(vtable_names_field, sized_section(write_names({profile.vtable_names.begin(), profile.vtable_names.end()})));
   }
+  if ((profile.flags & flag::temporal) != 0) add_section(traces_field, traces_section(profile.traces));
   body.insert(body.begin(), head.take());
   return body;
 }

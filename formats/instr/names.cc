@@ -41,7 +41,16 @@ std::vector<NameChunk> read_name_chunks(Reader section) {
   return chunks;
 }
 
-std::string write_names(const std::set<std::string_view>& names) {
+std::vector<std::string> read_names(Reader section) {
+  std::vector<std::string> names;
+  for (const NameChunk& chunk : read_name_chunks(section)) {
+    std::string storage;
+    for (const std::string_view name : chunk.names(storage)) names.emplace_back(name);
+  }
+  return names;
+}
+
+std::string write_names(const std::vector<std::string_view>& names) {
   if (names.empty()) return {};
   std::string text;
   for (const std::string_view name : names) (text += name) += separator;

@@ -5,7 +5,6 @@
 // The text is names joined by the byte 1. They are in no order and may repeat: records find theirs by hash.
 #pragma once
 
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,7 +25,10 @@ struct NameChunk {
 
 std::vector<NameChunk> read_name_chunks(Reader section);
 
+// All the names of a small section, in order.
+std::vector<std::string> read_names(Reader section);
+
 // A section of one compressed chunk, or nothing if there are no names.
-std::string write_names(const std::set<std::string_view>& names);
+std::string write_names(const std::vector<std::string_view>& names);
 
 }  // namespace profuse::instr

@@ -1,12 +1,14 @@
 // The model of an LLVM instrumentation profile, whatever its encoding.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "formats/common/counts.h"
+#include "formats/common/error.h"
 #include "formats/common/name.h"
 
 namespace profuse::instr {
@@ -20,12 +22,14 @@ inline constexpr u64 entry_first = u64{1} << 58U;
 inline constexpr u64 debug_correlated = u64{1} << 59U;
 inline constexpr u64 byte_coverage = u64{1} << 60U;
 inline constexpr u64 function_entry_only = u64{1} << 61U;
+inline constexpr u64 heap = u64{1} << 62U;
 inline constexpr u64 temporal = u64{1} << 63U;
 
-// The flags that say what the counters mean, and so pass from the inputs to the output.
+// The flags that say what the counters mean.
 inline constexpr u64 of_counters =
     loop_entries | ir | context_sensitive | entry_first | byte_coverage | function_entry_only;
-inline constexpr u64 of_raw_files = of_counters | debug_correlated | temporal;
+inline constexpr u64 of_output = of_counters | temporal;
+inline constexpr u64 of_raw_files = of_output | debug_correlated;
 }  // namespace flag
 
 // The two counts above this one mark a function as hot or warm without a measurement.
@@ -54,14 +58,46 @@ struct SiteValue {
   friend auto operator<=>(const SiteValue&, const SiteValue&) = default;
 };
 
+struct FunctionValue {
+  u32 function = 0;  // its index in a layout or a list
+  SiteValue seen;
+};
+
+// Whether a GPU's waves ran a block whole. Raw profiles count that; indexed ones store only the verdict.
+struct Uniformity {
+  [[nodiscard]] bool is_uniform() const { return !is_divergent && uniform >= count - count / 10; }
+
+  u64 uniform = 0;
+  u64 count = 0;
+  bool is_divergent = false;
+};
+
 struct Record {
   const Name* name = nullptr;  // hashed with md5_hash
   u64 hash = 0;                // of the function's control flow
-  std::vector<u64> counts;
-  std::vector<u8> bitmap;         // MC/DC test vectors
-  std::vector<SiteValue> values;  // in site order
+  std::vector<u64> counts{};
+  std::vector<u8> bitmap{};              // MC/DC test vectors
+  std::vector<SiteValue> values{};       // in site order
+  std::vector<Uniformity> uniformity{};  // of each counter, or none
   SiteCounts sites{};
-  u32 origin = 0;  // the first input that had this record; for messages only
+  bool is_pseudo = false;  // its first count is a mark, and nothing was measured
+  InputIndex origin = 0;   // the first input that had this record
+};
+
+// Marks do not add: hot, the larger, wins over warm.
+constexpr u64 combined(u64 a, u64 b, bool is_pseudo) { return is_pseudo ? std::max(a, b) : saturating_add(a, b); }
+
+// The order in which one run first called its functions.
+struct Trace {
+  u64 weight = 1;
+  std::vector<u64> functions{};  // the hashes of their names
+
+  friend auto operator<=>(const Trace&, const Trace&) = default;
+};
+
+struct Traces {
+  u64 stream_size = 0;  // how many the sample was drawn from
+  std::vector<Trace> sample{};
 };
 
 constexpr bool is_context_sensitive(u64 function_hash) { return (function_hash >> 60U & 1U) != 0; }
@@ -72,7 +108,8 @@ struct Profile {
   // function hash from the first part to the last, and no name is in two parts.
   std::vector<std::vector<Record>> parts;
   std::set<std::string> binary_ids;
-  std::set<std::string_view> vtable_names;
+  std::set<std::string, std::less<>> vtable_names;
+  Traces traces;
 };
 
 }  // namespace profuse::instr

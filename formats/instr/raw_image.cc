@@ -30,7 +30,7 @@ RecordFields lay_out_record(u32 version, u8 pointer_size) {
   RecordFields fields;
   u8 end = RecordFields::counter_pointer + pointer_size;
   const auto next = [&](unsigned size) { return std::exchange(end, static_cast<u8>(end + size)); };
-  if (version >= 11) next(pointer_size);  // uniform counter pointer
+  if (version >= 11) fields.uniform_pointer = next(pointer_size);
   if (version >= 9) fields.bitmap_pointer = next(pointer_size);
   fields.function_pointer = next(pointer_size);
   fields.values_pointer = next(pointer_size);
@@ -77,6 +77,16 @@ RawFormat::RawFormat(u32 raw_version, u64 raw_flags, std::endian byte_order, u8 
       pointer_size(pointer_bytes),
       fields(lay_out_record(raw_version, pointer_bytes)) {}
 
+const char* RawImage::uniform_counters_of(size_t index, u64 count) const {
+  const char* pointer = record(index) + format.fields.uniform_pointer;
+  const i64 offset = format.distance(format.pointer(pointer) - uniform_delta + index * format.fields.size);
+  const u64 all = load<u32>(record(index) + format.fields.counter_count, format.order);
+  if (offset < 0 || static_cast<u64>(offset) + all * sizeof(u64) > uniform_counters.size()) {
+    throw damaged(place_of(pointer), "{} uniform counters at offset {} lie outside their section", all, offset);
+  }
+  return uniform_counters.data() + offset + (all - count) * sizeof(u64);
+}
+
 bool looks_like_raw(std::string_view bytes) { return find_magic(bytes) != nullptr; }
 
 RawImage read_raw_image(Reader& file, std::string_view whole_file) {
@@ -97,7 +107,7 @@ RawImage read_raw_image(Reader& file, std::string_view whole_file) {
   const u64 padding_after_bitmap = field(9);
   const u64 uniform_counters = field(11);
   const u64 padding_after_uniform_counters = field(11);
-  field(11);  // the uniform counters' delta
+  image.uniform_delta = field(11);
   const u64 names_size = field();
   image.counters_delta = field();
   image.bitmap_delta = field(9);

@@ -36,6 +36,7 @@ namespace profuse::instr {
 // Byte offsets within a function record, which opens with a u64 name hash and a u64 function hash.
 struct RecordFields {
   static constexpr u8 counter_pointer = 16;
+  u8 uniform_pointer = 0;
   u8 bitmap_pointer = 0;  // 0 where the version has no bitmaps
   u8 function_pointer = 0;
   u8 values_pointer = 0;  // into the dead process's heap
@@ -71,6 +72,7 @@ struct RawFormat {
   std::endian order = std::endian::little;
   u8 pointer_size = 8;
   RecordFields fields;
+  bool is_correlated = false;  // its records come from the binary, and hold link-time addresses
 };
 
 // The sections of one image, as views into its file.
@@ -80,14 +82,16 @@ struct RawImage {
 
   // Where a record says its counters and bitmap are, in bytes from the start of their sections. Unchecked.
   [[nodiscard]] i64 counter_offset(size_t index) const {
-    const u64 relative = format.version >= 8 ? index * format.fields.size : 0;
+    const u64 relative = format.version >= 8 && !format.is_correlated ? index * format.fields.size : 0;
     return format.distance(format.pointer(record(index) + RecordFields::counter_pointer) - counters_delta +
                            relative);
   }
   [[nodiscard]] i64 bitmap_offset(size_t index) const {
     return format.distance(format.pointer(record(index) + format.fields.bitmap_pointer) - bitmap_delta +
-                           index * format.fields.size);
+ (format.is_correlated ? 0 : index * format.fields.size));
   }
+  // The last `count` of a record's, past any timestamp. Throws an Error if they lie outside their section.
+  [[nodiscard]] const char* uniform_counters_of(size_t index, u64 count) const;
 
   [[nodiscard]] Reader reader(std::string_view section, const char* name) const {
     return Reader(file, format.order).within(section, name);
@@ -106,6 +110,7 @@ struct RawImage {
   std::string_view vtable_names;
   u64 counters_delta = 0;
   u64 bitmap_delta = 0;
+  u64 uniform_delta = 0;
   u64 names_address = 0;  // moves with the image when addresses are randomised
 };
 

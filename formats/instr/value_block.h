@@ -18,9 +18,14 @@ namespace profuse::instr {
 // Takes the next block whole. Only its size is checked.
 std::string_view take_value_block(Reader& in);
 
-// Checks a block against its function's site counts, and calls found(SiteValue) for each value in it.
+// That of a function with no sites.
+inline constexpr std::string_view empty_value_block{"\x08\0\0\0\0\0\0\0", 8};
+
+// Calls found(SiteValue) for each value in a block, and returns its site counts. They must be the `expected` ones,
+// if there are any.
 template <class Found>
-void read_value_block(Reader block, const SiteCounts& expected, const Found& found) {
+SiteCounts read_value_block(Reader block, const SiteCounts* expected, const Found& found) {
+  SiteCounts counts{};
   block.bytes(4, "its size");
   u32 seen = 0;
   for (u32 kinds = block.read<u32>("the number of value kinds"); kinds > 0; --kinds) {
@@ -31,9 +36,11 @@ void read_value_block(Reader block, const SiteCounts& expected, const Found& fou
       throw damaged(place, "value kind {} is unknown or repeated", kind);
     }
     seen |= 1U << kind;
-    if (sites != expected[kind]) {
+    counts[kind] = static_cast<u16>(sites);
+    if (sites != counts[kind]) throw damaged(place, "{} value sites are more than a function can have", sites);
+    if (expected != nullptr && sites != (*expected)[kind]) {
       throw damaged(place, "value profile data has {} sites of kind {}, but its function has {}", sites, kind,
-                    expected[kind]);
+                    (*expected)[kind]);
     }
     const std::string_view values_at = block.padded(sites, "the value sites");
     for (u32 site = 0; site < sites; ++site) {
@@ -47,6 +54,7 @@ void read_value_block(Reader block, const SiteCounts& expected, const Found& fou
   if (!block.empty()) {
     throw damaged(block.place(), "value profile data has {} bytes after its last value", block.rest().size());
   }
+  return counts;
 }
 
 // `values` are in site order, with no more than most_values_at_a_site for any one site.

@@ -31,6 +31,10 @@ class HashEvidence {
   };
 
   void add(u64 function_hash);
+  // rustc has hashes of its own, which say nothing about clang.
+  void add(std::string_view name, u64 function_hash) {
+    if (!name.starts_with("_R")) add(function_hash);
+  }
   void add(const HashEvidence& other);
   [[nodiscard]] Scheme scheme() const;
 

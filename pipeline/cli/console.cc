@@ -47,6 +47,7 @@ void print_group(const FindingGroup& group, const std::vector<Input>& inputs) {
     } else {
       say(label, fmt::format("{} and {}: {}", name_of(input), name_of(other), message.text()));
     }
+    for (const std::string& line : message.lines) print_line(escape_controls(line));
   }
   if (group.count > group.examples.size()) {
     say(label, fmt::format("and {} more like this", group.count - group.examples.size()));

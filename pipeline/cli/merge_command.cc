@@ -1,8 +1,8 @@
 #include <cstdlib>
 
-#include "formats/instr/versions.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
+#include "pipeline/cli/instr_options.h"
 #include "pipeline/cli/option_table.h"
 #include "pipeline/cli/sample_options.h"
 #include "pipeline/graph.h"
@@ -11,7 +11,6 @@ namespace profuse::cli {
 namespace {
 
 constexpr u64 most_threads = 1024;
-constexpr u64 newest_conceivable_release = 999;
 
 constexpr const char* usage = R"(Usage: profuse merge [options] INPUT...
 
@@ -58,16 +57,16 @@ OptionTable describe(Request& request) {
       "max-nesting", "N", [&](Text text) { options.limits.nesting = parse_in_range(text, 1, Limits::most_nesting); },
       "refuse a file whose inlined calls are nested deeper than this (default: 1000)");
 
+  table.flag("text", options.instr.as_text, "write LLVM's text form");
+
+  table.group("Functions");
+  table.value("function", "REGEX", [&](Text text) { options.instr.filter.include(text); }, "keep only the functions whose names match");
+  table.value("no-function", "REGEX", [&](Text text) { options.instr.filter.exclude(text); }, "leave out the functions whose names match");
+  table.value("remapping-file,r", "FILE", [&](Text path) { options.remapping = read_remapping(path); }, "rename functions: FILE has OLD NEW on each line");
+
   family_group(family_name::instr);
-  table.value(
-      "llvm-version", "N",
-      [&](Text text) {
-        options.instr.llvm_release =
-            parse_in_range(text, instr::oldest_llvm_release, newest_conceivable_release);
-      },
-      "write what LLVM release N reads (default: what suits the compiler that made the inputs)");
-  table.flag("sparse", options.instr.sparse, "leave out functions that never ran");
-  table.flag("keep-vtable-symbols", options.instr.keep_vtable_names, "store the names of vtables");
+  declare_instr_options(table, options);
+  declare_binary_options(table, options);
 
   family_group(family_name::sample);
   declare_sample_options(table, options);

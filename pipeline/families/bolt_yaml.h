@@ -18,14 +18,14 @@ class BoltYamlFamily {
 
   static constexpr std::string_view name = family_name::bolt;
 
-  explicit BoltYamlFamily(const FamilyContext& context) : options_(context.options) {}
+  explicit BoltYamlFamily(const FamilyContext& context) : options_(context.options), budgets_(context.budgets) {}
 
   static bool recognises(std::string_view bytes) { return bolt::looks_like_yaml(bytes); }
 
   static Local make_local() { return {}; }
 
   File decode(Local& local, std::string_view bytes, FileFacts& facts) {
-    if (local.decoder.memory() > options_->budgets.local_sums) {
+    if (local.decoder.memory() > budgets_.local_sums) {
       local.flush(shards_);
       local.decoder = {};
     }
@@ -33,7 +33,7 @@ class BoltYamlFamily {
   }
 
   // The decoder keeps its functions normalised.
-  static void normalise(File& /*file*/) {}
+  static void normalise(Local& /*local*/, File& /*file*/, FileFacts& /*facts*/) {}
 
   static void accumulate(Local& local, const File& file, u64 weight, InputIndex input) {
     local.add(file, weight, input);
@@ -49,6 +49,7 @@ class BoltYamlFamily {
 
  private:
   const MergeOptions* options_;
+  Budgets budgets_;
   bolt::YamlShards shards_;
 };
 

@@ -30,7 +30,7 @@ class FdataFamily {
   File decode(Local& local, std::string_view bytes, FileFacts& facts) {
     const bolt::FdataText text = bolt::open_fdata(bytes, facts);
     bolt::LineSums& kept = local.of(text.header.mode);
-    if (kept.memory() > context_.options->budgets.local_sums) kept.flush(shards_);
+    if (kept.memory() > context_.budgets.local_sums) kept.flush(shards_);
 
     File file{text.header, {}, {}};
     std::vector<bolt::KnownLines*> known = {&kept.known};
@@ -44,7 +44,7 @@ class FdataFamily {
   }
 
   // Spacing and the spelling of offsets go when a line is parsed.
-  static void normalise(File& /*file*/) {}
+  static void normalise(Local& /*local*/, File& /*file*/, FileFacts& /*facts*/) {}
 
   void accumulate(Local& local, File& file, u64 weight, InputIndex /*input*/) {
     local.headers.add(file.header);

@@ -1,52 +1,76 @@
-// LLVM instrumentation profiles.
+// LLVM instrumentation profiles, and MemProf's heap profiles, which are stored in the same files.
 #pragma once
 
-#include "formats/instr/indexed.h"
 #include "pipeline/family.h"
-#include "stages/decode/instr_raw.h"
+#include "stages/decode/instr_file.h"
 #include "stages/emit/instr.h"
-#include "stages/merge/instr_sums.h"
 #include "stages/normalise/instr.h"
 
 namespace profuse {
 
 class InstrFamily {
  public:
-  using Local = instr::LocalSums;
-  using File = instr::RawFile;
-  using Merged = instr::Merged;
+  struct Local {
+    instr::LocalSums counts;
+    memprof::Sums heap;
+    instr::RecordList list{};  // of the file in hand
+  };
+  using File = instr::DecodedFile;
+  struct Merged {
+    instr::Merged counts;
+    memprof::Merged heap;
+  };
 
   static constexpr std::string_view name = family_name::instr;
 
   explicit InstrFamily(const FamilyContext& context)
-      : options_(context.options), decoder_(names_, *options_->kernels, options_->budgets.shared_cache) {}
+      : options_(context.options),
+        budgets_(context.budgets),
+        binaries_(options_->binaries),
+        decoder_(names_, *options_->kernels, options_->limits, budgets_.shared_cache, binaries_, options_->correlation),
+        shards_(options_->remapping, names_) {}
 
-  static bool recognises(std::string_view bytes) { return instr::looks_like_raw(bytes); }
+  static bool recognises(std::string_view bytes) { return instr::looks_like_profile(bytes); }
 
-  Local make_local() { return {shards_, *options_->kernels, options_->budgets.local_sums}; }
+  Local make_local() { return {{shards_, names_, *options_->kernels, budgets_.local_sums}, {modules_, heap_shards_}}; }
 
-  File decode(Local& /*local*/, std::string_view bytes, FileFacts& facts) {
-    return decoder_.decode(bytes, facts);
+  File decode(Local& local, std::string_view bytes, FileFacts& facts) {
+    return instr::decode(bytes, decoder_, local.list, options_->limits, facts);
   }
 
-  static void normalise(File& file) { instr::normalise(file); }
-
-  static void accumulate(Local& local, const File& file, u64 weight, InputIndex input) {
-    local.add(file, weight, input);
+  static void normalise(Local& local, File& file, FileFacts& facts) {
+    instr::normalise(file.raw);
+    if (file.is_listed) file.placements = local.counts.known_records().read(local.list, file.bytes);
+    if (!file.dumps.empty()) file.heap_stacks = local.heap.known.read(file.dumps, facts.warnings);
   }
 
-  Merged shard_merge(std::span<Local* const> locals) { return instr::shard_merge(locals, shards_); }
+  void accumulate(Local& local, const File& file, u64 weight, InputIndex input) const {
+    local.counts.add(file.raw, weight, input);
+    if (file.is_listed) local.counts.add(local.list, file.placements, weight, input);
+    local.heap.add(file.dumps, file.heap_stacks, weight);
+    local.heap.add(file.heap, weight);
+    local.heap.extras.add(file.heap_extras, weight);
+    if (local.heap.memory() > budgets_.local_sums) local.heap.flush();
+  }
+
+  Merged shard_merge(std::span<Local* const> locals) {
+    return {instr::shard_merge(members_of(locals, &Local::counts), shards_),
+            memprof::shard_merge(members_of(locals, &Local::heap), heap_shards_)};
+  }
 
   Emitted emit(Merged merged, Findings& findings) const {
-    const auto [profile, version] = instr::settle(std::move(merged), options_->instr, findings);
-    return {instr::write_indexed(profile, version, side_by_side), fmt::format("LLVM indexed {}", version)};
+    return instr::write(instr::settle(std::move(merged.counts), std::move(merged.heap), options_->instr, findings), options_->instr);
   }
 
  private:
   const MergeOptions* options_;
+  Budgets budgets_;
   NamePool names_{md5_hash};
+  BinaryFinder binaries_;
   instr::RawDecoder decoder_;
   instr::RecordShards shards_;
+  memprof::Modules modules_{binaries_};
+  memprof::StackShards heap_shards_;
 };
 
 }  // namespace profuse

@@ -17,7 +17,6 @@ class SampleFamily {
     sample::Records records;  // of the file in hand
   };
   struct File {
-    Local* local = nullptr;
     std::span<const sample::Symbol* const> symbols{};
     std::vector<sample::Function> scaled{};  // if there are any, they stand in for the records
     u64 scaled_locations = 0;
@@ -26,7 +25,7 @@ class SampleFamily {
 
   static constexpr std::string_view name = family_name::sample;
 
-  explicit SampleFamily(const FamilyContext& context) : options_(context.options) {}
+  explicit SampleFamily(const FamilyContext& context) : options_(context.options), budgets_(context.budgets) {}
 
   static bool recognises(std::string_view bytes) { return sample::gcov::looks_like(bytes); }
 
@@ -37,14 +36,14 @@ class SampleFamily {
     facts.format = name_of(local.records.encoding);
     facts.has_records = !local.records.records.empty();
     facts.warnings = std::move(local.records.warnings);
-    return {&local};
+    return {};
   }
 
-  void normalise(File& file) const {
-    file.symbols = file.local->resolver.resolve(file.local->records.symbols);
+  void normalise(Local& local, File& file, FileFacts& /*facts*/) const {
+    file.symbols = local.resolver.resolve(local.records.symbols);
     if (!options_->scale_discriminators) return;
     sample::FunctionSums alone;
-    alone.add(file.local->records, file.symbols, 1);
+    alone.add(local.records, file.symbols, 1);
     file.scaled = alone.take();
     for (sample::Function& function : file.scaled) {
       combine(function);
@@ -57,7 +56,7 @@ class SampleFamily {
     local.extras.scaled_locations += file.scaled_locations;
     if (file.scaled.empty()) local.functions.add(local.records, file.symbols, weight);
     for (sample::Function& function : file.scaled) local.functions.add(std::move(function), weight);
-    if (local.functions.memory() + local.resolver.memory() > options_->budgets.local_sums) {
+    if (local.functions.memory() + local.resolver.memory() > budgets_.local_sums) {
       local.functions.flush(shards_);
       local.resolver.forget();
     }
@@ -73,6 +72,7 @@ class SampleFamily {
 
  private:
   const MergeOptions* options_;
+  Budgets budgets_;
   sample::SymbolPool pool_;
   sample::FunctionShards shards_;
 };

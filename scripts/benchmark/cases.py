@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import afdo, bolt_text, corpora, instr_text
+from . import afdo, bolt_text, corpora, instr_text, memprof
 from .measure import Command
 
 
@@ -17,6 +17,7 @@ class Case:
     least_speedup: float | None = None  # over the peer
     most_over_floor: float | None = None
     peer_corpus: str | None = None  # the same profiles, where the peer cannot read this corpus
+    options: Callable[[], list[str]] = list  # for both tools
 
 
 def _llvm_profdata(inputs: list[Path], output: Path, threads: int) -> Command:
@@ -54,11 +55,23 @@ def _profile_merger(inputs: list[Path], output: Path, _threads: int) -> Command:
     return ["profile_merger", "--gcov_version=1", f"--output_file={output}", *inputs]
 
 
+def _heap_options() -> list[str]:
+    return [f"--profiled-binary={corpora.program_of('memprof')}"]
+
+
+def _same_heap(ours: Path, timed: Path) -> list[str]:
+    """llvm-profdata keeps one dump for each thread, so the oracle is a run with as many threads as dumps."""
+    dumps = corpora.files("memprof")
+    subprocess.run([*_llvm_profdata(dumps, timed, len(dumps)), *_heap_options()], check=True)
+    return memprof.differences(memprof.read(ours), memprof.read(timed))
+
+
 CASES = {
     "coverage": Case(_llvm_profdata, _same_text, least_speedup=60),
     "pgo": Case(_llvm_profdata, _same_counts, least_speedup=30),
     "coverage-zstd": Case(_llvm_profdata, _same_text, most_over_floor=1.8, peer_corpus="coverage"),
     "fdata": Case(_merge_fdata, _same_lines, least_speedup=3),
     "yaml": Case(_merge_fdata, _same_yaml, least_speedup=5),
+    "memprof": Case(_llvm_profdata, _same_heap, least_speedup=10, options=_heap_options),
     "autofdo": Case(_profile_merger, afdo.differences, least_speedup=5),
 }

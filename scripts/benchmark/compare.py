@@ -22,10 +22,10 @@ def measure(name: str, threads: int, runs: int, peer_runs: int, scratch: Path) -
     build = Path(os.environ["PROFUSE_BUILD"])
     inputs = corpora.files(name)
     our_output, their_output = scratch / "ours", scratch / "theirs"
-    ours: Command = [build / "profuse", "merge", "-j", str(threads), "-o", our_output, *inputs]
+    ours: Command = [build / "profuse", "merge", "-j", str(threads), "-o", our_output, *case.options(), *inputs]
     floor: Command = [build / "profuse_floor", str(threads), *inputs]
     peer_inputs = corpora.files(case.peer_corpus or name)
-    peer = case.peer(peer_inputs, their_output, threads)
+    peer = [*case.peer(peer_inputs, their_output, threads), *case.options()]
 
     our_samples, peer_samples, floor_samples = Samples(), Samples(), Samples()
     Samples().take([*floor[:2], *peer_inputs])  # fills the page cache

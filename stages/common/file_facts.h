@@ -22,4 +22,8 @@ struct FileFacts {
   std::vector<Message> warnings;
 };
 
+// Text formats have no other sign of having been cut short.
+void check_last_line(std::string_view text, FileFacts& facts);
+Message missing_end_marker();
+
 }  // namespace profuse

@@ -14,7 +14,8 @@ auto order_of(const Finding& finding) {
 
 void Findings::add(Severity severity, Finding finding, size_t most_examples) {
   const std::scoped_lock lock(mutex_);
-  FindingGroup& group = groups_[{severity, finding.message.kind}];
+  FindingGroup& group = groups_[{severity, finding.message.kind, finding.message.lines}];
+  if (!finding.message.lines.empty()) most_examples = 1;
   group.severity = severity;
   ++group.count;
   const auto position = std::ranges::upper_bound(group.examples, order_of(finding), {}, order_of);

@@ -5,15 +5,12 @@
 #include <limits>
 #include <map>
 #include <mutex>
+#include <tuple>
 #include <vector>
 
 #include "formats/common/error.h"
 
 namespace profuse {
-
-// An input's position on the command line, once directories and lists are expanded.
-using InputIndex = u32;
-inline constexpr InputIndex no_input = std::numeric_limits<InputIndex>::max();
 
 // Remembers the first input to show each key.
 template <class Key>
@@ -70,7 +67,7 @@ class Findings {
   void add(Severity severity, Finding finding, size_t most_examples = 5);
 
   mutable std::mutex mutex_;
-  std::map<std::pair<Severity, std::string_view>, FindingGroup> groups_;
+  std::map<std::tuple<Severity, std::string_view, std::vector<std::string>>, FindingGroup> groups_;
 };
 
 }  // namespace profuse

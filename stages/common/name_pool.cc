@@ -4,13 +4,13 @@
 
 namespace profuse {
 
-const Name* NamePool::Shard::intern(const Name& name) {
-  if (const auto found = names.find(&name); found != names.end()) return *found;
-  auto* block = static_cast<char*>(memory.allocate(sizeof(Name) + name.text.size(), alignof(Name)));
+const Name* NamePool::Shard::intern(const Entry& wanted, Hash hash) {
+  if (const auto found = names.find(wanted); found != names.end()) return found->name;
+  auto* block = static_cast<char*>(memory.allocate(sizeof(Name) + wanted.text.size(), alignof(Name)));
   char* text = block + sizeof(Name);
-  std::ranges::copy(name.text, text);
-  const Name* copy = new (block) Name{name.hash, {text, name.text.size()}};
-  names.insert(copy);
+  std::ranges::copy(wanted.text, text);
+  const Name* copy = new (block) Name{hash(wanted.text), {text, wanted.text.size()}};
+  names.insert({wanted.fast_hash, copy->text, copy});
   return copy;
 }
 
@@ -18,12 +18,12 @@ std::vector<const Name*> NamePool::intern(std::span<const std::string_view> text
   constexpr size_t names_in_a_task = 256;
   std::vector<u64> hashes(texts.size());
   in_batches(texts.size(), names_in_a_task, [&](size_t first, size_t last) {
-    for (size_t i = first; i < last; ++i) hashes[i] = hash_(texts[i]);
+    for (size_t i = first; i < last; ++i) hashes[i] = fast_hash(texts[i]);
   });
   std::vector<const Name*> names(texts.size());
   shards_.add_batch(
       texts.size(), [&](size_t i) { return hashes[i]; },
-      [&](Shard& shard, size_t i) { names[i] = shard.intern({hashes[i], texts[i]}); });
+      [&](Shard& shard, size_t i) { names[i] = shard.intern({hashes[i], texts[i]}, hash_); });
   return names;
 }
 

@@ -26,15 +26,20 @@ class NamePool {
   std::vector<const Name*> intern(std::span<const std::string_view> texts);
 
  private:
-  struct ByContent {
-    size_t operator()(const Name* name) const { return name->hash; }
-    bool operator()(const Name* a, const Name* b) const { return *a == *b; }
+  // Names are found by the fast hash, so that the pool's own, which may be slow, is taken once for each.
+  struct Entry {
+    u64 fast_hash = 0;
+    std::string_view text;
+    const Name* name = nullptr;
   };
-
+  struct ByText {
+    size_t operator()(const Entry& entry) const { return entry.fast_hash; }
+    bool operator()(const Entry& a, const Entry& b) const { return a.fast_hash == b.fast_hash && a.text == b.text; }
+  };
   struct Shard {
-    const Name* intern(const Name& name);
+    const Name* intern(const Entry& wanted, Hash hash);
 
-    absl::flat_hash_set<const Name*, ByContent, ByContent> names;
+    absl::flat_hash_set<Entry, ByText, ByText> names;
     std::pmr::monotonic_buffer_resource memory;
   };
 

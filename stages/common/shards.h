@@ -23,6 +23,7 @@ class Shards {
   // once, and a large batch is spread over idle threads.
   template <class HashOf, class Add>
   void add_batch(size_t count, const HashOf& hash_of, const Add& add) {
+    if (count == 0) return;
     const Grouping by_shard(count, shard_count, [&](size_t i) { return shard_of(hash_of(i)); });
     const size_t shards_in_a_task = std::max<size_t>(1, shard_count * items_in_a_task / (count + 1));
     in_batches(shard_count, shards_in_a_task, [&](size_t first, size_t last) {

@@ -50,10 +50,7 @@ void describe(const YamlProfile& frame, const YamlFile& file, FileFacts& facts) 
     facts.warnings.push_back(Message("the inline trees are dropped: they refer to a pseudo_probe_desc that is missing")
                                  .with_cure("merge-fdata drops that table; merge its inputs instead"));
   }
-  if (!frame.has_end_marker) {
-    facts.warnings.push_back(Message("the closing '...' is missing, so the file may be truncated")
-                                 .with_cure("if the file is whole, end it with a line of three dots"));
-  }
+  if (!frame.has_end_marker) facts.warnings.push_back(missing_end_marker());
 }
 
 }  // namespace

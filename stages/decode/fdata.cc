@@ -31,11 +31,7 @@ FdataText open_fdata(std::string_view bytes, FileFacts& facts) {
   if (header.mode == Mode::samples_without_offsets) {
     facts.warnings.push_back(Message("the sample lines have no offset").with_cure("llvm-bolt does not read such lines"));
   }
-  if (!trim(text.body.substr(text.body.rfind('\n') + 1)).empty()) {
-    facts.warnings.push_back(
-        Message(line_at(bytes, bytes.size()), "the last line has no newline, so its count may be cut short")
-            .with_cure("if the file is whole, end it with a newline"));
-  }
+  check_last_line(bytes, facts);
   return text;
 }
 

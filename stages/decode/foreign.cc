@@ -3,16 +3,11 @@
 #include <algorithm>
 
 #include "formats/common/text.h"
-#include "formats/instr/indexed.h"
 #include "stages/read/decompress.h"
 
 namespace profuse {
 
 Message describe_foreign_file(std::string_view bytes) {
-  if (bytes.starts_with(instr::indexed_magic)) {
-    return Message("this is an indexed LLVM profile, which profuse writes but does not read")
-        .with_cure("merge the raw profiles that it was made from");
-  }
   if (bytes.starts_with("\177ELF")) {
     return Message("this is an executable or object file, not a profile").with_cure("leave it out");
   }

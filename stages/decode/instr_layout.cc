@@ -11,19 +11,21 @@
 namespace profuse::instr {
 namespace {
 
-std::vector<const Name*> intern_names(Reader section, NamePool& pool) {
+std::vector<const Name*> intern_names(Reader section, NamePool& pool, const Limits& limits) {
   const std::vector<NameChunk> chunks = read_name_chunks(section);
   std::vector<std::vector<const Name*>> by_chunk(chunks.size());
   side_by_side(chunks.size(), [&](size_t i) {
     std::string storage;
-    by_chunk[i] = pool.intern(chunks[i].names(storage));
+    const std::vector<std::string_view> texts = chunks[i].names(storage);
+    for (const std::string_view text : texts) limits.check_name(text, chunks[i].place);
+    by_chunk[i] = pool.intern(texts);
   });
   std::vector<const Name*> names;
   for (const auto& some : by_chunk) names.insert(names.end(), some.begin(), some.end());
   return names;
 }
 
-bool has_absolute_counters(const RawFormat& format) { return format.version < 8; }
+bool has_absolute_counters(const RawFormat& format) { return format.version < 8 && !format.is_correlated; }
 
 std::vector<TableImprint::Field> addresses_in_records(const RawFormat& format) {
   std::vector<TableImprint::Field> fields = {{format.fields.function_pointer, format.pointer_size},
@@ -102,7 +104,7 @@ size_t ImageImprint::memory() const {
          vtable_names_.size();
 }
 
-Layout::Layout(const RawImage& image, NamePool& pool) : names_address(image.names_address), imprint(image) {
+Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits) : names_address(image.names_address), imprint(image) {
   std::vector<const Name*> listed;
   side_by_side(2, [&](size_t half) {
     if (half == 0) {
@@ -112,16 +114,13 @@ Layout::Layout(const RawImage& image, NamePool& pool) : names_address(image.name
       function_addresses = AddressIndex(AddressTable::of_functions(image));
       vtable_addresses = AddressIndex(AddressTable::of_vtables(image));
     } else {
-      listed = intern_names(image.reader(image.names, "the names section"), pool);
-      vtable_names = intern_names(image.reader(image.vtable_names, "the vtable names section"), pool);
+      listed = intern_names(image.reader(image.names, "the names section"), pool, limits);
+      vtable_names = intern_names(image.reader(image.vtable_names, "the vtable names section"), pool, limits);
     }
   });
   assign_names(image, listed);
   if ((image.format.flags & flag::ir) == 0) {
-    for (size_t i = 0; i < names.size(); ++i) {
-      // rustc has hashes of its own, which say nothing about clang.
-      if (!names[i]->text.starts_with("_R")) hashes.add(records.functions[i].hash);
-    }
+    for (size_t i = 0; i < names.size(); ++i) hashes.add(names[i]->text, records.functions[i].hash);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/common/limits.h"
 #include "formats/instr/raw_values.h"
 #include "formats/instr/versions.h"
 #include "stages/common/kernels.h"
@@ -67,7 +68,7 @@ struct CounterSpan {
 class Layout : public Cacheable {
  public:
   // Decodes and checks everything in `image` but its counters and values.
-  Layout(const RawImage& image, NamePool& pool);
+  Layout(const RawImage& image, NamePool& pool, const Limits& limits);
 
   [[nodiscard]] size_t memory() const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/instr/value_block.h"
+#include "stages/decode/instr_facts.h"
 
 namespace profuse::instr {
 namespace {
@@ -43,65 +44,81 @@ void read_values(Run& run) {
   for (const ValueBlock& block : run.value_blocks) {
     if (repeats_earlier_block(run, block)) continue;
     const u32 function = records.value_blocks[block.index].function;
-    read_value_block(run.image.reader(block.bytes, "its value block"), records.functions[function].sites,
+    read_value_block(run.image.reader(block.bytes, "its value block"), &records.functions[function].sites,
                      [&](const SiteValue& seen) { run.values.push_back({function, seen}); });
   }
 }
 
 void describe(const Run& run, FileFacts& facts) {
-  const u64 flags = run.image.format.flags;
-  const auto trait = [&](u64 flag, std::string_view conflict, const char* with, const char* without) {
-    facts.traits.push_back({conflict, (flags & flag) != 0 ? with : without});
-  };
-  trait(flag::ir, "cannot mix front-end and IR instrumentation", "is from IR instrumentation",
-        "is from front-end instrumentation");
-  trait(flag::byte_coverage, "cannot mix single-byte coverage with counts", "has single-byte coverage",
-        "has counts");
-  trait(flag::function_entry_only, "cannot mix function-entry coverage with block counters",
-        "covers only function entries", "has block counters");
-  if ((flags & flag::ir) != 0) {
-    trait(flag::entry_first, "cannot mix profiles with and without -pgo-instrument-entry",
-          "was built with it", "was built without it");
-    trait(flag::loop_entries, "cannot mix profiles with and without -pgo-instrument-loop-entries",
-          "was built with it", "was built without it");
-  }
-
+  add_traits(run.image.format.flags, facts);
   if (run.lacks_value_data) {
     facts.warnings.push_back(
         Message("the value sites have no data, and are read as empty")
             .with_cure("continuous mode (%c) writes none; a file from any other run is truncated"));
   }
-  if ((flags & flag::temporal) != 0)
-    facts.warnings.push_back(Message("the temporal trace is dropped; the counts are kept"));
-  if (!run.image.uniform_counters.empty()) {
-    facts.warnings.push_back(Message("the uniform counters are dropped; the counts are kept"));
+}
+
+void check_uniform_counters(const Run& run) {
+  if (run.image.uniform_counters.empty()) return;
+  for (const RawFunction& function : run.layout->records.functions) {
+    std::ignore = run.image.uniform_counters_of(function.record, function.counters);
   }
 }
 
 }  // namespace
 
+// Binaries with no build id are told apart by the size of their counters, for want of anything better.
+const Correlation* RawDecoder::find_correlation(const RawImage& image, std::string_view build_id) {
+  const RawFormat& format = image.format;
+  const std::string key = fmt::format("{} {} {} {} {}", image.counters.size(), format.version, format.pointer_size,
+                                      format.order == std::endian::big, build_id);
+  return correlations_.get(key, [&] {
+    const std::unique_ptr<elf::File> file =
+        binaries_->open(build_id, [&](const elf::File& found) { return Correlation::can_read(found, correlation_, image); });
+    return file ? std::make_unique<Correlation>(*file, correlation_, image) : nullptr;
+  });
+}
+
+std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image, const Correlation* correlation) try {
+  return layouts_.find_or_decode(
+      ImageImprint::key(image), [&](const Layout& known) { return known.imprint.matches(image, *kernels_); },
+      [&] { return std::make_shared<const Layout>(image, *names_, *limits_); });
+} catch (const Error& error) {
+  if (correlation == nullptr) throw;
+  throw Error("the correlation data in {} does not fit the dump: {}", correlation->path(), error.message().cause)
+      .with_cure("give the binary that made the dump");
+}
+
 // Walks every header before any value is decoded, because a call target may lie in a later image.
 RawFile RawDecoder::prescan(std::string_view bytes) {
   RawFile file;
+  std::vector<std::string_view> missing_binaries;
   for (Reader in(bytes); !in.empty(); in.skip_zeros()) {
-    const Place start = in.place();
-    const RawImage image = read_raw_image(in, bytes);
+    RawImage image = read_raw_image(in, bytes);
+    const size_t first_id = file.binary_ids.size();
     read_binary_ids(image.reader(image.binary_ids, "the binary id section"), file.binary_ids);
+    const Correlation* correlation = nullptr;
     if (image.records.empty()) {
       if (image.counters.empty()) continue;
-      throw Error(start, "the image has counters but no function records: it was built for correlation")
-          .with_cure(
-              "profuse cannot correlate; convert it with llvm-profdata, or build without -profile-correlate");
+      const std::string_view build_id = first_id < file.binary_ids.size() ? file.binary_ids[first_id] : "";
+      correlation = find_correlation(image, build_id);
+      if (correlation == nullptr) {
+        missing_binaries.push_back(build_id);
+        continue;
+      }
+      correlation->complete(image);
     }
     Run& run = file.runs.emplace_back();
     run.image = image;
-    run.layout = layouts_.find_or_decode(
-        ImageImprint::key(image),
-        [&](const Layout& known) { return known.imprint.matches(image, *kernels_); },
-        [&] { return std::make_shared<const Layout>(image, *names_); });
+    run.layout = layout_of(image, correlation);
     run.lacks_value_data = !run.layout->value_scanner.scan(in, run.value_blocks);
   }
-  return file;
+  if (missing_binaries.empty()) return file;
+  throw Error(BinaryFinder::with_ids(
+      Message("the dump was built for correlation, and its binary was not found: {}expected binary with one of the "
+              "following build ids:", binaries_->describe_search())
+          .with_cure("give it with --binary-file or --debug-info, or use --debug-file-directory or --debuginfod"),
+      missing_binaries));
 }
 
 RawFile RawDecoder::decode(std::string_view bytes, FileFacts& facts) {
@@ -109,6 +126,7 @@ RawFile RawDecoder::decode(std::string_view bytes, FileFacts& facts) {
   u32 newest = 0;
   for (Run& run : file.runs) {
     check_counts(run, *kernels_);
+    check_uniform_counters(run);
     read_values(run);
     describe(run, facts);
     newest = std::max(newest, run.image.format.version);

@@ -4,16 +4,13 @@
 #include <memory>
 #include <vector>
 
+#include "formats/instr/correlation.h"
+#include "stages/common/binaries.h"
 #include "stages/common/file_facts.h"
 #include "stages/decode/decode_cache.h"
 #include "stages/decode/instr_layout.h"
 
 namespace profuse::instr {
-
-struct FunctionValue {
-  u32 function = 0;  // index in the layout
-  SiteValue seen;
-};
 
 // What one image of a file recorded.
 struct Run {
@@ -34,21 +31,29 @@ struct RawFile {
   std::vector<std::string_view> binary_ids;
   u32 indexed_version = 0;  // what suits the compilers that made it
   HashEvidence hashes;      // front-end hashes whose raw version leaves their scheme open
+  std::vector<u64> trace;  // set by the normalise stage
 };
 
 class RawDecoder {
  public:
-  RawDecoder(NamePool& names, const Kernels& kernels, u64 cache_budget)
-      : names_(&names), kernels_(&kernels), layouts_(cache_budget) {}
+  RawDecoder(NamePool& names, const Kernels& kernels, const Limits& limits, u64 cache_budget, const BinaryFinder& binaries,
+             CorrelationKind correlation)
+      : names_(&names), kernels_(&kernels), limits_(&limits), binaries_(&binaries), correlation_(correlation), layouts_(cache_budget) {}
 
   // Safe to call from any thread. Throws an Error for a file that is bad anywhere.
   RawFile decode(std::string_view bytes, FileFacts& facts);
 
  private:
   RawFile prescan(std::string_view bytes);
+  const Correlation* find_correlation(const RawImage& image, std::string_view build_id);
+  std::shared_ptr<const Layout> layout_of(const RawImage& image, const Correlation* correlation);
 
   NamePool* names_;
   const Kernels* kernels_;
+  const Limits* limits_;
+  const BinaryFinder* binaries_;
+  CorrelationKind correlation_;
+  ByBuildId<Correlation> correlations_;
   DecodeCache<Layout> layouts_;
 };
 

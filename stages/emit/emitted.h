@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct Emitted {
   std::string format{};  // with its version
   bool is_text = false;
   u64 functions = 0;
+  std::set<std::string> binary_ids{};  // of the inputs
   std::vector<std::pair<std::string, u64>> ranking{};  // hottest first, if one was asked for
   std::string listing{};  // the result as text, if that was asked for
 };

@@ -1,68 +1,43 @@
 #include "stages/emit/instr.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "formats/common/grouping.h"
 #include "formats/common/text.h"
 #include "formats/instr/indexed.h"
+#include "formats/instr/text.h"
+#include "formats/memprof/section.h"
 #include "stages/common/parallel.h"
+#include "stages/emit/instr_version.h"
 #include "stages/emit/instr_settle.h"
 
 namespace profuse::instr {
 namespace {
 
-HashEvidence::Scheme pooled_scheme(const Provenance& inputs) {
-  return inputs.has_wide_hashes ? HashEvidence::Scheme::wide : inputs.unsure_hashes.scheme();
-}
-
-// Whatever a raw version can hold, the indexed version that it asks for can hold too, binary ids aside.
-u32 default_version(const Provenance& inputs, Findings& findings) {
-  if (pooled_scheme(inputs) == HashEvidence::Scheme::narrow) {
-    return std::max(inputs.indexed_version, since::narrow_hashes);
-  }
-  if (pooled_scheme(inputs) == HashEvidence::Scheme::unsure &&
-      inputs.indexed_version < since::narrow_hashes) {
-    findings.warn(
-        Message(
-            "the profiles do not show whether clang 22 or an earlier one made them; version {} is written, "
-            "which suits 19 to 21",
-            inputs.indexed_version)
-            .with_cure("clang 22's -fprofile-instr-use needs --llvm-version=22; llvm-cov is not affected"));
-  }
-  return inputs.indexed_version;
-}
-
-void check_hashes_suit(u32 version, const Provenance& inputs, Findings& findings) {
-  const bool wants_narrow = version >= since::narrow_hashes;
-  if (wants_narrow ? !inputs.has_wide_hashes : !inputs.has_narrow_hashes) return;
-  findings.warn(
-      Message("some front-end profiles are from {}; in indexed version {}, -fprofile-instr-use will not "
-              "find their larger functions",
-              wants_narrow ? "before clang 22" : "clang 22 or later", version)
-          .with_cure(fmt::format("llvm-cov is not affected; for those profiles pass --llvm-version={}",
-                                 wants_narrow ? "21 or lower" : "22 or higher")));
-}
-
-u32 version_for_release(u32 release, u64 flags) {
-  if (const u32 needed = first_release_with(flags); release < needed) {
-    throw Error("LLVM {} does not know the kind of counters that these profiles have", release)
-        .with_cure(fmt::format("pass --llvm-version={} or later", needed));
-  }
-  return indexed_version_of_release(release);
-}
+constexpr u32 text_version = 0;
 
 void drop_what_version_lacks(Record& record, u32 version, Findings& findings) {
+  if (version < since::packed_bitmaps && !record.uniformity.empty()) {
+    findings.warn(Message("{}: the uniformity bits are dropped: only indexed version 14 has them", record.name->text).about(Topic::loss),
+                  record.origin);
+  }
+  if (version == text_version) {
+    if (is_writable_as_text(record.name->text)) return;
+    findings.warn(Message("'{}' will not be read back as a function's name from a text profile", record.name->text), record.origin);
+    return;
+  }
   if (version < since::bitmaps && !record.bitmap.empty()) {
     findings.warn(
         Message("{}: the MC/DC bitmap is dropped: indexed version {} has none", record.name->text, version)
-            .with_cure("to keep it, pass --llvm-version=18 or later"),
+            .with_cure("to keep it, pass --llvm-version=18 or later").about(Topic::loss),
         record.origin);
     record.bitmap.clear();
   }
   if (version < since::vtables && record.sites[vtable] != 0) {
     findings.warn(
         Message("{}: the vtable sites are dropped: indexed version {} has none", record.name->text, version)
-            .with_cure("to keep them, pass --llvm-version=19 or later"),
+            .with_cure("to keep them, pass --llvm-version=19 or later").about(Topic::loss),
         record.origin);
     record.sites[vtable] = 0;
     std::erase_if(record.values, [](const SiteValue& value) { return value.site.kind == vtable; });
@@ -74,7 +49,9 @@ bool never_ran(const Record& record) {
   return std::ranges::all_of(record.counts, is_zero) && std::ranges::all_of(record.bitmap, is_zero);
 }
 
-void settle_part(std::vector<Record>& records, u32 version, bool sparse, Findings& findings) {
+// Returns how many functions the filter left out.
+u64 settle_part(std::vector<Record>& records, u32 version, const EmitOptions& options, Findings& findings) {
+  u64 filtered = 0;
   size_t kept = 0;
   const auto keep = [&](std::span<Record> shapes) {
     Record record = settle_shapes(shapes, findings);
@@ -85,36 +62,82 @@ void settle_part(std::vector<Record>& records, u32 version, bool sparse, Finding
   for_each_run(
       std::span(records), [](const Record& a, const Record& b) { return a.name == b.name; },
       [&](std::span<Record> of_name) {
+        if (!options.filter.keeps(of_name.front().name->text)) {
+          ++filtered;
+          return;
+        }
         const size_t first = kept;
         for_each_run(of_name, [](const Record& a, const Record& b) { return a.hash == b.hash; }, keep);
         // A name goes only with all its records: a compiler that finds the name but not its hash warns.
-        if (sparse && std::ranges::all_of(std::span(records).subspan(first, kept - first), never_ran))
+        if (options.sparse && std::ranges::all_of(std::span(records).subspan(first, kept - first), never_ran))
           kept = first;
       });
   records.resize(kept);
+  return filtered;
+}
+
+void drop_sections_that_version_lacks(Settled& settled, Findings& findings) {
+  Profile& profile = settled.profile;
+  const bool is_text = settled.version == text_version;
+  const std::string format = is_text ? "a text profile" : fmt::format("indexed version {}", settled.version);
+  if (settled.version < since::binary_ids && !profile.binary_ids.empty()) {
+    findings.detail(Message("{} has no place for the inputs' {}", format, plural(profile.binary_ids.size(), "binary id")).about(Topic::loss));
+  }
+  const auto drop = [&](const char* what) { findings.warn(Message("{} has no place for {}", format, what).about(Topic::loss)); };
+  if (is_text && !std::exchange(settled.heap, {}).empty()) drop("heap data, which is dropped");
+  if (is_text && (profile.flags & flag::function_entry_only) != 0) drop("the flag that only function entries are covered");
+  if (!is_text && settled.version < since::traces && (profile.flags & flag::temporal) != 0) {
+    drop("temporal traces, which are dropped");
+    profile.flags &= ~flag::temporal;
+  }
 }
 
 }  // namespace
 
-Settled settle(Merged merged, const EmitOptions& options, Findings& findings) {
-  Provenance& inputs = merged.provenance;
+Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Findings& findings) {
   Settled settled;
-  settled.version = options.llvm_release ? version_for_release(*options.llvm_release, inputs.flags)
-                                         : default_version(inputs, findings);
-  check_hashes_suit(settled.version, inputs, findings);
-  if (settled.version < since::binary_ids && !inputs.binary_ids.empty()) {
-    findings.detail(Message("indexed version {} has no place for the inputs' {}", settled.version,
-                          plural(inputs.binary_ids.size(), "binary id")));
+  settled.heap_build_ids = heap.extras.build_ids;
+  settled.heap = memprof::settle(std::move(heap), options.heap, findings);
+  if (!options.as_text) {
+    const u32 needed = settled.heap.empty() ? 0 : memprof::first_release_with(options.heap.version);
+    if (options.llvm_release.value_or(needed) < needed) {
+      throw Error("MemProf version {} needs LLVM {} or later", options.heap.version, needed).with_cure("raise --llvm-version");
+    }
+    settled.version = choose_version(merged, !settled.heap.empty(), options.llvm_release, findings);
   }
 
+  Provenance& inputs = merged.provenance;
   Profile& profile = settled.profile;
   profile.flags = inputs.flags;
   profile.binary_ids = std::move(inputs.binary_ids);
   if (options.keep_vtable_names) profile.vtable_names = std::move(inputs.vtable_names);
+  profile.traces = sample_traces(inputs.traces, options.traces, findings);
   profile.parts = std::move(merged.parts);
-  side_by_side(profile.parts.size(),
-               [&](size_t i) { settle_part(profile.parts[i], settled.version, options.sparse, findings); });
+  drop_sections_that_version_lacks(settled, findings);
+  std::atomic<u64> filtered = 0;
+  side_by_side(profile.parts.size(), [&](size_t i) { filtered += settle_part(profile.parts[i], settled.version, options, findings); });
+  if (filtered > 0) findings.detail(Message("the filter left out {}", plural(filtered, "function")).about(Topic::loss));
   return settled;
+}
+
+Emitted write(const Settled& settled, const EmitOptions& options) {
+  Emitted emitted{.is_text = options.as_text};
+  for (const std::vector<Record>& part : settled.profile.parts) emitted.functions += part.size();
+  emitted.binary_ids = settled.profile.binary_ids;
+  emitted.binary_ids.insert(settled.heap_build_ids.begin(), settled.heap_build_ids.end());
+  if (options.as_text) {
+    emitted.format = "LLVM text";
+    emitted.bytes = write_text(settled.profile, side_by_side);
+    return emitted;
+  }
+  emitted.format = fmt::format("LLVM indexed {}", settled.version);
+  WriteHeap write_heap;
+  if (!settled.heap.empty()) {
+    emitted.format += fmt::format(" with MemProf {}", options.heap.version);
+    write_heap = [&](u64 offset) { return memprof::write_section(settled.heap, options.heap.version, offset, side_by_side); };
+  }
+  emitted.bytes = write_indexed(settled.profile, settled.version, side_by_side, write_heap);
+  return emitted;
 }
 
 }  // namespace profuse::instr

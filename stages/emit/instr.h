@@ -1,25 +1,36 @@
-// The emit stage for instrumentation profiles.
+// The emit stage for instrumentation profiles, with or without heap data.
 #pragma once
 
 #include <optional>
 
-#include "formats/common/writer.h"
+#include "stages/common/name_filter.h"
+#include "stages/emit/emitted.h"
+#include "stages/emit/instr_traces.h"
+#include "stages/emit/memprof.h"
 #include "stages/merge/instr_sums.h"
 
 namespace profuse::instr {
 
 struct EmitOptions {
-  std::optional<u32> llvm_release;  // the oldest that must read the output
+  std::optional<u32> llvm_release{};  // the oldest that must read the output
+  bool as_text = false;
   bool sparse = false;
   bool keep_vtable_names = false;
+  NameFilter filter{};
+  TraceLimits traces{};
+  memprof::EmitOptions heap{};
 };
 
 struct Settled {
   Profile profile;
-  u32 version = 0;
+  memprof::Profile heap;
+  std::set<std::string> heap_build_ids;
+  u32 version = 0;  // 0 for text
 };
 
 // Chooses the indexed version, and cuts the merge down to what that version and the options let it hold.
-Settled settle(Merged merged, const EmitOptions& options, Findings& findings);
+Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Findings& findings);
+
+Emitted write(const Settled& settled, const EmitOptions& options);
 
 }  // namespace profuse::instr

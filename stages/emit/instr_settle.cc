@@ -55,14 +55,14 @@ void settle_counts(std::span<const Record> shapes, Record& result, Findings& fin
   for (const Record& shape : shapes) {
     std::vector<u64>& sums = candidate(candidates, shape.counts.size(), shape).items;
     sums.resize(shape.counts.size());
-    for (size_t i = 0; i < sums.size(); ++i) add_to(sums[i], shape.counts[i]);
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] = combined(sums[i], shape.counts[i], shape.is_pseudo);
   }
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
     findings.warn(
         Message("{}: function basic block count change detected (counter mismatch): the record with "
                 "{} counters is dropped for the one with {}",
                 result.name->text, length, kept)
-            .with_cure(cure_for_mismatch),
+            .with_cure(cure_for_mismatch).about(Topic::conflict),
         origin);
   });
   result.counts = std::move(candidates[chosen].items);
@@ -81,7 +81,7 @@ void settle_bitmap(std::span<const Record> shapes, Record& result, Findings& fin
         Message("{}: function bitmap size change detected (counter mismatch): the bitmap of {} bytes "
                 "is dropped for the one of {}",
                 result.name->text, length, kept)
-            .with_cure(cure_for_mismatch),
+            .with_cure(cure_for_mismatch).about(Topic::conflict),
         origin);
   });
   result.bitmap = std::move(candidates[chosen].items);
@@ -100,7 +100,7 @@ void settle_sites(std::span<const Record> shapes, u32 kind, Record& result, Find
     findings.warn(Message("{}: function value site count change detected (counter mismatch): {} {} sites are "
                           "dropped for {}",
                           result.name->text, length, kind_names[kind], kept)
-                      .with_cure(cure_for_mismatch),
+                      .with_cure(cure_for_mismatch).about(Topic::conflict),
                   origin);
   });
   result.sites[kind] = static_cast<u16>(chosen);
@@ -112,15 +112,23 @@ bool same_site(const SiteValue& a, const SiteValue& b) { return a.site == b.site
 }  // namespace
 
 Record settle_shapes(std::span<Record> shapes, Findings& findings) {
+  if (!shapes.front().is_pseudo && shapes.back().is_pseudo) {
+    findings.warn(Message("{}: function is both measured and marked with a pseudo count (counter mismatch): the mark is dropped",
+                          shapes.back().name->text).about(Topic::conflict),
+                  shapes.back().origin);
+    shapes = shapes.first(std::ranges::count(shapes, false, &Record::is_pseudo));
+  }
   if (shapes.size() == 1) return std::move(shapes.front());
   Record result;
   result.name = shapes.front().name;
   result.hash = shapes.front().hash;
+  result.is_pseudo = shapes.front().is_pseudo;
   settle_counts(shapes, result, findings);
   std::vector<Record> kept;
   for (Record& shape : shapes) {
     if (shape.counts.size() == result.counts.size()) kept.push_back(std::move(shape));
   }
+  for (const Record& shape : kept) add_uniformity(result.uniformity, shape.uniformity);
   settle_bitmap(kept, result, findings);
   for (u32 kind = 0; kind < value_kinds; ++kind) settle_sites(kept, kind, result, findings);
   return result;
@@ -129,7 +137,7 @@ Record settle_shapes(std::span<Record> shapes, Findings& findings) {
 void apply_limits(Record& record, Findings& findings) {
   bool overflowed =
       std::ranges::any_of(record.values, [](const SiteValue& v) { return v.count == saturated; });
-  for (u64& count : record.counts) {
+  for (u64& count : std::span(record.counts).subspan(record.is_pseudo ? 1 : 0)) {
     overflowed |= count > largest_count;
     count = std::min(count, largest_count);
   }
@@ -137,7 +145,7 @@ void apply_limits(Record& record, Findings& findings) {
     // Scripts that call llvm-profdata look for these words, some with the capital and some without.
     findings.warn_once(
         Message("{}: counter overflow: the count saturates at the largest that LLVM reads", record.name->text)
-            .with_cure("use smaller weights. Counter overflow can also end a long rolling merge"),
+            .with_cure("use smaller weights. Counter overflow can also end a long rolling merge").about(Topic::saturation),
         record.origin);
   }
 
@@ -151,7 +159,7 @@ void apply_limits(Record& record, Findings& findings) {
     kept.insert(kept.end(), hottest.begin(), hottest.end());
     if (hottest.size() < at_site.size()) {
       findings.warn_once(Message("{}: a value site saw {} values; only the hottest {} fit in the format",
-                                 record.name->text, at_site.size(), hottest.size()));
+                                 record.name->text, at_site.size(), hottest.size()).about(Topic::loss));
     }
   });
   record.values = std::move(kept);

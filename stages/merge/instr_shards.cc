@@ -1,13 +1,25 @@
 #include "stages/merge/instr_shards.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace profuse::instr {
+namespace {
+
+void combine_values(std::vector<SiteValue>& values) {
+  sort_and_combine(
+      values, [](const SiteValue& value) { return std::pair(value.site, value.value); },
+      [](SiteValue& sum, const SiteValue& value) { add_to(sum.count, value.count); });
+}
+
+}  // namespace
+
+RecordView view_of(const Record& record) {
+  return {record.name, record.hash, record.counts, record.bitmap, record.values, record.uniformity, record.sites, record.is_pseudo, record.origin};
+}
 
 void RecordShard::add(const RecordView& view) {
-  const u64 sites = u64{view.sites[0]} << 32U | u64{view.sites[1]} << 16U | view.sites[2];
-  const Key key{view.name, view.hash, view.counts.size(), view.bitmap.size(), sites};
+  const u64 shape = u64{view.is_pseudo ? 1U : 0U} << 48U | u64{view.sites[0]} << 32U | u64{view.sites[1]} << 16U | view.sites[2];
+  const Key key{view.name, view.hash, view.counts.size(), view.bitmap.size(), shape};
   const auto [known, is_new] = indexes_.try_emplace(key, records_.size());
   if (is_new) {
     records_.push_back({view.name,
@@ -15,14 +27,17 @@ void RecordShard::add(const RecordView& view) {
                         {view.counts.begin(), view.counts.end()},
                         {view.bitmap.begin(), view.bitmap.end()},
                         {view.values.begin(), view.values.end()},
+                        {view.uniformity.begin(), view.uniformity.end()},
                         view.sites,
+                        view.is_pseudo,
                         view.origin});
     return;
   }
   Record& record = records_[known->second];
-  for (size_t i = 0; i < view.counts.size(); ++i) add_to(record.counts[i], view.counts[i]);
+  for (size_t i = 0; i < view.counts.size(); ++i) record.counts[i] = combined(record.counts[i], view.counts[i], view.is_pseudo);
   for (size_t i = 0; i < view.bitmap.size(); ++i) record.bitmap[i] |= view.bitmap[i];
   add_values(record.values, view.values);
+  add_uniformity(record.uniformity, view.uniformity);
   record.origin = std::min(record.origin, view.origin);
 }
 
@@ -30,20 +45,75 @@ std::vector<Record> RecordShard::take_sorted() {
   indexes_ = {};
   std::ranges::sort(records_, [](const Record& a, const Record& b) {
     if (a.name != b.name) return *a.name < *b.name;
-    return std::tuple(a.hash, a.counts.size(), a.bitmap.size(), a.sites) <
-           std::tuple(b.hash, b.counts.size(), b.bitmap.size(), b.sites);
+    return std::tuple(a.hash, a.is_pseudo, a.counts.size(), a.bitmap.size(), a.sites) <
+           std::tuple(b.hash, b.is_pseudo, b.counts.size(), b.bitmap.size(), b.sites);
   });
   return std::move(records_);
+}
+
+RecordShards::RecordShards(const Remapping& remapping, NamePool& names) {
+  if (remapping.empty()) return;
+  std::vector<std::string_view> texts;
+  for (const auto& [old_name, new_name] : remapping) texts.push_back(new_name);
+  const std::vector<const Name*> pooled = names.intern(texts);
+  for (size_t i = 0; const auto& [old_name, new_name] : remapping) new_names_[md5_hash(old_name)] = pooled[i++];
+}
+
+u64 RecordShards::renamed(u64 name_hash) const {
+  const auto found = new_names_.find(name_hash);
+  return found != new_names_.end() ? found->second->hash : name_hash;
+}
+
+const Name* RecordShards::renamed(const Name* name) const {
+  if (new_names_.empty()) return name;
+  const auto found = new_names_.find(name->hash);
+  return found != new_names_.end() ? found->second : name;
+}
+
+void RecordShards::add_renamed(RecordShard& shard, RecordView view) const {
+  if (view.origin == no_input) return;
+  std::vector<SiteValue> values;
+  if (!new_names_.empty()) {
+    view.name = renamed(view.name);
+    values.assign(view.values.begin(), view.values.end());
+    for (SiteValue& value : values) value.value = value.site.kind == memory_size ? value.value : renamed(value.value);
+    combine_values(values);
+    view.values = values;
+  }
+  shard.add(view);
+}
+
+void RecordShards::add_renamed(std::span<const Record> records) {
+  add_renamed(records.size(), [&](size_t i) { return records[i].name; }, [&](size_t i) { return view_of(records[i]); });
+}
+
+void RecordShards::add_as_named(std::span<const Record> records) {
+  shards_.add_batch(
+      records.size(), [&](size_t i) { return records[i].name->hash; },
+      [&](RecordShard& shard, size_t i) { shard.add(view_of(records[i])); });
+}
+
+std::vector<std::vector<Record>> RecordShards::take() {
+  std::vector<std::vector<Record>> parts(shard_count);
+  side_by_side(shard_count, [&](size_t i) { parts[i] = shards_[i].take_sorted(); });
+  return parts;
 }
 
 void add_values(std::vector<SiteValue>& values, std::span<const SiteValue> more) {
   if (more.empty()) return;
   std::vector<SiteValue> all(values.size() + more.size());
   std::ranges::merge(values, more, all.begin());
-  sort_and_combine(
-      all, [](const SiteValue& value) { return std::pair(value.site, value.value); },
-      [](SiteValue& sum, const SiteValue& value) { add_to(sum.count, value.count); });
+  combine_values(all);
   values = std::move(all);
+}
+
+void add_uniformity(std::vector<Uniformity>& sums, std::span<const Uniformity> more) {
+  sums.resize(std::max(sums.size(), more.size()));
+  for (size_t i = 0; i < more.size(); ++i) {
+    add_to(sums[i].uniform, more[i].uniform);
+    add_to(sums[i].count, more[i].count);
+    sums[i].is_divergent |= more[i].is_divergent;
+  }
 }
 
 }  // namespace profuse::instr

@@ -1,13 +1,16 @@
 // The shared half of the merge stage for instrumentation profiles.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include <absl/container/flat_hash_map.h>
 
+#include <span>
+#include <tuple>
+#include <vector>
+
 #include "formats/instr/profile.h"
+#include "stages/common/name_pool.h"
 #include "stages/common/shards.h"
+#include "stages/read/remapping.h"
 
 namespace profuse::instr {
 
@@ -15,12 +18,16 @@ namespace profuse::instr {
 struct RecordView {
   const Name* name = nullptr;
   u64 hash = 0;
-  std::span<const u64> counts;
-  std::span<const u8> bitmap;
-  std::span<const SiteValue> values;  // ordered by site and value, with no repeats
+  std::span<const u64> counts{};
+  std::span<const u8> bitmap{};
+  std::span<const SiteValue> values{};  // ordered by site and value, with no repeats
+  std::span<const Uniformity> uniformity{};
   SiteCounts sites{};
-  u32 origin = 0;
+  bool is_pseudo = false;
+  InputIndex origin = no_input;
 };
+
+RecordView view_of(const Record& record);
 
 // Sums by name, function hash and shape. Records that differ in shape stay apart until the emit stage.
 class RecordShard {
@@ -32,14 +39,40 @@ class RecordShard {
 
  private:
   using Key = std::tuple<const Name*, u64, u32, u32, u64>;
-
   absl::flat_hash_map<Key, u32> indexes_;
   std::vector<Record> records_;
 };
 
-using RecordShards = Shards<RecordShard>;
+// Renaming commutes with adding, so it waits until sums come here, and is done once and not for each file.
+class RecordShards {
+ public:
+  RecordShards(const Remapping& remapping, NamePool& names);
+
+  // Adds view(i), whose name is name_of(i), for each i below `count`. One whose origin is no_input is left out.
+  template <class NameOf, class View>
+  void add_renamed(size_t count, const NameOf& name_of, const View& view) {
+    shards_.add_batch(
+        count, [&](size_t i) { return renamed(name_of(i))->hash; }, [&](RecordShard& shard, size_t i) { add_renamed(shard, view(i)); });
+  }
+  void add_renamed(std::span<const Record> records);
+  void add_as_named(std::span<const Record> records);
+
+  [[nodiscard]] u64 renamed(u64 name_hash) const;
+  [[nodiscard]] const Name* renamed(const Name* name) const;
+
+  // As in Profile, but with every shape of each function.
+  std::vector<std::vector<Record>> take();
+
+ private:
+  void add_renamed(RecordShard& shard, RecordView view) const;
+
+  absl::flat_hash_map<u64, const Name*> new_names_;  // by the hashes of the old
+  Shards<RecordShard> shards_;
+};
 
 // Adds `more` to `values`. Both are ordered by site and value, with no repeats.
 void add_values(std::vector<SiteValue>& values, std::span<const SiteValue> more);
+
+void add_uniformity(std::vector<Uniformity>& sums, std::span<const Uniformity> more);
 
 }  // namespace profuse::instr

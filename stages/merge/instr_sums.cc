@@ -2,14 +2,11 @@
 
 #include <algorithm>
 
+#include "formats/instr/indexed.h"
 #include "stages/common/parallel.h"
 
 namespace profuse::instr {
 namespace {
-
-u64 pack(u32 function, Site site) { return u64{function} << 32U | u64{site.kind} << 16U | site.index; }
-u32 function_of(u64 packed) { return static_cast<u32>(packed >> 32U); }
-Site site_of(u64 packed) { return {static_cast<u16>(packed >> 16U), static_cast<u16>(packed)}; }
 
 // Adds all of `sums` into the first, in a tree of parallel rounds.
 void reduce(std::span<LayoutSums* const> sums, const Kernels& kernels) {
@@ -20,66 +17,6 @@ void reduce(std::span<LayoutSums* const> sums, const Kernels& kernels) {
 
 }  // namespace
 
-LayoutSums::LayoutSums(std::shared_ptr<const Layout> layout, size_t bitmap_size)
-    : layout_(std::move(layout)), slots_(layout_->slot_count), bitmap_(bitmap_size) {}
-
-void LayoutSums::add(const Run& run, u64 weight, InputIndex input, const Kernels& kernels) {
-  kernels.add(slots_.data(), run.slots.data(), slots_.size(), weight);
-  std::ranges::transform(bitmap_, run.image.bitmap, bitmap_.begin(),
-                         [](u8 held, char more) { return static_cast<u8>(held | static_cast<u8>(more)); });
-  for (const auto& [function, seen] : run.values) {
-    add_to(values_[{pack(function, seen.site), seen.value}], seen.count, weight);
-  }
-  origin_ = std::min(origin_, input);
-}
-
-void LayoutSums::add(const LayoutSums& other, const Kernels& kernels) {
-  kernels.add(slots_.data(), reinterpret_cast<const char*>(other.slots_.data()), slots_.size(), 1);
-  std::ranges::transform(bitmap_, other.bitmap_, bitmap_.begin(), std::bit_or<>());
-  for (const auto& [key, count] : other.values_) add_to(values_[key], count);
-  origin_ = std::min(origin_, other.origin_);
-}
-
-void LayoutSums::flush(RecordShards& shards) const {
-  const std::vector<RawFunction>& functions = layout_->records.functions;
-
-  std::vector<std::pair<ValueKey, u64>> sorted(values_.begin(), values_.end());
-  std::ranges::sort(sorted);
-  std::vector<SiteValue> values;
-  values.reserve(sorted.size());
-  std::vector<size_t> first_values(functions.size() + 1);
-  for (const auto& [key, count] : sorted) {
-    values.push_back({site_of(key.first), key.second, count});
-    ++first_values[function_of(key.first) + 1];
-  }
-  std::partial_sum(first_values.begin(), first_values.end(), first_values.begin());
-
-  shards.add_batch(
-      functions.size(), [&](size_t i) { return functions[i].name_hash; },
-      [&](RecordShard& shard, size_t i) {
-        const RawFunction& function = functions[i];
-        shard.add({layout_->names[i], function.hash,
-                   std::span(slots_).subspan(layout_->first_slots[i], function.counters),
-                   std::span(bitmap_).subspan(function.bitmap_offset, function.bitmap_size),
-                   std::span(values).subspan(first_values[i], first_values[i + 1] - first_values[i]),
-                   function.sites, origin_});
-      });
-}
-
-size_t LayoutSums::memory() const {
-  return slots_.size() * sizeof(u64) + bitmap_.size() + values_.capacity() * (sizeof(ValueKey) + sizeof(u64));
-}
-
-void Provenance::add(const Provenance& other) {
-  flags |= other.flags;
-  indexed_version = std::max(indexed_version, other.indexed_version);
-  has_wide_hashes |= other.has_wide_hashes;
-  has_narrow_hashes |= other.has_narrow_hashes;
-  unsure_hashes.add(other.unsure_hashes);
-  binary_ids.insert(other.binary_ids.begin(), other.binary_ids.end());
-  vtable_names.insert(other.vtable_names.begin(), other.vtable_names.end());
-}
-
 void LocalSums::add(const RawFile& file, u64 weight, InputIndex input) {
   add_provenance(file);
   for (const Run& run : file.runs) {
@@ -87,13 +24,48 @@ void LocalSums::add(const RawFile& file, u64 weight, InputIndex input) {
     if (found == sums_.end()) {
       make_room();
       found = sums_.try_emplace(run.layout.get(), run.layout, run.image.bitmap.size()).first;
-      for (const Name* name : run.layout->vtable_names) provenance_.vtable_names.insert(name->text);
+      for (const Name* name : run.layout->vtable_names) provenance_.vtable_names.emplace(shards_->renamed(name)->text);
     } else {
       used_ -= found->second.memory();
     }
     found->second.add(run, weight, input, *kernels_);
     used_ += found->second.memory();
+    if (!run.image.uniform_counters.empty()) add_uniformity(run, weight, input, *shards_);
   }
+  if (file.trace.empty()) return;
+  add_trace({weight, file.trace}, true);
+  add_to(provenance_.traces.stream_size, 1);
+}
+
+void LocalSums::add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input) {
+  add_provenance(list);
+  listed_.add(list, indexes, weight, input, *shards_);
+  if (listed_.memory() > budget_) listed_.flush(*shards_);
+}
+
+void LocalSums::add_trace(Trace trace, bool follows_weight) {
+  for (u64& function : trace.functions) function = shards_->renamed(function);
+  add_to(provenance_.traces.copies[{std::move(trace), follows_weight}], 1);
+}
+
+void LocalSums::add_provenance(const RecordList& list) {
+  provenance_.flags |= list.flags & (list.records.empty() ? flag::temporal : flag::of_output);
+  for (const std::string_view id : list.binary_ids) provenance_.binary_ids.emplace(id);
+  for (const std::string& text : list.vtable_names) {
+    const Name name{md5_hash(text), text};
+    provenance_.vtable_names.emplace(shards_->renamed(&name)->text);
+  }
+  for (const Trace& trace : list.traces.sample) add_trace(trace, false);
+  add_to(provenance_.traces.stream_size, list.traces.stream_size);
+  if (list.version == 0) return;
+  provenance_.indexed_version = std::max({provenance_.indexed_version, list.version, oldest_written_version});
+
+  // llvm-profdata stamps its own version on any hashes, so only those that bear the version out count.
+  bool& has_scheme = list.version >= since::narrow_hashes ? provenance_.has_narrow_hashes : provenance_.has_wide_hashes;
+  if (has_scheme || (list.flags & flag::ir) != 0) return;
+  HashEvidence hashes;
+  for (const ListedRecord& record : list.records) hashes.add(record.name, record.hash);
+  has_scheme = hashes.scheme() == (list.version >= since::narrow_hashes ? HashEvidence::Scheme::narrow : HashEvidence::Scheme::wide);
 }
 
 void LocalSums::add_provenance(const RawFile& file) {
@@ -101,7 +73,7 @@ void LocalSums::add_provenance(const RawFile& file) {
   provenance_.indexed_version = std::max(provenance_.indexed_version, file.indexed_version);
   if (file.hashes.scheme() == HashEvidence::Scheme::unsure) provenance_.unsure_hashes.add(file.hashes);
   for (const Run& run : file.runs) {
-    provenance_.flags |= run.image.format.flags & flag::of_counters;
+    provenance_.flags |= run.image.format.flags & flag::of_output;
     provenance_.has_wide_hashes |= run.layout->hashes.scheme() == HashEvidence::Scheme::wide;
     provenance_.has_narrow_hashes |= run.layout->hashes.scheme() == HashEvidence::Scheme::narrow;
   }
@@ -137,10 +109,11 @@ Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards) {
     reduce(by_layout[i], *all.front()->kernels_);
     by_layout[i].front()->flush(shards);
   });
-  for (LocalSums* local : all) local->sums_.clear();
-
-  merged.parts.resize(shard_count);
-  side_by_side(shard_count, [&](size_t i) { merged.parts[i] = shards[i].take_sorted(); });
+  side_by_side(all.size(), [&](size_t i) {
+    all[i]->sums_.clear();
+    all[i]->listed_.flush(shards);
+  });
+  merged.parts = shards.take();
   return merged;
 }
 

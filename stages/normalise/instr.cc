@@ -76,9 +76,26 @@ class SymbolTable {
   absl::flat_hash_map<u64, u64> elsewhere_;
 };
 
+// The functions that ran, in the order of their timestamps, each of which stands just before its counters.
+std::vector<u64> read_trace(const std::vector<Run>& runs) {
+  std::vector<std::pair<u64, u64>> calls;
+  for (const Run& run : runs) {
+    if ((run.image.format.flags & flag::temporal) == 0) continue;
+    for (const RawFunction& function : run.layout->records.functions) {
+      const u64 time = load<u64>(&run.image.counters[function.counter_offset - sizeof(u64)], run.image.format.order);
+      if (time != 0 && time != saturated) calls.emplace_back(time, function.name_hash);
+    }
+  }
+  std::ranges::sort(calls);
+  std::vector<u64> trace(calls.size());
+  std::ranges::transform(calls, trace.begin(), [](const auto& call) { return call.second; });
+  return trace;
+}
+
 }  // namespace
 
 void normalise(RawFile& file) {
+  file.trace = read_trace(file.runs);
   SymbolTable functions(file.runs, indirect_call);
   SymbolTable vtables(file.runs, vtable);
   for (size_t i = 0; i < file.runs.size(); ++i) {

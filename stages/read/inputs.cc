@@ -89,19 +89,8 @@ Input parse_weighted_input(std::string_view text) {
 }
 
 std::vector<Input> read_input_list(const std::string& path) {
-  const std::string content = load_text(path);
   std::vector<Input> inputs;
-  u64 number = 0;
-  for (std::string_view rest = content; !rest.empty();) {
-    ++number;
-    const std::string_view line = trim(take_line(rest));
-    if (line.empty() || line.front() == '#') continue;
-    try {
-      inputs.push_back(parse_list_line(line));
-    } catch (const Error& error) {
-      throw Error("{}: line {}: {}", path, number, error.what());
-    }
-  }
+  for_each_listed(path, [&](std::string_view line) { inputs.push_back(parse_list_line(line)); });
   return inputs;
 }
 

@@ -76,4 +76,19 @@ std::string load_text(const std::string& path) {
   }
 }
 
+void for_each_listed(const std::string& path, const std::function<void(std::string_view)>& take) {
+  const std::string content = load_text(path);
+  u64 number = 0;
+  for (std::string_view rest = content; !rest.empty();) {
+    ++number;
+    const std::string_view line = trim(take_line(rest));
+    if (line.empty() || line.front() == '#') continue;
+    try {
+      take(line);
+    } catch (const Error& error) {
+      throw Error("{}: line {}: {}", path, number, error.what());
+    }
+  }
+}
+
 }  // namespace profuse

@@ -1,6 +1,7 @@
 // The read stage: a path in, the bytes of a profile out.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "stages/read/decompress.h"
@@ -30,5 +31,9 @@ class Loader {
 
 // The text of a list or response file, without a byte-order mark. Errors name the path.
 std::string load_text(const std::string& path);
+
+// Calls take(line) for each line of a list, trimmed, but for blank ones and those that start with #. Errors name the
+// path and the line.
+void for_each_listed(const std::string& path, const std::function<void(std::string_view)>& take);
 
 }  // namespace profuse

@@ -88,5 +88,9 @@ def profile_of(*arguments, release=22):
     return instr_text.parse(text_of(*arguments, release=release))
 
 
+def build_id_of(binary):
+    return run(tool("readelf"), "-n", binary).stdout.decode().split("Build ID: ")[1].split()[0]
+
+
 def indexed_version(path):
     return int.from_bytes(Path(path).read_bytes()[8:12], "little")

@@ -24,7 +24,7 @@ class Gathering {
     gather(1);
     return 0;
   }
-  void normalise(File& /*file*/) { gather(2); }
+  void normalise(Local& /*local*/, File& /*file*/, FileFacts& /*facts*/) { gather(2); }
   void accumulate(Local& local, File& /*file*/, u64 /*weight*/, InputIndex /*input*/) {
     gather(3);
     ++local;

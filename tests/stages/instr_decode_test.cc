@@ -1,3 +1,4 @@
+#include "formats/instr/indexed.h"
 #include "tests/support/check.h"
 #include "tests/support/instr_stages.h"
 
@@ -20,6 +21,9 @@ ImageSpec caller_and_callee() {
                         {.name = "callee", .counts = {4}, .address = 0x2000}},
           .binary_ids = {"twenty bytes of id.."}};
 }
+
+const Limits usual_limits;
+const BinaryFinder no_binaries({});
 
 TEST_CASE("every version, width, byte order and name encoding reads alike") {
   for (const u32 version : {5, 7, 8, 9, 10, 11}) {
@@ -90,7 +94,7 @@ TEST_CASE("a timestamp is not a count") {
   const InstrMerge words({raw_image(
       {.functions = {{.name = "f", .counts = {saturated, 3, 4}}}, .flags = flag::ir | flag::temporal})});
   CHECK(words["f"].counts == Counts{3, 4});
-  CHECK(words.said == Has("temporal trace is dropped"));
+  CHECK(words.result.profile.traces.sample.size() == 1);
   const InstrMerge bytes({raw_image({.functions = {{.name = "f", .counts = {1, 1, 1, 1, 1, 1, 1, 1, 0, 1}}},
                                      .flags = flag::ir | flag::temporal | flag::byte_coverage})});
   CHECK(bytes["f"].counts == Counts{0, 1});
@@ -251,7 +255,7 @@ TEST_CASE("programs with equal section sizes and build ids are never confused") 
 
 TEST_CASE("layouts that only one file wanted do not crowd out those that come back") {
   NamePool names(md5_hash);
-  RawDecoder decoder(names, available_kernels().front(), 1'000'000);
+  RawDecoder decoder(names, available_kernels().front(), usual_limits, 1'000'000, no_binaries, CorrelationKind::any);
   const auto layout_of = [&](const std::string& program) {
     FileFacts facts;
     return decoder.decode(raw_image(random_program(program, 100)), facts).runs.at(0).layout;
@@ -272,7 +276,7 @@ TEST_CASE("runs at different addresses share one layout, in every version") {
   Random random(5);
   for (const u32 version : {5, 7, 8, 9, 10, 11}) {
     NamePool names(md5_hash);
-    RawDecoder decoder(names, available_kernels().front(), Budgets().shared_cache);
+    RawDecoder decoder(names, available_kernels().front(), usual_limits, Budgets().shared_cache, no_binaries, CorrelationKind::any);
     const ImageSpec program = random_program("f", 100, version);
     const std::string first = raw_image(random_run(program, random));
     const std::string second = raw_image(random_run(program, random));

@@ -10,12 +10,13 @@ InstrMerge::InstrMerge(const std::vector<Weighted>& files, MergeOptions options)
     InstrFamily::Local& local = locals.at(input % locals.size());
     FileFacts facts;
     InstrFamily::File file = family_.decode(local, files[input].bytes, facts);
-    InstrFamily::normalise(file);
-    InstrFamily::accumulate(local, file, files[input].weight, input);
+    InstrFamily::normalise(local, file, facts);
+    family_.accumulate(local, file, files[input].weight, input);
     for (const Message& warning : facts.warnings) findings.warn(warning, input);
   }
   const std::array all = {&locals.front(), &locals.back()};
-  result = instr::settle(family_.shard_merge(all), options_.instr, findings);
+  InstrFamily::Merged merged = family_.shard_merge(all);
+  result = instr::settle(std::move(merged.counts), std::move(merged.heap), options_.instr, findings);
   said = all_said(findings.groups());
 }
 

@@ -63,6 +63,8 @@ def test_real_profiles_merge_as_in_profile_merger(name, version):
     path = public_samples("gcc-autofdo") / name
     merge("-o", "ours", path, path)
     run(tool("profile_merger"), f"--gcov_version={version}", "--output_file=theirs", path, path)
+    # profile_merger drops a function that has no samples.
+    merge("--min-function-count=1", "-o", "ours", "ours")
     assert afdo.differences(Path("ours"), Path("theirs")) == []
     ours, theirs = (re.sub(r"  \S+:\d+", "", dump_gcov(version, each)) for each in ("ours", "theirs"))
     assert ours == theirs and "longest_match" in ours

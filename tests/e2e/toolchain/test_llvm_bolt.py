@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -23,8 +24,12 @@ def instrumented_runs(*flags):
 
 
 def as_yaml(fdata, *options):
-    bolt("-data", fdata, "-w", f"{fdata}.yaml", "-o", os.devnull, *options)
-    return Path(f"{fdata}.yaml")
+    """llvm-bolt 22 may crash on pseudo probes once it has written the YAML, so the file is judged, not the status."""
+    path = Path(f"{fdata}.yaml")
+    command = [tool("llvm-bolt-22"), "program", "-data", fdata, "-w", path, "-o", os.devnull, *options]
+    subprocess.run(command, capture_output=True, check=False)
+    assert path.read_text().endswith("\n...\n")
+    return path
 
 
 def check_optimises_with(profile, *options):

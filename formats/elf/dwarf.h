@@ -1,0 +1,65 @@
+// Small conveniences over libdw.
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include <optional>
+#include <string_view>
+
+#include "formats/elf/file.h"
+
+namespace profuse::elf {
+
+// These follow an entry's abstract origin and specification.
+inline std::string_view text_of(Dwarf_Die& entry, unsigned attribute) {
+  Dwarf_Attribute found;
+  const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, attribute, &found));
+  return text != nullptr ? text : "";
+}
+inline std::optional<u64> number_of(Dwarf_Die& entry, unsigned attribute) {
+  Dwarf_Attribute found;
+  Dwarf_Word number = 0;
+  if (dwarf_formudata(dwarf_attr_integrate(&entry, attribute, &found), &number) != 0) return std::nullopt;
+  return number;
+}
+
+template <class Visit>
+void for_each_child(Dwarf_Die& parent, const Visit& visit) {
+  Dwarf_Die child;
+  for (int status = dwarf_child(&parent, &child); status == 0; status = dwarf_siblingof(&child, &child)) visit(child);
+}
+
+// Calls visit(entry) for each function below `scope`, those of local classes too.
+template <class Visit>
+void for_each_function(Dwarf_Die& scope, const Visit& visit, unsigned depth = 0) {
+  constexpr unsigned deepest = 500;  // so that damaged debug info cannot exhaust the stack
+  for_each_child(scope, [&](Dwarf_Die& child) {
+    const int tag = dwarf_tag(&child);
+    if (tag == DW_TAG_subprogram) visit(child);
+    if (tag != DW_TAG_inlined_subroutine && depth < deepest) for_each_function(child, visit, depth + 1);
+  });
+}
+
+// Calls visit(unit, contents) for each compilation unit. The two differ if the contents are in a .dwo file.
+template <class Visit>
+void for_each_unit(File& file, const Visit& visit) {
+  Dwarf_CU* cursor = nullptr;
+  for (;;) {
+    u8 type = 0;
+    Dwarf_Die unit;
+    Dwarf_Die split;
+    const int status = dwarf_get_units(file.debug_info(), cursor, &cursor, nullptr, &type, &unit, &split);
+    if (status > 0) return;
+    if (status < 0) throw Error("the debug info of {} cannot be read: {}", file.path(), dwarf_errmsg(-1));
+    if (type == DW_UT_compile) visit(unit, unit);
+    if (type != DW_UT_skeleton) continue;
+    if (split.addr == nullptr) {
+      throw Error("the debug info of {} is split, and a .dwo file is missing", file.path())
+          .with_cure("put the .dwo files where the build left them; a .dwp package is not read");
+    }
+    visit(unit, split);
+  }
+}
+
+}  // namespace profuse::elf

@@ -1,0 +1,39 @@
+// A program built with -profile-correlate dumps only its counters and bitmap. The rest stays in the binary:
+//
+//   binary       the sections __llvm_covdata and __llvm_covnames hold a raw image's records and names
+//   debug-info   each function has a DWARF variable __profc_*, at its counters and annotated with its name, hash and
+//                number of counters, and under MC/DC a variable __profbm_*, at its bitmap
+//
+// Either way, pointers are link-time addresses in the sections __llvm_prf_cnts and __llvm_prf_bits.
+#pragma once
+
+#include <string>
+
+#include "formats/elf/file.h"
+#include "formats/instr/raw_image.h"
+
+namespace profuse::instr {
+
+enum class CorrelationKind : u8 { any, binary, debug_info };
+
+// The parts that the images of one binary lack.
+class Correlation {
+ public:
+  // Whether `file` has data of this kind, for a dump with as many counters as `image`.
+  static bool can_read(const elf::File& file, CorrelationKind kind, const RawImage& image);
+
+  Correlation(elf::File& file, CorrelationKind kind, const RawImage& image);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  // The image then points into this object.
+  void complete(RawImage& image) const;
+
+ private:
+  std::string path_;
+  std::string records_;
+  std::string names_;
+  u64 counters_address_ = 0;
+  u64 bitmap_address_ = 0;
+};
+
+}  // namespace profuse::instr

@@ -1,0 +1,152 @@
+#include <algorithm>
+#include <limits>
+
+#include "formats/instr/hash_table.h"
+#include "formats/instr/indexed.h"
+#include "formats/instr/names.h"
+#include "formats/instr/raw_image.h"
+#include "formats/instr/value_block.h"
+
+namespace profuse::instr {
+namespace {
+
+class IndexedReader {
+ public:
+  IndexedReader(std::string_view bytes, const Limits& limits, RecordList& out) : file_(bytes), limits_(&limits), out_(&out) {}
+
+  void read() {
+    Reader in = file_;
+    read_version(in);
+    in.read<u64>("the header");
+    const Place hash_place = in.place();
+    if (const u64 hash_type = in.read<u64>("the header"); hash_type != 0) {
+      throw damaged(hash_place, "names are hashed by method {}, but only 0, MD5, exists", hash_type);
+    }
+    const auto offset = [&](u32 first_version) { return out_->version >= first_version ? in.read<u64>("the header") : 0; };
+    const u64 buckets_offset = offset(0);
+    const u64 heap_offset = offset(since::memprof);
+    const u64 binary_ids_offset = offset(since::binary_ids);
+    const u64 traces_offset = offset(since::traces);
+    const u64 vtable_names_offset = offset(since::vtables);
+    if (out_->version >= since::summary) skip_summary(in);
+    if (out_->version >= since::summary && (out_->flags & flag::context_sensitive) != 0) skip_summary(in);
+
+    read_section(buckets_offset, "the hash table", [&](Reader& buckets) {
+      read_hash_table(in, buckets, [&](Reader& items) { read_entry(items); });
+    });
+    if ((out_->flags & flag::heap) != 0) out_->heap_offset = heap_offset;
+    if (binary_ids_offset != 0) {
+      read_section(binary_ids_offset, "the binary ids", [&](Reader& ids) {
+        read_binary_ids(sized_section(ids, "the binary ids"), out_->binary_ids);
+      });
+    }
+    if (vtable_names_offset != 0) {
+      read_section(vtable_names_offset, "the vtable names",
+                   [&](Reader& names) { out_->vtable_names = read_names(sized_section(names, "the vtable names")); });
+    }
+    if (traces_offset != 0) read_section(traces_offset, "the temporal traces", [&](Reader& traces) { read_traces(traces); });
+  }
+
+ private:
+  void read_version(Reader& in) {
+    in.bytes(indexed_magic.size(), "the header");
+    const Place place = in.place();
+    const u64 word = in.read<u64>("the header");
+    out_->version = static_cast<u32>(word);
+    out_->flags = word - out_->version;
+    if (out_->version == 0 || out_->version > newest_indexed_version) {
+      throw Error(place, "unknown indexed profile version {}; profuse reads versions 1 to {}", out_->version, newest_indexed_version)
+          .with_cure("if a newer tool wrote it, update profuse");
+    }
+    if (const u64 unknown = out_->flags & ~(flag::of_raw_files | flag::heap)) {
+      throw Error(place, "unknown flag bits {:#x} in the indexed profile's version word", unknown)
+          .with_cure("if a newer tool wrote it, update profuse");
+    }
+  }
+
+  static void skip_summary(Reader& in) {
+    const u64 fields = in.read<u64>("the summary");
+    const u64 cutoffs = in.read<u64>("the summary");
+    in.array(fields, sizeof(u64), "the summary");
+    in.array(cutoffs, 3 * sizeof(u64), "the summary");
+  }
+
+  template <class Read>
+  void read_section(u64 offset, const char* name, const Read& read) {
+    Reader in = file_.at(offset, name);
+    read(in);
+    out_->end = std::max(out_->end, in.place().number);
+  }
+
+  static Reader sized_section(Reader& in, const char* name) { return in.within(in.padded(in.read<u64>(name), name), name); }
+
+  void read_entry(Reader& in) {
+    const char* header = in.bytes(3 * sizeof(u64), "a function's entry").data();
+    const std::string_view name = in.bytes(load<u64>(header + 8), "a function's name");
+    limits_->check_name(name, in.place_of(name.data()));
+    Reader data = in.within(in.bytes(load<u64>(header + 16), "a function's records"), "its entry");
+    while (!data.empty()) read_record(data, out_->records.emplace_back(ListedRecord{name, load<u64>(header)}));
+  }
+
+  void read_record(Reader& in, ListedRecord& record) {
+    const auto index = static_cast<u32>(out_->records.size() - 1);
+    record.hash = in.read<u64>("a function hash");
+    const u64 counters = out_->version == 1 ? in.rest().size() / sizeof(u64) : in.read<u64>("the number of counters");
+    if (counters == 0 || counters > std::numeric_limits<u32>::max()) {
+      throw damaged(in.place(), "the number of counters, before this point, is {}", counters);
+    }
+    record.counters = static_cast<u32>(counters);
+    const char* counts = in.array(counters, sizeof(u64), "the counters").data();
+    for (u64 i = 0; i < counters; ++i) out_->counts.push_back(load<u64>(counts + i * sizeof(u64)));
+
+    if (out_->version >= since::bitmaps) read_bitmap(in, record);
+    if (out_->version >= since::packed_bitmaps) {
+      const std::string_view bits = in.padded(in.read<u64>("the uniformity bits"), "the uniformity bits");
+      if (!bits.empty()) out_->uniformity_bits.emplace_back(index, bits);
+    }
+    if (out_->version < since::values) return;
+    if (in.rest().starts_with(empty_value_block)) {
+      in.bytes(empty_value_block.size(), "value profile data");
+      return;
+    }
+    record.sites = read_value_block(in.within(take_value_block(in), "its value block"), nullptr,
+                                    [&](const SiteValue& seen) { out_->values.push_back({index, seen}); });
+  }
+
+  void read_bitmap(Reader& in, ListedRecord& record) {
+    const u64 size = in.read<u64>("the bitmap's size");
+    if (size == 0) return;
+    if (size > std::numeric_limits<u32>::max()) throw damaged(in.place(), "a bitmap claims {} bytes", size);
+    record.bitmap_size = static_cast<u32>(size);
+    const bool is_packed = out_->version >= since::packed_bitmaps;
+    const std::string_view bytes = is_packed ? in.padded(size, "a bitmap") : in.array(size, sizeof(u64), "a bitmap");
+    for (size_t i = 0; i < size; ++i) out_->bitmaps.push_back(bytes[is_packed ? i : i * sizeof(u64)]);
+  }
+
+  void read_traces(Reader& in) {
+    u64 count = in.read<u64>("the number of traces");
+    out_->traces.stream_size = in.read<u64>("the traces' stream size");
+    for (; count > 0; --count) {
+      Trace& trace = out_->traces.sample.emplace_back(Trace{in.read<u64>("a trace's weight")});
+      for (u64 length = in.read<u64>("a trace's length"); length > 0; --length) trace.functions.push_back(in.read<u64>("a trace"));
+    }
+  }
+
+  Reader file_;
+  const Limits* limits_;
+  RecordList* out_;
+};
+
+}  // namespace
+
+// The seventh byte is the first that differs from a big-endian raw profile's magic.
+bool looks_like_indexed(std::string_view bytes) {
+  return bytes.size() >= 7 && indexed_magic.starts_with(bytes.substr(0, indexed_magic.size()));
+}
+
+void read_indexed(std::string_view bytes, const Limits& limits, RecordList& out) {
+  out.clear();
+  IndexedReader(bytes, limits, out).read();
+}
+
+}  // namespace profuse::instr

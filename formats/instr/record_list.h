@@ -1,0 +1,49 @@
+// What a reader makes of an indexed or text profile. The lists are used again for file after file, so that reading
+// allocates nothing. A function may come twice.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/instr/profile.h"
+
+namespace profuse::instr {
+
+struct ListedRecord {
+  std::string_view name;
+  u64 name_hash = 0;  // as the file gives it; 0 in text
+  u64 hash = 0;
+  u32 counters = 0;
+  u32 bitmap_size = 0;
+  SiteCounts sites{};
+};
+
+struct RecordList {
+  void clear() {
+    version = 0;
+    flags = heap_offset = end = 0;
+    records.clear();
+    counts.clear();
+    bitmaps.clear();
+    values.clear();
+    uniformity_bits.clear();
+    binary_ids.clear();
+    vtable_names.clear();
+    traces = {};
+  }
+
+  u32 version = 0;  // 0 for text
+  u64 flags = 0;
+  std::vector<ListedRecord> records;
+  std::vector<u64> counts;  // of each record in turn, as are the bitmaps and values
+  std::vector<u8> bitmaps;
+  std::vector<FunctionValue> values;
+  std::vector<std::pair<u32, std::string_view>> uniformity_bits;  // of the records that have them
+  std::vector<std::string_view> binary_ids;
+  std::vector<std::string> vtable_names;
+  Traces traces;
+  u64 heap_offset = 0;  // of the heap section, if there is one
+  u64 end = 0;          // of the last of the other sections
+};
+
+}  // namespace profuse::instr

@@ -1,0 +1,16 @@
+// The options for LLVM instrumentation and heap profiles.
+#pragma once
+
+#include "pipeline/cli/option_table.h"
+#include "pipeline/options.h"
+
+namespace profuse::cli {
+
+void declare_instr_options(OptionTable& table, MergeOptions& options);
+
+// Those that find binaries, without which some raw profiles cannot be read at all.
+void declare_binary_options(OptionTable& table, MergeOptions& options);
+
+u32 parse_llvm_release(const std::string& text);
+
+}  // namespace profuse::cli

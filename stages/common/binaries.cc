@@ -1,0 +1,92 @@
+#include "stages/common/binaries.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "formats/common/text.h"
+#include "stages/common/debuginfod.h"
+
+namespace profuse {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string spell(std::string_view build_id) { return build_id.empty() ? "<None>" : to_hex(build_id); }
+
+}  // namespace
+
+BinaryFinder::BinaryFinder(BinarySearch search) : search_(std::move(search)) {
+  for (const std::string& path : search_.paths) {
+    const elf::File file(path);
+    named_.push_back({path, std::string(file.build_id()), std::string(file.debug_link())});
+  }
+  for (const std::string& directory : search_.directories) {
+    if (std::error_code ignored; !fs::is_directory(directory, ignored)) {
+      throw Error("{}: there is no such directory of debug files", directory);
+    }
+  }
+}
+
+bool BinaryFinder::was_named(std::string_view build_id) const {
+  return std::ranges::find(named_, build_id, &Named::build_id) != named_.end();
+}
+
+std::vector<std::string> BinaryFinder::local_candidates(std::string_view build_id) const {
+  std::vector<std::string> paths;
+  for (const Named& named : named_) {
+    if (named.build_id != build_id) continue;
+    paths.push_back(named.path);
+    if (named.debug_link.empty()) continue;
+    const fs::path directory = fs::path(named.path).parent_path();
+    paths.insert(paths.end(), {directory / named.debug_link, directory / ".debug" / named.debug_link});
+  }
+  if (build_id.empty()) return paths;
+  const std::string hex = to_hex(build_id);
+  for (const std::string& directory : search_.directories) {
+    const std::string stem = fs::path(directory) / ".build-id" / hex.substr(0, 2) / hex.substr(2);
+    paths.insert(paths.end(), {stem + ".debug", stem});
+  }
+  return paths;
+}
+
+std::unique_ptr<elf::File> BinaryFinder::open(std::string_view build_id,
+                                              const std::function<bool(const elf::File&)>& is_useful) const {
+  const auto try_path = [&](const std::string& path) -> std::unique_ptr<elf::File> {
+    if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return nullptr;
+    auto file = std::make_unique<elf::File>(path);
+    return file->build_id() == build_id && is_useful(*file) ? std::move(file) : nullptr;
+  };
+  const std::vector<std::string> candidates = local_candidates(build_id);
+  for (const std::string& path : candidates) {
+    if (auto file = try_path(path)) return file;
+  }
+  for (const Artifact artifact : {Artifact::debug_info, Artifact::executable}) {
+    if (!search_.asks_debuginfod || build_id.empty()) break;
+    if (auto file = try_path(fetch_from_debuginfod(build_id, artifact).value_or(""))) return file;
+  }
+  return was_named(build_id) ? std::make_unique<elf::File>(candidates.front()) : nullptr;
+}
+
+std::string BinaryFinder::describe_search() const {
+  constexpr size_t most_named = 3;
+  std::string tried;
+  for (const Named& named : std::span(named_).first(std::min(named_.size(), most_named))) {
+    tried += named.build_id.empty() ? fmt::format("{} has no build id; ", named.path)
+                                    : fmt::format("{} has build id {}; ", named.path, to_hex(named.build_id));
+  }
+  if (named_.size() > most_named) tried += fmt::format("{} more do not match; ", named_.size() - most_named);
+  if (!search_.directories.empty()) tried += "no debug file directory has it; ";
+  if (search_.asks_debuginfod) tried += "no debuginfod server has it; ";
+  return tried;
+}
+
+Message BinaryFinder::with_ids(Message message, std::span<const std::string_view> build_ids) {
+  message.lines.emplace_back();
+  for (std::set<std::string_view> listed; const std::string_view id : build_ids) {
+    if (listed.insert(id).second) message.lines.push_back(" BuildId: " + spell(id));
+  }
+  return message;
+}
+
+}  // namespace profuse

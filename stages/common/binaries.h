@@ -1,0 +1,86 @@
+// Finding the binary that a profile was taken from, by its build id.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/elf/file.h"
+
+namespace profuse {
+
+struct BinarySearch {
+  std::vector<std::string> paths;
+  std::vector<std::string> directories;  // laid out as .build-id/XX/REST.debug
+  bool asks_debuginfod = false;
+};
+
+// Safe to use from any thread.
+class BinaryFinder {
+ public:
+  // Throws an Error if a path is not an ELF file, or a directory is missing.
+  explicit BinaryFinder(BinarySearch search);
+
+  [[nodiscard]] bool was_named(std::string_view build_id) const;
+
+  // The first file with this id that is useful, of those named, their debug links, the directories and the servers.
+  // Failing that, a named one that is not, so that its fault can be reported. Failing that, null.
+  [[nodiscard]] std::unique_ptr<elf::File> open(std::string_view build_id,
+                                                const std::function<bool(const elf::File&)>& is_useful) const;
+
+  // For the message that a binary was not found: where it was looked for, with "; " after each place.
+  [[nodiscard]] std::string describe_search() const;
+  // Lists the ids below `message`, each once, as llvm-profdata does.
+  [[nodiscard]] static Message with_ids(Message message, std::span<const std::string_view> build_ids);
+
+ private:
+  struct Named {
+    std::string path;
+    std::string build_id;
+    std::string debug_link;
+  };
+
+  [[nodiscard]] std::vector<std::string> local_candidates(std::string_view build_id) const;
+
+  BinarySearch search_;
+  std::vector<Named> named_;
+};
+
+// What was made of each build id's binary, or why nothing could be. Safe to use from any thread.
+template <class Value>
+class ByBuildId {
+ public:
+  // Calls make(), which gives a unique_ptr that may be null, the first time that an id is asked for.
+  template <class Make>
+  Value* get(std::string_view build_id, const Make& make) {
+    Entry& entry = [&]() -> Entry& {
+      const std::scoped_lock lock(mutex_);
+      return entries_[std::string(build_id)];
+    }();
+    const std::scoped_lock lock(entry.mutex);
+    try {
+      if (!std::exchange(entry.was_tried, true)) entry.value = make();
+    } catch (...) {
+      entry.failure = std::current_exception();
+    }
+    if (entry.failure) std::rethrow_exception(entry.failure);
+    return entry.value.get();
+  }
+
+ private:
+  struct Entry {
+    std::mutex mutex;
+    bool was_tried = false;
+    std::unique_ptr<Value> value;
+    std::exception_ptr failure;
+  };
+
+  std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace profuse

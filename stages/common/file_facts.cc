@@ -1,0 +1,19 @@
+#include "stages/common/file_facts.h"
+
+#include "formats/common/text.h"
+
+namespace profuse {
+
+void check_last_line(std::string_view text, FileFacts& facts) {
+  const std::string_view last = trim(text.substr(text.rfind('\n') + 1));
+  if (last.empty() || last.front() == '#') return;
+  facts.warnings.push_back(Message(line_at(text, text.size()), "the last line has no newline, so its count may be cut short")
+                               .with_cure("if the file is whole, end it with a newline"));
+}
+
+Message missing_end_marker() {
+  return Message("the closing '...' is missing, so the file may be truncated")
+      .with_cure("if the file is whole, end it with a line of three dots");
+}
+
+}  // namespace profuse

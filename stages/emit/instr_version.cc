@@ -1,0 +1,78 @@
+#include "stages/emit/instr_version.h"
+
+#include <algorithm>
+
+#include "formats/instr/indexed.h"
+
+namespace profuse::instr {
+namespace {
+
+// Every release from 19 on reads it.
+constexpr u32 common_version = since::vtables;
+
+HashEvidence::Scheme pooled_scheme(const Provenance& inputs) {
+  return inputs.has_wide_hashes ? HashEvidence::Scheme::wide : inputs.unsure_hashes.scheme();
+}
+
+u32 version_for_compilers(const Provenance& inputs, Findings& findings) {
+  if (pooled_scheme(inputs) == HashEvidence::Scheme::narrow) {
+    return std::max(inputs.indexed_version, since::narrow_hashes);
+  }
+  if (pooled_scheme(inputs) == HashEvidence::Scheme::unsure &&
+      inputs.indexed_version < since::narrow_hashes) {
+    findings.warn(
+        Message(
+            "the profiles do not show whether clang 22 or an earlier one made them; version {} is written, "
+            "which suits 19 to 21",
+            inputs.indexed_version)
+            .with_cure("clang 22's -fprofile-instr-use needs --llvm-version=22; llvm-cov is not affected"));
+  }
+  return inputs.indexed_version;
+}
+
+void check_hashes_suit(u32 version, const Provenance& inputs, Findings& findings) {
+  const bool wants_narrow = version >= since::narrow_hashes;
+  if (wants_narrow ? !inputs.has_wide_hashes : !inputs.has_narrow_hashes) return;
+  findings.warn(
+      Message("some front-end profiles are from {}; in indexed version {}, -fprofile-instr-use will not "
+              "find their larger functions",
+              wants_narrow ? "before clang 22" : "clang 22 or later", version)
+          .with_cure(fmt::format("llvm-cov is not affected; for those profiles pass --llvm-version={}",
+                                 wants_narrow ? "21 or lower" : "22 or higher")));
+}
+
+u32 version_for_release(u32 release, u64 flags) {
+  if (const u32 needed = first_release_with(flags); release < needed) {
+    throw Error("LLVM {} does not know the kind of counters that these profiles have", release)
+        .with_cure(fmt::format("pass --llvm-version={} or later", needed));
+  }
+  return indexed_version_of_release(release);
+}
+
+// Binary ids alone do not raise the version.
+u32 version_for_content(const Merged& merged) {
+  const Provenance& inputs = merged.provenance;
+  u32 version = indexed_version_of_release(first_release_with(inputs.flags));
+  if ((inputs.flags & flag::temporal) != 0) version = std::max(version, since::traces);
+  for (const std::vector<Record>& part : merged.parts) {
+    for (const Record& record : part) {
+      const bool is_from_text_alone = inputs.indexed_version == 0;
+      if (is_from_text_alone || record.sites[vtable] != 0) return common_version;
+      if (!record.bitmap.empty()) version = std::max(version, since::bitmaps);
+    }
+  }
+  return version;
+}
+
+}  // namespace
+
+u32 choose_version(const Merged& merged, bool has_heap, std::optional<u32> release, Findings& findings) {
+  const Provenance& inputs = merged.provenance;
+  const u32 version = release ? version_for_release(*release, inputs.flags)
+                              : std::max({version_for_compilers(inputs, findings), version_for_content(merged),
+                                          has_heap ? common_version : 0});
+  check_hashes_suit(version, inputs, findings);
+  return version;
+}
+
+}  // namespace profuse::instr

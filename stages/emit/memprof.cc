@@ -1,0 +1,55 @@
+#include "stages/emit/memprof.h"
+
+#include "formats/common/text.h"
+
+namespace profuse::memprof {
+namespace {
+
+void report_losses(const Merged& merged, const Schema& schema, u32 version, Findings& findings) {
+  const Extras& extras = merged.extras;
+  if (extras.lost_contexts > 0) {
+    findings.detail(Message("dropped {} that lay wholly in code without debug info", plural(extras.lost_contexts, "allocation context"))
+                        .about(Topic::loss));
+  }
+  if (extras.histograms > 0) {
+    findings.detail(Message("an indexed profile has no place for the inputs' {}", plural(extras.histograms, "access histogram"))
+                        .about(Topic::loss));
+  }
+  if (const size_t dropped = (extras.written_schema & ~schema).count(); dropped > 0) {
+    findings.warn(Message("dropped {} of the YAML inputs that compilers do not use", plural(dropped, "field"))
+                      .with_cure("to keep them, pass --memprof-full-schema")
+                      .about(Topic::loss));
+  }
+  const bool has_callees = std::ranges::any_of(merged.stacks, [](const auto& stack) {
+    return std::ranges::any_of(stack.second.calls, [](const auto& call) { return !call.second.empty(); });
+  });
+  for (const auto& [is_present, what] : {std::pair{has_callees, "callee GUIDs"}, {!extras.data.empty(), "data accesses"}}) {
+    if (!is_present || version >= 4) continue;
+    findings.warn(Message("the {} are dropped: MemProf version {} has none", what, version)
+                      .with_cure("to keep them, pass --memprof-version=4")
+                      .about(Topic::loss));
+  }
+}
+
+}  // namespace
+
+u32 first_release_with(u32 version) { return version >= 4 ? 21 : 19; }
+
+Profile settle(Merged merged, const EmitOptions& options, Findings& findings) {
+  const Schema schema = options.full_schema ? full_schema : merged.extras.stored_schema;
+  report_losses(merged, schema, options.version, findings);
+  u64 scaled = 0;
+  for (auto& [stack, sites] : merged.stacks) {
+    bool was_scaled = false;
+    for (auto& [function, block] : sites.allocations) was_scaled |= block.fit(schema);
+    scaled += was_scaled ? 1 : 0;
+  }
+  if (scaled > 0) {
+    findings.warn(Message("counter overflow in {}: the counts and totals are scaled down together, which keeps their averages",
+                          plural(scaled, "allocation context"))
+                      .about(Topic::saturation));
+  }
+  return {std::move(merged.stacks), std::move(merged.extras.data), schema};
+}
+
+}  // namespace profuse::memprof

@@ -1,0 +1,93 @@
+#include "stages/merge/memprof_sums.h"
+
+#include <tbb/parallel_sort.h>
+
+#include "formats/common/counts.h"
+
+namespace profuse::memprof {
+
+void Extras::add(const Extras& other, u64 weight) {
+  data.add(other.data, weight);
+  stored_schema |= other.stored_schema;
+  written_schema |= other.written_schema;
+  add_to(lost_contexts, other.lost_contexts);
+  add_to(histograms, other.histograms);
+  build_ids.insert(other.build_ids.begin(), other.build_ids.end());
+}
+
+void Sums::add(std::span<const Dump> dumps, std::span<const Sighting> seen, u64 weight) {
+  blocks_.resize(known.size());
+  for (const auto [stack, dump, context] : seen) {
+    blocks_[stack].add(dump->block_of(*context), weight);
+    extras.histograms += context->histogram.empty() ? 0 : 1;
+  }
+  for (const Dump& dump : dumps) {
+    extras.lost_contexts += dump.contexts.size();
+    if (!dump.segments.empty()) extras.build_ids.emplace(dump.segments.front().build_id);
+  }
+  extras.lost_contexts -= seen.size();
+}
+
+void Sums::add(const Profile& profile, u64 weight) {
+  extras.data.add(profile.data, weight);
+  shards_->add_batch(
+      profile.stacks.size(), [&](size_t i) { return absl::HashOf(profile.stacks[i].first); },
+      [&](auto& shard, size_t i) { shard[profile.stacks[i].first].add(profile.stacks[i].second, weight); });
+}
+
+// An allocation goes into the record of each function at its innermost address. Every other frame is a call site of
+// its function, and that function's record gets the whole chain of the frame's address.
+void Sums::flush() {
+  std::vector<size_t> used;
+  absl::flat_hash_map<const Chain*, bool> is_ever_caller;
+  for (size_t i = 0; i < blocks_.size(); ++i) {
+    if (blocks_[i].known.none()) continue;  // learnt from a file that turned out bad
+    used.push_back(i);
+    is_ever_caller.try_emplace(known[i].front(), false);
+    for (const Chain* chain : known[i].subspan(1)) is_ever_caller[chain] = true;
+  }
+
+  constexpr size_t stacks_in_a_batch = 1024;
+  in_batches(used.size(), stacks_in_a_batch, [&](size_t first, size_t last) {
+    std::vector<Stack> stacks(last - first);
+    for (size_t i = 0; i < stacks.size(); ++i) {
+      for (const Chain* chain : known[used[first + i]]) stacks[i].insert(stacks[i].end(), chain->frames.begin(), chain->frames.end());
+    }
+    shards_->add_batch(
+        stacks.size(), [&](size_t i) { return absl::HashOf(stacks[i]); },
+        [&](auto& shard, size_t i) {
+          Sites& sites = shard[stacks[i]];
+          std::set<Guid> functions;
+          for (const Frame& frame : known[used[first + i]].front()->frames) functions.insert(frame.function);
+          for (const Guid function : functions) sites.allocations[function].add(blocks_[used[first + i]]);
+        });
+  });
+
+  std::vector<std::pair<const Chain*, bool>> chains(is_ever_caller.begin(), is_ever_caller.end());
+  std::erase_if(chains, [](const auto& chain) { return !chain.second && chain.first->frames.size() == 1; });
+  shards_->add_batch(
+      chains.size(), [&](size_t i) { return absl::HashOf(chains[i].first->frames); },
+      [&](auto& shard, size_t i) {
+        const auto [chain, is_caller] = chains[i];
+        Sites& sites = shard[chain->frames];
+        for (const Frame& frame : std::span(chain->frames).subspan(is_caller ? 0 : 1)) sites.calls[frame.function];
+      });
+  std::exchange(blocks_, {});
+  known.forget();
+}
+
+Merged shard_merge(std::span<Sums* const> all, StackShards& shards) {
+  Merged merged;
+  for (const Sums* sums : all) merged.extras.add(sums->extras);
+  side_by_side(all.size(), [&](size_t i) { all[i]->flush(); });
+  for (size_t i = 0; i < shard_count; ++i) {
+    for (auto entry = shards[i].begin(); entry != shards[i].end();) {
+      auto taken = shards[i].extract(entry++);
+      merged.stacks.emplace_back(std::move(taken.key()), std::move(taken.mapped()));
+    }
+  }
+  tbb::parallel_sort(merged.stacks, [](const auto& a, const auto& b) { return a.first < b.first; });
+  return merged;
+}
+
+}  // namespace profuse::memprof

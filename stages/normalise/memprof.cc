@@ -1,0 +1,120 @@
+#include "stages/normalise/memprof.h"
+
+#include <algorithm>
+
+#include "formats/common/text.h"
+
+namespace profuse::memprof {
+namespace {
+
+// In a stack's key, a module's number stands above each address. No linker places code this high.
+constexpr unsigned address_bits = 44;
+
+}  // namespace
+
+// One process's modules, each looked for only once an address falls in it.
+class KnownStacks::AddressSpace {
+ public:
+  AddressSpace(const Dump& dump, Modules& modules) : modules_(&modules) {
+    for (const Segment& segment : dump.segments) mappings_.push_back({segment});
+    std::ranges::sort(mappings_, {}, [](const Mapping& mapping) { return mapping.segment.end; });
+  }
+
+  // Calls visit(module, address in its file) for each address that lies in a module that was found.
+  template <class Visit>
+  void for_each_address(const RawContext& context, const Visit& visit) {
+    for (size_t i = 0; i < context.addresses.size(); i += sizeof(u64)) {
+      const u64 address = load<u64>(&context.addresses[i]);
+      if (!last_.segment.holds(address)) last_ = mapping_at(address);
+      const u64 in_file = address - last_.segment.bias;
+      if (last_.module != nullptr && in_file >> address_bits == 0) visit(*last_.module, in_file);
+    }
+  }
+
+ private:
+  struct Mapping {
+    Segment segment{};
+    Module* module = nullptr;
+    bool was_sought = false;
+  };
+
+  Mapping mapping_at(u64 address) {
+    const auto found = std::ranges::lower_bound(mappings_, address, {}, [](const Mapping& mapping) { return mapping.segment.end; });
+    if (found == mappings_.end() || !found->segment.holds(address)) return {};
+    if (!std::exchange(found->was_sought, true)) found->module = modules_->find(found->segment.build_id);
+    return *found;
+  }
+
+  Modules* modules_;
+  std::vector<Mapping> mappings_;
+  Mapping last_;
+};
+
+// A library that merely turns up in a search does not stand in for the program, but one that was named does.
+void KnownStacks::check_program(const Dump& dump, std::span<const Dump> all, std::vector<Message>& warnings) {
+  if (!dump.segments.empty() && modules_->find(dump.segments.front().build_id) != nullptr) return;
+  const BinaryFinder& finder = modules_->finder();
+  const auto is_named = [&](const Segment& segment) { return !segment.build_id.empty() && finder.was_named(segment.build_id); };
+  if (std::ranges::any_of(dump.segments, is_named)) {
+    warnings.push_back(Message("the program, with build id {}, was not found, so the stacks have only libraries' frames",
+                               to_hex(dump.segments.front().build_id))
+                           .with_cure("give it with another --profiled-binary")
+                           .about(Topic::loss));
+    return;
+  }
+  std::vector<std::string_view> build_ids;
+  for (const Dump& each : all) {
+    for (const Segment& segment : each.segments) build_ids.push_back(segment.build_id);
+  }
+  // The first wording is llvm-profdata's, because scripts look for it.
+  const std::string search = finder.describe_search();
+  Message message = search.empty()
+                        ? Message("Path to profiled binary is empty, expected binary with one of the following build ids:")
+                        : Message("the profiled binary was not found: {}expected binary with one of the following build ids:", search);
+  message.cure = !build_ids.empty() && build_ids.front().empty()
+                     ? "link the program with -Wl,--build-id, and profile it again"
+                     : "the first is the program's; give it with --profiled-binary, --debug-file-directory or --debuginfod";
+  throw Error(BinaryFinder::with_ids(std::move(message), build_ids));
+}
+
+u32 KnownStacks::find_or_learn(const RawContext& context, AddressSpace& space) {
+  key_.clear();
+  space.for_each_address(context, [&](const Module& module, u64 address) { key_.push_back(u64{module.number()} << address_bits | address); });
+  if (const auto found = indexes_.find(key_); found != indexes_.end()) return found->second;
+
+  Known known;
+  space.for_each_address(context, [&](Module& module, u64 address) {
+    const Chain& chain = module.chain_at(address);
+    if (!chain.frames.empty()) known.chains.push_back(&chain);
+    if (chain.is_thin) known.thin_module = &module;
+  });
+  memory_ += 2 * (sizeof(Known) + sizeof(key_) + key_.size() * sizeof(u64));
+  stacks_.push_back(std::move(known));
+  return indexes_[key_] = static_cast<u32>(stacks_.size() - 1);
+}
+
+std::vector<Sighting> KnownStacks::read(std::span<const Dump> dumps, std::vector<Message>& warnings) {
+  std::vector<Sighting> seen;
+  const Module* thin_module = nullptr;
+  for (const Dump& dump : dumps) {
+    if (dump.contexts.empty()) continue;
+    check_program(dump, dumps, warnings);
+    AddressSpace space(dump, *modules_);
+    for (const RawContext& context : dump.contexts) {
+      const u32 index = find_or_learn(context, space);
+      if (stacks_[index].thin_module != nullptr) thin_module = stacks_[index].thin_module;
+      if (!stacks_[index].chains.empty()) seen.push_back({index, &dump, &context});
+    }
+  }
+  if (seen.empty()) {
+    throw Error("the debug info has no function for any address in the dump's stacks")
+        .with_cure("build with -gmlt -fdebug-info-for-profiling, or with -g");
+  }
+  if (thin_module != nullptr) {
+    warnings.push_back(Message("the debug info of {} is too thin: a compiler will not match these stacks", thin_module->path())
+                           .with_cure("build with -fdebug-info-for-profiling as well as -gmlt, or with -g"));
+  }
+  return seen;
+}
+
+}  // namespace profuse::memprof

@@ -1,0 +1,50 @@
+// The normalise stage for raw heap dumps: from a process's addresses to stacks that mean the same in every run.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <span>
+
+#include "stages/normalise/memprof_modules.h"
+
+namespace profuse::memprof {
+
+struct Sighting {
+  u32 stack = 0;  // among the known ones
+  const Dump* dump = nullptr;
+  const RawContext* context = nullptr;
+};
+
+// The stacks that one thread has met. Less the load bias, a stack's addresses are the same in every run, so one
+// look-up replaces symbolising it.
+class KnownStacks {
+ public:
+  explicit KnownStacks(Modules& modules) : modules_(&modules) {}
+
+  // Learns the stacks that are new, and leaves out those of which no frame is left. Throws an Error if a dump's
+  // program is not found, or explains none of its stacks.
+  std::vector<Sighting> read(std::span<const Dump> dumps, std::vector<Message>& warnings);
+
+  [[nodiscard]] size_t size() const { return stacks_.size(); }
+  [[nodiscard]] std::span<const Chain* const> operator[](size_t index) const { return stacks_[index].chains; }
+  [[nodiscard]] size_t memory() const { return memory_; }
+  void forget() { *this = KnownStacks(*modules_); }
+
+ private:
+  struct Known {
+    std::vector<const Chain*> chains;
+    const Module* thin_module = nullptr;
+  };
+  class AddressSpace;
+
+  void check_program(const Dump& dump, std::span<const Dump> all, std::vector<Message>& warnings);
+  u32 find_or_learn(const RawContext& context, AddressSpace& space);
+
+  Modules* modules_;
+  absl::flat_hash_map<std::vector<u64>, u32> indexes_;
+  std::vector<Known> stacks_;
+  std::vector<u64> key_;
+  size_t memory_ = 0;
+};
+
+}  // namespace profuse::memprof

@@ -1,0 +1,56 @@
+// The binaries that raw heap dumps were taken from, and what their addresses mean.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
+
+#include <atomic>
+
+#include "formats/elf/symboliser.h"
+#include "formats/memprof/profile.h"
+#include "formats/memprof/raw.h"
+#include "stages/common/binaries.h"
+
+namespace profuse::memprof {
+
+// One address: its function and those that it was inlined into. No frames if it is to be left out of stacks.
+struct Chain {
+  Stack frames;
+  std::vector<std::string_view> names;  // of the frames' functions
+  bool is_thin = false;                 // its debug info lacks the lines on which functions start
+};
+
+// An executable or shared library. Safe to use from any thread; each address is resolved once.
+class Module {
+ public:
+  Module(std::unique_ptr<elf::File> file, u32 number) : file_(std::move(file)), symboliser_(*file_), number_(number) {}
+
+  [[nodiscard]] const std::string& path() const { return file_->path(); }
+  // Distinct within a job.
+  [[nodiscard]] u32 number() const { return number_; }
+  const Chain& chain_at(u64 address);
+
+ private:
+  std::unique_ptr<elf::File> file_;
+  elf::Symboliser symboliser_;
+  u32 number_;
+  std::mutex mutex_;
+  absl::node_hash_map<u64, Chain> chains_;
+};
+
+// Safe to use from any thread.
+class Modules {
+ public:
+  explicit Modules(const BinaryFinder& finder) : finder_(&finder) {}
+
+  [[nodiscard]] const BinaryFinder& finder() const { return *finder_; }
+  // Null if there is no such binary.
+  Module* find(std::string_view build_id);
+
+ private:
+  const BinaryFinder* finder_;
+  ByBuildId<Module> modules_;
+  std::atomic<u32> opened_ = 0;
+};
+
+}  // namespace profuse::memprof

@@ -1,0 +1,21 @@
+#include "stages/read/remapping.h"
+
+#include "formats/common/text.h"
+#include "stages/read/loader.h"
+
+namespace profuse {
+
+Remapping read_remapping(const std::string& path) {
+  Remapping remapping;
+  for_each_listed(path, [&](std::string_view line) {
+    const size_t space = line.find_first_of(" \t");
+    const std::string_view new_name = space == std::string_view::npos ? "" : trim(line.substr(space));
+    if (new_name.empty() || new_name.find_first_of(" \t") != std::string_view::npos) {
+      throw Error("'{}' is not OLD NEW: two names, with a space between them", excerpt(line));
+    }
+    remapping.emplace(line.substr(0, space), new_name);
+  });
+  return remapping;
+}
+
+}  // namespace profuse

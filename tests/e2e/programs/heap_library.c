@@ -1,0 +1,3 @@
+#include <stdlib.h>
+
+void* library_block(void) { return malloc(777); }

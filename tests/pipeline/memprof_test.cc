@@ -1,0 +1,122 @@
+#include "formats/instr/indexed.h"
+#include "formats/memprof/raw.h"
+#include "formats/memprof/section.h"
+#include "tests/support/determinism.h"
+#include "tests/support/heap_builder.h"
+
+namespace profuse::testing {
+namespace {
+
+using namespace memprof;
+
+MergeOptions writing(u32 version, bool all_fields = true) {
+  MergeOptions options;
+  options.instr.heap = {version, all_fields};
+  return options;
+}
+
+Profile heap_in(const std::string& indexed) {
+  instr::RecordList list;
+  instr::read_indexed(indexed, {}, list);
+  return read_section(indexed, list.heap_offset).profile;
+}
+
+std::string one_site(const std::string& block) {
+  return "---\nHeapProfileRecords:\n  - GUID: f\n    AllocSites:\n      - Callstack: [ { Function: f, LineOffset: 1, "
+         "Column: 2, IsInlineFrame: false } ]\n        MemInfoBlock: { " + block + " }\n...\n";
+}
+
+u64 merged_field(const std::vector<Weighted>& files, std::string_view name) {
+  const Profile profile = heap_in(merge_files(files, writing(3)).output);
+  REQUIRE(profile.stacks.size() == 1);
+  const auto index = static_cast<size_t>(std::ranges::find(fields, name, &Field::name) - fields.begin());
+  return static_cast<u64>(profile.stacks.front().second.allocations.at(md5_hash("f")).values.at(index));
+}
+
+TEST_CASE("each raw version's blocks, histograms and stacks are read") {
+  for (const u64 version : {3, 4, 5}) {
+    const std::string bytes = raw_dump(version, {{1, 2}, {3}}) + raw_dump(version, {}, "other");
+    const std::vector<Dump> dumps = read_raw(bytes);
+    REQUIRE(dumps.size() == 2);
+    CHECK(dumps[1].segments.at(0).build_id == "other");
+    const RawContext& context = dumps[0].contexts.at(1);
+    CHECK(load<u64>(context.addresses.data()) == 3);
+    CHECK(static_cast<u64>(dumps[0].block_of(context).values[field::total_lifetime_density]) == 23);
+    CHECK(dumps[0].histogram_of(context) == std::array<Counts, 3>{{{}, {7, 0x1800}, {7, 4096}}}.at(version - 3));
+  }
+}
+
+TEST_CASE("a fault in a raw dump is given with its offset") {
+  const std::string good = raw_dump(5, {{1, 2}});
+  const auto fault = [](const std::string& bytes) { return error_of([&] { read_raw(bytes); }); };
+  const auto with = [&](size_t offset, u64 word) {
+    std::string bytes = good;
+    store<u64>(&bytes[offset], word);
+    return bytes;
+  };
+  CHECK(fault(good) == "no error");
+  CHECK(fault(with(8, 2)) == Has("version 2 carries no build id"));
+  CHECK(fault(with(8, 6)) == Has("unknown MemProf raw version 6"));
+  CHECK(fault(with(16, 0)) == Has("offset 0x10: a dump's total size is 0"));
+  CHECK(fault(with(16, 1U << 30U)) == Has("truncated file"));
+  CHECK(fault(with(40, 1U << 30U)) == Has("offset 0x28: the offset 0x40000000 is out of order, or outside"));
+  CHECK(fault(with(48, u64{1} << 60U)) == Has("are needed for the segments"));
+  CHECK(fault(with(80, 33)) == Has("offset 0x50: a build id has 33 bytes"));
+  CHECK(fault(with(120, u64{1} << 60U)) == Has("are needed for the blocks"));
+  CHECK(fault(with(128, 5)) == Has("offset 0x80: a block has the stack id 5"));
+  CHECK(fault(with(good.size() - 24, 3)) == Has("are needed for a stack"));
+  CHECK(fault(good + with(0, 0)) == Has("after the last dump do not start with MemProf's magic"));
+}
+
+TEST_CASE("every field has a rule that order cannot change") {
+  const std::vector<Weighted> files = {
+      {one_site("AllocCount: 2, MinSize: 8, MaxSize: 9, AllocTimestamp: 5, DeallocTimestamp: 6, NumMigratedCpu: 1"), 3},
+      one_site("AllocCount: 1, MinSize: 4, MaxSize: 5, AllocTimestamp: 7, DeallocTimestamp: 9, NumMigratedCpu: 1"),
+      one_site("AllocCount: 1")};
+  const std::map<std::string_view, u64> expected = {{"AllocCount", 8},     {"MinSize", 4},          {"MaxSize", 9},
+                                                    {"AllocTimestamp", 5}, {"DeallocTimestamp", 9}, {"NumMigratedCpu", 4}};
+  for (const auto& [name, value] : expected) CHECK(merged_field(files, name) == value);
+}
+
+TEST_CASE("sums that overflow are scaled together") {
+  for (const u64 weight : {u64{1} << 31U, u64{1} << 50U, saturated}) {
+    const std::vector<Weighted> files = {{one_site("AllocCount: 4, TotalSize: 4000, TotalLifetime: 0x4000000000"), weight}};
+    const u64 count = merged_field(files, "AllocCount");
+    CHECK(count > 1'000'000);
+    CHECK(merged_field(files, "TotalSize") == count * 1000);
+    CHECK(merged_field(files, "TotalLifetime") / count == 0x1000000000);
+    CHECK(merge_files(files).said == Has("counter overflow in 1 allocation context"));
+  }
+}
+
+TEST_CASE("heap profiles merge to the same bytes, whatever the order, threads and encodings") {
+  Random random(1);
+  std::vector<Weighted> files;
+  for (u64 i = 0; i < 5; ++i) files.emplace_back(random_heap_yaml(random, 60), 1 + i);
+  for (const u32 version : {2, 3, 4}) {
+    const std::string flat = check_always_the_same(files, writing(version));
+    std::vector<Weighted> converted = files;
+    for (Weighted& file : converted) file.bytes = merge_files({file.bytes}, writing(version)).output;
+    const bool is_same = merge_files(converted, writing(version, false)).output == flat;
+    CHECK(is_same);
+  }
+}
+
+TEST_CASE("what a MemProf version or schema cannot hold is named") {
+  Random random(1);
+  const std::string yaml = random_heap_yaml(random, 1);
+  const std::string said = merge_files({yaml}).said;
+  for (const char* loss : {"callee GUIDs are dropped", "data accesses are dropped", "dropped 23 fields"}) CHECK(said == Has(loss));
+  const Outcome whole = merge_files({yaml, yaml}, writing(4));
+  CHECK(whole.said.empty());
+  CHECK(heap_in(whole.output).data.sampled.at({"", 7}).count == 4);
+}
+
+TEST_CASE("suffixes of partial inlining and link-time optimisation are cut") {
+  CHECK(canonical_name("h.part.2.llvm.3") == "h");
+  CHECK(canonical_name("d.__uniq.55.llvm.7") == "d.__uniq.55");
+  for (const char* name : {"c.cold", "f.isra.0", "e.llvm.1.x"}) CHECK(canonical_name(name) == name);
+}
+
+}  // namespace
+}  // namespace profuse::testing
