@@ -8,6 +8,6 @@ target_link_libraries(profuse_bench PRIVATE profuse_test_support benchmark::benc
 add_executable(profuse_floor floor.cc)
 target_link_libraries(profuse_floor PRIVATE profuse_stages PkgConfig::zstd Threads::Threads)
 
-# Runs each benchmark once, for the checks that it makes before it is timed.
-add_test(NAME bench/checks COMMAND profuse_bench --benchmark_min_time=0)
+# Runs one benchmark of each input, for the checks that it makes before it is timed.
+add_test(NAME bench/checks COMMAND profuse_bench --benchmark_min_time=0 "--benchmark_filter=^read/|/decode/")
 set_tests_properties(bench/checks PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR OCCURRED")

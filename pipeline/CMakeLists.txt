@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cc$")
 add_library(profuse_pipeline STATIC ${sources})
-target_link_libraries(profuse_pipeline PUBLIC profuse_stages Boost::program_options)
+target_link_libraries(profuse_pipeline PUBLIC profuse_stages Boost::program_options PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(profuse_pipeline PRIVATE PROFUSE_VERSION="${PROJECT_VERSION}")
 
 add_executable(profuse cli/main.cc)

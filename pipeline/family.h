@@ -77,6 +77,8 @@ class Merger {
   virtual void decode(size_t lane, std::string_view bytes, FileFacts& facts) = 0;
   virtual void normalise(size_t lane, FileFacts& facts) = 0;
   virtual void accumulate(size_t lane, u64 weight, InputIndex input) = 0;
+  [[nodiscard]] virtual bool has_decoded() const = 0;
+  [[nodiscard]] virtual bool has_merged() const = 0;
   virtual void shard_merge() = 0;
   virtual Emitted emit(Findings& findings) = 0;
 };
@@ -99,6 +101,13 @@ class MergerOf final : public Merger {
 
   void accumulate(size_t lane, u64 weight, InputIndex input) override {
     family_.accumulate(lanes_[lane]->local, lanes_[lane]->file, weight, input);
+    lanes_[lane]->has_merged = true;
+  }
+  [[nodiscard]] bool has_decoded() const override {
+    return std::ranges::any_of(lanes_, [](const std::unique_ptr<Lane>& lane) { return lane != nullptr; });
+  }
+  [[nodiscard]] bool has_merged() const override {
+    return std::ranges::any_of(lanes_, [](const std::unique_ptr<Lane>& lane) { return lane && lane->has_merged; });
   }
 
   void shard_merge() override {
@@ -118,6 +127,7 @@ class MergerOf final : public Merger {
 
     typename F::Local local;
     typename F::File file;
+    bool has_merged = false;
   };
 
   F family_;

@@ -17,7 +17,7 @@ namespace {
 namespace flow = tbb::flow;
 
 // With one, a thread that finishes a file waits for the limiter and the input node to hand it the next. The
-// spare tokens hold only an index, because a thread loads a file only when it is free to take it through.
+// spare tokens hold nothing, because a thread loads a file only when it is free to take it through.
 constexpr size_t lanes_for_each_thread = 2;
 
 // A thread that finishes a node goes straight on to the task for the next, so a file stays on the core whose cache
@@ -34,21 +34,19 @@ FileNode file_node(flow::graph& graph, Job& job, void (Job::*stage)(Lane&) noexc
 void run_graph(Job& job) {
   flow::graph graph;
 
-  // Only indexes wait in the graph. A file is loaded once the limiter has let it through.
-  flow::input_node<InputIndex> inputs(graph,
-                                      [&job, next = InputIndex{0}](tbb::flow_control& control) mutable {
-                                        if (next == job.input_count()) control.stop();
-                                        return next++;
-                                      });
-  flow::limiter_node<InputIndex> limiter(graph, job.lane_count());
-  flow::function_node<InputIndex, Lane*> read(graph, flow::unlimited,
-                                              [&](InputIndex input) noexcept { return &job.read(input); });
+  // Only tickets wait in the graph. A file is loaded once the limiter has let one through.
+  flow::input_node<flow::continue_msg> inputs(graph, [&](tbb::flow_control& control) {
+    if (!job.has_inputs_left()) control.stop();
+    return flow::continue_msg();
+  });
+  flow::limiter_node<flow::continue_msg> limiter(graph, job.lane_count());
+  flow::function_node<flow::continue_msg, Lane*> read(graph, flow::unlimited, [&](flow::continue_msg) noexcept { return &job.read(); });
   FileNode decode = file_node(graph, job, &Job::decode);
   FileNode normalise = file_node(graph, job, &Job::normalise);
   FileNode accumulate = file_node(graph, job, &Job::accumulate);
   flow::function_node<Lane*, flow::continue_msg> retire(graph, flow::unlimited,
-                                                                           [](Lane* lane) noexcept {
-                                                                             Job::retire(*lane);
+                                                                           [&](Lane* lane) noexcept {
+                                                                             job.retire(*lane);
                                                                              return flow::continue_msg();
                                                                            });
   flow::continue_node<flow::continue_msg> shard_merge(graph, [&](flow::continue_msg) { job.shard_merge(); });
@@ -71,8 +69,8 @@ void run_graph(Job& job) {
 
 }  // namespace
 
-Report run_merge(const MergeOptions& options, MakeMergers families) {
-  const Clock::time_point start = Clock::now();
+Report run_merge(const MergeOptions& options, MakeMergers families, Progress* progress) {
+  Progress unwatched;
   Report report;
   report.threads = options.threads != 0 ? options.threads : usable_processors();
   report.kernel = options.kernels->name;
@@ -82,7 +80,7 @@ Report run_merge(const MergeOptions& options, MakeMergers families) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, report.threads);
     tbb::task_arena arena(static_cast<int>(report.threads));
     arena.execute([&] {
-      Job job(options, families, lanes_for_each_thread * report.threads, findings, report);
+      Job job(options, families, lanes_for_each_thread * report.threads, findings, report, progress != nullptr ? *progress : unwatched);
       run_graph(job);
     });
   } catch (...) {
@@ -90,7 +88,9 @@ Report run_merge(const MergeOptions& options, MakeMergers families) {
   }
   report.succeeded = !findings.has_errors();
   report.findings = findings.groups();
-  report.elapsed = Clock::now() - start;
+  report.elapsed = Clock::now() - report.start;
+  report.processor_time = processor_time();
+  std::ranges::transform(waited, report.waits.begin(), [](const auto& ticks) { return Clock::duration(ticks); });
   report.peak_memory = peak_memory();
   return report;
 }

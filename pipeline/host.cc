@@ -9,6 +9,7 @@
 
 #include <oneapi/tbb/info.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 namespace profuse {
 namespace {
@@ -84,15 +85,41 @@ unsigned usable_processors() {
   return std::min(allowed, cgroup_processors().value_or(allowed));
 }
 
-u64 peak_memory() {
+std::optional<u64> cgroup_memory(const fs::path& root) {
+  std::optional<u64> tightest;
+  for (const fs::path& directory : cgroup_directories(root, "memory")) {
+    for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
+      if (u64 limit = 0; std::ifstream(directory / file) >> limit) tightest = std::min(limit, tightest.value_or(limit));
+    }
+  }
+  return tightest;
+}
+
+u64 usable_memory() {
+  u64 usable = static_cast<u64>(::sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(::getpagesize());
+  // A cgroup also pays for the kernel's memory, and a limit on address space for stacks and unused arenas.
+  if (const std::optional<u64> limit = cgroup_memory()) usable = std::min(usable, *limit / 8 * 7);
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) usable = std::min<u64>(usable, limit.rlim_cur / 2);
+  }
+  return usable;
+}
+
+std::chrono::microseconds processor_time() {
   rusage usage{};
   ::getrusage(RUSAGE_SELF, &usage);
-#ifdef __APPLE__
-  constexpr u64 unit = 1;
-#else
-  constexpr u64 unit = 1024;
-#endif
-  return static_cast<u64>(usage.ru_maxrss) * unit;
+  return std::chrono::seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         std::chrono::microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+// getrusage() would start from the peak of the process that started this one.
+u64 peak_memory() {
+  std::ifstream status("/proc/self/status");
+  u64 kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes * 1024;
 }
 
 }  // namespace profuse

@@ -1,6 +1,7 @@
 // What the machine, and the container on it, let this process use.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 
@@ -14,6 +15,15 @@ unsigned usable_processors();
 // The tightest CPU quota on this process's cgroup and those above it, rounded up to whole processors.
 // `root` is where /proc and /sys are.
 std::optional<unsigned> cgroup_processors(const std::filesystem::path& root = "/");
+
+// The tightest memory limit on this process's cgroup and those above it.
+std::optional<u64> cgroup_memory(const std::filesystem::path& root = "/");
+
+// What the machine, the cgroup and ulimit leave for a job's own data.
+u64 usable_memory();
+
+// Of all this process's threads.
+std::chrono::microseconds processor_time();
 
 // The most resident memory that this process has had, in bytes.
 u64 peak_memory();

@@ -2,74 +2,111 @@
 
 #include <algorithm>
 
-#include "formats/common/text.h"
+#include "pipeline/verdict.h"
 #include "stages/decode/foreign.h"
+#include "stages/emit/compress.h"
 
 namespace profuse {
-namespace {
 
-std::vector<Input> list_inputs(const MergeOptions& options, Findings& findings) {
-  if (options.inputs.empty()) {
-    throw Error("no input files specified").with_cure("name files or directories, or - for standard input");
-  }
-  std::vector<Input> inputs = expand_directories(options.inputs, Output::identity(options.output), findings);
-  if (inputs.empty()) {
-    throw Error("{}: no profile can be merged: there are no files in this directory",
-                options.inputs.front().path);
-  }
-  return inputs;
-}
-
-// Lists the inputs before the output is opened, so that its temporary file is never among them.
-const std::string& output_after_listing(const MergeOptions& options, Findings& findings, Report& report) {
-  const StageTimer timer(report.tally, Stage::list);
-  report.inputs = list_inputs(options, findings);
-  return options.output;
-}
-
-}  // namespace
-
-Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report)
+Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report, Progress& progress)
     : options_(&options),
       findings_(&findings),
       report_(&report),
-      lanes_(lanes),
-      output_(output_after_listing(options, findings, report)),
-      mergers_(families({&options, report.threads, report.inputs.size()}, lanes)) {}
+      progress_(&progress),
+      plan_(options, report.threads),
+      watch_(plan_.limit),
+      gate_(plan_.kept_buffers, plan_.lent_buffers),
+      lanes_(lanes, plan_.file_limit, gate_),
+      feed_(report.inputs, options.selection) {
+  if (options.wants_timeline) {
+    report.tally.timeline.emplace();
+    for (Lane& lane : lanes_) lane.tally.timeline.emplace();
+  }
+  // The inputs come first, so that the output's temporary file is never among them.
+  list_inputs();
+  if (options.writes_output) output_.emplace(options.output);
+  mergers_ = families({&options, report.threads, report.inputs.files.size(), plan_.budgets}, lanes);
+}
+
+void Job::list_inputs() {
+  const StageTimer timer(report_->tally, Stage::list);
+  const bool may_be_empty = options_->product == Product::partial;
+  if (options_->inputs.empty() && !may_be_empty) {
+    throw Error("no input files specified").with_cure("name files or directories, or - for standard input");
+  }
+  std::vector<FileIdentity> outputs;
+  for (const std::string& path : options_->side_outputs) Output::add_identity(path, outputs);
+  Output::add_identity(options_->output, outputs);
+  Listing listing = list_files(options_->inputs, options_->selection, outputs, *findings_);
+  if (listing.files.empty() && !may_be_empty) {
+    if (options_->selection.shards > 1) throw Error("no profile can be merged: the shard has no files").with_cure("a --partial merge may be empty");
+    throw Error("{}: no profile can be merged: there are no files to take in this directory", options_->inputs.front().path);
+  }
+  progress_->files = listing.files.size();
+  report_->inputs.files = std::move(listing.files);
+  report_->directories = std::move(listing.directories);
+}
+
+// The one way in which a file, of whatever family and for whatever reason, is left out.
+void Job::skip(Lane& lane, Message reason, bool is_empty) {
+  Flight& file = lane.file;
+  file.merger = nullptr;
+  lane.tally.skipped[file.input] = {"", reason.text_with_lines(), is_empty ? 0 : lane.loader.expanded_size(), is_empty};
+  const bool is_excused = is_empty || options_->tolerance.skips();
+  // A file whose header clashes with the others' often has bad records too, and the clash explains them.
+  if (!is_excused) lane.tally.add_traits(file.facts, file.input);
+  if (reason.is_fatal || (!is_excused && !options_->acts_as_llvm_profdata)) {
+    findings_->error(std::move(reason), file.input);
+  } else if (!is_empty || !options_->acts_as_llvm_profdata) {
+    findings_->warn(std::move(reason), file.input);
+  }
+}
 
 template <class Step>
 void Job::attempt(Lane& lane, Stage stage, const Step& step) noexcept {
-  if (lane.is_dropped) return;
-  const StageTimer timer(lane.tally, stage);
+  if (lane.file.merger == nullptr) return;
+  const StageTimer timer(lane.tally, stage, lane.file.input);
   try {
-    step();
-    return;
+    step(lane.file);
   } catch (...) {
-    findings_->error(message_of_current_exception(), lane.input);
+    Message reason = message_of_current_exception();
+    reason.is_fatal |= stage == Stage::accumulate;  // the sums may hold a part of the file
+    skip(lane, std::move(reason), false);
   }
-  lane.is_dropped = true;
 }
 
-Lane& Job::read(InputIndex input) noexcept {
+Lane& Job::read() noexcept {
   Lane& lane = lanes_.take();
-  lane.input = input;
-  lane.facts = {};
-  lane.is_dropped = false;
-  attempt(lane, Stage::read, [&] {
-    const Loaded loaded = lane.loader.load(report_->inputs[input].path, options_->expansion_limit);
-    lane.tally.stored_bytes += loaded.stored_size;
-    lane.tally.expanded_bytes += loaded.bytes.size();
-    lane.bytes = loaded.bytes;
-    lane.is_dropped = lane.bytes.empty();
-    if (lane.is_dropped) {
-      findings_->warn(Message("the file is empty, and is passed over")
-                          .with_cure("a process that crashes or is killed leaves an empty profile"),
-                      input);
-    } else {
-      lane.merger = &merger_for(lane.bytes);
-    }
-  });
+  lane.file = {};
+  StageTimer timer(lane.tally, Stage::read);
+  const std::optional<Arrival> arrival = feed_.next(lane.loader);
+  if (!arrival) return lane;
+  lane.file = {arrival->input, arrival->weight};
+  timer.input = arrival->input;
+  ++lane.tally.arrived;
+  lane.tally.stored_bytes += lane.loader.stored_size();
+  lane.tally.expanded_bytes += arrival->loaded.bytes.size();
+  try {
+    if (arrival->fault) throw Error(*arrival->fault);
+    admit(lane, arrival->loaded);
+  } catch (...) {
+    skip(lane, message_of_current_exception(), false);
+  }
   return lane;
+}
+
+void Job::admit(Lane& lane, const Loaded& loaded) {
+  Flight& file = lane.file;
+  file.bytes = loaded.bytes;
+  file.facts.is_partial = loaded.is_partial;
+  if (loaded.is_partial) file.ledger = partial::read_ledger(file.bytes);
+  if (!file.bytes.empty()) {
+    file.merger = &merger_for(file.bytes);
+  } else if (loaded.is_partial) {
+    lane.tally.ledger.add(file.ledger);
+  } else {
+    skip(lane, Message("the file is empty, and is passed over").with_cure("a process that crashes or is killed leaves an empty profile"), true);
+  }
 }
 
 Merger& Job::merger_for(std::string_view bytes) const {
@@ -77,100 +114,118 @@ Merger& Job::merger_for(std::string_view bytes) const {
     if (!merger->recognises(bytes)) continue;
     if (options_->only_family.empty() || options_->only_family == merger->name()) return *merger;
     throw Error("this is from {}, but this command takes only {} profiles", merger->name(), options_->only_family)
-        .with_cure("`profuse merge` takes any kind");
+        .with_cure("plain `profuse merge` takes any kind");
   }
   throw Error(describe_foreign_file(bytes));
 }
 
 void Job::decode(Lane& lane) noexcept {
-  attempt(lane, Stage::decode, [&] { lane.merger->decode(lane.index, lane.bytes, lane.facts); });
-  // A file whose header clashes with the others' often has bad records too, and the clash explains them.
-  if (lane.is_dropped) lane.tally.add_traits(lane.facts, lane.input);
+  attempt(lane, Stage::decode, [&](Flight& file) { file.merger->decode(lane.index, file.bytes, file.facts); });
 }
 
 void Job::normalise(Lane& lane) noexcept {
-  attempt(lane, Stage::normalise, [&] { lane.merger->normalise(lane.index, lane.facts); });
+  attempt(lane, Stage::normalise, [&](Flight& file) { file.merger->normalise(lane.index, file.facts); });
 }
 
 void Job::accumulate(Lane& lane) noexcept {
-  attempt(lane, Stage::accumulate, [&] {
-    for (Message& warning : lane.facts.warnings) findings_->warn(std::move(warning), lane.input);
-    if (!lane.facts.has_records) {
-      findings_->warn(Message("the profile has no records, and is passed over"), lane.input);
+  attempt(lane, Stage::accumulate, [&](Flight& file) {
+    for (Message& warning : file.facts.warnings) findings_->warn(std::move(warning), file.input);
+    if (!file.facts.has_records && !file.facts.is_partial) {
+      skip(lane, Message("the profile has no records, and is passed over"), true);
       return;
     }
-    lane.merger->accumulate(lane.index, report_->inputs[lane.input].weight, lane.input);
-    lane.facts.traits.push_back(
-        {"cannot mix two families of profile", fmt::format("is from {}", lane.merger->name())});
-    lane.tally.add_traits(lane.facts, lane.input);
-    ++lane.tally.merged;
-    ++lane.tally.formats[lane.facts.format];
-    chosen_.store(lane.merger, std::memory_order_relaxed);
+    file.merger->accumulate(lane.index, file.weight, file.input);
+    file.facts.traits.push_back({"cannot mix two families of profile", fmt::format("is from {}", file.merger->name())});
+    lane.tally.add_traits(file.facts, file.input);
+    if (!file.facts.is_partial) file.ledger = {1, file.bytes.size(), {{file.facts.format, 1}}, {}};
+    lane.tally.ledger.add(file.ledger);
   });
 }
 
 void Job::retire(Lane& lane) noexcept {
-  ++lane.tally.finished;
+  if (lane.file.input != no_input) {
+    ++lane.tally.finished;
+    progress_->files_started.store(file_of(lane.file.input) + 1, std::memory_order_relaxed);
+    progress_->finished.fetch_add(1, std::memory_order_relaxed);
+    progress_->bytes.fetch_add(lane.file.bytes.size(), std::memory_order_relaxed);
+  }
+  lane.loader.trim();
   Lanes::give_back(lane);
-}
-
-void Job::check_inputs_agree() {
-  for (const auto& [respect, firsts] : report_->tally.traits) {
-    if (firsts.size() < 2) continue;
-    auto a = firsts.begin();
-    auto b = std::next(a);
-    if (b->second < a->second) std::swap(a, b);
-    findings_->conflict(Message("{}: the first {}, but the second {}", respect.first, a->first, b->first)
-                            .with_cure(std::string(respect.second)),
-                        a->second, b->second);
+  try {
+    watch_.check();
+  } catch (...) {
+    feed_.stop();
+    if (!is_out_of_memory_.exchange(true)) findings_->error(message_of_current_exception());
   }
 }
 
-void Job::check_options_apply() {
-  const std::string_view family = chosen_.load()->name();
-  for (const FamilyOption& given : options_->family_options) {
-    if (given.family == family) continue;
-    findings_->error(Message("--{} is for {} profiles, but these are from {}", given.option, given.family, family));
-  }
-}
-
-void Job::shard_merge() {
+void Job::gather_tallies() {
   Tally& tally = report_->tally;
   for (Lane& lane : lanes_) {
     tally.add(lane.tally);
-    lane.loader = {};
+    lane.loader.free_buffers();
   }
-  if (tally.finished != input_count()) {
-    throw Error("internal error: {} of {} files left the graph", tally.finished, input_count());
+  if (tally.finished != tally.arrived || has_inputs_left()) throw Error("internal error: not every file left the graph");
+  std::ranges::sort(tally.ledger.skipped);
+  for (auto& [input, file] : tally.skipped) {
+    file.path = report_->inputs[input];
+    tally.ledger.skipped.push_back(file);
   }
-  if (findings_->has_errors()) {
-    findings_->error(Message("no profile can be merged while an input is bad; nothing was written"));
-  } else if (tally.merged == 0) {
-    findings_->error(Message("no profile can be merged: no input has a record"));
-  }
-  check_inputs_agree();
-  if (!findings_->has_errors()) check_options_apply();
-  if (findings_->has_errors()) return;
+}
 
-  const StageTimer timer(tally, Stage::shard_merge);
-  chosen_.load()->shard_merge();
+// If no file was merged, an empty profile is written for the family that the files or the options suggest.
+Merger* Job::choose_merger() const {
+  const auto rank = [&](const std::unique_ptr<Merger>& merger) {
+    const auto is_for_it = [&](const FamilyOption& given) { return given.families == std::vector{merger->name()}; };
+    return std::tuple(merger->has_merged(), merger->name() == options_->only_family, merger->has_decoded(),
+                      std::ranges::any_of(options_->family_options, is_for_it));
+  };
+  return std::ranges::max_element(mergers_, {}, rank)->get();
+}
+
+void Job::shard_merge() {
+  gather_tallies();
+  if (is_out_of_memory_) return;
+  check_losses(report_->tally, *options_, *findings_);
+  check_inputs_agree(report_->tally, *findings_);
+  if (findings_->has_errors()) return;
+  chosen_ = choose_merger();
+  report_->family = chosen_->name();
+  has_merged_ = chosen_->has_merged();
+  if (has_merged_) check_options_apply(*options_, chosen_->name(), *findings_);
+  if (findings_->has_errors()) return;
+  const StageTimer timer(report_->tally, Stage::shard_merge);
+  chosen_->shard_merge();
+  watch_.check();
 }
 
 void Job::emit() {
   if (findings_->has_errors()) return;
-  Emitted emitted = [&] {
+  Emitted& emitted = report_->output;
+  Pieces bytes;
+  {
     const StageTimer timer(report_->tally, Stage::emit);
-    return chosen_.load()->emit(*findings_);
-  }();
-  if (findings_->has_errors()) return;
-  if (!emitted.is_text && output_.is_terminal()) {
+    const bool is_partial = options_->product == Product::partial;
+    if (!is_partial || has_merged_) emitted = chosen_->emit(*findings_);
+    bytes = std::exchange(emitted.bytes, {});
+    watch_.check();
+    if (findings_->has_errors() || !output_) return;
+    if (is_partial) {
+      bytes.insert(bytes.begin(), partial::write_ledger(report_->tally.ledger));
+      bytes = compress(Compression::zstd, std::move(bytes));
+      bytes.insert(bytes.begin(), partial::header());
+      emitted.format = fmt::format("profuse partial {}", partial::version);
+      emitted.is_text = false;
+    }
+    if (bytes.empty()) return;
+    bytes = compress(compression_for(options_->output), std::move(bytes));
+  }
+  if (!emitted.is_text && output_->is_terminal()) {
     throw Error("the output is binary, and would go to a terminal").with_cure("name a file with -o");
   }
   const StageTimer timer(report_->tally, Stage::write);
-  const Pieces bytes = std::exchange(emitted.bytes, {});
-  if (!bytes.empty()) output_.commit(bytes);
+  output_->commit(bytes);
   report_->output_bytes = total_size(bytes);
-  report_->output = std::move(emitted);
 }
 
 }  // namespace profuse

@@ -1,8 +1,11 @@
 // One merge: its state, and what each node of the graph does to it.
 #pragma once
 
+#include <optional>
+
 #include "pipeline/family.h"
 #include "pipeline/lanes.h"
+#include "pipeline/memory.h"
 #include "pipeline/report.h"
 #include "stages/emit/output.h"
 
@@ -11,36 +14,46 @@ namespace profuse {
 class Job {
  public:
   // Lists the inputs and opens the output. Throws an Error if either fails.
-  Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report);
+  Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report, Progress& progress);
 
-  [[nodiscard]] size_t input_count() const { return report_->inputs.size(); }
+  [[nodiscard]] bool has_inputs_left() const { return !feed_.is_exhausted(); }
   [[nodiscard]] size_t lane_count() const { return lanes_.size(); }
 
   // For each file, from any thread. A fault becomes a finding, since an exception would cancel the graph.
-  Lane& read(InputIndex input) noexcept;
+  Lane& read() noexcept;
   void decode(Lane& lane) noexcept;
   void normalise(Lane& lane) noexcept;
   void accumulate(Lane& lane) noexcept;
-  static void retire(Lane& lane) noexcept;
+  void retire(Lane& lane) noexcept;
 
   // Once, after the last file. They do nothing if the job has already failed.
   void shard_merge();
   void emit();
 
  private:
+  void list_inputs();
+  void admit(Lane& lane, const Loaded& loaded);
   template <class Step>
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
+  void skip(Lane& lane, Message reason, bool is_empty);
   [[nodiscard]] Merger& merger_for(std::string_view bytes) const;
-  void check_inputs_agree();
-  void check_options_apply();
+  void gather_tallies();
+  [[nodiscard]] Merger* choose_merger() const;
 
   const MergeOptions* options_;
   Findings* findings_;
   Report* report_;
+  Progress* progress_;
+  MemoryPlan plan_;
+  MemoryWatch watch_;
+  MemoryGate gate_;
   Lanes lanes_;
-  Output output_;
+  Feed feed_;
+  std::optional<Output> output_;
   Mergers mergers_;
-  std::atomic<Merger*> chosen_ = nullptr;  // a family that merged a file; the job fails if there were two
+  Merger* chosen_ = nullptr;
+  bool has_merged_ = false;
+  std::atomic<bool> is_out_of_memory_ = false;
 };
 
 }  // namespace profuse

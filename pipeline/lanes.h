@@ -6,35 +6,42 @@
 // thread.
 #pragma once
 
-#include <atomic>
-#include <vector>
+#include <tbb/task_arena.h>
 
-#include <oneapi/tbb/task_arena.h>
+#include <algorithm>
+#include <atomic>
+#include <deque>
 
 #include "pipeline/family.h"
 #include "pipeline/tally.h"
-#include "stages/read/loader.h"
+#include "stages/read/feed.h"
 
 namespace profuse {
 
+// The file that is in a lane.
+struct Flight {
+  InputIndex input = no_input;
+  u64 weight = 1;
+  std::string_view bytes{};
+  Merger* merger = nullptr;  // null once the later stages have nothing to do with it
+  FileFacts facts{};
+  partial::Ledger ledger{};  // if it is a partial merge
+};
+
 struct alignas(64) Lane {
-  size_t index = 0;
+  Lane(size_t number, SizeLimit limit, MemoryGate& gate) : index(number), loader(limit, &gate) {}
+
+  size_t index;
   std::atomic<bool> is_taken = false;
   Loader loader;
   Tally tally;
-
-  // The file in flight.
-  InputIndex input = no_input;
-  std::string_view bytes;
-  Merger* merger = nullptr;
-  FileFacts facts;
-  bool is_dropped = false;  // empty or bad: the later stages let it pass untouched
+  Flight file;
 };
 
 class Lanes {
  public:
-  explicit Lanes(size_t count) : lanes_(count) {
-    for (size_t i = 0; i < count; ++i) lanes_[i].index = i;
+  Lanes(size_t count, SizeLimit limit, MemoryGate& gate) {
+    for (size_t i = 0; i < count; ++i) lanes_.emplace_back(i, limit, gate);
   }
 
   // The caller must keep no more files in flight than there are lanes.
@@ -44,7 +51,6 @@ class Lanes {
       if (!lane.is_taken.exchange(true, std::memory_order_acquire)) return lane;
     }
   }
-
   static void give_back(Lane& lane) { lane.is_taken.store(false, std::memory_order_release); }
 
   [[nodiscard]] size_t size() const { return lanes_.size(); }
@@ -52,7 +58,7 @@ class Lanes {
   [[nodiscard]] auto end() { return lanes_.end(); }
 
  private:
-  std::vector<Lane> lanes_;
+  std::deque<Lane> lanes_;
 };
 
 }  // namespace profuse

@@ -1,7 +1,9 @@
 // Everything that a merge can be told.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/common/limits.h"
@@ -10,8 +12,8 @@
 #include "stages/emit/instr.h"
 #include "stages/emit/sample.h"
 #include "stages/normalise/sample_symbols.h"
+#include "stages/read/decompress.h"
 #include "stages/read/inputs.h"
-#include "stages/read/loader.h"
 
 namespace profuse {
 
@@ -21,36 +23,65 @@ inline constexpr std::string_view bolt = "BOLT";
 inline constexpr std::string_view sample = "AutoFDO sampling";
 }  // namespace family_name
 
-// An option that was given, and that only one family has a use for.
+// An option that was given, and that only some families have a use for.
 struct FamilyOption {
   std::string option;
-  std::string_view family;
+  std::vector<std::string_view> families;
 };
 
-// In bytes. Beyond these, a job holds its result, and a file or two for each thread.
+// In bytes, at most: a limit on memory may lower them.
 struct Budgets {
   u64 shared_cache = u64{512} << 20U;  // what was decoded once for many files
   u64 local_sums = u64{64} << 20U;     // each thread's maps
 };
 
+enum class FailureMode : u8 { any, all, warn };
+
+// How much a job may lose.
+struct Tolerance {
+  // Whether the job goes on without a bad file.
+  [[nodiscard]] bool skips() const { return mode ? mode != FailureMode::any : most_files || most_percent; }
+
+  std::optional<FailureMode> mode{};
+  std::optional<u64> most_files{};
+  std::optional<double> most_percent{};
+};
+
+enum class Product : u8 { profile, partial };
+
 struct MergeOptions {
-  std::vector<Input> inputs;  // files and directories
+  std::vector<Input> inputs;  // files, directories and archives
+  Selection selection;
+  Tolerance tolerance;
+
   std::string output{standard_stream};
+  std::vector<std::string> side_outputs;  // which, like the output, are no inputs where a directory holds them
+  Product product = Product::profile;
+  bool writes_output = true;
+  bool wants_timeline = false;
+
   unsigned threads = 0;  // 0 for as many as the process may use
   const Kernels* kernels = &available_kernels().front();
+  std::optional<u64> max_memory;
   Budgets budgets;
   Limits limits;
-  u64 expansion_limit = default_expansion_limit;
+  u64 expansion_limit = SizeLimit().expanded;
 
-  std::string_view only_family;  // if set, files of any other are errors
+  std::string_view only_family;  // if set, files of any other are bad
   std::vector<FamilyOption> family_options;
+  std::vector<std::string> final_options;  // those given that act only when a profile is written
+  bool acts_as_llvm_profdata = false;      // in its exit status, and in what it calls a warning
+
+  // For each input.
   BinarySearch binaries;
   instr::CorrelationKind correlation = instr::CorrelationKind::any;
   Remapping remapping;
-  instr::EmitOptions instr;
-  bolt::EmitOptions bolt;
   sample::Renaming sample_renaming;
   bool scale_discriminators = false;
+
+  // For the result.
+  instr::EmitOptions instr;
+  bolt::EmitOptions bolt;
   sample::EmitOptions sample;
 };
 

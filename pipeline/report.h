@@ -1,26 +1,40 @@
 // The outcome of a job, failed or not.
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <vector>
 
 #include "pipeline/tally.h"
 #include "stages/emit/emitted.h"
-#include "stages/read/inputs.h"
+#include "stages/read/feed.h"
 
 namespace profuse {
 
 struct Report {
   bool succeeded = false;
-  std::vector<Input> inputs;  // directories expanded; findings refer to them by index
+  InputNames inputs;  // directories expanded; findings refer to them by index
+  std::vector<std::string> directories;
   std::vector<FindingGroup> findings;
   Tally tally;
+  std::string_view family;
   Emitted output;  // without its bytes
   u64 output_bytes = 0;
   unsigned threads = 0;
   std::string_view kernel;
+  Clock::time_point start = Clock::now();
   Clock::duration elapsed{};
+  Clock::duration processor_time{};
+  WaitTimes waits{};
   u64 peak_memory = 0;
+};
+
+// How far a running job is, for another thread to watch.
+struct Progress {
+  std::atomic<u64> files = 0;  // an archive is one
+  std::atomic<u64> files_started = 0;
+  std::atomic<u64> finished = 0;  // members of archives too
+  std::atomic<u64> bytes = 0;
 };
 
 }  // namespace profuse

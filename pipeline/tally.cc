@@ -1,6 +1,9 @@
 #include "pipeline/tally.h"
 
+#include <tbb/task_arena.h>
+
 #include <algorithm>
+#include <functional>
 
 namespace profuse {
 
@@ -9,15 +12,28 @@ void Tally::add_traits(const FileFacts& facts, InputIndex input) {
 }
 
 void Tally::add(const Tally& other) {
+  arrived += other.arrived;
   finished += other.finished;
-  merged += other.merged;
   stored_bytes += other.stored_bytes;
   expanded_bytes += other.expanded_bytes;
-  for (const auto& [format, files] : other.formats) formats[format] += files;
+  ledger.add(other.ledger);
+  skipped.insert(other.skipped.begin(), other.skipped.end());
   for (const auto& [conflict, firsts] : other.traits) {
     for (const auto& [value, input] : firsts) keep_first(traits[conflict], value, input);
   }
   std::ranges::transform(times, other.times, times.begin(), std::plus<>());
+  if (timeline && other.timeline) timeline->insert(timeline->end(), other.timeline->begin(), other.timeline->end());
+}
+
+StageTimer::~StageTimer() {
+  const Clock::duration length = Clock::now() - start_;
+  tally_->times[static_cast<size_t>(stage_)] += length;
+  if (!tally_->timeline) return;
+  try {
+    tally_->timeline->push_back({stage_, tbb::this_task_arena::current_thread_index(), input, start_, length});
+  } catch (const std::bad_alloc&) {
+    tally_->timeline.reset();
+  }
 }
 
 }  // namespace profuse

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
+#include "formats/partial/envelope.h"
 #include "stages/common/file_facts.h"
 #include "stages/common/findings.h"
+#include "stages/common/waits.h"
 
 namespace profuse {
 
@@ -15,34 +19,46 @@ enum class Stage : u8 { list, read, decode, normalise, accumulate, shard_merge, 
 inline constexpr std::array<std::string_view, 8> stage_names = {
     "list", "read", "decode", "normalise", "accumulate", "shard-merge", "emit", "write"};
 
-using Clock = std::chrono::steady_clock;
+// One thread's time in one stage.
+struct Span {
+  Stage stage = Stage::list;
+  int thread = 0;
+  InputIndex input = no_input;
+  Clock::time_point start;
+  Clock::duration length{};
+};
 
 struct Tally {
   void add_traits(const FileFacts& facts, InputIndex input);
   void add(const Tally& other);
 
-  u64 finished = 0;  // files, whatever became of them
-  u64 merged = 0;    // files that had records
+  u64 arrived = 0;   // files and members of archives
+  u64 finished = 0;  // whatever became of them
   u64 stored_bytes = 0;
   u64 expanded_bytes = 0;
-  std::map<std::string, u64> formats;
+  partial::Ledger ledger;                          // a partial merge counts as the files that it was made from
+  std::map<InputIndex, partial::Skipped> skipped;  // this job's own, which join the ledger once they have names
   // For each respect in which files must agree (its conflict and cure), the first input to show each value.
   std::map<std::pair<std::string_view, std::string_view>, std::map<std::string, InputIndex>> traits;
   std::array<Clock::duration, stage_names.size()> times{};
+  std::optional<std::vector<Span>> timeline;  // if one is wanted
 };
 
 // Adds the time until it goes out of scope to a stage's.
 class StageTimer {
  public:
-  StageTimer(Tally& tally, Stage stage) : total_(&tally.times.at(static_cast<size_t>(stage))) {}
+  StageTimer(Tally& tally, Stage stage, InputIndex file = no_input) : input(file), tally_(&tally), stage_(stage) {}
   StageTimer(const StageTimer&) = delete;
   StageTimer& operator=(const StageTimer&) = delete;
   StageTimer(StageTimer&&) = delete;
   StageTimer& operator=(StageTimer&&) = delete;
-  ~StageTimer() { *total_ += Clock::now() - start_; }
+  ~StageTimer();
+
+  InputIndex input;
 
  private:
-  Clock::duration* total_;
+  Tally* tally_;
+  Stage stage_;
   Clock::time_point start_ = Clock::now();
 };
 

@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(profuse_stages STATIC ${sources})
 target_link_libraries(profuse_stages
   PUBLIC profuse_formats TBB::tbb
-  PRIVATE Boost::iostreams PkgConfig::zstd ${CMAKE_DL_LIBS})
+  PRIVATE Boost::iostreams PkgConfig::archive PkgConfig::zstd ${CMAKE_DL_LIBS})
 target_include_directories(profuse_stages SYSTEM PRIVATE ${debuginfod_INCLUDE_DIRS})
 
 # The kernels rely on the vectoriser, whatever the build type.

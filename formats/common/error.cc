@@ -14,6 +14,12 @@ std::string Message::text() const {
   return cause;
 }
 
+std::string Message::text_with_lines() const {
+  std::string whole = text();
+  for (const std::string& line : lines) whole += '\n' + line;
+  return whole;
+}
+
 Message message_of_current_exception() {
   try {
     throw;

@@ -41,6 +41,7 @@ struct Message {
 
   // "offset 0x40: cause"
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::string text_with_lines() const;
 
   [[nodiscard]] Message with_cure(std::string advice) && {
     cure = std::move(advice);

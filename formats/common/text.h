@@ -63,6 +63,9 @@ std::optional<u64> parse_c_number(std::string_view text);
 
 std::string to_hex(std::string_view bytes);
 
+// "212 B", "1.5 MiB"
+std::string in_units(u64 bytes);
+
 // "1 file", "2 files"
 std::string plural(u64 count, std::string_view noun);
 

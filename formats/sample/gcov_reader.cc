@@ -94,6 +94,7 @@ class GcovReader {
     if (!stored.empty() && (text.size() + unit) / unit * unit != stored.size()) {
       throw damaged(place, "{} does not end where its length says", what);
     }
+    limits_->check_name(text, place);
     return text;
   }
 

@@ -6,11 +6,15 @@
 
 namespace profuse::cli {
 
-int merge_command(const Arguments& arguments);
-int merge_fdata_command(const Arguments& arguments);
-int profile_merger_command(const Arguments& arguments);
+// How the program was started.
+struct Invocation {
+  Arguments arguments;
+  std::vector<std::string> response_files;
+  MergeOptions defaults;  // what its name implies
+};
 
-// The option that every merging command has.
-void declare_output(OptionTable& table, MergeOptions& options);
+int merge_command(const Invocation& invocation);
+int merge_fdata_command(const Invocation& invocation);
+int profile_merger_command(const Invocation& invocation);
 
 }  // namespace profuse::cli

@@ -1,21 +1,12 @@
 #include "pipeline/cli/console.h"
 
+#include <algorithm>
 #include <cstdio>
 
 #include "formats/common/text.h"
 
 namespace profuse::cli {
 namespace {
-
-// File and function names come from outside, and must not be able to drive a terminal or forge a line.
-std::string escape_controls(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    const auto byte = static_cast<u8>(c);
-    escaped += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
-  }
-  return escaped;
-}
 
 // A closed standard error is no reason to fail a merge.
 void print_line(const std::string& line) { static_cast<void>(std::fputs((line + '\n').c_str(), stderr)); }
@@ -34,18 +25,15 @@ std::string_view label_of(Severity severity) {
   return "error";
 }
 
-void print_group(const FindingGroup& group, const std::vector<Input>& inputs) {
+void print_group(const FindingGroup& group, const InputNames& inputs) {
   const std::string_view label = label_of(group.severity);
-  const auto name_of = [&](InputIndex input) {
-    return inputs[input].path == standard_stream ? "standard input" : inputs[input].path;
-  };
   for (const auto& [input, message, other] : group.examples) {
     if (input == no_input) {
       say(label, message.text());
     } else if (other == no_input || other == input) {
-      say(label, fmt::format("{}: {}", name_of(input), message.text()));
+      say(label, fmt::format("{}: {}", inputs[input], message.text()));
     } else {
-      say(label, fmt::format("{} and {}: {}", name_of(input), name_of(other), message.text()));
+      say(label, fmt::format("{} and {}: {}", inputs[input], inputs[other], message.text()));
     }
     for (const std::string& line : message.lines) print_line(escape_controls(line));
   }
@@ -55,19 +43,16 @@ void print_group(const FindingGroup& group, const std::vector<Input>& inputs) {
   if (const std::string& cure = group.examples.front().message.cure; !cure.empty()) say("hint", cure);
 }
 
-std::string in_units(double bytes) {
-  for (const char* unit : {"B", "KiB", "MiB", "GiB"}) {
-    if (bytes < 1024) return fmt::format("{:.{}f} {}", bytes, *unit == 'B' ? 0 : 1, unit);
-    bytes /= 1024;
-  }
-  return fmt::format("{:.1f} TiB", bytes);
-}
-
-std::string in_units(u64 bytes) { return in_units(static_cast<double>(bytes)); }
-
-double seconds(Clock::duration time) { return std::chrono::duration<double>(time).count(); }
-
 }  // namespace
+
+std::string escape_controls(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const auto byte = static_cast<u8>(c);
+    escaped += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  }
+  return escaped;
+}
 
 void print_error(const Message& message) { print_group({Severity::error, 1, {{no_input, message}}}, {}); }
 
@@ -79,19 +64,28 @@ void print_findings(const Report& report, bool with_details) {
   }
 }
 
+void print_summary(const Report& report, bool passes_over_empty_files) {
+  const partial::Ledger& ledger = report.tally.ledger;
+  const auto empty = static_cast<u64>(std::ranges::count(ledger.skipped, true, &partial::Skipped::is_empty));
+  const u64 bad = ledger.skipped.size() - empty;
+  if (!report.succeeded || bad + (passes_over_empty_files ? 0 : empty) == 0) return;
+  print_line(fmt::format("profuse: merged {} of {}; skipped {} bad and {} empty", ledger.merged,
+                         plural(ledger.merged + ledger.skipped.size(), "file"), bad, empty));
+}
+
 void print_statistics(const Report& report) {
   const auto row = [](std::string_view name, const std::string& value) {
     print_line(fmt::format("{:<14}{}", name, value));
   };
   const Tally& tally = report.tally;
-  row("files", fmt::format("{} merged of {}", tally.merged, report.inputs.size()));
-  for (const auto& [format, files] : tally.formats) row("", fmt::format("{} in {}", files, format));
+  row("files", fmt::format("{} merged of {}", tally.ledger.merged, tally.ledger.merged + tally.ledger.skipped.size()));
+  for (const auto& [format, files] : tally.ledger.formats) row("", fmt::format("{} in {}", files, format));
   row("bytes",
       fmt::format("{} read, {} decompressed", in_units(tally.stored_bytes), in_units(tally.expanded_bytes)));
   if (report.succeeded)
     row("output", fmt::format("{} in {}", in_units(report.output_bytes), report.output.format));
   row("threads", fmt::format("{}, with the {} kernel", report.threads, report.kernel));
-  row("throughput", in_units(static_cast<double>(tally.expanded_bytes) / seconds(report.elapsed)) + "/s");
+  row("throughput", in_units(static_cast<u64>(static_cast<double>(tally.expanded_bytes) / seconds(report.elapsed))) + "/s");
   row("peak memory", in_units(report.peak_memory));
   row("wall time", fmt::format("{:.3f} s", seconds(report.elapsed)));
   for (size_t stage = 0; stage < stage_names.size(); ++stage) {

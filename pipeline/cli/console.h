@@ -13,6 +13,14 @@ void print_findings(const Report& report, bool with_details);
 // A line that another tool prints, and that its callers may look for.
 void print_status_line(std::string_view text);
 
+// One line, if any file was skipped.
+void print_summary(const Report& report, bool passes_over_empty_files);
+
+inline double seconds(Clock::duration time) { return std::chrono::duration<double>(time).count(); }
+
+// File and function names come from outside, and must not be able to drive a terminal or forge a line.
+std::string escape_controls(std::string_view text);
+
 void print_statistics(const Report& report);
 
 }  // namespace profuse::cli

@@ -26,21 +26,32 @@ void declare_instr_options(OptionTable& table, MergeOptions& options) {
   table.value(
       "llvm-version", "N", [&](Text text) { emit.llvm_release = parse_llvm_release(text); },
       "write what LLVM release N reads (default: what suits the compiler that made the inputs)");
+  table.mark_final();
+  table.flag(
+      "write-prev-version", [&](bool is_set) { emit.llvm_release = is_set ? parse_llvm_release("18") : emit.llvm_release; },
+      "the same as --llvm-version=18");
+  table.mark_final();
   table.flag("sparse", emit.sparse, "leave out functions that never ran");
+  table.mark_final();
   table.flag("keep-vtable-symbols", emit.keep_vtable_names, "store the names of vtables");
+  table.mark_final();
   table.value(
       "temporal-profile-trace-reservoir-size", "N", [&](Text text) { emit.traces.traces = parse_in_range(text, 0, saturated); },
       "keep a sample of at most N temporal traces (default: 100)");
+  table.mark_final();
   table.value(
       "temporal-profile-max-trace-length", "N", [&](Text text) { emit.traces.length = parse_in_range(text, 0, saturated); },
       "keep the first N functions of each trace (default: 10000)");
+  table.mark_final();
   table.value(
       "memprof-version", "N",
       [&](Text text) {
         emit.heap.version = static_cast<u32>(parse_in_range(text, memprof::oldest_section_version, memprof::newest_section_version));
       },
       "write heap data in MemProf version 2, 3 or 4 (default: 3)");
+  table.mark_final();
   table.flag("memprof-full-schema", emit.heap.full_schema, "write every field of heap data, not only the four that compilers use");
+  table.mark_final();
 }
 
 void declare_binary_options(OptionTable& table, MergeOptions& options) {

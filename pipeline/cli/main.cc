@@ -23,13 +23,15 @@ bool is_named(std::string_view program, std::string_view tool) {
   return program.starts_with(tool) && (program.size() == tool.size() || program[tool.size()] == '-');
 }
 
-int run(std::string_view program, const Arguments& arguments) {
-  if (is_named(program, "merge-fdata")) return merge_fdata_command(arguments);
-  if (is_named(program, "profile_merger")) return profile_merger_command(arguments);
+int run(std::string_view program, const Arguments& words) {
+  Invocation invocation;
+  Arguments& arguments = invocation.arguments = expand_response_files(words, invocation.response_files);
+  if (is_named(program, "merge-fdata")) return merge_fdata_command(invocation);
+  if (is_named(program, "profile_merger")) return profile_merger_command(invocation);
   if (arguments.empty()) throw Error("no command given").with_cure("try 'profuse merge --help'");
-  const std::string& command = arguments.front();
-  const Arguments rest(arguments.begin() + 1, arguments.end());
-  if (command == "merge") return merge_command(rest);
+  const std::string command = arguments.front();
+  arguments.erase(arguments.begin());
+  if (command == "merge") return merge_command(invocation);
   if (command == "--help" || command == "-help" || command == "-h") {
     fmt::print("{}", usage);
   } else if (command == "--version" || command == "-version") {
@@ -57,7 +59,7 @@ int main(int argc, char** argv) {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   std::set_terminate(cli::give_up);
   try {
-    const int status = cli::run(argv[0], cli::expand_response_files({argv + 1, argv + argc}));
+    const int status = cli::run(argv[0], {argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) throw Error("standard output: {}", describe_errno(errno));
     return status;
   } catch (...) {

@@ -1,22 +1,23 @@
+#include <algorithm>
 #include <cstdlib>
 
+#include "formats/common/text.h"
 #include "pipeline/cli/commands.h"
-#include "pipeline/cli/console.h"
+#include "pipeline/cli/common_options.h"
 #include "pipeline/cli/instr_options.h"
-#include "pipeline/cli/option_table.h"
+#include "pipeline/cli/run.h"
 #include "pipeline/cli/sample_options.h"
-#include "pipeline/graph.h"
 
 namespace profuse::cli {
 namespace {
 
-constexpr u64 most_threads = 1024;
+using Text = const std::string&;
 
 constexpr const char* usage = R"(Usage: profuse merge [options] INPUT...
 
-Merges profiles into one: LLVM raw profiles, BOLT fdata or YAML, or GCC AutoFDO profiles. An INPUT is
-a file, a directory, a pipe, - for standard input, or @FILE for more arguments. It may be compressed
-with zstd, gzip, bzip2 or xz.
+Merges profiles of one family into one: LLVM instrumentation and MemProf, BOLT, or sample profiles
+for GCC and LLVM. An INPUT is a file, a directory, a tar or zip archive, a pipe, - for standard
+input, or @FILE for more arguments. It may be compressed with zstd, gzip, bzip2 or xz.
 )";
 
 constexpr const char* examples = R"(
@@ -24,101 +25,166 @@ Examples:
   profuse merge -o app.profdata profiles/
   profuse merge --sparse --llvm-version=19 -o app.profdata -f list.txt
   profuse merge -o app.profdata --weighted-input=10,server/ tests/
+  profuse merge --max-skipped=1% --report=report.json -o app.profdata.zst nightly.tar.zst
+  profuse merge --profiled-binary=app -o app.memprofdata memprof.profraw.*
+  profuse merge --partial --shard=0/8 -o part0 profiles/
 )";
 
 struct Request {
   MergeOptions options;
-  std::vector<Input> weighted;
-  std::vector<std::string> lists;
-  bool wants_statistics = false;
+  SideFiles side{};
+  std::vector<Input> weighted{};
+  std::vector<std::string> lists{};
+  std::string remapping_file{};
+  bool wants_input_list = false;
 };
 
-OptionTable describe(Request& request) {
-  MergeOptions& options = request.options;
-  using Text = const std::string&;
-  OptionTable table;
-  const auto family_group = [&](std::string_view family) {
-    table.group(fmt::format("{} profiles", family),
-                [&options, family](Text name) { options.family_options.push_back({name, family}); });
-  };
+void parse_shard(Text text, Selection& selection) {
+  const std::vector<std::string_view> parts = split(text, "/");
+  const std::optional<u64> shard = parse_number(parts.front());
+  const std::optional<u64> shards = parse_number(parts.back());
+  if (parts.size() != 2 || !shard || !shards || *shard >= *shards) throw Error("'{}' is not I/N, with I from 0 to N-1", text);
+  selection.shard = *shard;
+  selection.shards = *shards;
+}
 
-  table.group("Input and output");
-  declare_output(table, options);
+FailureMode parse_failure_mode(Text mode) {
+  if (mode == "any") return FailureMode::any;
+  if (mode == "all") return FailureMode::all;
+  if (mode == "warn") return FailureMode::warn;
+  throw Error("'{}' is none of any, all and warn", mode);
+}
+
+void parse_loss_limit(Text text, Tolerance& tolerance) {
+  tolerance.most_files.reset();
+  tolerance.most_percent.reset();
+  if (text.ends_with('%')) {
+    tolerance.most_percent = parse_percentage(text);
+  } else {
+    tolerance.most_files = parse_in_range(text, 0, saturated);
+  }
+}
+
+void declare_inputs(OptionTable& table, Request& request) {
+  Selection& selection = request.options.selection;
   table.repeatable(
       "input-files,f", "LIST", [&](Text path) { request.lists.push_back(path); },
       "read inputs from LIST, or from standard input if it is -: a FILE or WEIGHT,FILE on each line");
   table.repeatable(
       "weighted-input", "W,FILE", [&](Text text) { request.weighted.push_back(parse_weighted_input(text)); },
       "an input whose counts are multiplied by W");
-  table.value(
-      "max-expanded-size", "SIZE", [&](Text text) { options.expansion_limit = parse_size(text); },
-      "refuse a compressed file or a pipe that holds more than this (default: 8G)");
-  table.value(
-      "max-nesting", "N", [&](Text text) { options.limits.nesting = parse_in_range(text, 1, Limits::most_nesting); },
-      "refuse a file whose inlined calls are nested deeper than this (default: 1000)");
+  table.repeatable(
+      "include", "GLOB", [&](Text glob) { selection.includes.push_back(glob); }, "take only these of a directory's or an archive's files");
+  table.repeatable("exclude", "GLOB", [&](Text glob) { selection.excludes.push_back(glob); }, "leave these of them out");
+  table.flag("dump-input-file-list", request.wants_input_list, "print the inputs as WEIGHT,FILE, and merge nothing");
+}
 
-  table.flag("text", options.instr.as_text, "write LLVM's text form");
+void declare_unattended_use(OptionTable& table, Request& request) {
+  MergeOptions& options = request.options;
+  table.group("Bad files and reports");
+  table.value(
+      "failure-mode", "MODE", [&](Text mode) { options.tolerance.mode = parse_failure_mode(mode); },
+      "fail if any input is bad (default), only if all are, or never (warn)");
+  table.value(
+      "max-skipped", "N|P%", [&](Text text) { parse_loss_limit(text, options.tolerance); },
+      "skip bad and empty files, but fail above N of them, or P% of the files or bytes");
+  table.mark_final();
+  table.value("report", "FILE", [&](Text path) { request.side.report = path; }, "write the outcome as JSON, on failure too");
+  table.flag("dry-run", [&](bool is_dry) { options.writes_output = !is_dry; }, "check everything, but write no profile");
+  table.flag("stats", request.side.wants_statistics, "print sizes, throughput, memory and the time in each stage");
+  table.value("trace", "FILE", [&](Text path) { request.side.trace = path; }, "write a timeline of the stages, which Perfetto opens");
 
-  table.group("Functions");
+  table.group("Splitting the work");
+  table.flag(
+      "partial", [&](bool is_partial) { options.product = is_partial ? Product::partial : Product::profile; },
+      "write a partial merge, which a later merge takes as an input with the same result");
+  table.value("shard", "I/N", [&](Text text) { parse_shard(text, options.selection); }, "take share I, from 0, of N stable shares of the inputs");
+  table.value("depfile", "FILE", [&](Text path) { request.side.depfile = path; }, "write what the output depends on, for Make or Ninja");
+}
+
+void declare_llvm_options(OptionTable& table, Request& request) {
+  MergeOptions& options = request.options;
+  const auto only = [&options](std::string_view family) {
+    return [&options, family](bool is_set) { options.only_family = is_set ? family : ""; };
+  };
+  family_group(table, "Instrumentation and sample profiles", options, {family_name::instr, family_name::sample});
+  table.flag("instr", only(family_name::instr), "take only instrumentation and heap profiles");
+  table.flag("sample", only(family_name::sample), "take only sample profiles");
+  table.value(
+      "remapping-file,r", "FILE", [&](Text path) { request.remapping_file = path; }, "rename functions: FILE has OLD NEW on each line");
   table.value("function", "REGEX", [&](Text text) { options.instr.filter.include(text); }, "keep only the functions whose names match");
+  table.mark_final();
   table.value("no-function", "REGEX", [&](Text text) { options.instr.filter.exclude(text); }, "leave out the functions whose names match");
-  table.value("remapping-file,r", "FILE", [&](Text path) { options.remapping = read_remapping(path); }, "rename functions: FILE has OLD NEW on each line");
+  table.mark_final();
+  table.flag("text", options.instr.as_text, "write LLVM's text form");
+  table.mark_final();
+}
 
-  family_group(family_name::instr);
+OptionTable describe(Request& request) {
+  MergeOptions& options = request.options;
+  OptionTable table;
+  table.group("Input and output");
+  declare_output(table, options.output);
+  declare_inputs(table, request);
+  declare_unattended_use(table, request);
+  declare_llvm_options(table, request);
+  family_group(table, "Instrumentation and heap profiles", options, {family_name::instr});
   declare_instr_options(table, options);
+  family_group(table, "Binaries, for heap dumps and correlation", options, {family_name::instr});
   declare_binary_options(table, options);
-
-  family_group(family_name::sample);
+  family_group(table, "Sample profiles", options, {family_name::sample});
   declare_sample_options(table, options);
-
-  table.group("Running");
-  table.value(
-      "num-threads,j", "N",
-      [&](Text text) { options.threads = static_cast<unsigned>(parse_in_range(text, 0, most_threads)); },
-      "use N threads (default, or 0: as many as CPU affinity and cgroup quotas allow)");
-  table.value(
-      "kernel", "NAME", [&](Text name) { options.kernels = &kernels_named(name); },
-      "avx512, avx2 or portable (default: the fastest that this processor has)");
-  table.flag("stats", request.wants_statistics, "print sizes, throughput, memory and the time in each stage");
+  declare_resources(table, options);
+  table.lacks("llvm-profdata",
+              {"gcc", "compbinary", "supplement-instr-with-sample", "instr-prof-cold-threshold", "suppl-min-size-threshold",
+               "zero-counter-threshold", "output-size-limit", "sample-merge-cold-context", "sample-trim-cold-context",
+               "sample-frame-depth-for-cold-context", "memprof-random-hotness", "memprof-random-hotness-seed",
+               "max-debug-info-correlation-warnings", "fs-discriminator-pass"});
   return table;
 }
 
-std::vector<Input> gather_inputs(const Arguments& named, const Request& request) {
-  std::vector<Input> inputs;
+// Reads the files that the options name.
+void prepare(const Arguments& named, Request& request) {
+  std::vector<Input>& inputs = request.options.inputs;
+  std::vector<std::string>& dependencies = request.side.dependencies;
   for (const std::string& path : named) inputs.push_back({path});
   inputs.insert(inputs.end(), request.weighted.begin(), request.weighted.end());
   for (const std::string& list : request.lists) {
     const std::vector<Input> listed = read_input_list(list);
     inputs.insert(inputs.end(), listed.begin(), listed.end());
+    dependencies.push_back(list);
   }
-  const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
-                       std::ranges::count(request.lists, standard_stream);
+  if (!request.remapping_file.empty()) {
+    request.options.remapping = read_remapping(request.remapping_file);
+    dependencies.push_back(request.remapping_file);
+  }
+  const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) + std::ranges::count(dependencies, standard_stream);
   if (readers > 1) throw Error("standard input is named twice, but can be read only once");
-  if (inputs.empty() && !request.lists.empty()) {
+  if (inputs.empty() && !request.lists.empty() && request.options.product != Product::partial) {
     throw Error("{}: no input files specified: the list is empty", request.lists.front());
   }
-  return inputs;
+}
+
+void print_input_list(const MergeOptions& options) {
+  Findings unheard;
+  for (const Input& input : list_files(options.inputs, options.selection, {}, unheard).files) fmt::print("{},{}\n", input.weight, input.path);
 }
 
 }  // namespace
 
-void declare_output(OptionTable& table, MergeOptions& options) {
-  table.value(
-      "output,o", "FILE", [&](const std::string& path) { options.output = path; },
-      "where to write the result (default: standard output)");
-}
-
-int merge_command(const Arguments& arguments) {
-  Request request;
+int merge_command(const Invocation& invocation) {
+  Request request{invocation.defaults};
+  request.side.dependencies = invocation.response_files;
   OptionTable table = describe(request);
-  const std::optional<Arguments> named = table.parse_or_explain(arguments, usage, examples);
+  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
   if (!named) return EXIT_SUCCESS;
-  request.options.inputs = gather_inputs(*named, request);
-
-  const Report report = run_merge(request.options);
-  print_findings(report, request.wants_statistics);
-  if (request.wants_statistics) print_statistics(report);
-  return report.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+  request.options.final_options = table.final_options_given();
+  if (request.wants_input_list) {
+    prepare(*named, request);
+    print_input_list(request.options);
+    return EXIT_SUCCESS;
+  }
+  return exit_status(run_job(request.options, request.side, [&] { prepare(*named, request); }));
 }
 
 }  // namespace profuse::cli

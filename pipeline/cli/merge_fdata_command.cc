@@ -6,7 +6,8 @@
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/option_table.h"
-#include "pipeline/graph.h"
+#include "pipeline/cli/common_options.h"
+#include "pipeline/cli/run.h"
 
 namespace profuse::cli {
 namespace {
@@ -35,12 +36,12 @@ void add_inputs(const std::string& argument, std::vector<Input>& inputs) {
 }
 
 void print_status(const Report& report, bolt::Ranking ranking) {
-  if (!report.tally.formats.contains("BOLT YAML")) {
+  if (!report.tally.ledger.formats.contains("BOLT YAML")) {
     print_status_line("Using legacy profile format.");
-    print_status_line(fmt::format("Profile from {} files merged.", report.inputs.size()));
+    print_status_line(fmt::format("Profile from {} files merged.", report.tally.finished));
     return;
   }
-  for (const Input& input : report.inputs) print_status_line(fmt::format("Merging data from {}...", input.path));
+  for (const Input& input : report.inputs.files) print_status_line(fmt::format("Merging data from {}...", input.path));
   print_status_line(fmt::format("Data for {} unique objects successfully merged.", report.output.functions));
   if (ranking == bolt::Ranking::none) return;
   print_status_line(fmt::format("Functions sorted by {} count:",
@@ -50,24 +51,23 @@ void print_status(const Report& report, bolt::Ranking ranking) {
 
 }  // namespace
 
-int merge_fdata_command(const Arguments& arguments) {
+int merge_fdata_command(const Invocation& invocation) {
   MergeOptions options;
   options.only_family = family_name::bolt;
   options.bolt.bolted_header_first = true;
 
   OptionTable table;
   table.group("Options");
-  declare_output(table, options);
+  declare_output(table, options.output);
   table.flag("quiet,q", options.bolt.withhold_yaml, "write no merged YAML");
   table.value(
       "print", "WHAT", [&](const std::string& text) { options.bolt.ranking = parse_ranking(text); },
       "list a YAML profile's functions on standard error, hottest first: by exec or branches, or none");
-  const std::optional<Arguments> named = table.parse_or_explain(arguments, usage);
+  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage);
   if (!named) return EXIT_SUCCESS;
   for (const std::string& argument : *named) add_inputs(argument, options.inputs);
 
-  const Report report = run_merge(options);
-  print_findings(report, false);
+  const Report report = run_job(options);
   if (!report.succeeded) return EXIT_FAILURE;
   print_status(report, options.bolt.ranking);
   return EXIT_SUCCESS;

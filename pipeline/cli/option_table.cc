@@ -72,7 +72,24 @@ void OptionTable::group(const std::string& title, Take given) {
 }
 
 void OptionTable::flag(const char* names, bool& target, const char* help) {
-  declare(names, nullptr, false, [&target](const std::string& text) { target = parse_bool(text); }, help);
+  flag(names, [&target](bool value) { target = value; }, help);
+}
+
+void OptionTable::flag(const char* names, std::function<void(bool)> take, const char* help) {
+  declare(names, nullptr, false, [take = std::move(take)](const std::string& text) { take(parse_bool(text)); }, help);
+}
+
+void OptionTable::mark_final() { final_names_.push_back(groups_.back().options().back()->long_name()); }
+
+void OptionTable::lacks(const char* tool, std::vector<std::string> names) {
+  lacking_tool_ = tool;
+  lacking_names_ = std::move(names);
+}
+
+std::vector<std::string> OptionTable::final_options_given() const {
+  std::vector<std::string> names = final_names_;
+  std::erase_if(names, [&](const std::string& name) { return std::ranges::find(given_names_, name) == given_names_.end(); });
+  return names;
 }
 
 void OptionTable::value(const char* names, const char* value_name, Take take, const char* help) {
@@ -106,7 +123,7 @@ po::options_description OptionTable::all() const {
   return all;
 }
 
-Arguments OptionTable::parse(const Arguments& arguments) const {
+Arguments OptionTable::parse(const Arguments& arguments) {
   const po::options_description options = all();
   po::parsed_options parsed(&options);
   Arguments others;
@@ -131,6 +148,9 @@ Arguments OptionTable::parse(const Arguments& arguments) const {
         continue;
       }
     }
+    if (std::ranges::find(lacking_names_, name) != lacking_names_.end()) {
+      throw Error("profuse does not support {}'s --{}", lacking_tool_, name).with_cure(fmt::format("use {} itself for that", lacking_tool_));
+    }
     if (option == nullptr) fail_unknown(options, argument, name);
 
     std::string value = "true";
@@ -141,6 +161,7 @@ Arguments OptionTable::parse(const Arguments& arguments) const {
     }
     if (value.empty()) throw Error("{} needs a value", argument.substr(0, equals));
     parsed.options.emplace_back(option->long_name(), std::vector{std::move(value)});
+    given_names_.push_back(option->long_name());
   }
   po::variables_map values;
   po::store(parsed, values);
@@ -174,6 +195,18 @@ u64 parse_in_range(const std::string& text, u64 least, u64 most) {
     throw Error("'{}' is not a whole number from {} to {}", text, least, most);
   }
   return *number;
+}
+
+double parse_real(std::string_view text, double most) {
+  double number = -1;
+  const char* end = text.data() + text.size();
+  const bool is_in_range = std::from_chars(text.data(), end, number).ptr == end && number >= 0 && number <= most;
+  if (!is_in_range) throw Error("'{}' is not a number from 0 to {}", text, most);
+  return number;
+}
+
+double parse_percentage(const std::string& text) {
+  return parse_real(std::string_view(text).substr(0, text.size() - (text.ends_with('%') ? 1 : 0)), 100);
 }
 
 u64 parse_size(const std::string& text) {

@@ -29,11 +29,19 @@ class OptionTable {
 
   // `names` is "long" or "long,s". `take` may throw an Error, to which the option's name is added.
   void flag(const char* names, bool& target, const char* help);
+  void flag(const char* names, std::function<void(bool)> take, const char* help);
   void value(const char* names, const char* value_name, Take take, const char* help);
   void repeatable(const char* names, const char* value_name, Take take, const char* help);
 
+  // The last option declared acts only when a profile is written, and so not on a partial merge.
+  void mark_final();
+  // Options of `tool` that are refused by name.
+  void lacks(const char* tool, std::vector<std::string> names);
+
+  [[nodiscard]] std::vector<std::string> final_options_given() const;
+
   // Applies the options, and returns the other arguments.
-  [[nodiscard]] Arguments parse(const Arguments& arguments) const;
+  [[nodiscard]] Arguments parse(const Arguments& arguments);
 
   // The same, with --help and --version added. If either is given, prints the answer and returns nothing.
   std::optional<Arguments> parse_or_explain(const Arguments& arguments, std::string_view usage,
@@ -45,6 +53,10 @@ class OptionTable {
 
   std::vector<boost::program_options::options_description> groups_;
   Take given_;
+  std::vector<std::string> final_names_;
+  std::vector<std::string> given_names_;
+  std::string lacking_tool_;
+  std::vector<std::string> lacking_names_;
   bool accepts_no_prefix_ = false;
   bool wants_help_ = false;
   bool wants_version_ = false;
@@ -54,6 +66,8 @@ void print_version();
 
 // These throw an Error that says what was expected.
 u64 parse_in_range(const std::string& text, u64 least, u64 most);
+double parse_real(std::string_view text, double most);
+double parse_percentage(const std::string& text);  // with or without its sign
 u64 parse_size(const std::string& text);  // bytes, or with K, M, G or T for powers of 1024
 
 }  // namespace profuse::cli

@@ -1,11 +1,9 @@
 // AutoFDO's profile_merger, as its callers know it.
-#include <charconv>
 #include <cstdlib>
 
 #include "pipeline/cli/commands.h"
-#include "pipeline/cli/console.h"
+#include "pipeline/cli/run.h"
 #include "pipeline/cli/sample_options.h"
-#include "pipeline/graph.h"
 
 namespace profuse::cli {
 namespace {
@@ -16,15 +14,6 @@ This is profuse, standing in for AutoFDO's profile_merger: it merges GCC's AutoF
 weights, lists and threads, see `profuse merge --help`.
 )";
 
-double parse_share(const std::string& text) {
-  double share = -1;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, share).ptr != end || !(share >= 0 && share <= 1)) {
-    throw Error("'{}' is not a number from 0 to 1", text);
-  }
-  return share;
-}
-
 void check_elision_policy(const std::string& policy) {
   if (policy == "none") return;
   throw Error("profuse leaves names as they are, so '{}' cannot be done", policy)
@@ -33,7 +22,7 @@ void check_elision_policy(const std::string& policy) {
 
 }  // namespace
 
-int profile_merger_command(const Arguments& arguments) {
+int profile_merger_command(const Invocation& invocation) {
   using Text = const std::string&;
   MergeOptions options;
   options.only_family = family_name::sample;
@@ -48,18 +37,17 @@ int profile_merger_command(const Arguments& arguments) {
       "gcov_version", "N", [&](Text text) { options.sample.encoding = parse_gcov_version(text); },
       "write version 1, 2, 3 or 0x3430372a (default: the inputs')");
   table.value(
-      "sample_threshold_frac", "F", [&](Text text) { options.sample.least_share = parse_share(text); },
+      "sample_threshold_frac", "F", [&](Text text) { options.sample.least_share = parse_real(text, 1); },
       "keep only functions whose total is above 10 and above this share of all totals (default: keep all)");
   table.value("suffix_elision_policy", "none", check_elision_policy, "names are never changed");
   table.flag("debug_dump", options.sample.wants_listing, "also print the result as text");
 
-  const std::optional<Arguments> named = table.parse_or_explain(arguments, usage);
+  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage);
   if (!named) return EXIT_SUCCESS;
   for (const std::string& path : *named) options.inputs.push_back({path});
-  const Report report = run_merge(options);
-  print_findings(report, false);
+  const Report report = run_job(options);
   fmt::print("{}", report.output.listing);
-  return report.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+  return exit_status(report);
 }
 
 }  // namespace profuse::cli

@@ -41,7 +41,7 @@ Arguments split_words(std::string_view text, const std::string& path) {
   return words;
 }
 
-void expand(const Arguments& arguments, std::vector<std::string>& open_files, Arguments& expanded) {
+void expand(const Arguments& arguments, std::vector<std::string>& open_files, Arguments& expanded, std::vector<std::string>& files_read) {
   for (const std::string& argument : arguments) {
     std::error_code ignored;
     const std::string path = argument.starts_with('@') ? argument.substr(1) : "";
@@ -53,17 +53,18 @@ void expand(const Arguments& arguments, std::vector<std::string>& open_files, Ar
       throw Error("{}: the response file includes itself", path);
     }
     open_files.push_back(path);
-    expand(split_words(load_text(path), path), open_files, expanded);
+    files_read.push_back(path);
+    expand(split_words(load_text(path), path), open_files, expanded, files_read);
     open_files.pop_back();
   }
 }
 
 }  // namespace
 
-Arguments expand_response_files(const Arguments& arguments) {
+Arguments expand_response_files(const Arguments& arguments, std::vector<std::string>& files_read) {
   Arguments expanded;
   std::vector<std::string> open_files;
-  expand(arguments, open_files, expanded);
+  expand(arguments, open_files, expanded, files_read);
   return expanded;
 }
 

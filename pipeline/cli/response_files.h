@@ -9,6 +9,6 @@ using Arguments = std::vector<std::string>;
 
 // Replaces each "@FILE" with the words in FILE, which may name further response files. Words are split at
 // white space; quotes and backslashes protect it. If there is no such file, the argument stays as it is.
-Arguments expand_response_files(const Arguments& arguments);
+Arguments expand_response_files(const Arguments& arguments, std::vector<std::string>& files_read);
 
 }  // namespace profuse::cli

@@ -39,6 +39,7 @@ void declare_sample_options(OptionTable& table, MergeOptions& options) {
   table.value(
       "gcov-version", "N", [&](Text text) { options.sample.encoding = parse_gcov_version(text); },
       "write GCC's AutoFDO version 1 (GCC 5 to 11), 2 (12 to 15), 3 (16) or 407* (default: the inputs')");
+  table.mark_final();
   table.value(
       "discriminators", "MODE", [&](Text mode) { set_discriminators(mode, options); },
       "keep them; fold each to its base; or scale by multiplicity and then fold (default: fold for "
@@ -50,7 +51,9 @@ void declare_sample_options(OptionTable& table, MergeOptions& options) {
   table.value(
       "min-function-count", "N", [&](Text text) { options.sample.least_total = parse_in_range(text, 0, saturated); },
       "leave out functions whose merged total is below N");
+  table.mark_final();
   table.flag("wrap-counts", options.sample.wrap_counts, "let a sum that overflows wrap modulo 2^64, not saturate");
+  table.mark_final();
 }
 
 }  // namespace profuse::cli

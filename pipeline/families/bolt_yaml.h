@@ -29,7 +29,7 @@ class BoltYamlFamily {
       local.flush(shards_);
       local.decoder = {};
     }
-    return local.decoder.decode(bytes, facts);
+    return local.decoder.decode(bytes, options_->limits, facts);
   }
 
   // The decoder keeps its functions normalised.

@@ -39,7 +39,7 @@ class FdataFamily {
       known.clear();
       for (bolt::LineSums& sums : file.own) known.push_back(&sums.known);
     }
-    file.seen = bolt::decode_fdata(bytes, text, known, facts);
+    file.seen = bolt::decode_fdata(bytes, text, known, context_.options->limits, facts);
     return file;
   }
 

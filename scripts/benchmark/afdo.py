@@ -1,6 +1,7 @@
 """Reads GCC's AutoFDO profiles, apart from profuse's own reader, so that outputs can be checked."""
 
 import struct
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -97,8 +98,14 @@ def is_target(key: Key) -> bool:
 
 
 def differences(ours: Path, theirs: Path) -> list[str]:
-    """profile_merger keeps one input's count for a target, so ours may be higher there; all else must be equal."""
+    """profile_merger keeps one input's count for a target, so ours may be higher there, and on some runs it drops
+    the smallest functions. All else must be equal."""
     mine, peers = read(ours).counts, read(theirs).counts
+    totals: Counter[object] = Counter()
+    for key, count in mine.items():
+        totals[key[0]] += count if isinstance(key[-1], tuple) else 0
+    small = max(10, 5e-6 * totals.total())
+    mine = {key: count for key, count in mine.items() if totals[key[0]] > small or (key[0], "head") in peers}
     return [
         f"{key}: {mine.get(key)} against {peers.get(key)}"
         for key in mine.keys() | peers.keys()

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "formats/elf/file.h"
+#include "stages/common/waits.h"
 
 namespace profuse {
 
@@ -61,7 +62,7 @@ class ByBuildId {
       const std::scoped_lock lock(mutex_);
       return entries_[std::string(build_id)];
     }();
-    const std::scoped_lock lock(entry.mutex);
+    const std::unique_lock lock = lock_of(entry.mutex, Wait::first_decode);
     try {
       if (!std::exchange(entry.was_tried, true)) entry.value = make();
     } catch (...) {

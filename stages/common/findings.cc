@@ -28,6 +28,11 @@ bool Findings::has_errors() const {
   return !groups_.empty() && groups_.rbegin()->second.severity == Severity::error;
 }
 
+bool Findings::has_fatal_errors() const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(groups_, [](const auto& group) { return group.second.examples.front().message.is_fatal; });
+}
+
 std::vector<FindingGroup> Findings::groups() const {
   const std::scoped_lock lock(mutex_);
   std::vector<FindingGroup> groups;

@@ -55,10 +55,11 @@ class Findings {
     add(Severity::error, {input, std::move(message)});
   }
   void conflict(Message message, InputIndex a, InputIndex b) {
-    add(Severity::error, {std::min(a, b), std::move(message), std::max(a, b)});
+    add(Severity::error, {std::min(a, b), std::move(message).about(Topic::conflict), std::max(a, b)});
   }
 
   [[nodiscard]] bool has_errors() const;
+  [[nodiscard]] bool has_fatal_errors() const;
 
   // Notes, warnings, conflicts, then other errors; within each, in the order of their first inputs.
   [[nodiscard]] std::vector<FindingGroup> groups() const;

@@ -8,6 +8,7 @@
 
 #include "formats/common/grouping.h"
 #include "stages/common/parallel.h"
+#include "stages/common/waits.h"
 
 namespace profuse {
 
@@ -30,7 +31,7 @@ class Shards {
       for (size_t index = first; index < last; ++index) {
         if (by_shard[index].empty()) continue;
         Slot& slot = (*slots_)[index];
-        const std::scoped_lock lock(slot.mutex);
+        const std::unique_lock lock = lock_of(slot.mutex);
         for (const u32 i : by_shard[index]) add(slot.shard, i);
       }
     });

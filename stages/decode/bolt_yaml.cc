@@ -44,18 +44,18 @@ void describe(const YamlProfile& frame, const YamlFile& file, FileFacts& facts) 
   }
   for (const std::string& key : unknown_keys) {
     facts.warnings.push_back(
-        Message("the unknown key '{}' is dropped", key).with_cure("if a newer BOLT wrote it, update profuse"));
+        Message("the unknown key '{}' is dropped", key).with_cure("if a newer BOLT wrote it, update profuse").about(Topic::loss));
   }
   if (lost_inline_trees) {
     facts.warnings.push_back(Message("the inline trees are dropped: they refer to a pseudo_probe_desc that is missing")
-                                 .with_cure("merge-fdata drops that table; merge its inputs instead"));
+                                 .with_cure("merge-fdata drops that table; merge its inputs instead").about(Topic::loss));
   }
   if (!frame.has_end_marker) facts.warnings.push_back(missing_end_marker());
 }
 
 }  // namespace
 
-YamlFile YamlDecoder::decode(std::string_view bytes, FileFacts& facts) {
+YamlFile YamlDecoder::decode(std::string_view bytes, const Limits& limits, FileFacts& facts) {
   const std::string_view text = without_byte_order_mark(bytes);
   YamlFile file;
   std::optional<YamlProfile> profile = decode_in_parts(text, file);
@@ -65,6 +65,9 @@ YamlFile YamlDecoder::decode(std::string_view bytes, FileFacts& facts) {
     use_probes(std::move(profile->probes), file);
     file.passages = {make_passage({std::move(profile->functions), {}}, {}, file.probes)};
     memory_ += memory_for_each_byte * text.size();
+  }
+  for (const std::shared_ptr<const Passage>& passage : file.passages) {
+    for (const Function& function : passage->functions) limits.check_name(function.name);
   }
   file.header = profile->header;
   describe(*profile, file, facts);

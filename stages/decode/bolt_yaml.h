@@ -10,6 +10,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "formats/bolt/yaml.h"
+#include "formats/common/limits.h"
 #include "stages/common/file_facts.h"
 
 namespace profuse::bolt {
@@ -30,7 +31,7 @@ struct YamlFile {
 // For one thread.
 class YamlDecoder {
  public:
-  YamlFile decode(std::string_view bytes, FileFacts& facts);
+  YamlFile decode(std::string_view bytes, const Limits& limits, FileFacts& facts);
 
   [[nodiscard]] size_t memory() const { return memory_; }
 

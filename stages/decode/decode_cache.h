@@ -16,6 +16,7 @@
 #include <oneapi/tbb/task_group.h>
 
 #include "formats/common/integers.h"
+#include "stages/common/waits.h"
 
 namespace profuse {
 
@@ -65,7 +66,7 @@ class DecodeCache {
         return value;
       }
       while (!entry->is_done.load(std::memory_order_acquire)) {
-        arena_.execute([&entry = entry] { entry->decoding.wait(); });
+        timed_wait(Wait::first_decode, [&, &entry = entry] { arena_.execute([&] { entry->decoding.wait(); }); });
       }
       if (entry->value && matches(*entry->value)) return entry->value;
       tried.push_back(entry);
@@ -102,7 +103,7 @@ class DecodeCache {
   template <class Fill>
   std::pair<std::shared_ptr<Entry>, tbb::task_handle> next_candidate(
       u64 key, const std::vector<std::shared_ptr<Entry>>& tried, const Fill& fill) {
-    const std::scoped_lock lock(mutex_);
+    const std::unique_lock lock = lock_of(mutex_);
     const auto [first, last] = by_key_.equal_range(key);
     for (auto candidate = first; candidate != last; ++candidate) {
       const std::shared_ptr<Entry> entry = candidate->second;
@@ -120,7 +121,7 @@ class DecodeCache {
   }
 
   void publish(Entry& entry, const std::shared_ptr<const Value>& value) {
-    const std::scoped_lock lock(mutex_);
+    const std::unique_lock lock = lock_of(mutex_);
     if (entry.is_done) return;
     entry.value = value;
     entry.is_done.store(true, std::memory_order_release);

@@ -18,15 +18,18 @@ void add_repeat(Sightings& seen, u32 first, u32 end) {
 
 }  // namespace
 
-Sightings KnownLines::read(std::string_view text, std::string_view file, const FdataHeader& header) {
+Sightings KnownLines::read(std::string_view text, std::string_view file, const FdataHeader& header, const Limits& limits) {
   mode_ = header.mode;
   Sightings seen;
   for (u32 next = 0; !text.empty();) {
     if (follow(text, next, seen) || text.empty() || find(text, next, seen)) continue;
     const std::string_view line = take_line(text);
-    if (const std::optional<Line> read = at_line_of(file, line, [&] { return read_fdata_line(line, header); })) {
+    at_line_of(file, line, [&] {
+      const std::optional<Line> read = read_fdata_line(line, header);
+      if (!read) return;
+      for (const std::string_view name : {read->from.name, read->to.name}) limits.check_name(name);
       learn(line, read->key_size, seen);
-    }
+    });
   }
   return seen;
 }

@@ -11,6 +11,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "formats/bolt/fdata.h"
+#include "formats/common/limits.h"
 #include "stages/read/buffer.h"
 
 namespace profuse::bolt {
@@ -35,7 +36,7 @@ struct Sightings {
 class KnownLines {
  public:
   // Reads `text`, which is whole lines of `file`, and learns those that are new. Every file must have one mode.
-  Sightings read(std::string_view text, std::string_view file, const FdataHeader& header);
+  Sightings read(std::string_view text, std::string_view file, const FdataHeader& header, const Limits& limits);
 
   [[nodiscard]] size_t size() const { return lines_.size(); }
   [[nodiscard]] Line operator[](size_t index) const;

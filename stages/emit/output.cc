@@ -2,7 +2,10 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <mutex>
 #include <random>
+#include <set>
+#include <tuple>
 
 #include <fcntl.h>
 
@@ -15,6 +18,18 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr mode_t new_file_mode = 0666;  // before the umask
+
+// What a signal must know of all the process's outputs.
+struct Registry {
+  std::recursive_mutex mutex;
+  std::set<std::string> temporaries;
+  bool has_replaced = false;
+};
+
+Registry& registry() {
+  static Registry all;
+  return all;
+}
 
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status{};
@@ -81,12 +96,27 @@ Output::Output(std::string path) : path_(std::move(path)) {
 }
 
 Output::~Output() {
-  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  if (temporary_.empty()) return;
+  const std::scoped_lock lock(registry().mutex);
+  ::unlink(temporary_.c_str());
+  registry().temporaries.erase(temporary_);
 }
 
-std::optional<FileIdentity> Output::identity(const std::string& path) {
+void Output::add_identity(const std::string& path, std::vector<FileIdentity>& identities) {
+  if (const std::optional<struct stat> status = status_of(path)) identities.emplace_back(*status);
+}
+
+void Output::check_writable(const std::string& path) {
   const std::optional<struct stat> status = status_of(path);
-  return status ? std::optional(FileIdentity(*status)) : std::nullopt;
+  if (!status || !S_ISFIFO(status->st_mode)) std::ignore = Output(path).is_terminal();
+}
+
+void Output::abandon_all(const std::function<void()>& explain, const std::function<void()>& die) {
+  const std::scoped_lock lock(registry().mutex);
+  if (registry().has_replaced) return;
+  explain();
+  for (const std::string& path : registry().temporaries) ::unlink(path.c_str());
+  die();
 }
 
 bool Output::is_terminal() const { return ::isatty(file_.number()) != 0; }
@@ -95,10 +125,11 @@ void Output::open_replacement(std::optional<mode_t> old_mode) {
   target_ = follow_links(path_);
   file_ = open_nameless(directory_of(target_));
   if (!file_.is_open()) {
+    const std::scoped_lock lock(registry().mutex);
     const std::string name = temporary_name_beside(target_);
     file_ = Descriptor(::open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, new_file_mode));
     if (!file_.is_open()) fail();
-    temporary_ = name;
+    registry().temporaries.insert(temporary_ = name);
   }
   if (old_mode) ::fchmod(file_.number(), *old_mode & ACCESSPERMS);
 }
@@ -116,6 +147,7 @@ void Output::commit(const Pieces& pieces) {
 
 void Output::replace_target() {
   if (::fsync(file_.number()) != 0) fail();
+  const std::scoped_lock lock(registry().mutex);
   if (temporary_.empty()) {
     const std::string name = temporary_name_beside(target_);
     const std::string nameless = path_of_descriptor(file_.number());
@@ -123,7 +155,8 @@ void Output::replace_target() {
     temporary_ = name;
   }
   if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  temporary_.clear();
+  registry().temporaries.erase(std::exchange(temporary_, ""));
+  registry().has_replaced = true;
 }
 
 void Output::fail() const {

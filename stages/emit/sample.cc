@@ -14,6 +14,7 @@ namespace {
 
 std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions& options, Findings& findings) {
   if (options.encoding) return options.encoding;
+  if (extras.encodings.empty()) return Encoding::gcov_2;
   auto a = extras.encodings.begin();
   auto b = std::next(a);
   if (b == extras.encodings.end()) return a->first;
@@ -37,7 +38,7 @@ void drop_small_functions(Profile& profile, const EmitOptions& options, Findings
   }
   const u64 dropped =
       std::erase_if(profile.functions, [&](const Function& function) { return function.total.saturating() < least; });
-  if (dropped > 0) findings.note(Message("dropped {} with a total below {}", plural(dropped, "function"), least));
+  if (dropped > 0) findings.note(Message("dropped {} with a total below {}", plural(dropped, "function"), least).about(Topic::loss));
 }
 
 // Turns every sum into the value to write.
@@ -58,7 +59,7 @@ void settle_overflow(Profile& profile, const EmitOptions& options, Findings& fin
     findings.warn_once(Message("{}: counter overflow: {}", function.symbol->name,
                                options.wrap_counts ? "the count wraps modulo 2^64, and GCC reads none above 2^63-1"
                                                    : "the count saturates at 2^63-1, the largest that GCC reads")
-                           .with_cure("use smaller weights"));
+                           .with_cure("use smaller weights").about(Topic::saturation));
     return 0;
   });
 }

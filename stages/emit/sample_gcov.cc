@@ -36,20 +36,20 @@ void drop_files_and_timestamps(Profile& profile, Encoding encoding, SymbolPool& 
   });
   if (files > 0) {
     findings.warn(Message("{} holds no file names: dropped those of {}, and added up any of one name",
-                          name_of(encoding), plural(files, "symbol")));
+                          name_of(encoding), plural(files, "symbol")).about(Topic::loss));
   }
   if (timestamps > 0) {
-    findings.warn(Message("{} holds no timestamps: dropped {}", name_of(encoding), timestamps));
+    findings.warn(Message("{} holds no timestamps: dropped {}", name_of(encoding), timestamps).about(Topic::loss));
   }
 }
 
 void drop_wide_locations(Profile& profile, Findings& findings) {
   if (const u64 dropped = drop_where(profile, [](Location at) { return line_of(at) > gcov::largest_field; })) {
-    findings.warn(Message("GCC's profiles hold no line above 65535: dropped {}", plural(dropped, "location")));
+    findings.warn(Message("GCC's profiles hold no line above 65535: dropped {}", plural(dropped, "location")).about(Topic::loss));
   }
   if (const u64 dropped = drop_where(profile, [](Location at) { return discriminator_of(at) > gcov::largest_field; })) {
     findings.warn(Message("GCC's profiles hold no discriminator above 65535: dropped {}", plural(dropped, "location"))
-                      .with_cure("--discriminators=fold keeps their counts"));
+                      .with_cure("--discriminators=fold keeps their counts").about(Topic::loss));
   }
 }
 

@@ -27,7 +27,7 @@ Chain chain_of(const std::vector<elf::SourceFrame>& frames) {
 }  // namespace
 
 const Chain& Module::chain_at(u64 address) {
-  const std::scoped_lock lock(mutex_);
+  const std::unique_lock lock = lock_of(mutex_, Wait::first_decode);
   const auto known = chains_.find(address);
   if (known != chains_.end()) return known->second;
   return chains_.emplace(address, chain_of(symboliser_.frames_at(address))).first->second;

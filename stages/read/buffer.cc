@@ -27,8 +27,9 @@ void Buffer::make_room(size_t bytes) {
   constexpr size_t huge_page = size_t{2} << 20U;
   const size_t wanted = std::max(size_ + bytes, capacity() + capacity() / 2);
   const size_t alignment = wanted >= huge_page / 2 ? huge_page : largest_page;
-  Pages data = map((wanted + alignment - 1) / alignment * alignment, alignment);
-  const size_t size = data.get_deleter().size;
+  const size_t size = (wanted + alignment - 1) / alignment * alignment;
+  if (before_growing) before_growing(size - capacity());
+  Pages data = map(size, alignment);
   // Small pages stay small where they are moved to, so a small buffer is copied.
   if (capacity() >= huge_page && ::mremap(data_.get(), capacity(), size, MREMAP_MAYMOVE | MREMAP_FIXED, data.get()) != MAP_FAILED) {
     std::ignore = data_.release();

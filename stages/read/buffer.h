@@ -3,6 +3,7 @@
 // system at once.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -22,6 +23,12 @@ class Buffer {
 
   // Makes the unused part at least this large, keeping the contents.
   void make_room(size_t bytes);
+  void free() {
+    data_.reset();
+    size_ = 0;
+  }
+
+  std::function<void(size_t bytes)> before_growing;
 
  private:
   struct Unmap {

@@ -1,32 +1,46 @@
-// zstd, gzip, bzip2 and xz, recognised by content.
+// Expanding a whole file that is in memory.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
-#include "formats/common/integers.h"
+#include "formats/common/counts.h"
 #include "stages/read/buffer.h"
+#include "stages/read/stream.h"
 
 struct ZSTD_DCtx_s;
 
 namespace profuse {
 
-enum class Compression : u8 { none, zstd, gzip, bzip2, xz };
+// How large one file may be once it is in memory.
+struct SizeLimit {
+  [[nodiscard]] u64 bytes() const { return std::min(expanded, memory); }
+  [[nodiscard]] Error exceeded() const;
 
-Compression compression_of(std::string_view bytes);
+  // Well above the largest profiles known, which are a few gigabytes of BOLT text.
+  u64 expanded = u64{8} << 30U;
+  u64 memory = saturated;
+};
+
+// Appends all of `stream`.
+void read_all(Stream& stream, const SizeLimit& limit, Buffer& out);
+
+// What the first zstd frame of `bytes` says that it holds.
+std::optional<u64> stated_size(std::string_view bytes);
 
 class Decompressor {
  public:
   // Replaces the contents of `out` with all frames or members of `bytes`. Throws an Error if they are cut
-  // short or damaged, or come to more than `limit` bytes.
-  void expand(Compression compression, std::string_view bytes, u64 limit, Buffer& out);
+  // short or damaged, or pass the limit.
+  void expand(Compression compression, std::string_view bytes, const SizeLimit& limit, Buffer& out);
 
  private:
   struct FreeContext {
     void operator()(ZSTD_DCtx_s* context) const;
   };
 
-  void expand_zstd(std::string_view bytes, u64 limit, Buffer& out);
+  void expand_zstd(std::string_view bytes, const SizeLimit& limit, Buffer& out);
 
   std::unique_ptr<ZSTD_DCtx_s, FreeContext> zstd_;
 };

@@ -1,8 +1,11 @@
 #include "stages/read/inputs.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <filesystem>
 
+#include "formats/common/name.h"
 #include "formats/common/text.h"
 #include "stages/read/loader.h"
 
@@ -11,19 +14,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool any_matches(const std::vector<std::string>& globs, const std::string& path) {
+  const char* base_name = path.c_str() + (path.rfind('/') + 1);
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    return ::fnmatch(glob.c_str(), glob.find('/') == std::string::npos ? base_name : path.c_str(), 0) == 0;
+  });
+}
+
 class DirectoryWalk {
  public:
-  DirectoryWalk(std::optional<FileIdentity> output, Findings& findings, std::vector<Input>& files)
-      : output_(output), findings_(&findings), files_(&files) {}
+  DirectoryWalk(const Selection& selection, std::span<const FileIdentity> outputs, Findings& findings, Listing& listing)
+      : selection_(&selection), outputs_(outputs), findings_(&findings), listing_(&listing) {}
 
   // A path that cannot be examined is listed all the same: reading it reports why.
   void add_named(const Input& input) {
     struct stat status{};
     if (input.path != standard_stream && ::stat(input.path.c_str(), &status) == 0 &&
         S_ISDIR(status.st_mode)) {
+      root_size_ = (fs::path(input.path) / "").native().size();
       add_directory(input, FileIdentity(status));
-    } else {
-      files_->push_back(input);
+    } else if (selection_->is_in_shard(input.path)) {
+      listing_->files.push_back(input);
     }
   }
 
@@ -39,6 +50,7 @@ class DirectoryWalk {
       paths.push_back(entry->path());
     }
     if (failure) throw Error("{}: {}", directory.path, failure.message());
+    listing_->directories.push_back(directory.path);
     std::ranges::sort(paths);
 
     ancestors_.push_back(identity);
@@ -48,23 +60,25 @@ class DirectoryWalk {
 
   void add_found(Input input) {
     struct stat status{};
-    if (::stat(input.path.c_str(), &status) != 0) {
-      files_->push_back(std::move(input));
+    const bool is_known = ::stat(input.path.c_str(), &status) == 0;
+    if (is_known && S_ISDIR(status.st_mode)) {
+      add_directory(input, FileIdentity(status));
       return;
     }
-    if (S_ISDIR(status.st_mode)) {
-      add_directory(input, FileIdentity(status));
-    } else if (!S_ISREG(status.st_mode)) {
-      findings_->warn(Message("{}: passed over: not a regular file", input.path)
-                          .with_cure("to read a pipe, name it as an input"));
-    } else if (FileIdentity(status) != output_) {
-      files_->push_back(std::move(input));
+    const std::string relative_path = input.path.substr(root_size_);
+    if (!selection_->takes(relative_path) || !selection_->is_in_shard(relative_path)) return;
+    if (is_known && !S_ISREG(status.st_mode)) {
+      findings_->warn(Message("{}: passed over: not a regular file", input.path).with_cure("to read a pipe, name it as an input"));
+    } else if (!is_known || std::ranges::find(outputs_, FileIdentity(status)) == outputs_.end()) {
+      listing_->files.push_back(std::move(input));
     }
   }
 
-  std::optional<FileIdentity> output_;
+  const Selection* selection_;
+  std::span<const FileIdentity> outputs_;
   Findings* findings_;
-  std::vector<Input>* files_;
+  Listing* listing_;
+  size_t root_size_ = 0;  // of the named directory's path, with its slash
   std::vector<FileIdentity> ancestors_;
 };
 
@@ -94,12 +108,19 @@ std::vector<Input> read_input_list(const std::string& path) {
   return inputs;
 }
 
-std::vector<Input> expand_directories(std::span<const Input> named, std::optional<FileIdentity> output,
-                                      Findings& findings) {
-  std::vector<Input> files;
-  DirectoryWalk walk(output, findings, files);
+bool Selection::takes(const std::string& relative_path) const {
+  return (includes.empty() || any_matches(includes, relative_path)) && !any_matches(excludes, relative_path);
+}
+
+bool Selection::is_in_shard(std::string_view path) const {
+  return shards == 1 || md5_hash(fs::path(path).lexically_normal().native()) % shards == shard;
+}
+
+Listing list_files(std::span<const Input> named, const Selection& selection, std::span<const FileIdentity> outputs, Findings& findings) {
+  Listing listing;
+  DirectoryWalk walk(selection, outputs, findings, listing);
   for (const Input& input : named) walk.add_named(input);
-  return files;
+  return listing;
 }
 
 }  // namespace profuse

@@ -1,66 +1,165 @@
 #include "stages/read/loader.h"
 
+#include <fcntl.h>
+
 #include <atomic>
 #include <cerrno>
 
-#include <fcntl.h>
-
-#include "formats/common/error.h"
 #include "formats/common/text.h"
-#include "stages/common/file.h"
+#include "formats/partial/envelope.h"
 #include "stages/common/parallel.h"
 
 namespace profuse {
 namespace {
 
-// Reads the whole pieces at the start of a large file side by side, and leaves the file's position after them.
-void read_in_pieces(int file, size_t size, Buffer& out) {
-  constexpr size_t piece = size_t{16} << 20U;
-  if (size < 4 * piece || ::lseek(file, 0, SEEK_CUR) != 0) return;
-  std::atomic<bool> is_complete = true;
-  side_by_side(size / piece, [&](size_t i) {
-    if (::pread(file, out.room() + i * piece, piece, static_cast<off_t>(i * piece)) != piece) is_complete = false;
-  });
-  // After a short read, the plain loop starts over and finds out why.
-  if (is_complete && ::lseek(file, static_cast<off_t>(size / piece * piece), SEEK_SET) > 0) out.grew(size / piece * piece);
+// A file up to this size is read in one go, whatever it turns out to be.
+constexpr size_t small_file = size_t{16} << 20U;
+// More than any compressor's first block.
+constexpr size_t head_size = size_t{2} << 20U;
+
+Descriptor open_input(const std::string& path) {
+  Descriptor file(path == standard_stream ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.is_open()) return file;
+  const int code = errno;
+  // A missing file is a mistake in the command, or one that vanished: not a bad profile.
+  if (code != EACCES && code != EIO) throw Error("{}", describe_errno(code)).fatal();
+  throw Error("{}", describe_errno(code));
 }
 
-void read_to_end(int file, u64 stream_limit, Buffer& out) {
-  struct stat status{};
-  const bool is_regular = ::fstat(file, &status) == 0 && S_ISREG(status.st_mode);
-  out.clear();
-  if (is_regular) {
-    // One byte more lets the read that finds the end go without a larger buffer.
-    out.make_room(static_cast<size_t>(status.st_size) + 1);
-    read_in_pieces(file, static_cast<size_t>(status.st_size), out);
-  }
-  for (;;) {
-    if (out.room_size() == 0) out.make_room(size_t{64} << 10U);
-    const ssize_t count = ::read(file, out.room(), out.room_size());
-    if (count == 0) return;
-    if (count < 0 && errno != EINTR) throw Error("{}", describe_errno(errno));
-    if (count > 0) out.grew(static_cast<size_t>(count));
-    if (!is_regular && out.size() > stream_limit) {
-      throw Error("the stream is longer than {} bytes", stream_limit)
-          .with_cure("if it really is a profile of that size, raise --max-expanded-size");
-    }
-  }
+// Reads whole pieces of a large file side by side, and leaves the file's position after them.
+void read_in_pieces(int file, size_t size, Buffer& out) {
+  constexpr size_t piece = size_t{8} << 20U;
+  const off_t start = ::lseek(file, 0, SEEK_CUR);
+  if (size < 4 * piece || start < 0) return;
+  std::atomic<bool> is_complete = true;
+  side_by_side(size / piece, [&](size_t i) {
+    if (::pread(file, out.room() + i * piece, piece, start + static_cast<off_t>(i * piece)) != piece) is_complete = false;
+  });
+  // After a short read, the plain loop starts over and finds out why.
+  if (is_complete && ::lseek(file, static_cast<off_t>(size / piece * piece), SEEK_CUR) > 0) out.grew(size / piece * piece);
 }
 
 }  // namespace
 
-Loaded Loader::load(const std::string& path, u64 expansion_limit) {
-  if (path == standard_stream) {
-    read_to_end(STDIN_FILENO, expansion_limit, stored_);
-  } else {
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file.is_open()) throw Error("{}", describe_errno(errno));
-    read_to_end(file.number(), expansion_limit, stored_);
+Loader::Loader(SizeLimit limit, MemoryGate* gate) : limit_(limit) {
+  if (gate == nullptr) return;
+  lease_.emplace(*gate);
+  for (Buffer* buffer : {&stored_, &expanded_, &unpacked_}) buffer->before_growing = [this](size_t bytes) { lease_->grow(bytes); };
+}
+
+void Loader::reset() {
+  file_ = Descriptor();
+  size_on_disk_ = 0;
+  for (Buffer* buffer : {&stored_, &expanded_, &unpacked_}) buffer->clear();
+}
+
+void Loader::read_until(size_t size) {
+  constexpr size_t step = size_t{64} << 10U;
+  StoredStream file({}, file_.number());
+  while (!is_all_read_ && stored_.size() < size) {
+    if (stored_.room_size() == 0) stored_.make_room(step);
+    const size_t count = file.read(stored_.room(), std::min(stored_.room_size(), size - stored_.size()));
+    stored_.grew(count);
+    is_all_read_ = count == 0;
   }
-  const Compression compression = compression_of(stored_.view());
-  if (compression == Compression::none) return {stored_.view(), stored_.size()};
-  decompressor_.expand(compression, stored_.view(), expansion_limit, expanded_);
-  return {expanded_.view(), stored_.size()};
+}
+
+bool Loader::starts_as_archive() {
+  const std::string_view head = stored_.view();
+  const Compression compression = compression_of(head);
+  if (compression == Compression::none) return looks_like_archive(head);
+  try {
+    // Peeking costs a block's worth of work, which a small file can spare: it has to be expanded anyway.
+    if (is_all_read_ && stated_size(head).value_or(saturated) <= 4 * small_file) {
+      decompressor_.expand(compression, head, limit_, expanded_);
+      return looks_like_archive(expanded_.view());
+    }
+  } catch (const Error&) {
+    expanded_.clear();
+  }
+  std::string start(archive_signature_size, '\0');
+  StoredStream stored(head);
+  try {
+    const std::unique_ptr<Stream> stream = expanding(compression, stored);
+    for (size_t size = 0, count = 1; size < start.size() && count > 0; size += count) count = stream->read(&start[size], start.size() - size);
+  } catch (const Error&) {
+    return false;  // expanding it will say why
+  }
+  return looks_like_archive(start);
+}
+
+std::unique_ptr<Archive> Loader::open(const std::string& path) {
+  reset();
+  file_ = open_input(path);
+  struct stat status{};
+  is_regular_ = ::fstat(file_.number(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+  is_all_read_ = false;
+  if (is_regular_) {
+    const off_t position = path == standard_stream ? ::lseek(file_.number(), 0, SEEK_CUR) : 0;
+    size_on_disk_ = static_cast<u64>(std::max<off_t>(status.st_size - position, 0));
+  }
+  // One byte more finds the end.
+  const size_t wanted = is_regular_ && size_on_disk_ <= small_file ? size_on_disk_ + 1 : head_size;
+  if (is_regular_) stored_.make_room(wanted);
+  read_until(wanted);
+  if (!starts_as_archive()) return nullptr;
+  auto archive = std::make_unique<Archive>(std::move(file_), std::string(stored_.view()));
+  reset();
+  return archive;
+}
+
+void Loader::open(Archive& archive) {
+  reset();
+  size_on_disk_ = std::min(archive.stated_size(), limit_.bytes());
+  archive.read(limit_, stored_);
+}
+
+void Loader::read_rest() {
+  const SizeLimit limit{is_regular_ ? saturated : limit_.expanded, limit_.memory};
+  if (size_on_disk_ > limit.bytes()) throw limit.exceeded();
+  if (!is_all_read_ && size_on_disk_ > stored_.size()) {
+    stored_.make_room(size_on_disk_ + 1 - stored_.size());
+    read_in_pieces(file_.number(), size_on_disk_ - stored_.size(), stored_);
+  }
+  read_until(saturating_add(limit.bytes(), 1));
+  if (stored_.size() > limit.bytes()) throw limit.exceeded();
+  if (is_regular_ && stored_.size() != size_on_disk_) {
+    throw Error("the file {} from {} to {} bytes while it was read", stored_.size() < size_on_disk_ ? "shrank" : "grew",
+                size_on_disk_, stored_.size())
+        .with_cure("merge once whatever writes it has finished");
+  }
+}
+
+Loaded Loader::finish() {
+  if (file_.is_open()) read_rest();
+  file_ = Descriptor();
+  std::string_view bytes = stored_.view();
+  if (const Compression compression = compression_of(bytes); compression != Compression::none) {
+    if (expanded_.size() == 0) decompressor_.expand(compression, bytes, limit_, expanded_);
+    bytes = expanded_.view();
+  }
+  if (!partial::looks_like(bytes)) return {bytes};
+  decompressor_.expand(Compression::zstd, partial::frame_of(bytes), limit_, unpacked_);
+  return {unpacked_.view(), true};
+}
+
+Loaded Loader::load(const std::string& path) {
+  if (open(path)) throw Error("this is an archive");
+  return finish();
+}
+
+u64 Loader::expanded_size() const {
+  const u64 stated = stated_size(stored_.view()).value_or(0);
+  return std::max<u64>({stored_size(), expanded_.size(), stated <= limit_.bytes() ? stated : 0});
+}
+
+void Loader::trim() {
+  if (lease_ && lease_->has_borrowed()) free_buffers();
+}
+
+void Loader::free_buffers() {
+  for (Buffer* buffer : {&stored_, &expanded_, &unpacked_}) buffer->free();
+  if (lease_) lease_->release();
 }
 
 std::string load_text(const std::string& path) {

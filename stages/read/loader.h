@@ -3,29 +3,62 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 
-#include "stages/read/decompress.h"
+#include "stages/read/archive.h"
+#include "stages/read/memory_gate.h"
 
 namespace profuse {
 
-// Well above the largest profiles known, which are a few gigabytes of BOLT text.
-inline constexpr u64 default_expansion_limit = u64{8} << 30U;
-
 struct Loaded {
-  std::string_view bytes;  // decompressed; valid until the loader's next load
-  u64 stored_size = 0;
+  std::string_view bytes;   // decompressed; valid until the loader's next file
+  bool is_partial = false;  // the bytes are then the content of a partial merge
 };
 
 // Copies into buffers that it keeps. That measures faster than mapping each file, and a file that shrinks
-// meanwhile cannot raise SIGBUS.
+// meanwhile cannot raise SIGBUS. Errors do not name the path.
 class Loader {
  public:
-  // Reads a file, a pipe or standard input to its end. Errors do not name the path.
-  Loaded load(const std::string& path, u64 expansion_limit = default_expansion_limit);
+  explicit Loader(SizeLimit limit = {}, MemoryGate* gate = nullptr);
+  Loader(const Loader&) = delete;
+  Loader& operator=(const Loader&) = delete;
+  Loader(Loader&&) = delete;
+  Loader& operator=(Loader&&) = delete;
+  ~Loader() = default;
+
+  // Reads enough of a file, a pipe or standard input to tell whether it is an archive, and if so returns that.
+  std::unique_ptr<Archive> open(const std::string& path);
+  // Reads an archive's current member.
+  void open(Archive& archive);
+  // Reads the rest of what was opened, and expands it.
+  Loaded finish();
+
+  Loaded load(const std::string& path);
+
+  // Of the last file, even if it was bad. The second is then the best guess.
+  [[nodiscard]] u64 stored_size() const { return std::max<u64>(stored_.size(), size_on_disk_); }
+  [[nodiscard]] u64 expanded_size() const;
+
+  // Forgets the last file.
+  void reset();
+  // Gives back what the last file borrowed from the gate.
+  void trim();
+  void free_buffers();
 
  private:
+  void read_until(size_t size);
+  void read_rest();
+  bool starts_as_archive();
+
+  SizeLimit limit_;
+  std::optional<MemoryGate::Lease> lease_;
+  Descriptor file_;
+  bool is_regular_ = false;
+  bool is_all_read_ = false;
+  u64 size_on_disk_ = 0;
   Buffer stored_;
   Buffer expanded_;
+  Buffer unpacked_;  // a partial merge's content
   Decompressor decompressor_;
 };
 

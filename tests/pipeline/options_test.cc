@@ -35,6 +35,11 @@ std::string refusal(const Arguments& arguments) {
   return "accepted";
 }
 
+cli::Arguments expanded(const cli::Arguments& arguments) {
+  std::vector<std::string> files_read;
+  return cli::expand_response_files(arguments, files_read);
+}
+
 TEST_CASE("one dash or two, an equals sign or a space") {
   for (const Arguments& arguments :
        {Arguments{"-o", "x"}, Arguments{"-o=x"}, Arguments{"--o=x"}, Arguments{"-output=x"},
@@ -81,15 +86,15 @@ TEST_CASE("response files nest, and honour quotes and backslashes") {
   const Scratch scratch;
   const std::string inner = scratch.write("inner", "'single quoted' \"\" a\\ b");
   const std::string outer = scratch.write("outer", "\xef\xbb\xbf-o \"x y\"z\r\n@" + inner + "\r\n");
-  CHECK(cli::expand_response_files({"merge", "@" + outer, "@missing"}) ==
+  CHECK(expanded({"merge", "@" + outer, "@missing"}) ==
         Arguments{"merge", "-o", "x yz", "single quoted", "", "a b", "@missing"});
 }
 
 TEST_CASE("a response file that includes itself or leaves a quote open is refused") {
   const Scratch scratch;
   const std::string loop = scratch.write("loop", "@" + scratch.path("loop"));
-  CHECK(error_of([&] { cli::expand_response_files({"@" + loop}); }) == Has("includes itself"));
-  CHECK(error_of([&] { cli::expand_response_files({"@" + scratch.write("open", "it's")}); }) ==
+  CHECK(error_of([&] { expanded({"@" + loop}); }) == Has("includes itself"));
+  CHECK(error_of([&] { expanded({"@" + scratch.write("open", "it's")}); }) ==
         Has("never closed"));
 }
 

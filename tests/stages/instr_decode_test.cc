@@ -94,7 +94,7 @@ TEST_CASE("a timestamp is not a count") {
   const InstrMerge words({raw_image(
       {.functions = {{.name = "f", .counts = {saturated, 3, 4}}}, .flags = flag::ir | flag::temporal})});
   CHECK(words["f"].counts == Counts{3, 4});
-  CHECK(words.result.profile.traces.sample.size() == 1);
+  CHECK(words.result.profile.traces.sample.empty());  // the function was never called
   const InstrMerge bytes({raw_image({.functions = {{.name = "f", .counts = {1, 1, 1, 1, 1, 1, 1, 1, 0, 1}}},
                                      .flags = flag::ir | flag::temporal | flag::byte_coverage})});
   CHECK(bytes["f"].counts == Counts{0, 1});

@@ -9,10 +9,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string loaded(std::string_view stored, u64 limit = default_expansion_limit) {
+std::string loaded(std::string_view stored, u64 limit = SizeLimit().expanded) {
   const Scratch scratch;
-  Loader loader;
-  return std::string(loader.load(scratch.write("no-extension", stored), limit).bytes);
+  Loader loader({limit});
+  return std::string(loader.load(scratch.write("no-extension", stored)).bytes);
 }
 
 std::string sample_text(int lines) {
@@ -94,7 +94,7 @@ TEST_CASE("a directory gives every file below it, in name order, with its weight
   scratch.write("elsewhere/y", "");
   fs::create_directory_symlink("../elsewhere", scratch.path("d/link"));
   Findings findings;
-  CHECK(expand_directories(std::vector<Input>{{scratch.path("d"), 2}}, std::nullopt, findings) == expected);
+  CHECK(list_files(std::vector<Input>{{scratch.path("d"), 2}}, {}, {}, findings).files == expected);
 }
 
 TEST_CASE("a loop of links is an error") {
@@ -103,7 +103,7 @@ TEST_CASE("a loop of links is an error") {
   fs::create_directory_symlink("..", scratch.path("d/a/up"));
   Findings findings;
   CHECK(error_of([&] {
-          expand_directories(std::vector<Input>{{scratch.path("d")}}, std::nullopt, findings);
+          list_files(std::vector<Input>{{scratch.path("d")}}, {}, {}, findings);
         }) == Has("d/a/up: a symbolic link leads back"));
 }
 

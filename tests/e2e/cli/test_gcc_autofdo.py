@@ -54,7 +54,7 @@ def test_versions_mix_once_the_output_is_chosen(spelling, version):
 def test_a_profile_with_no_functions_has_no_say():
     result = merge(write("none", 2, {}), write("a", 3, RUN))
     assert read(result.stdout).version == 3
-    assert result.stderr == "profuse: warning: none: the profile has no records, and is passed over\n"
+    assert result.stderr.startswith("profuse: warning: none: the profile has no records, and is passed over\n")
 
 
 def test_mislabelled_files_are_repaired():

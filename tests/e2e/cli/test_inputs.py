@@ -90,4 +90,4 @@ def test_missing_inputs_are_errors(files):
 
 
 def test_an_endless_stream_stops_at_the_limit():
-    assert "longer than 1048576 bytes" in refusal("--max-expanded-size=1M", "/dev/zero")
+    assert "more than 1048576 bytes" in refusal("--max-expanded-size=1M", "/dev/zero")

@@ -55,7 +55,7 @@ def test_a_count_under_a_multiplicity_reaches_gcc_16_once_folded(mode, is_used):
 
 
 def dump_gcov(version, path):
-    return run(tool("dump_gcov"), f"--gcov_version={version}", "--dump_cutoff_percent=0", path).stdout.decode()
+    return run(tool("dump_gcov"), f"--gcov_version={version}", "--dump_cutoff_percent=1", path).stdout.decode()
 
 
 @pytest.mark.parametrize("name, version", [("gzip-407.afdo", afdo.VERSION_407), ("gzip-v1.afdo", 1)])
@@ -63,8 +63,6 @@ def test_real_profiles_merge_as_in_profile_merger(name, version):
     path = public_samples("gcc-autofdo") / name
     merge("-o", "ours", path, path)
     run(tool("profile_merger"), f"--gcov_version={version}", "--output_file=theirs", path, path)
-    # profile_merger drops a function that has no samples.
-    merge("--min-function-count=1", "-o", "ours", "ours")
     assert afdo.differences(Path("ours"), Path("theirs")) == []
     ours, theirs = (re.sub(r"  \S+:\d+", "", dump_gcov(version, each)) for each in ("ours", "theirs"))
     assert ours == theirs and "longest_match" in ours

@@ -1,0 +1,25 @@
+// Running a job for a command: under a supervisor, with its messages printed and its side files written.
+#pragma once
+
+#include <functional>
+
+#include "pipeline/options.h"
+#include "pipeline/report.h"
+
+namespace profuse::cli {
+
+// Paths are empty for what is not wanted.
+struct SideFiles {
+  std::string report;
+  std::string trace;
+  std::string depfile;
+  std::vector<std::string> dependencies;  // besides the inputs
+  bool wants_statistics = false;
+};
+
+// `prepare` finishes the options. If it throws, the job has failed, and the report says why.
+Report run_job(MergeOptions& options, const SideFiles& side = {}, const std::function<void()>& prepare = {});
+
+inline int exit_status(const Report& report) { return report.succeeded ? 0 : 1; }
+
+}  // namespace profuse::cli

@@ -1,0 +1,40 @@
+// A thread beside the job that shows its progress on a terminal, and ends it cleanly on SIGINT, SIGTERM or SIGHUP.
+#pragma once
+
+#include <csignal>
+#include <functional>
+#include <thread>
+
+#include "pipeline/report.h"
+#include "stages/common/file.h"
+
+namespace profuse::cli {
+
+// Must be made before any other thread, which then inherits the blocked signals.
+class Supervisor {
+ public:
+  // `before_dying` is given the reason, when no output can be replaced any more but by the caller.
+  Supervisor(const Progress& progress, std::function<void(const Message&)> before_dying);
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+  Supervisor(Supervisor&&) = delete;
+  Supervisor& operator=(Supervisor&&) = delete;
+  ~Supervisor();
+
+ private:
+  void watch();
+  void show_progress();
+  void erase_progress();
+  void die_of(int signal);
+
+  const Progress* progress_;
+  std::function<void(const Message&)> before_dying_;
+  sigset_t handled_{};
+  Descriptor signals_;
+  Descriptor stop_;
+  Clock::time_point start_ = Clock::now();
+  bool is_showing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace profuse::cli

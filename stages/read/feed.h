@@ -1,0 +1,67 @@
+// Hands out a job's files to the threads that ask, and the members of those that turn out to be archives.
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "stages/read/inputs.h"
+#include "stages/read/loader.h"
+
+namespace profuse {
+
+// An input's index is its file's position in the list and, for a member, its position in the archive, from 1.
+constexpr InputIndex input_index(u64 file, u64 member = 0) { return file << 32U | member; }
+constexpr size_t file_of(InputIndex input) { return input >> 32U; }
+
+struct InputNames {
+  // The path, or "archive:member".
+  [[nodiscard]] std::string operator[](InputIndex input) const;
+
+  std::vector<Input> files;
+  std::map<InputIndex, std::string> members;
+};
+
+struct Arrival {
+  InputIndex input = no_input;
+  u64 weight = 1;
+  Loaded loaded{};
+  std::optional<Message> fault{};
+};
+
+// Safe to use from any thread. An archive is read by one thread at a time, and its members are decoded by all.
+class Feed {
+ public:
+  Feed(InputNames& names, const Selection& selection) : names_(&names), selection_(&selection) {}
+
+  // Loads the next input. Gives nothing if all have been handed out, which may take a wait to find out.
+  std::optional<Arrival> next(Loader& loader);
+
+  [[nodiscard]] bool is_exhausted() const;
+  // Hands out nothing more.
+  void stop();
+
+ private:
+  // A file not yet opened, or an open archive.
+  struct Source {
+    size_t file = 0;
+    std::unique_ptr<Archive> archive{};
+    u64 members = 0;
+  };
+
+  std::optional<Source> take();
+  void give_back(Source source, std::string member);
+  bool open_next(Source& source, Loader& loader, Arrival& arrival, std::string& member) const;
+
+  InputNames* names_;
+  const Selection* selection_;
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  size_t next_file_ = 0;
+  size_t taken_ = 0;
+  std::vector<Source> open_archives_;
+  bool is_stopped_ = false;
+};
+
+}  // namespace profuse
