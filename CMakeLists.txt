@@ -28,6 +28,9 @@ if(PROFUSE_SANITIZE)
   add_compile_options(-fsanitize=${PROFUSE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${PROFUSE_SANITIZE})
+  if(PROFUSE_SANITIZE MATCHES "address" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    add_compile_options(-fsanitize=fuzzer-no-link)  # so that one build serves the tests and the fuzzers
+  endif()
 endif()
 
 # docs/architecture.md says what each library is for.
@@ -45,10 +48,23 @@ pkg_check_modules(md REQUIRED IMPORTED_TARGET libmd)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
+# Build rules start profuse thousands of times. The shared libarchive would bring libxml2 and ICU to each start, for
+# formats that are never read; of the static one, only tar and zip are linked.
+add_link_options(LINKER:--as-needed)
+find_library(static_archive libarchive.a)
+pkg_check_modules(archive_needs IMPORTED_TARGET nettle liblzma libzstd zlib)
+find_package(BZip2)
+if(static_archive AND archive_needs_FOUND AND BZIP2_FOUND)
+  set_property(TARGET PkgConfig::archive PROPERTY INTERFACE_LINK_LIBRARIES "${static_archive}" PkgConfig::archive_needs BZip2::BZip2)
+endif()
+
+set(PROFUSE_DROP_IN_NAMES llvm-profdata merge-fdata profile_merger)
+
 # Includes and links point one way: pipeline -> stages -> formats.
 add_subdirectory(formats)
 add_subdirectory(stages)
 add_subdirectory(pipeline)
+add_subdirectory(scripts/package)
 
 if(PROFUSE_TESTS)
   enable_testing()

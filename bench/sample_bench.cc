@@ -13,6 +13,8 @@ std::string profile() {
 }
 
 const bool gcov = StageBenchmarks<SampleFamily>::add("gcov", profile<sample::Encoding::gcov_3>);
+const bool text = StageBenchmarks<SampleFamily>::add("sample_text", profile<sample::Encoding::text>);
+const bool extbinary = StageBenchmarks<SampleFamily>::add("extbinary", profile<sample::Encoding::extbinary>);
 
 }  // namespace
 }  // namespace profuse::testing

@@ -4,13 +4,17 @@ add_library(profuse_pipeline STATIC ${sources})
 target_link_libraries(profuse_pipeline PUBLIC profuse_stages Boost::program_options PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(profuse_pipeline PRIVATE PROFUSE_VERSION="${PROJECT_VERSION}")
 
+# The commands do little work, and their JSON and option templates are slow to optimise.
+file(GLOB commands cli/*.cc)
+set_source_files_properties(${commands} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")
+
 add_executable(profuse cli/main.cc)
 target_link_libraries(profuse PRIVATE profuse_pipeline)
 
 # Under these names profuse takes the arguments of the tool that it replaces. They have a folder of their own, so
 # that they shadow that tool only for those who put the folder on their path.
 set(drop_in "$<TARGET_FILE_DIR:profuse>/drop-in")
-foreach(name IN ITEMS merge-fdata profile_merger)
+foreach(name IN LISTS PROFUSE_DROP_IN_NAMES)
   add_custom_command(TARGET profuse POST_BUILD VERBATIM
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${drop_in}"
     COMMAND "${CMAKE_COMMAND}" -E create_symlink ../profuse "${drop_in}/${name}")

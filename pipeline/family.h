@@ -36,7 +36,8 @@ struct FamilyContext {
 
 // An object of the type holds what a job's threads share. Each thread has a Local of its own, in which a file
 // goes through decode, normalise and accumulate. The first two may throw an Error, and leave the sums alone;
-// a file that has passed them is added whole.
+// a file that has passed them is added whole. The merge then becomes a profile (emit), the payload of a partial merge
+// (save), which decode must take back, or a description (inspect).
 template <class F>
 concept Family = std::constructible_from<F, const FamilyContext&> &&
                  requires(F family, typename F::Local local, std::span<typename F::Local* const> locals,
@@ -50,6 +51,8 @@ concept Family = std::constructible_from<F, const FamilyContext&> &&
                    family.accumulate(local, file, weight, input);
                    { family.shard_merge(locals) } -> std::same_as<typename F::Merged>;
                    { family.emit(std::move(merged), findings) } -> std::same_as<Emitted>;
+ { family.save(std::move(merged), findings) } -> std::same_as<Emitted>;
+ { family.inspect(std::move(merged), findings) } -> std::same_as<Inspection>;
                  };
 
 // One member of each thread's Local.
@@ -81,6 +84,8 @@ class Merger {
   [[nodiscard]] virtual bool has_merged() const = 0;
   virtual void shard_merge() = 0;
   virtual Emitted emit(Findings& findings) = 0;
+  virtual Emitted save(Findings& findings) = 0;
+  virtual Inspection inspect(Findings& findings) = 0;
 };
 
 template <Family F>
@@ -120,6 +125,8 @@ class MergerOf final : public Merger {
   }
 
   Emitted emit(Findings& findings) override { return family_.emit(std::move(merged_), findings); }
+  Emitted save(Findings& findings) override { return family_.save(std::move(merged_), findings); }
+  Inspection inspect(Findings& findings) override { return family_.inspect(std::move(merged_), findings); }
 
  private:
   struct Lane {

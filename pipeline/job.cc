@@ -55,7 +55,7 @@ void Job::skip(Lane& lane, Message reason, bool is_empty) {
   const bool is_excused = is_empty || options_->tolerance.skips();
   // A file whose header clashes with the others' often has bad records too, and the clash explains them.
   if (!is_excused) lane.tally.add_traits(file.facts, file.input);
-  if (reason.is_fatal || (!is_excused && !options_->acts_as_llvm_profdata)) {
+  if (reason.is_fatal || (!is_excused && (!options_->acts_as_llvm_profdata || options_->product == Product::inspection))) {
     findings_->error(std::move(reason), file.input);
   } else if (!is_empty || !options_->acts_as_llvm_profdata) {
     findings_->warn(std::move(reason), file.input);
@@ -99,6 +99,7 @@ void Job::admit(Lane& lane, const Loaded& loaded) {
   Flight& file = lane.file;
   file.bytes = loaded.bytes;
   file.facts.is_partial = loaded.is_partial;
+  lane.tally.partials += loaded.is_partial ? 1 : 0;
   if (loaded.is_partial) file.ledger = partial::read_ledger(file.bytes);
   if (!file.bytes.empty()) {
     file.merger = &merger_for(file.bytes);
@@ -190,7 +191,6 @@ void Job::shard_merge() {
   check_inputs_agree(report_->tally, *findings_);
   if (findings_->has_errors()) return;
   chosen_ = choose_merger();
-  report_->family = chosen_->name();
   has_merged_ = chosen_->has_merged();
   if (has_merged_) check_options_apply(*options_, chosen_->name(), *findings_);
   if (findings_->has_errors()) return;
@@ -199,25 +199,28 @@ void Job::shard_merge() {
   watch_.check();
 }
 
+Emitted Job::make_partial() {
+  Pieces content = {partial::write_ledger(report_->tally.ledger)};
+  if (has_merged_) append(content, chosen_->save(*findings_).bytes);
+  Emitted emitted{{partial::header()}, fmt::format("profuse partial {}", partial::version)};
+  append(emitted.bytes, compress(Compression::zstd, std::move(content)));
+  return emitted;
+}
+
 void Job::emit() {
   if (findings_->has_errors()) return;
   Emitted& emitted = report_->output;
   Pieces bytes;
   {
     const StageTimer timer(report_->tally, Stage::emit);
-    const bool is_partial = options_->product == Product::partial;
-    if (!is_partial || has_merged_) emitted = chosen_->emit(*findings_);
+    switch (options_->product) {
+      case Product::profile: emitted = chosen_->emit(*findings_); break;
+      case Product::partial: emitted = make_partial(); break;
+      case Product::inspection: report_->inspection = chosen_->inspect(*findings_); break;
+    }
     bytes = std::exchange(emitted.bytes, {});
     watch_.check();
-    if (findings_->has_errors() || !output_) return;
-    if (is_partial) {
-      bytes.insert(bytes.begin(), partial::write_ledger(report_->tally.ledger));
-      bytes = compress(Compression::zstd, std::move(bytes));
-      bytes.insert(bytes.begin(), partial::header());
-      emitted.format = fmt::format("profuse partial {}", partial::version);
-      emitted.is_text = false;
-    }
-    if (bytes.empty()) return;
+    if (findings_->has_errors() || !output_ || bytes.empty()) return;
     bytes = compress(compression_for(options_->output), std::move(bytes));
   }
   if (!emitted.is_text && output_->is_terminal()) {

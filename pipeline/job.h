@@ -39,6 +39,7 @@ class Job {
   [[nodiscard]] Merger& merger_for(std::string_view bytes) const;
   void gather_tallies();
   [[nodiscard]] Merger* choose_merger() const;
+  Emitted make_partial();
 
   const MergeOptions* options_;
   Findings* findings_;

@@ -11,6 +11,7 @@
 #include "stages/emit/bolt.h"
 #include "stages/emit/instr.h"
 #include "stages/emit/sample.h"
+#include "stages/inspect/inspection.h"
 #include "stages/normalise/sample_symbols.h"
 #include "stages/read/decompress.h"
 #include "stages/read/inputs.h"
@@ -47,7 +48,7 @@ struct Tolerance {
   std::optional<double> most_percent{};
 };
 
-enum class Product : u8 { profile, partial };
+enum class Product : u8 { profile, partial, inspection };
 
 struct MergeOptions {
   std::vector<Input> inputs;  // files, directories and archives
@@ -76,13 +77,15 @@ struct MergeOptions {
   BinarySearch binaries;
   instr::CorrelationKind correlation = instr::CorrelationKind::any;
   Remapping remapping;
-  sample::Renaming sample_renaming;
+  sample::PathPrefixes path_prefixes;
+  bool marks_flow_sensitive = false;
   bool scale_discriminators = false;
 
   // For the result.
   instr::EmitOptions instr;
   bolt::EmitOptions bolt;
   sample::EmitOptions sample;
+  InspectOptions inspect;
 };
 
 }  // namespace profuse

@@ -7,6 +7,7 @@
 
 #include "pipeline/tally.h"
 #include "stages/emit/emitted.h"
+#include "stages/inspect/inspection.h"
 #include "stages/read/feed.h"
 
 namespace profuse {
@@ -17,8 +18,8 @@ struct Report {
   std::vector<std::string> directories;
   std::vector<FindingGroup> findings;
   Tally tally;
-  std::string_view family;
   Emitted output;  // without its bytes
+  Inspection inspection;
   u64 output_bytes = 0;
   unsigned threads = 0;
   std::string_view kernel;

@@ -14,6 +14,7 @@ void Tally::add_traits(const FileFacts& facts, InputIndex input) {
 void Tally::add(const Tally& other) {
   arrived += other.arrived;
   finished += other.finished;
+  partials += other.partials;
   stored_bytes += other.stored_bytes;
   expanded_bytes += other.expanded_bytes;
   ledger.add(other.ledger);

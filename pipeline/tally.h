@@ -34,6 +34,7 @@ struct Tally {
 
   u64 arrived = 0;   // files and members of archives
   u64 finished = 0;  // whatever became of them
+  u64 partials = 0;
   u64 stored_bytes = 0;
   u64 expanded_bytes = 0;
   partial::Ledger ledger;                          // a partial merge counts as the files that it was made from

@@ -30,6 +30,7 @@ void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Find
 void check_losses(const Tally& tally, const MergeOptions& options, Findings& findings) {
   const Tolerance& tolerance = options.tolerance;
   const auto bad = static_cast<u64>(std::ranges::count_if(tally.skipped, [](const auto& file) { return !file.second.is_empty; }));
+  if (options.product == Product::inspection) return;
   if (findings.has_errors() || (bad > 0 && !tolerance.skips())) {
     findings.error(Message("no profile can be merged while an input is bad; nothing was written")
                        .with_cure(findings.has_fatal_errors() ? "" : "to go on without bad files, pass --max-skipped=N or --failure-mode=all"));

@@ -6,4 +6,4 @@ target_link_libraries(profuse_stages
 target_include_directories(profuse_stages SYSTEM PRIVATE ${debuginfod_INCLUDE_DIRS})
 
 # The kernels rely on the vectoriser, whatever the build type.
-set_source_files_properties(common/kernels.cc PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(common/kernels.cc PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)

@@ -9,16 +9,28 @@ target_link_libraries(profuse_test_support PUBLIC profuse_pipeline PkgConfig::zs
 add_executable(profuse_generate generate/main.cc)
 target_link_libraries(profuse_generate PRIVATE profuse_test_support)
 
+if(PROFUSE_SANITIZE MATCHES "address" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_executable(profuse_fuzzer fuzz/fuzzer.cc)
+  target_link_libraries(profuse_fuzzer PRIVATE profuse_test_support)
+  target_link_options(profuse_fuzzer PRIVATE -fsanitize=fuzzer)
+else()
+  # So that it is always compiled, and linted.
+  add_library(profuse_fuzzer OBJECT fuzz/fuzzer.cc)
+  target_link_libraries(profuse_fuzzer PRIVATE profuse_test_support)
+endif()
+
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cc)
 add_executable(profuse_tests main.cc ${unit_tests})
 target_link_libraries(profuse_tests PRIVATE profuse_test_support doctest::doctest)
+target_compile_options(profuse_tests PRIVATE -O0)  # they spend their time in the product, but compiling would not
 foreach(source IN LISTS unit_tests)
   string(REPLACE "_test.cc" "" name "${source}")
   add_test(NAME "${name}" COMMAND profuse_tests "--source-file=*/${source}")
   set_tests_properties("${name}" PROPERTIES LABELS quick FAIL_REGULAR_EXPRESSION "assertions: +0 ")
 endforeach()
 
-# cli/ needs only profuse; toolchain/ has real compilers make the inputs and judge the outputs.
+# cli/ needs only profuse; toolchain/ has real compilers make the inputs and judge the outputs;
+# delivery/ has real build systems and package tools.
 file(GLOB_RECURSE end_to_end_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
 foreach(source IN LISTS end_to_end_tests)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name "e2e/${source}")
@@ -28,5 +40,7 @@ foreach(source IN LISTS end_to_end_tests)
     ENVIRONMENT "PROFUSE_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
   if(source MATCHES "^cli/")
     set_tests_properties("${name}" PROPERTIES LABELS quick)
+  elseif(source MATCHES "^delivery/")
+    set_tests_properties("${name}" PROPERTIES LABELS delivery)
   endif()
 endforeach()

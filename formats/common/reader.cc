@@ -20,7 +20,7 @@ std::string_view Reader::up_to(const Reader& end, const char* what) const {
   return rest_.substr(0, static_cast<size_t>(end.rest_.data() - rest_.data()));
 }
 
-u64 Reader::uleb128(const char* what) {
+u64 Reader::long_uleb128(const char* what) {
   const Place start = place();
   u64 value = 0;
   for (unsigned shift = 0; shift < 64; shift += 7) {

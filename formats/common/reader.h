@@ -66,10 +66,13 @@ class Reader {
     return load<T>(bytes(sizeof(T), what).data(), order_);
   }
 
-  u64 uleb128(const char* what);
+  u64 uleb128(const char* what) {
+    return !rest_.empty() && static_cast<u8>(rest_.front()) < 0x80 ? read<u8>(what) : long_uleb128(what);
+  }
   void skip_zeros();
 
  private:
+  u64 long_uleb128(const char* what);
   [[noreturn]] void fail_short(u128 size, const char* what) const;
 
   const char* origin_;

@@ -2,36 +2,19 @@
 #include <span>
 
 #include "formats/common/grouping.h"
-#include "formats/common/summary.h"
 #include "formats/instr/hash_table.h"
 #include "formats/instr/indexed.h"
 #include "formats/instr/names.h"
+#include "formats/instr/summary.h"
 #include "formats/instr/value_block.h"
 
 namespace profuse::instr {
 namespace {
 
-struct Summary {
-  void add(const Record& record) {
-    if (record.is_pseudo) return;
-    ++functions;
-    largest_first = std::max(largest_first, record.counts.front());
-    for (const u64 count : std::span(record.counts).subspan(1))
-      largest_other = std::max(largest_other, count);
-    for (const u64 count : record.counts) counts.add(count);
-  }
-
-  void add(const Summary& other) {
-    functions += other.functions;
-    largest_first = std::max(largest_first, other.largest_first);
-    largest_other = std::max(largest_other, other.largest_other);
-    counts.add(other.counts);
-  }
-
-  void write(Writer& out) const {
-    const std::array<u64, 6> fields = {functions,        counts.size(), largest_first,
-                                       counts.largest(), largest_other, narrow(counts.total())};
-    const Cutoffs cutoffs = counts.cutoffs();
+  void write_summary(Writer& out, const Summary& summary) {
+    const std::array<u64, 6> fields = {summary.functions,        summary.counts.size(), summary.largest_first,
+                                       summary.counts.largest(), summary.largest_other, narrow(summary.counts.total())};
+    const Cutoffs cutoffs = summary.counts.cutoffs();
     out.write<u64>(fields.size());
     out.write<u64>(cutoffs.size());
     for (const u64 field : fields) out.write<u64>(field);
@@ -41,12 +24,6 @@ struct Summary {
       out.write<u64>(cutoff.counts);
     }
   }
-
-  u64 functions = 0;
-  u64 largest_first = 0;
-  u64 largest_other = 0;
-  CountHistogram counts;
-};
 
 // What one pass over a part's records gathers.
 struct Survey {
@@ -173,8 +150,8 @@ Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each, cons
   const size_t binary_ids_field = offset_field(since::binary_ids);
   const size_t traces_field = offset_field(since::traces);
   const size_t vtable_names_field = offset_field(since::vtables);
-  whole.plain.write(head);
-  if ((profile.flags & flag::context_sensitive) != 0) whole.context_sensitive.write(head);
+  write_summary(head, whole.plain);
+  if ((profile.flags & flag::context_sensitive) != 0) write_summary(head, whole.context_sensitive);
 
   HashTable table = write_hash_table(
       whole.items, head.size(), [&](size_t i, Writer& out) { write_entry(out, whole.entries[i], version); },

@@ -33,8 +33,9 @@ u32 first_release_with(u64 flags) {
 void HashEvidence::add(u64 function_hash) {
   if (function_hash >> 60U != 0) {
     any_wide_ = true;
-  } else if (narrow_digests_.size() < enough_digests && !is_row_of_codes(function_hash)) {
+  } else if ((narrow_digests_.size() < enough_digests || function_hash < *narrow_digests_.rbegin()) && !is_row_of_codes(function_hash)) {
     narrow_digests_.insert(function_hash);
+    if (narrow_digests_.size() > enough_digests) narrow_digests_.erase(*narrow_digests_.rbegin());
   }
 }
 

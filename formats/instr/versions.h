@@ -37,13 +37,14 @@ class HashEvidence {
   }
   void add(const HashEvidence& other);
   [[nodiscard]] Scheme scheme() const;
+  [[nodiscard]] const std::set<u64>& digests() const { return narrow_digests_; }
 
  private:
   // Four digests of the wide scheme all look narrow once in 65,536 times.
   static constexpr size_t enough_digests = 4;
 
   bool any_wide_ = false;
-  std::set<u64> narrow_digests_;  // no more than are enough
+  std::set<u64> narrow_digests_;  // the smallest, and no more than are enough
 };
 
 // The indexed version for the compiler that wrote a raw version, given its front-end hashes if it had any.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "formats/common/counts.h"
+
 namespace profuse::memprof {
 namespace {
 
@@ -38,6 +40,8 @@ void Block::add(const Block& other, u64 weight) {
     }
   }
   known |= other.known;
+  histogram.resize(std::max(histogram.size(), other.histogram.size()));
+  for (size_t i = 0; i < other.histogram.size(); ++i) add_to(histogram[i], other.histogram[i], weight);
 }
 
 bool Block::fit(const Schema& written) {

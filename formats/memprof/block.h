@@ -4,6 +4,7 @@
 #include <array>
 #include <bitset>
 #include <string_view>
+#include <vector>
 
 #include "formats/common/integers.h"
 
@@ -83,6 +84,7 @@ struct Block {
   friend bool operator==(const Block&, const Block&) = default;
 
   std::array<u128, fields.size()> values{};
+  std::vector<u64> histogram;  // accesses to each 8 bytes; no indexed profile holds it
   Schema known;  // an input's schema may lack a field, and its absence is no minimum
 };
 

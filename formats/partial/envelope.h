@@ -5,7 +5,7 @@
 //   merged files, their bytes;  the number of files in each format;  for each skipped file its path, reason, bytes,
 //   and whether it was empty;  and, to the end, the family's payload, which is nothing if no file had a record
 //
-// BOLT's payload is its own fdata or YAML. Those of the others are in instr.h and sample.h. Every version must stay
+// BOLT's payload is its own fdata or YAML. Those of the others are in stages/merge/*_partial.h. Every version must stay
 // readable.
 #pragma once
 

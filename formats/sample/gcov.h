@@ -47,7 +47,7 @@ bool looks_like(std::string_view bytes);
 
 void read(std::string_view bytes, const Limits& limits, Records& out);
 
-// Every location must fit, and only in version 3 may a symbol have a file.
+// Every location must fit, there must be no vtables, and only in version 3 may a symbol have a file.
 Pieces write(const Profile& profile, Encoding encoding, ForEach for_each);
 
 }  // namespace profuse::sample::gcov

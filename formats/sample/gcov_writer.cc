@@ -107,11 +107,11 @@ class GcovWriter {
     out.write<u32>(index_of(body.symbol));
     out.write<u32>(static_cast<u32>(std::ranges::count(body.counts, Kind::position, &Count::kind)));
     out.write<u32>(static_cast<u32>(body.callees.size()));
-    for_each_position(body, [&](const Count& position, std::span<const Count> targets) {
-      out.write<u32>(pack(position.location));
-      out.write<u32>(static_cast<u32>(targets.size()));
-      out.write<u64>(position.sum.value);
-      for (const Count& target : targets) {
+    for_each_site(body, [&](const Site& site) {
+      out.write<u32>(pack(site.position->location));
+      out.write<u32>(static_cast<u32>(site.targets.size()));
+      out.write<u64>(site.position->sum.value);
+      for (const Count& target : site.targets) {
         out.write<u32>(call_target_type);
         out.write<u64>(index_of(target.symbol));
         out.write<u64>(target.sum.value);

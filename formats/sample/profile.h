@@ -6,6 +6,8 @@
 
 #include <array>
 #include <compare>
+#include <set>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -17,10 +19,12 @@ namespace profuse::sample {
 
 // Models point at symbols that a pool owns, so that equal pointers mean equal symbols.
 struct Symbol {
+  [[nodiscard]] bool is_hashed() const { return hash != 0; }
+  friend auto operator<=>(const Symbol&, const Symbol&) = default;
+
   std::string_view name{};
   std::string_view file{};  // empty for none
-
-  friend auto operator<=>(const Symbol&, const Symbol&) = default;
+  u64 hash = 0;             // md5_hash of the name, if that is all that is known of it
 };
 
 // The line, counted from the function's first, in the high half, and the discriminator in the low half.
@@ -49,9 +53,24 @@ struct Sum {
   bool has_wrapped = false;
 };
 
-enum class Kind : u8 { position, target, body };
+// What holds for a profile as a whole.
+namespace trait {
+inline constexpr u32 contexts = 1;         // a function has a profile for each chain of callers
+inline constexpr u32 probes = 2;           // a line is a probe's number, and a body has a checksum
+inline constexpr u32 flow_sensitive = 4;   // of its discriminators
+inline constexpr u32 preinlined = 8;
+inline constexpr u32 unique_suffixes = 16;  // some name has ".__uniq.", which its hash does not show
+inline constexpr u32 hashed_names = 32;     // some symbol may be hashed
+}  // namespace trait
 
-// The samples at a location, or those of one target of the call there. Every target has a position.
+namespace attribute {
+inline constexpr u32 should_be_inlined = 2;
+inline constexpr u32 duplicated = 4;  // its samples are also in its function's own profile
+}  // namespace attribute
+
+enum class Kind : u8 { position, target, vtable, body };
+
+// The samples at a location, or those of one target or vtable of the call there. Every target has a position.
 struct Count {
   [[nodiscard]] auto key() const { return std::tuple(location, kind, symbol); }
   friend bool operator==(const Count&, const Count&) = default;
@@ -63,25 +82,55 @@ struct Count {
 };
 
 struct Body {
-  [[nodiscard]] auto key() const { return std::tuple(call_site, symbol); }
+  [[nodiscard]] auto key() const { return std::tuple(call_site, symbol, checksum); }
   friend bool operator==(const Body&, const Body&) = default;
 
   Location call_site = 0;  // in the caller; 0 for a function
   const Symbol* symbol = nullptr;
+  u64 checksum = 0;  // of the probes; bodies that differ in it stay apart until the emit stage
   Sum total{};  // LLVM's files store it; for GCC's it is the positions and the callees' totals
   std::vector<Count> counts{};
   std::vector<Body> callees{};
   // How many at the front of each list are in key order, with no key twice. Merging appends the others.
   u32 ordered_counts = 0;
   u32 ordered_callees = 0;
+  u32 attributes = 0;
+};
+
+struct Caller {
+  const Symbol* symbol = nullptr;
+  Location call_site = 0;
+
+  friend auto operator<=>(const Caller&, const Caller&) = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Caller& caller) {  // NOLINT(readability-identifier-naming)
+    return Hash::combine(std::move(hash), caller.symbol, caller.call_site);
+  }
 };
 
 struct Function : Body {
+  // Its callers, and then the function itself.
+  [[nodiscard]] Caller frame(size_t depth) const { return depth < callers.size() ? callers[depth] : Caller{symbol}; }
   friend bool operator==(const Function&, const Function&) = default;
 
   Sum head{};         // how often it was entered
   u64 timestamp = 0;  // of its first execution; 0 is unknown
+  std::vector<Caller> callers{};  // outermost first
 };
+
+// Frame by frame, by symbol and then call site. A context comes before those that extend it.
+inline bool is_before_by_context(const Function& a, const Function& b) {
+  for (size_t depth = 0; depth <= std::min(a.callers.size(), b.callers.size()); ++depth) {
+    const Caller x = a.frame(depth);
+    const Caller y = b.frame(depth);
+    if (x != y) return std::tie(*x.symbol, x.call_site) < std::tie(*y.symbol, y.call_site);
+  }
+  return std::pair(a.callers.size(), a.checksum) < std::pair(b.callers.size(), b.checksum);
+}
+
+inline bool is_hotter(const Function& a, const Function& b) {
+  return a.total.saturating() != b.total.saturating() ? a.total.saturating() > b.total.saturating() : is_before_by_context(a, b);
+}
 
 constexpr u64 earliest(u64 a, u64 b) { return a == 0 || (b != 0 && b < a) ? b : a; }
 
@@ -94,10 +143,12 @@ struct WorkingSetBucket {
 };
 using WorkingSet = std::array<WorkingSetBucket, 128>;
 
-// What the writers take: functions, callees and targets are in the order of their symbols, with no key twice.
+// What the writers take: everything is in the order in which it is written, with no key twice.
 struct Profile {
   std::vector<Function> functions;
+  u32 traits = 0;
   WorkingSet working_set{};
+  std::set<std::string, std::less<>> symbol_list{};  // what the profiled binary has, sampled or not
 };
 
 // Calls visit(body) for `root` and then for each body below it. `visit` may change the body's list of callees.
@@ -108,9 +159,10 @@ void for_each_body(AnyBody& root, const Visit& visit) {
   for (auto& callee : body.callees) for_each_body(callee, visit);
 }
 
-// Calls visit(pointer) for each mention of a symbol in the tree.
-template <class AnyBody, class Visit>
-void for_each_symbol(AnyBody& root, const Visit& visit) {
+// Calls visit(pointer) for each mention of a symbol.
+template <class AnyFunction, class Visit>
+void for_each_symbol(AnyFunction& root, const Visit& visit) {
+  for (auto& caller : root.callers) visit(caller.symbol);
   for_each_body(root, [&](auto& body) {
     visit(body.symbol);
     for (auto& count : body.counts) {
@@ -119,12 +171,23 @@ void for_each_symbol(AnyBody& root, const Visit& visit) {
   });
 }
 
-// Calls visit(position, targets) for each of an ordered body's own positions.
+// The counts at one location.
+struct Site {
+  const Count* position = nullptr;  // null only if there are just vtables
+  std::span<const Count> targets;
+  std::span<const Count> vtables;
+};
+
+// Calls visit(site) for each location of an ordered body's own counts.
 template <class Visit>
-void for_each_position(const Body& body, const Visit& visit) {
+void for_each_site(const Body& body, const Visit& visit) {
   for_each_run(
       std::span(body.counts), [](const Count& a, const Count& b) { return a.location == b.location; },
-      [&](std::span<const Count> run) { visit(run.front(), run.subspan(1)); });
+      [&](std::span<const Count> run) {
+        const size_t positions = run.front().kind == Kind::position ? 1 : 0;
+        const size_t vtables = std::ranges::count(run, Kind::vtable, &Count::kind);
+        visit(Site{positions > 0 ? run.data() : nullptr, run.subspan(positions, run.size() - positions - vtables), run.last(vtables)});
+      });
 }
 
 }  // namespace profuse::sample

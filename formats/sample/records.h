@@ -2,10 +2,11 @@
 // for file after file, so that reading allocates nothing. A key may come twice.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <vector>
 
-#include "formats/common/error.h"
+#include "formats/common/text.h"
 #include "formats/sample/encoding.h"
 #include "formats/sample/profile.h"
 
@@ -24,7 +25,17 @@ struct Heading {
   u32 end = 0;  // past the last of the records that follow the body's own and belong to it
   u64 head = 0;
   u64 timestamp = 0;
+  u64 checksum = 0;
+  u32 attributes = 0;
+  u32 first_caller = 0;
+  u32 callers = 0;
 };
+
+// LLVM's tools spell a name that is known only by its hash as that number. Few hashes fit 32 bits.
+inline Symbol llvm_symbol(std::string_view name) {
+  const u64 hash = !name.empty() && name.front() > '0' && name.front() <= '9' ? parse_number(name).value_or(0) : 0;
+  return hash >> 32U != 0 ? Symbol{.hash = hash} : Symbol{name};
+}
 
 struct Records {
   static constexpr u32 no_symbol = 0;
@@ -33,7 +44,11 @@ struct Records {
     symbols.assign(1, {});
     records.clear();
     headings.clear();
+    callers.clear();
+    traits = 0;
     working_set.reset();
+    symbol_lists.clear();
+    storage.clear();
     warnings.clear();
   }
   // Starts a body, and returns its record's index, for close().
@@ -44,12 +59,19 @@ struct Records {
   }
   void close(size_t body) { heading_of(body).end = static_cast<u32>(records.size()); }
   Heading& heading_of(size_t body) { return headings[records[body].index]; }
+  [[nodiscard]] size_t memory() const {
+    return symbols.capacity() * sizeof(Symbol) + records.capacity() * sizeof(Record) + headings.capacity() * sizeof(Heading);
+  }
 
   Encoding encoding = Encoding::gcov_1;
   std::vector<Symbol> symbols;  // views into the file; one may be listed twice
   std::vector<Record> records;
   std::vector<Heading> headings;
+  std::vector<std::pair<u32, Location>> callers;  // symbols and call sites
+  u32 traits = 0;
   std::optional<WorkingSet> working_set;
+  std::vector<std::string_view> symbol_lists;  // of NUL-terminated names
+  std::deque<std::string> storage;  // sections that were compressed
   std::vector<Message> warnings;
 };
 

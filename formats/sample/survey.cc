@@ -6,6 +6,19 @@
 
 namespace profuse::sample {
 
+namespace {
+
+void add_positions(CountHistogram& histogram, const Body& body) {
+  for (const Count& count : body.counts) {
+    if (count.kind == Kind::position) histogram.add(count.sum.saturating());
+  }
+  for (const Body& callee : body.callees) {
+    if ((callee.attributes & attribute::duplicated) == 0) add_positions(histogram, callee);
+  }
+}
+
+}  // namespace
+
 SymbolTable::SymbolTable(const Profile& profile, ForEach for_each) {
   const auto found = map_batches(std::span(profile.functions), for_each, [](std::span<const Function> batch) {
     absl::flat_hash_set<const Symbol*> symbols;
@@ -26,19 +39,13 @@ SymbolTable::SymbolTable(const Profile& profile, ForEach for_each) {
 Summary summarise(const Profile& profile, ForEach for_each) {
   const auto histograms = map_batches(std::span(profile.functions), for_each, [](std::span<const Function> batch) {
     CountHistogram histogram;
-    for (const Function& function : batch) {
-      for_each_body(function, [&](const Body& body) {
-        for (const Count& count : body.counts) {
-          if (count.kind == Kind::position) histogram.add(count.sum.value);
-        }
-      });
-    }
+    for (const Function& function : batch) add_positions(histogram, function);
     return histogram;
   });
   CountHistogram all;
   for (const CountHistogram& histogram : histograms) all.add(histogram);
   u64 largest_head = 0;
-  for (const Function& function : profile.functions) largest_head = std::max(largest_head, function.head.value);
+  for (const Function& function : profile.functions) largest_head = std::max(largest_head, function.head.saturating());
   return {narrow(all.total()), all.largest(), largest_head, all.size(), profile.functions.size(), all.cutoffs()};
 }
 

@@ -14,6 +14,8 @@ struct Invocation {
 };
 
 int merge_command(const Invocation& invocation);
+int show_command(const Invocation& invocation);
+int diff_command(const Invocation& invocation);
 int merge_fdata_command(const Invocation& invocation);
 int profile_merger_command(const Invocation& invocation);
 

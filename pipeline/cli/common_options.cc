@@ -8,6 +8,14 @@ void declare_output(OptionTable& table, std::string& path) {
   table.value("output,o", "FILE", [&](Text text) { path = text; }, "where to write the result (default: standard output)");
 }
 
+void declare_family_choice(OptionTable& table, MergeOptions& options) {
+  const auto only = [&options](std::string_view family) {
+    return [&options, family](bool is_set) { options.only_family = is_set ? family : options.only_family; };
+  };
+  table.flag("instr", only(family_name::instr), "take only instrumentation and heap profiles");
+  table.flag("sample", only(family_name::sample), "take only sample profiles");
+}
+
 void declare_resources(OptionTable& table, MergeOptions& options) {
   constexpr u64 most_threads = 1024;
   table.group("Resources and limits");

@@ -8,6 +8,8 @@ namespace profuse::cli {
 
 void declare_output(OptionTable& table, std::string& path);
 
+void declare_family_choice(OptionTable& table, MergeOptions& options);
+
 // How large a file may be, and how much of the machine a job may use.
 void declare_resources(OptionTable& table, MergeOptions& options);
 

@@ -45,11 +45,11 @@ void print_group(const FindingGroup& group, const InputNames& inputs) {
 
 }  // namespace
 
-std::string escape_controls(std::string_view text) {
+std::string escape_controls(std::string_view text, std::string_view spared) {
   std::string escaped;
   for (const char c : text) {
     const auto byte = static_cast<u8>(c);
-    escaped += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+    escaped += (byte < 0x20 || byte == 0x7f) && spared.find(c) == std::string_view::npos ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
   return escaped;
 }

@@ -19,7 +19,7 @@ void print_summary(const Report& report, bool passes_over_empty_files);
 inline double seconds(Clock::duration time) { return std::chrono::duration<double>(time).count(); }
 
 // File and function names come from outside, and must not be able to drive a terminal or forge a line.
-std::string escape_controls(std::string_view text);
+std::string escape_controls(std::string_view text, std::string_view spared = "");
 
 void print_statistics(const Report& report);
 

@@ -3,9 +3,10 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "formats/common/error.h"
+#include "formats/common/text.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
+#include "pipeline/cli/instr_options.h"
 
 namespace profuse::cli {
 namespace {
@@ -13,14 +14,25 @@ namespace {
 constexpr const char* usage = R"(profuse merges compiler profiles.
 
 Usage:
-  profuse merge [options] INPUT...   merge profiles into one; see profuse merge --help
+  profuse merge [options] INPUT...   merge profiles into one
+  profuse show [options] FILE        describe a profile
+  profuse diff [options] OLD NEW     compare two
   profuse --version
+
+Each command has --help. Started as llvm-profdata, merge-fdata or profile_merger, profuse takes that
+tool's arguments.
 )";
 
 // Also with a suffix such as -22, as Debian names its tools.
 bool is_named(std::string_view program, std::string_view tool) {
   program.remove_prefix(program.rfind('/') + 1);
   return program.starts_with(tool) && (program.size() == tool.size() || program[tool.size()] == '-');
+}
+
+void act_as_llvm_profdata(std::string_view program, MergeOptions& options) {
+  options.acts_as_llvm_profdata = true;
+  const std::string suffix(program.substr(program.rfind('-') + 1));
+  if (parse_number(suffix)) options.instr.llvm_release = parse_llvm_release(suffix);
 }
 
 int run(std::string_view program, const Arguments& words) {
@@ -31,7 +43,14 @@ int run(std::string_view program, const Arguments& words) {
   if (arguments.empty()) throw Error("no command given").with_cure("try 'profuse merge --help'");
   const std::string command = arguments.front();
   arguments.erase(arguments.begin());
+  if (is_named(program, "llvm-profdata")) act_as_llvm_profdata(program, invocation.defaults);
   if (command == "merge") return merge_command(invocation);
+  if (command == "show") return show_command(invocation);
+  if (command == "diff") return diff_command(invocation);
+  if (command == "overlap" || command == "order") {
+    throw Error("profuse does not support llvm-profdata's command '{}'", command)
+        .with_cure(command == "overlap" ? "`profuse diff` gives the overlap" : "use llvm-profdata itself for that");
+  }
   if (command == "--help" || command == "-help" || command == "-h") {
     fmt::print("{}", usage);
   } else if (command == "--version" || command == "-version") {

@@ -36,6 +36,7 @@ struct Request {
   std::vector<Input> weighted{};
   std::vector<std::string> lists{};
   std::string remapping_file{};
+  std::string symbol_list{};
   bool wants_input_list = false;
 };
 
@@ -104,20 +105,21 @@ void declare_unattended_use(OptionTable& table, Request& request) {
 
 void declare_llvm_options(OptionTable& table, Request& request) {
   MergeOptions& options = request.options;
-  const auto only = [&options](std::string_view family) {
-    return [&options, family](bool is_set) { options.only_family = is_set ? family : ""; };
-  };
   family_group(table, "Instrumentation and sample profiles", options, {family_name::instr, family_name::sample});
-  table.flag("instr", only(family_name::instr), "take only instrumentation and heap profiles");
-  table.flag("sample", only(family_name::sample), "take only sample profiles");
+  declare_family_choice(table, options);
   table.value(
       "remapping-file,r", "FILE", [&](Text path) { request.remapping_file = path; }, "rename functions: FILE has OLD NEW on each line");
   table.value("function", "REGEX", [&](Text text) { options.instr.filter.include(text); }, "keep only the functions whose names match");
   table.mark_final();
   table.value("no-function", "REGEX", [&](Text text) { options.instr.filter.exclude(text); }, "leave out the functions whose names match");
   table.mark_final();
-  table.flag("text", options.instr.as_text, "write LLVM's text form");
-  table.mark_final();
+  const auto declare_encoding = [&](const char* name, sample::Encoding encoding, const char* help) {
+    table.flag(name, [&options, encoding](bool is_set) { if (is_set) choose_encoding(encoding, options); }, help);
+    table.mark_final();
+  };
+  declare_encoding("text", sample::Encoding::text, "write LLVM's text form");
+  declare_encoding("extbinary", sample::Encoding::extbinary, "write extbinary samples, or indexed counts");
+  declare_encoding("binary", sample::Encoding::raw_binary, "write raw binary samples, or indexed counts");
 }
 
 OptionTable describe(Request& request) {
@@ -134,6 +136,9 @@ OptionTable describe(Request& request) {
   declare_binary_options(table, options);
   family_group(table, "Sample profiles", options, {family_name::sample});
   declare_sample_options(table, options);
+  table.value(
+      "prof-sym-list", "FILE", [&](Text path) { request.symbol_list = path; }, "add these names, one on each line, to the symbol list");
+  table.mark_final();
   declare_resources(table, options);
   table.lacks("llvm-profdata",
               {"gcc", "compbinary", "supplement-instr-with-sample", "instr-prof-cold-threshold", "suppl-min-size-threshold",
@@ -158,6 +163,10 @@ void prepare(const Arguments& named, Request& request) {
     request.options.remapping = read_remapping(request.remapping_file);
     dependencies.push_back(request.remapping_file);
   }
+  if (!request.symbol_list.empty()) {
+    for_each_listed(request.symbol_list, [&](std::string_view name) { request.options.sample.extra_symbols.emplace_back(name); });
+    dependencies.push_back(request.symbol_list);
+  }
   const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) + std::ranges::count(dependencies, standard_stream);
   if (readers > 1) throw Error("standard input is named twice, but can be read only once");
   if (inputs.empty() && !request.lists.empty() && request.options.product != Product::partial) {
@@ -178,7 +187,14 @@ int merge_command(const Invocation& invocation) {
   OptionTable table = describe(request);
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
   if (!named) return EXIT_SUCCESS;
-  request.options.final_options = table.final_options_given();
+  MergeOptions& options = request.options;
+  options.final_options = table.final_options_given();
+  options.sample.filter = options.instr.filter;
+  if (options.acts_as_llvm_profdata && !options.sample.encoding) {
+    constexpr u32 first_with_our_extbinary = 14;
+    const bool is_old = options.instr.llvm_release.value_or(first_with_our_extbinary) < first_with_our_extbinary;
+    options.sample.encoding = is_old ? sample::Encoding::raw_binary : sample::Encoding::extbinary;
+  }
   if (request.wants_input_list) {
     prepare(*named, request);
     print_input_list(request.options);

@@ -58,6 +58,16 @@ const po::option_description* find(const po::options_description& options, const
   throw Error("unknown option '{}'", argument).with_cure(cure);
 }
 
+std::string describe_final(const std::vector<std::string>& names) {
+  if (names.empty()) return "";
+  std::string text = "\nThese act on the result, so --partial leaves them to the last merge:\n ";
+  for (const std::string& name : names) {
+    if (text.size() - text.rfind('\n') + name.size() + 3 > help_width) text += "\n ";
+    text += " --" + name;
+  }
+  return text + '\n';
+}
+
 bool parse_bool(const std::string& text) {
   if (text == "true" || text == "True" || text == "TRUE" || text == "1") return true;
   if (text == "false" || text == "False" || text == "FALSE" || text == "0") return false;
@@ -178,7 +188,7 @@ std::optional<Arguments> OptionTable::parse_or_explain(const Arguments& argument
   if (wants_help_) {
     std::ostringstream options;
     options << all();
-    fmt::print("{}{}{}", usage, options.str(), examples);
+    fmt::print("{}{}{}{}", usage, options.str(), describe_final(final_names_), examples);
   } else if (wants_version_) {
     print_version();
   } else {

@@ -4,6 +4,7 @@
 #include "pipeline/family.h"
 #include "stages/decode/bolt_yaml.h"
 #include "stages/emit/bolt.h"
+#include "stages/inspect/bolt.h"
 #include "stages/merge/bolt_yaml_sums.h"
 
 namespace profuse {
@@ -46,6 +47,11 @@ class BoltYamlFamily {
   Emitted emit(Merged merged, Findings& findings) const {
     return bolt::emit_yaml(std::move(merged), options_->bolt, findings);
   }
+
+  // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial merge.
+  static Emitted save(Merged merged, Findings& findings) { return bolt::emit_yaml(std::move(merged), {}, findings); }
+
+  Inspection inspect(const Merged& merged, Findings& /*findings*/) const { return bolt::inspect(merged, options_->inspect); }
 
  private:
   const MergeOptions* options_;

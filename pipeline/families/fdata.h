@@ -4,6 +4,7 @@
 #include "pipeline/family.h"
 #include "stages/decode/fdata.h"
 #include "stages/emit/bolt.h"
+#include "stages/inspect/bolt.h"
 #include "stages/merge/fdata_sums.h"
 
 namespace profuse {
@@ -60,6 +61,11 @@ class FdataFamily {
   Emitted emit(Merged merged, Findings& findings) const {
     return bolt::emit_fdata(std::move(merged), context_.options->bolt, findings);
   }
+
+  // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial merge.
+  static Emitted save(Merged merged, Findings& findings) { return bolt::emit_fdata(std::move(merged), {}, findings); }
+
+  Inspection inspect(const Merged& merged, Findings& /*findings*/) const { return bolt::inspect(merged, context_.options->inspect); }
 
  private:
   FamilyContext context_;

@@ -4,6 +4,7 @@
 #include "pipeline/family.h"
 #include "stages/decode/instr_file.h"
 #include "stages/emit/instr.h"
+#include "stages/inspect/instr.h"
 #include "stages/normalise/instr.h"
 
 namespace profuse {
@@ -14,11 +15,13 @@ class InstrFamily {
     instr::LocalSums counts;
     memprof::Sums heap;
     instr::RecordList list{};  // of the file in hand
+    instr::AsStored stored{};
   };
   using File = instr::DecodedFile;
   struct Merged {
     instr::Merged counts;
     memprof::Merged heap;
+    instr::AsStored stored{};
   };
 
   static constexpr std::string_view name = family_name::instr;
@@ -32,10 +35,10 @@ class InstrFamily {
 
   static bool recognises(std::string_view bytes) { return instr::looks_like_profile(bytes); }
 
-  Local make_local() { return {{shards_, names_, *options_->kernels, budgets_.local_sums}, {modules_, heap_shards_}}; }
+  Local make_local() { return {{shards_, names_, *options_->kernels, budgets_.local_sums}, {modules_, heap_shards_, is_inspecting()}}; }
 
   File decode(Local& local, std::string_view bytes, FileFacts& facts) {
-    return instr::decode(bytes, decoder_, local.list, options_->limits, facts);
+    return instr::decode(bytes, decoder_, names_, local.list, options_->limits, facts);
   }
 
   static void normalise(Local& local, File& file, FileFacts& facts) {
@@ -44,7 +47,9 @@ class InstrFamily {
     if (!file.dumps.empty()) file.heap_stacks = local.heap.known.read(file.dumps, facts.warnings);
   }
 
-  void accumulate(Local& local, const File& file, u64 weight, InputIndex input) const {
+  void accumulate(Local& local, File& file, u64 weight, InputIndex input) const {
+    if (is_inspecting()) local.stored.add(file, local.list, local.counts.known_records().placements(), input);
+    if (file.payload) local.counts.add(file.payload->provenance, std::move(file.payload->records), weight, input);
     local.counts.add(file.raw, weight, input);
     if (file.is_listed) local.counts.add(local.list, file.placements, weight, input);
     local.heap.add(file.dumps, file.heap_stacks, weight);
@@ -54,15 +59,25 @@ class InstrFamily {
   }
 
   Merged shard_merge(std::span<Local* const> locals) {
-    return {instr::shard_merge(members_of(locals, &Local::counts), shards_),
+    Merged merged{instr::shard_merge(members_of(locals, &Local::counts), shards_),
             memprof::shard_merge(members_of(locals, &Local::heap), heap_shards_)};
+    for (Local* local : locals) merged.stored.add(std::move(local->stored));
+    return merged;
   }
 
   Emitted emit(Merged merged, Findings& findings) const {
     return instr::write(instr::settle(std::move(merged.counts), std::move(merged.heap), options_->instr, findings), options_->instr);
   }
 
+  static Emitted save(const Merged& merged, Findings& /*findings*/) { return {instr::write_payload(merged.counts, merged.heap)}; }
+
+  Inspection inspect(Merged merged, Findings& /*findings*/) const {
+    return instr::inspect(merged.stored, merged.counts.provenance, std::move(merged.heap), options_->inspect);
+  }
+
  private:
+  [[nodiscard]] bool is_inspecting() const { return options_->product == Product::inspection; }
+
   const MergeOptions* options_;
   Budgets budgets_;
   NamePool names_{md5_hash};

@@ -1,10 +1,11 @@
-// Sample profiles.
+// Sample profiles, in GCC's encodings and LLVM's.
 #pragma once
 
-#include "formats/sample/gcov.h"
 #include "pipeline/family.h"
+#include "stages/decode/sample.h"
 #include "stages/emit/sample.h"
-#include "stages/merge/sample_tree.h"
+#include "stages/inspect/sample.h"
+#include "stages/merge/sample_partial.h"
 #include "stages/normalise/discriminators.h"
 #include "stages/normalise/sample_symbols.h"
 
@@ -12,67 +13,67 @@ namespace profuse {
 
 class SampleFamily {
  public:
-  struct Local : sample::Sums {
+  struct Local {
     sample::SymbolResolver resolver;
-    sample::Records records;  // of the file in hand
+    sample::Sums sums{};
+    sample::Records records{};  // of the file in hand
   };
   struct File {
+    bool is_partial = false;
     std::span<const sample::Symbol* const> symbols{};
-    std::vector<sample::Function> scaled{};  // if there are any, they stand in for the records
-    u64 scaled_locations = 0;
+    sample::Merged trees{};  // if there are any, they stand in for the records
   };
   using Merged = sample::Merged;
 
   static constexpr std::string_view name = family_name::sample;
 
-  explicit SampleFamily(const FamilyContext& context) : options_(context.options), budgets_(context.budgets) {}
+  explicit SampleFamily(const FamilyContext& context)
+      : options_(context.options), budgets_(context.budgets), renaming_(options_->path_prefixes, options_->remapping) {}
 
-  static bool recognises(std::string_view bytes) { return sample::gcov::looks_like(bytes); }
+  static bool recognises(std::string_view bytes) { return sample::looks_like_payload(bytes) || sample::looks_like_profile(bytes); }
 
-  Local make_local() { return {{}, {pool_, options_->sample_renaming}, {}}; }
+  Local make_local() { return {{pool_, renaming_}}; }
 
-  File decode(Local& local, std::string_view bytes, FileFacts& facts) const {
-    sample::gcov::read(bytes, options_->limits, local.records);
-    facts.format = name_of(local.records.encoding);
-    facts.has_records = !local.records.records.empty();
-    facts.warnings = std::move(local.records.warnings);
-    return {};
+  File decode(Local& local, std::string_view bytes, FileFacts& facts) {
+    if (!is_payload(sample::looks_like_payload(bytes), facts)) {
+      sample::decode(bytes, options_->limits, local.records, facts);
+      return {};
+    }
+    File file{.is_partial = true, .trees = sample::read_payload(bytes, options_->limits, pool_)};
+    sample::add_traits(file.trees.extras.traits, facts);
+    return file;
   }
 
   void normalise(Local& local, File& file, FileFacts& /*facts*/) const {
+    if (file.is_partial) return;
     file.symbols = local.resolver.resolve(local.records.symbols);
-    if (!options_->scale_discriminators) return;
-    sample::FunctionSums alone;
-    alone.add(local.records, file.symbols, 1);
-    file.scaled = alone.take();
-    for (sample::Function& function : file.scaled) {
-      combine(function);
-      file.scaled_locations += scale(function);
-    }
+    if (options_->marks_flow_sensitive) local.records.traits |= sample::trait::flow_sensitive;
+    if (options_->scale_discriminators) file.trees = sample::scaled(local.records, file.symbols);
   }
 
   void accumulate(Local& local, File& file, u64 weight, InputIndex input) {
-    local.extras.add(local.records, weight, input);
-    local.extras.scaled_locations += file.scaled_locations;
-    if (file.scaled.empty()) local.functions.add(local.records, file.symbols, weight);
-    for (sample::Function& function : file.scaled) local.functions.add(std::move(function), weight);
-    if (local.functions.memory() + local.resolver.memory() > budgets_.local_sums) {
-      local.functions.flush(shards_);
+    if (!file.is_partial) local.sums.add_extras(local.records, weight, input);
+    if (!file.is_partial && file.trees.functions.empty()) local.sums.functions.add(local.records, file.symbols, weight);
+    local.sums.add(std::move(file.trees), weight, input);
+    if (local.sums.functions.memory() + local.resolver.memory() + local.records.memory() > budgets_.local_sums) {
+      local.sums.functions.flush(shards_);
       local.resolver.forget();
+      local.records = {};
     }
   }
 
-  Merged shard_merge(std::span<Local* const> locals) {
-    return sample::shard_merge(std::vector<sample::Sums*>(locals.begin(), locals.end()), shards_);
-  }
+  Merged shard_merge(std::span<Local* const> locals) { return sample::shard_merge(members_of(locals, &Local::sums), shards_); }
 
-  Emitted emit(Merged merged, Findings& findings) {
-    return sample::emit(std::move(merged), options_->sample, pool_, findings);
-  }
+  Emitted emit(Merged merged, Findings& findings) { return sample::emit(std::move(merged), options_->sample, pool_, findings); }
+
+  static Emitted save(Merged merged, Findings& /*findings*/) { return {sample::write_payload(std::move(merged))}; }
+
+  Inspection inspect(Merged merged, Findings& findings) { return sample::inspect(std::move(merged), options_->inspect, pool_, findings); }
 
  private:
   const MergeOptions* options_;
   Budgets budgets_;
+  sample::Renaming renaming_;
   sample::SymbolPool pool_;
   sample::FunctionShards shards_;
 };

@@ -102,18 +102,30 @@ def _real_names(root: Path, count: int) -> Path:
     listing = subprocess.run(["llvm-nm-22", "-j", program_of("coverage")], check=True, capture_output=True, text=True)
     names = sorted({name for name in listing.stdout.split() if re.fullmatch(r"_Z\w{,4000}", name)})
     path = root / "names"
-    path.write_text("".join(f"{name}\n" for name in random.Random(0).sample(names, count)))
+    path.write_text("".join(f"{name}\n" for name in random.Random(0).sample(names, min(count, len(names)))))
     return path
 
 
-def _generate(kind: str, root: Path, profiles: int, functions: int) -> None:
-    generator = Path(os.environ.get("PROFUSE_BUILD", Path(__file__).parents[2] / "build/release")) / "profuse_generate"
-    names = _real_names(root, functions)
-    subprocess.run([generator, kind, root / "profiles", str(profiles), str(functions), names], check=True)
+def generate(kind: str, profiles: int, functions: int, *options: str, names: int = 0) -> Callable[[Path], None]:
+    """A maker of synthetic profiles; see tests/generate/main.cc."""
+
+    def make(root: Path) -> None:
+        build = Path(os.environ.get("PROFUSE_BUILD", Path(__file__).parents[2] / "build/release"))
+        command = [build / "profuse_generate", kind, root / "profiles", str(profiles), str(functions), *options]
+        subprocess.run([*command, *([f"names={_real_names(root, names)}"] if names else [])], check=True)
+
+    return make
 
 
-def _make_autofdo(root: Path) -> None:
-    _generate("gcov1", root, profiles=1000, functions=3000)
+def _make_indexed(root: Path) -> None:
+    def convert(raw: Path) -> None:
+        subprocess.run(["llvm-profdata-22", "merge", "-o", root / "profiles" / f"{raw.stem}.profdata", raw], check=True)
+
+    googletest.in_parallel(convert, files("coverage")[:200])
+
+
+def _make_one_raw(root: Path) -> None:
+    shutil.copy(files("coverage")[0], root / "profiles")
 
 
 def _bolt(*arguments: str | Path) -> None:
@@ -126,6 +138,13 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "coverage-zstd": _make_coverage_zstd,
     "fdata": _make_fdata,
     "yaml": _make_yaml,
-    "autofdo": _make_autofdo,
+    "indexed": _make_indexed,
+    "one-raw": _make_one_raw,
+    "distinct": generate("raw-distinct", 300, 10_000, names=32_592),
+    "autofdo": generate("gcov1", 1000, 3000, names=3000),
+    "sample-text": generate("sample", 200, 6000, names=6000),
+    "sample-extbinary": generate("sample-extbinary", 200, 6000, names=6000),
+    "many-binaries": generate("raw-binaries", 3000, 5000, "binaries=100", names=5000),
+    "large-files": generate("raw-binaries", 20, 800_000, "binaries=1", names=30_000),
     "memprof": _make_memprof,
 }

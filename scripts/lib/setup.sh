@@ -48,7 +48,7 @@ install_groups() {
     apt-get install -y -qq --no-install-recommends "${offered[@]}" >&2 </dev/null
 }
 
-# install_from_conda NAME PACKAGE...: a compiler that Debian lacks, into the cache, where the tests look for it.
+# install_from_conda NAME PACKAGE...: a tool that Debian lacks, into the cache, where the tests look for it.
 install_from_conda() {
   local prefix=$cache/tools/$1
   shift
@@ -71,11 +71,19 @@ configure() {
   cmake -S "$root" -B "$directory" --log-level=WARNING "${options[@]}" "$@" >/dev/null
 }
 
+# configure_sanitized DIRECTORY SANITIZERS CMAKE-OPTION...
+configure_sanitized() {
+  configure "$1" -DPROFUSE_TESTS=ON -DCMAKE_CXX_COMPILER=clang++-22 "-DPROFUSE_SANITIZE=$2" \
+    -DCMAKE_BUILD_TYPE=RelWithDebInfo "-DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O1 -gline-tables-only" "${@:3}"
+  # A finding must not pass for the status with which profuse refuses a file.
+  export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+}
+
 processors() {
   nproc 2>/dev/null || getconf _NPROCESSORS_ONLN
 }
 
 # Builds on standard error, so that standard output is left for profuse.
 build() {
-  CCACHE_BASEDIR=$root cmake --build "$@" --parallel "$(processors)" >&2 </dev/null
+  CCACHE_BASEDIR=$root CCACHE_SLOPPINESS=pch_defines,time_macros cmake --build "$@" --parallel "$(processors)" >&2 </dev/null
 }

@@ -4,6 +4,11 @@
 
 namespace profuse {
 
+bool is_payload(bool has_magic, const FileFacts& facts) {
+  if (has_magic != facts.is_partial) throw damaged({}, "the content of a partial merge and its wrapping do not belong together");
+  return has_magic;
+}
+
 void check_last_line(std::string_view text, FileFacts& facts) {
   const std::string_view last = trim(text.substr(text.rfind('\n') + 1));
   if (last.empty() || last.front() == '#') return;

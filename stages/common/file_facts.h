@@ -23,6 +23,9 @@ struct FileFacts {
   std::vector<Message> warnings;
 };
 
+// Throws an Error unless the file is a partial merge just when it has the magic of a payload.
+bool is_payload(bool has_magic, const FileFacts& facts);
+
 // Text formats have no other sign of having been cut short.
 void check_last_line(std::string_view text, FileFacts& facts);
 Message missing_end_marker();

@@ -1,28 +1,42 @@
 #include "stages/common/name_filter.h"
 
+#include <regex.h>
+
 #include <array>
 
 #include "formats/common/error.h"
+#include "formats/common/name.h"
 
 namespace profuse {
 
-std::shared_ptr<const regex_t> NameFilter::compile(const std::string& expression) {
-  auto compiled = std::make_unique<regex_t>();
-  if (const int code = ::regcomp(compiled.get(), expression.c_str(), REG_EXTENDED | REG_NOSUB); code != 0) {
-    std::array<char, 128> reason{};
-    ::regerror(code, compiled.get(), reason.data(), reason.size());
-    throw Error("'{}' is not a regular expression: {}", expression, reason.data());
+struct NameFilter::Expression {
+  explicit Expression(const std::string& text) : hash(md5_hash(text)) {
+    if (const int code = ::regcomp(&compiled, text.c_str(), REG_EXTENDED | REG_NOSUB); code != 0) {
+      std::array<char, 128> reason{};
+      ::regerror(code, &compiled, reason.data(), reason.size());
+      throw Error("'{}' is not a regular expression: {}", text, reason.data());
+    }
   }
-  return {compiled.release(), [](regex_t* done) {
-            ::regfree(done);
-            std::default_delete<regex_t>()(done);
-          }};
+  Expression(const Expression&) = delete;
+  Expression& operator=(const Expression&) = delete;
+  Expression(Expression&&) = delete;
+  Expression& operator=(Expression&&) = delete;
+  ~Expression() { ::regfree(&compiled); }
+
+  u64 hash;
+  regex_t compiled{};
+};
+
+std::shared_ptr<const NameFilter::Expression> NameFilter::compile(const std::string& expression) {
+  return std::make_shared<const Expression>(expression);
 }
 
-bool NameFilter::keeps(std::string_view name) const {
+bool NameFilter::keeps(std::string_view name, u64 hash) const {
   if (!is_set()) return true;
   const std::string text(name);
-  const auto matches = [&](const regex_t& expression) { return ::regexec(&expression, text.c_str(), 0, nullptr, 0) == 0; };
+  const auto matches = [&](const Expression& expression) {
+    return hash == expression.hash || ::regexec(&expression.compiled, text.c_str(), 0, nullptr, 0) == 0;
+  };
   return (!included_ || matches(*included_)) && (!excluded_ || !matches(*excluded_));
 }
 

@@ -1,11 +1,11 @@
 // Choosing functions by POSIX extended regular expressions, which may match any part of a name.
 #pragma once
 
-#include <regex.h>
-
 #include <memory>
 #include <string>
 #include <string_view>
+
+#include "formats/common/integers.h"
 
 namespace profuse {
 
@@ -16,13 +16,15 @@ class NameFilter {
   void exclude(const std::string& expression) { excluded_ = compile(expression); }
 
   [[nodiscard]] bool is_set() const { return included_ || excluded_; }
-  [[nodiscard]] bool keeps(std::string_view name) const;
+  // A name that is known only by its `hash` also matches an expression that is that whole name.
+  [[nodiscard]] bool keeps(std::string_view name, u64 hash = 0) const;
 
  private:
-  static std::shared_ptr<const regex_t> compile(const std::string& expression);
+  struct Expression;
+  static std::shared_ptr<const Expression> compile(const std::string& expression);
 
-  std::shared_ptr<const regex_t> included_;
-  std::shared_ptr<const regex_t> excluded_;
+  std::shared_ptr<const Expression> included_;
+  std::shared_ptr<const Expression> excluded_;
 };
 
 }  // namespace profuse

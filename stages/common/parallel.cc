@@ -10,8 +10,8 @@
 namespace profuse {
 
 void side_by_side(std::size_t count, const std::function<void(std::size_t)>& body) {
-  if (count <= 1) {
-    if (count == 1) body(0);
+  if (count <= 1 || tbb::this_task_arena::max_concurrency() == 1) {
+    one_by_one(count, body);
     return;
   }
   std::mutex mutex;

@@ -9,7 +9,7 @@ std::vector<const Symbol*> SymbolPool::intern(std::span<const Symbol> symbols) {
   const std::vector<const Name*> kept = texts_.intern(texts);
   std::vector<const Symbol*> pooled(symbols.size());
   shards_.add_batch(
-      symbols.size(), [&](size_t i) { return kept[2 * i]->hash; },
+      symbols.size(), [&](size_t i) { return kept[2 * i]->hash + symbols[i].hash; },
       [&](auto& shard, size_t i) {
         Symbol symbol = symbols[i];
         symbol.name = kept[2 * i]->text;

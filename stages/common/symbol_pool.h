@@ -10,7 +10,7 @@ namespace profuse::sample {
 
 struct SymbolHash {
   size_t operator()(const Symbol& symbol) const {
-    return fast_hash(symbol.name) + (symbol.file.empty() ? 0 : 3 * fast_hash(symbol.file));
+    return fast_hash(symbol.name) + symbol.hash + (symbol.file.empty() ? 0 : 3 * fast_hash(symbol.file));
   }
 };
 

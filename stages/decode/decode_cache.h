@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include <absl/container/flat_hash_set.h>
@@ -46,28 +47,21 @@ class DecodeCache {
     for (std::vector<std::shared_ptr<Entry>> tried;;) {
       std::shared_ptr<const Value> value;
       std::exception_ptr failure;
-      auto [entry, task] = next_candidate(key, tried, [&](Entry& mine) {
+      const auto fill = [&](Entry& mine) {
         try {
           value = decode();
         } catch (...) {
           failure = std::current_exception();
         }
         publish(mine, value);
-      });
+      };
+      auto [entry, task] = next_candidate(key, tried, fill);
       if (task) {
-        try {
-          arena_.execute(
-              [&, &entry = entry, &task = task] { entry->decoding.run_and_wait(std::move(task)); });
-        } catch (...) {
-          publish(*entry, nullptr);
-          throw;
-        }
+        run(*entry, std::move(task), fill);
         if (failure) std::rethrow_exception(failure);
         return value;
       }
-      while (!entry->is_done.load(std::memory_order_acquire)) {
-        timed_wait(Wait::first_decode, [&, &entry = entry] { arena_.execute([&] { entry->decoding.wait(); }); });
-      }
+      wait_for(*entry);
       if (entry->value && matches(*entry->value)) return entry->value;
       tried.push_back(entry);
     }
@@ -98,6 +92,32 @@ class DecodeCache {
     Position position;
     u64 charged = 0;
   };
+
+  template <class Fill>
+  void run(Entry& entry, tbb::task_handle task, const Fill& fill) try {
+    if (has_helpers()) {
+      arena_.execute([&] { entry.decoding.run_and_wait(std::move(task)); });
+    } else {
+      fill(entry);
+    }
+  } catch (...) {
+    publish(entry, nullptr);
+    throw;
+  }
+
+  void wait_for(Entry& entry) {
+    while (!entry.is_done.load(std::memory_order_acquire)) {
+      timed_wait(Wait::first_decode, [&] {
+        if (has_helpers()) {
+          arena_.execute([&] { entry.decoding.wait(); });
+        } else {
+          std::this_thread::yield();
+        }
+      });
+    }
+  }
+
+  [[nodiscard]] bool has_helpers() const { return arena_.max_concurrency() > 1; }
 
   // An entry not yet tried. If it is a new one, also the task that will `fill` it, for the caller to run.
   template <class Fill>

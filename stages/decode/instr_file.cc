@@ -49,17 +49,26 @@ void decode_heap_yaml(DecodedFile& file, FileFacts& facts) {
   if (!yaml.has_end_marker) facts.warnings.push_back(missing_end_marker());
 }
 
+void decode_payload(NamePool& names, DecodedFile& file, FileFacts& facts) {
+  Payload& payload = file.payload.emplace(read_payload(file.bytes, names));
+  file.heap.stacks = std::move(payload.heap.stacks);
+  file.heap_extras = std::move(payload.heap.extras);
+  if (!payload.records.empty()) add_traits(payload.provenance.flags, facts);
+}
+
 }  // namespace
 
 bool looks_like_profile(std::string_view bytes) {
-  return looks_like_raw(bytes) || looks_like_indexed(bytes) || memprof::looks_like_raw(bytes) ||
+  return looks_like_payload(bytes) || looks_like_raw(bytes) || looks_like_indexed(bytes) || memprof::looks_like_raw(bytes) ||
          memprof::looks_like_yaml(bytes) || looks_like_text(bytes);
 }
 
-DecodedFile decode(std::string_view bytes, RawDecoder& raw, RecordList& list, const Limits& limits, FileFacts& facts) {
+DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, RecordList& list, const Limits& limits, FileFacts& facts) {
   DecodedFile file;
   file.bytes = bytes;
-  if (looks_like_raw(bytes)) {
+  if (is_payload(looks_like_payload(bytes), facts)) {
+    decode_payload(names, file, facts);
+  } else if (looks_like_raw(bytes)) {
     file.raw = raw.decode(bytes, facts);
   } else if (looks_like_indexed(bytes)) {
     decode_indexed(list, limits, file, facts);

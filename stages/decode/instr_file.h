@@ -4,7 +4,7 @@
 
 #include "formats/instr/record_list.h"
 #include "stages/decode/instr_raw.h"
-#include "stages/merge/memprof_sums.h"
+#include "stages/merge/instr_partial.h"
 
 namespace profuse::instr {
 
@@ -13,6 +13,7 @@ struct DecodedFile {
   std::string_view bytes;
   RawFile raw;
   bool is_listed = false;  // its counts are in the list that was given to the decoder
+  std::optional<Payload> payload;  // its heap data is moved to the members below
   std::vector<memprof::Dump> dumps;
   memprof::Profile heap;
   memprof::Extras heap_extras;
@@ -24,6 +25,6 @@ struct DecodedFile {
 
 bool looks_like_profile(std::string_view bytes);
 
-DecodedFile decode(std::string_view bytes, RawDecoder& raw, RecordList& list, const Limits& limits, FileFacts& facts);
+DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, RecordList& list, const Limits& limits, FileFacts& facts);
 
 }  // namespace profuse::instr

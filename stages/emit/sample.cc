@@ -6,7 +6,8 @@
 #include "formats/sample/gcov.h"
 #include "formats/sample/text.h"
 #include "stages/emit/sample_edits.h"
-#include "stages/emit/sample_gcov.h"
+#include "stages/emit/sample_fit.h"
+#include "stages/emit/sample_identity.h"
 #include "stages/normalise/discriminators.h"
 
 namespace profuse::sample {
@@ -14,17 +15,31 @@ namespace {
 
 std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions& options, Findings& findings) {
   if (options.encoding) return options.encoding;
-  if (extras.encodings.empty()) return Encoding::gcov_2;
+  if (extras.encodings.empty() || !is_gcov(extras.encodings.begin()->first)) return Encoding::extbinary;
   auto a = extras.encodings.begin();
   auto b = std::next(a);
   if (b == extras.encodings.end()) return a->first;
   if (b->second < a->second) std::swap(a, b);
-  findings.conflict(Message("the inputs' versions differ: the first is {}, but the second is {}", name_of(a->first),
-                            name_of(b->first))
-                        .with_cure("choose the output's with --gcov-version: 1 for GCC 5 to 11, 2 for GCC 12 to 15, "
-                                   "3 for GCC 16"),
+  findings.conflict(Message("the inputs' versions differ: the first is {}, but the second is {}", name_of(a->first), name_of(b->first))
+                        .with_cure("choose the output's with --gcov-version: 1 for GCC 5 to 11, 2 for GCC 12 to 15, 3 for GCC 16; "
+                                   "or with --extbinary or --text for clang"),
                     a->second, b->second);
   return std::nullopt;
+}
+
+void fold_discriminators(Profile& profile, Findings& findings) {
+  const u64 moved = edit_each(profile, [](Function& function) { return fold(function) + fold(function.callers); });
+  if (moved == 0) return;
+  combine_functions(profile);
+  findings.note(Message("folding discriminators changed {}", plural(moved, "location")));
+}
+
+void apply_filter(Profile& profile, const NameFilter& filter, Findings& findings) {
+  if (!filter.is_set()) return;
+  const u64 dropped = std::erase_if(profile.functions, [&](const Function& function) {
+    return !filter.keeps(text::spell_context(function), function.symbol->hash);
+  });
+  if (dropped > 0) findings.detail(Message("the filter left out {}", plural(dropped, "function")).about(Topic::loss));
 }
 
 void drop_small_functions(Profile& profile, const EmitOptions& options, Findings& findings) {
@@ -36,59 +51,99 @@ void drop_small_functions(Profile& profile, const EmitOptions& options, Findings
     const auto threshold = static_cast<u128>(static_cast<long double>(all) * *options.least_share);
     least = std::max(least, narrow(std::max(threshold, lowest_threshold) + 1));
   }
-  const u64 dropped =
-      std::erase_if(profile.functions, [&](const Function& function) { return function.total.saturating() < least; });
+  const u64 dropped = std::erase_if(profile.functions, [&](const Function& function) { return function.total.saturating() < least; });
   if (dropped > 0) findings.note(Message("dropped {} with a total below {}", plural(dropped, "function"), least).about(Topic::loss));
+  if (profile.functions.size() <= options.most_functions) return;
+  findings.note(Message("kept the hottest {} of {}", options.most_functions, plural(profile.functions.size(), "function")).about(Topic::loss));
+  std::ranges::sort(profile.functions, is_hotter);
+  profile.functions.resize(options.most_functions);
 }
 
 // Turns every sum into the value to write.
-void settle_overflow(Profile& profile, const EmitOptions& options, Findings& findings) {
+void settle_overflow(Profile& profile, Encoding encoding, bool wraps, Findings& findings) {
+  const u64 largest = is_gcov(encoding) ? gcov::largest_count : saturated;
   edit_each(profile, [&](Function& function) {
     bool has_overflowed = false;
-    const auto settle = [&](Sum& sum) {
-      if (sum.saturating() <= gcov::largest_count) return;
+    const auto settle_sum = [&](Sum& sum) {
+      if (!sum.has_wrapped && sum.value <= largest) return;
       has_overflowed = true;
-      sum = {options.wrap_counts ? sum.value : gcov::largest_count};
+      sum = {wraps ? sum.value : largest};
     };
-    settle(function.head);
+    settle_sum(function.head);
     for_each_body(function, [&](Body& body) {
+      if (!is_gcov(encoding)) settle_sum(body.total);
       body.total = {body.total.saturating()};
-      for (Count& count : body.counts) settle(count.sum);
+      for (Count& count : body.counts) settle_sum(count.sum);
     });
     if (!has_overflowed) return 0;
-    findings.warn_once(Message("{}: counter overflow: {}", function.symbol->name,
-                               options.wrap_counts ? "the count wraps modulo 2^64, and GCC reads none above 2^63-1"
-                                                   : "the count saturates at 2^63-1, the largest that GCC reads")
-                           .with_cure("use smaller weights").about(Topic::saturation));
+    // Scripts that call llvm-profdata look for these words, some with the capital and some without.
+    findings.warn_once(Message("{}: counter overflow: the count {}; the largest that {} reads is 2^{}-1", text::spell_context(function),
+                               wraps ? "wraps modulo 2^64" : "saturates", is_gcov(encoding) ? "GCC" : "LLVM", std::bit_width(largest))
+                           .with_cure("use smaller weights. Counter overflow can also end a long rolling merge")
+                           .about(Topic::saturation));
     return 0;
   });
 }
 
+// A profile with contexts is summarised as if it had none.
+Summary summary_of(const Profile& profile) {
+  if ((profile.traits & trait::contexts) == 0) return summarise(profile, side_by_side);
+  Profile flat{.functions = profile.functions};
+  for (Function& function : flat.functions) {
+    function.callers.clear();
+    for_each_body(function, [](Body& body) { body.checksum = 0; });
+  }
+  combine_functions(flat);
+  return summarise(flat, side_by_side);
+}
+
+Pieces write(const Profile& profile, Encoding encoding, binary::Layout layout) {
+  if (is_gcov(encoding)) return gcov::write(profile, encoding, side_by_side);
+  if (encoding == Encoding::text) return text::write(profile, side_by_side);
+  if (encoding == Encoding::raw_binary) return binary::write_raw(profile, summary_of(profile), side_by_side);
+  layout.hashes_names |= (profile.traits & trait::hashed_names) != 0;
+  return binary::write_extended(profile, summary_of(profile), layout, side_by_side);
+}
+
 }  // namespace
+
+Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool, Findings& findings) {
+  Extras& extras = merged.extras;
+  Profile profile{std::move(merged.functions), extras.traits, extras.working_set()};
+  if (options.keeps_symbol_lists) profile.symbol_list = std::move(extras.symbol_list);
+  profile.symbol_list.insert(options.extra_symbols.begin(), options.extra_symbols.end());
+  if (extras.scaled_locations > 0) {
+    findings.note(Message("scaling discriminators changed {} in the inputs", plural(extras.scaled_locations, "location")));
+  }
+  if ((extras.traits & trait::flow_sensitive) != 0 && extras.has_plain_discriminators) {
+    findings.warn(Message("only some of the inputs have flow-sensitive discriminators, so their locations do not all match").about(Topic::conflict));
+  }
+
+  if (options.fold.value_or(encoding == Encoding::gcov_3)) fold_discriminators(profile, findings);
+  if (encoding != Encoding::gcov_3) drop_files_and_timestamps(profile, encoding, pool, findings);
+  name_hashed_symbols(profile, pool);
+  settle_checksums(profile, findings);
+  if (renest(profile, options.nesting)) settle_checksums(profile, findings);
+  apply_filter(profile, options.filter, findings);
+  drop_small_functions(profile, options, findings);
+  fit_to(encoding, profile, options.keeps_vtables, findings);
+  settle_overflow(profile, encoding, options.wrap_counts, findings);
+  put_in_order(profile, encoding);
+  return profile;
+}
 
 Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Findings& findings) {
   const std::optional<Encoding> encoding = choose_encoding(merged.extras, options, findings);
   if (!encoding) return {};
-  Profile profile{std::move(merged.functions), merged.extras.working_set()};
-
-  if (merged.extras.scaled_locations > 0) {
-    findings.note(Message("scaling discriminators changed {} in the inputs",
-                          plural(merged.extras.scaled_locations, "location")));
+  const binary::Layout& layout = options.layout;
+  if (encoding != Encoding::extbinary && (layout.hashes_names || layout.compresses || layout.is_partial || layout.is_split)) {
+    findings.warn(Message("--use-md5, --compress-all-sections, --gen-partial-profile and --split-layout are for extbinary; {} is "
+                          "written as usual", name_of(*encoding)));
   }
-  if (options.fold.value_or(encoding == Encoding::gcov_3)) {
-    if (const u64 moved = edit_each(profile, fold)) {
-      findings.note(Message("folding discriminators changed {}", plural(moved, "location")));
-    }
-  }
-  if (encoding != Encoding::gcov_3) drop_files_and_timestamps(profile, *encoding, pool, findings);
-  drop_small_functions(profile, options, findings);
-  drop_wide_locations(profile, findings);
-  if (encoding == Encoding::gcov_3) check_base_names(profile, findings);
-  settle_overflow(profile, options, findings);
-  order_by_symbol(profile);
-
-  Emitted emitted{.bytes = gcov::write(profile, *encoding, side_by_side),
+  const Profile profile = settle(std::move(merged), *encoding, options, pool, findings);
+  Emitted emitted{.bytes = write(profile, *encoding, layout),
                   .format = std::string(name_of(*encoding)),
+                  .is_text = encoding == Encoding::text,
                   .functions = profile.functions.size()};
   if (options.wants_listing) emitted.listing = fmt::to_string(fmt::join(text::write(profile, side_by_side), ""));
   return emitted;

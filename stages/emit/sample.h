@@ -3,20 +3,35 @@
 
 #include <optional>
 
+#include "formats/sample/binary.h"
+#include "stages/common/name_filter.h"
 #include "stages/common/symbol_pool.h"
 #include "stages/emit/emitted.h"
+#include "stages/emit/sample_nesting.h"
 #include "stages/merge/sample_sums.h"
 
 namespace profuse::sample {
 
 struct EmitOptions {
-  std::optional<Encoding> encoding{};  // by default the inputs'
-  std::optional<bool> fold{};        // by default only for GCC's version 3
+  std::optional<Encoding> encoding{};  // by default the inputs', or extbinary for any of LLVM's
+  std::optional<bool> fold{};          // by default only for GCC's version 3
+  Nesting nesting = Nesting::as_given;
   bool wrap_counts = false;
-  u64 least_total = 0;                // of a function that is kept
+
+  NameFilter filter{};
+  u64 least_total = 0;                  // of a function that is kept
   std::optional<double> least_share{};  // profile_merger's threshold, as a share of all totals
-  bool wants_listing = false;         // the result as text, besides the output
+  u64 most_functions = saturated;
+
+  binary::Layout layout{};
+  bool keeps_vtables = true;
+  bool keeps_symbol_lists = true;
+  std::vector<std::string> extra_symbols{};
+  bool wants_listing = false;  // the result as text, besides the output
 };
+
+// The merge as one profile in `encoding`, in the order in which it is written.
+Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool, Findings& findings);
 
 Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Findings& findings);
 

@@ -24,23 +24,25 @@ u64 rename_all(Profile& profile, SymbolPool& pool, const std::function<Symbol(co
 
 void combine_functions(Profile& profile) {
   sort_and_combine(
-      profile.functions, [](const Function& function) { return function.key(); },
+      profile.functions, [](const Function& function) { return std::tie(function.symbol, function.callers, function.checksum); },
       [](Function& sum, Function& other) { absorb(sum, std::move(other)); });
   edit_each(profile, [](Function& function) { return combine(function), 0; });
 }
 
-void order_by_symbol(Profile& profile) {
-  edit_each(profile, [](Function& function) {
-    for_each_body(function, [](Body& body) {
-      std::ranges::sort(body.counts, [](const Count& a, const Count& b) {
+void put_in_order(Profile& profile, Encoding encoding) {
+  const bool by_heat = !is_gcov(encoding);
+  edit_each(profile, [&](Function& function) {
+    for_each_body(function, [&](Body& body) {
+      std::ranges::sort(body.counts, [&](const Count& a, const Count& b) {
         if (a.location != b.location || a.kind != b.kind) return a.key() < b.key();
+        if (by_heat && a.kind == Kind::target && a.sum.value != b.sum.value) return a.sum.value > b.sum.value;
         return a.symbol != b.symbol && *a.symbol < *b.symbol;
       });
-      std::ranges::sort(body.callees, {}, [](const Body& callee) { return std::tie(callee.call_site, *callee.symbol); });
+      std::ranges::sort(body.callees, {}, [](const Body& callee) { return std::tie(callee.call_site, *callee.symbol, callee.checksum); });
     });
     return 0;
   });
-  tbb::parallel_sort(profile.functions, [](const Function& a, const Function& b) { return *a.symbol < *b.symbol; });
+  tbb::parallel_sort(profile.functions, by_heat ? is_hotter : is_before_by_context);
 }
 
 }  // namespace profuse::sample

@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 
+#include "formats/sample/encoding.h"
 #include "stages/common/parallel.h"
 #include "stages/common/symbol_pool.h"
 
@@ -26,7 +27,8 @@ u64 rename_all(Profile& profile, SymbolPool& pool, const std::function<Symbol(co
 // Adds up functions that have come to share a key.
 void combine_functions(Profile& profile);
 
-// Puts functions, callees and targets in the order of their symbols. Nothing can be merged into them afterwards.
-void order_by_symbol(Profile& profile);
+// GCC's encodings go by symbols; LLVM's put the hottest functions and targets first. Nothing can be merged into the
+// profile afterwards.
+void put_in_order(Profile& profile, Encoding encoding);
 
 }  // namespace profuse::sample

@@ -43,6 +43,21 @@ void LocalSums::add(const RecordList& list, std::span<const u32> indexes, u64 we
   if (listed_.memory() > budget_) listed_.flush(*shards_);
 }
 
+void LocalSums::add(const Provenance& inputs, std::vector<Record> records, u64 weight, InputIndex input) {
+  provenance_.add(inputs, weight);
+  const auto weigh = [weight](u64& count) { count = saturating_multiply(count, weight); };
+  for (Record& record : records) {
+    record.origin = input;
+    if (!record.is_pseudo) std::ranges::for_each(record.counts, weigh);
+    for (SiteValue& value : record.values) weigh(value.count);
+    for (Uniformity& block : record.uniformity) {
+      weigh(block.uniform);
+      weigh(block.count);
+    }
+  }
+  shards_->add_as_named(records);
+}
+
 void LocalSums::add_trace(Trace trace, bool follows_weight) {
   for (u64& function : trace.functions) function = shards_->renamed(function);
   add_to(provenance_.traces.copies[{std::move(trace), follows_weight}], 1);

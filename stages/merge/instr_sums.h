@@ -23,6 +23,9 @@ class LocalSums {
   void add(const RawFile& file, u64 weight, InputIndex input);
   void add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input);
 
+  // Those of a partial merge, which have been renamed already.
+  void add(const Provenance& inputs, std::vector<Record> records, u64 weight, InputIndex input);
+
   // Empties `all` into their shards and takes the result out.
   friend Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards);
 

@@ -13,12 +13,15 @@ void Extras::add(const Extras& other, u64 weight) {
   add_to(lost_contexts, other.lost_contexts);
   add_to(histograms, other.histograms);
   build_ids.insert(other.build_ids.begin(), other.build_ids.end());
+  names.insert(other.names.begin(), other.names.end());
 }
 
 void Sums::add(std::span<const Dump> dumps, std::span<const Sighting> seen, u64 weight) {
   blocks_.resize(known.size());
   for (const auto [stack, dump, context] : seen) {
-    blocks_[stack].add(dump->block_of(*context), weight);
+    Block block = dump->block_of(*context);
+    if (is_for_show_) block.histogram = dump->histogram_of(*context);
+    blocks_[stack].add(block, weight);
     extras.histograms += context->histogram.empty() ? 0 : 1;
   }
   for (const Dump& dump : dumps) {
@@ -45,6 +48,10 @@ void Sums::flush() {
     used.push_back(i);
     is_ever_caller.try_emplace(known[i].front(), false);
     for (const Chain* chain : known[i].subspan(1)) is_ever_caller[chain] = true;
+  }
+
+  for (const auto& [chain, is_caller] : is_ever_caller) {
+    for (size_t i = 0; is_for_show_ && i < chain->names.size(); ++i) extras.names.emplace(chain->frames[i].function, chain->names[i]);
   }
 
   constexpr size_t stacks_in_a_batch = 1024;
@@ -78,8 +85,8 @@ void Sums::flush() {
 
 Merged shard_merge(std::span<Sums* const> all, StackShards& shards) {
   Merged merged;
-  for (const Sums* sums : all) merged.extras.add(sums->extras);
   side_by_side(all.size(), [&](size_t i) { all[i]->flush(); });
+  for (const Sums* sums : all) merged.extras.add(sums->extras);
   for (size_t i = 0; i < shard_count; ++i) {
     for (auto entry = shards[i].begin(); entry != shards[i].end();) {
       auto taken = shards[i].extract(entry++);

@@ -20,12 +20,14 @@ struct Extras {
   u64 lost_contexts = 0;                  // whose stacks had no frame left
   u64 histograms = 0;
   std::set<std::string> build_ids{};  // of the programs
+  std::map<Guid, std::string> names{};
 };
 
 // One thread's sums.
 class Sums {
  public:
-  Sums(Modules& modules, StackShards& shards) : known(modules), shards_(&shards) {}
+  // Histograms and names are kept only to be shown.
+  Sums(Modules& modules, StackShards& shards, bool is_for_show) : known(modules), shards_(&shards), is_for_show_(is_for_show) {}
 
   void add(std::span<const Dump> dumps, std::span<const Sighting> seen, u64 weight);
   // A profile that is already symbolised has no stack twice for long, and goes straight to the shards.
@@ -39,6 +41,7 @@ class Sums {
 
  private:
   StackShards* shards_;
+  bool is_for_show_;
   std::vector<Block> blocks_;  // of each known stack
 };
 

@@ -24,7 +24,9 @@ size_t find_near(const std::vector<Item>& items, size_t ordered, size_t hint, co
 struct Adder {
   // Returns the index of the record after the body.
   size_t add_body(Body& sum, size_t body) {
-    const size_t end = file->headings[file->records[body].index].end;
+    const Heading& heading = file->headings[file->records[body].index];
+    const size_t end = heading.end;
+    sum.attributes |= heading.attributes;
     sum.total.add(file->records[body].count, weight);
     size_t count_hint = 0;
     size_t callee_hint = 0;
@@ -52,7 +54,7 @@ struct Adder {
 
   Body& callee_for(Body& sum, const Record& record, size_t& hint) {
     const Heading& heading = file->headings[record.index];
-    Body wanted{.call_site = record.location, .symbol = symbols[heading.symbol]};
+    Body wanted{.call_site = record.location, .symbol = symbols[heading.symbol], .checksum = heading.checksum};
     const size_t found = find_near(sum.callees, sum.ordered_callees, hint, wanted.key());
     if (found == sum.ordered_callees) return append(sum.callees, std::move(wanted));
     hint = found + 1;
@@ -73,7 +75,7 @@ struct Adder {
   size_t allocated = 0;
 };
 
-FunctionKey key_of(const Function& function) { return function.symbol; }
+FunctionKey key_of(const Function& function) { return {function.symbol, function.checksum, function.callers}; }
 
 void add_to_map(FunctionMap& map, Function&& function) {
   const auto [sum, is_new] = map.try_emplace(key_of(function));
@@ -97,11 +99,15 @@ void FunctionSums::add(const Records& records, std::span<const Symbol* const> sy
   Adder adder{&records, symbols, weight};
   for (size_t i = 0; i < records.records.size();) {
     const Heading& heading = records.headings[records.records[i].index];
-    const auto [found, is_new] = functions_.try_emplace(symbols[heading.symbol]);
+    std::vector<Caller> callers;
+    for (const auto& [symbol, call_site] : std::span(records.callers).subspan(heading.first_caller, heading.callers)) {
+      callers.push_back({symbols[symbol], call_site});
+    }
+    const auto [found, is_new] = functions_.try_emplace({symbols[heading.symbol], heading.checksum, std::move(callers)});
     Function& sum = found->second;
     if (is_new) {
-      sum.symbol = symbols[heading.symbol];
-      memory_ += 2 * sizeof(*found);
+      std::tie(sum.symbol, sum.checksum, sum.callers) = found->first;
+      memory_ += 2 * (sizeof(*found) + sum.callers.size() * sizeof(Caller));
     }
     sum.head.add(heading.head, weight);
     sum.timestamp = earliest(sum.timestamp, heading.timestamp);
@@ -129,23 +135,41 @@ void FunctionSums::flush(FunctionShards& shards) {
       [&](FunctionMap& shard, size_t i) { add_to_map(shard, std::move(functions[i])); });
 }
 
-void Extras::add(const Records& records, u64 weight, InputIndex input) {
-  keep_first(encodings, records.encoding, input);
-  if (!records.working_set || *records.working_set == WorkingSet{}) return;
-  ++working_sets;
-  for (size_t i = 0; i < buckets.size(); ++i) {
-    add_to(buckets[i].counters, (*records.working_set)[i].counters);
-    add_to(buckets[i].least, (*records.working_set)[i].least, weight);
+void Sums::add_extras(const Records& records, u64 weight, InputIndex input) {
+  Extras more;
+  more.encodings[records.encoding] = input;
+  more.traits = records.traits | (std::ranges::any_of(records.symbols, &Symbol::is_hashed) ? trait::hashed_names : 0);
+  more.has_plain_discriminators = records.encoding == Encoding::extbinary && (records.traits & trait::flow_sensitive) == 0;
+  if (records.working_set && *records.working_set != WorkingSet{}) {
+    more.working_sets = 1;
+    std::ranges::transform(*records.working_set, more.buckets.begin(), [](const WorkingSetBucket& bucket) { return Extras::Bucket{bucket.counters, bucket.least}; });
+  }
+  extras.add(more, weight);
+  for (const std::string_view list : records.symbol_lists) {
+    if (list == last_symbol_list_) continue;
+    last_symbol_list_ = list;
+    for (const std::string_view name : split(list, {"\0", 1})) {
+      if (!name.empty() && !extras.symbol_list.contains(name)) extras.symbol_list.emplace(name);
+    }
   }
 }
 
-void Extras::add(const Extras& other) {
+void Sums::add(Merged trees, u64 weight, InputIndex input) {
+  for (auto& [encoding, first] : trees.extras.encodings) first = input;
+  extras.add(trees.extras, weight);
+  for (Function& function : trees.functions) functions.add(std::move(function), weight);
+}
+
+void Extras::add(const Extras& other, u64 weight) {
   for (const auto& [encoding, input] : other.encodings) keep_first(encodings, encoding, input);
+  traits |= other.traits;
+  has_plain_discriminators |= other.has_plain_discriminators;
+  symbol_list.insert(other.symbol_list.begin(), other.symbol_list.end());
   add_to(scaled_locations, other.scaled_locations);
   add_to(working_sets, other.working_sets);
   for (size_t i = 0; i < buckets.size(); ++i) {
     add_to(buckets[i].counters, other.buckets[i].counters);
-    add_to(buckets[i].least, other.buckets[i].least);
+    add_to(buckets[i].least, other.buckets[i].least, weight);
   }
 }
 

@@ -11,7 +11,7 @@
 
 namespace profuse::sample {
 
-using FunctionKey = const Symbol*;
+using FunctionKey = std::tuple<const Symbol*, u64, std::vector<Caller>>;  // with its checksum and context
 using FunctionMap = absl::flat_hash_map<FunctionKey, Function>;
 using FunctionShards = Shards<FunctionMap>;
 
@@ -35,8 +35,7 @@ class FunctionSums {
 
 // What the inputs say besides their functions.
 struct Extras {
-  void add(const Records& records, u64 weight, InputIndex input);
-  void add(const Extras& other);
+  void add(const Extras& other, u64 weight = 1);
   // The mean of the inputs' numbers of counters, and the sum of their least counts.
   [[nodiscard]] WorkingSet working_set() const;
 
@@ -46,21 +45,33 @@ struct Extras {
   };
 
   std::map<Encoding, InputIndex> encodings;  // the first input in each
+  u32 traits = 0;
+  bool has_plain_discriminators = false;  // by the word of an encoding that could say otherwise
+  std::set<std::string, std::less<>> symbol_list;
   u64 scaled_locations = 0;
   u64 working_sets = 0;
   std::array<Bucket, std::tuple_size_v<WorkingSet>> buckets{};
 };
 
-struct Sums {
+struct Merged {
+  std::vector<Function> functions;  // in no order
+  Extras extras;
+};
+
+// One thread's sums.
+class Sums {
+ public:
+  void add_extras(const Records& records, u64 weight, InputIndex input);
+  void add(Merged trees, u64 weight, InputIndex input);
+
   FunctionSums functions;
   Extras extras;
+
+ private:
+  std::string last_symbol_list_;  // runs of one binary all have the same
 };
 
-struct Merged {
-  std::vector<Function> functions;  // combined, in no order
-  Extras extras;
-};
-
+// The functions of the result are combined.
 Merged shard_merge(std::span<Sums* const> all, FunctionShards& shards);
 
 }  // namespace profuse::sample

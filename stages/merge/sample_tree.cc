@@ -17,6 +17,7 @@ void apply(Rule rule, Sum& sum, const Sum& other) {
 
 void absorb_body(Body& sum, Body& other, Rule rule) {
   apply(rule, sum.total, other.total);
+  sum.attributes |= other.attributes;
   sum.counts.insert(sum.counts.end(), other.counts.begin(), other.counts.end());
   std::ranges::move(other.callees, std::back_inserter(sum.callees));
   other = {};

@@ -63,6 +63,12 @@ u64 fold(Body& root) {
   return moved;
 }
 
+u64 fold(std::vector<Caller>& callers) {
+  u64 moved = 0;
+  for (Caller& caller : callers) moved += (std::exchange(caller.call_site, caller.call_site & ~above_base) & above_base) != 0 ? 1 : 0;
+  return moved;
+}
+
 u64 scale(Body& root) {
   const u64 moved = count_unfolded(root);
   if (moved == 0) return 0;
@@ -75,6 +81,17 @@ u64 scale(Body& root) {
   clear_bits(root, above_base, Rule::add);
   add_parts_to_totals(root);
   return moved;
+}
+
+Merged scaled(const Records& records, std::span<const Symbol* const> symbols) {
+  FunctionSums alone;
+  alone.add(records, symbols, 1);
+  Merged trees{alone.take(), {}};
+  for (Function& function : trees.functions) {
+    combine(function);
+    trees.extras.scaled_locations += scale(function) + fold(function.callers);
+  }
+  return trees;
 }
 
 }  // namespace profuse::sample

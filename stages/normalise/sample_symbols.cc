@@ -8,8 +8,8 @@ std::string_view without_last_slashes(std::string_view path) {
   return path;
 }
 
-std::string map_path(std::string_view path, const Renaming& renaming) {
-  for (auto rule = renaming.path_prefixes.rbegin(); rule != renaming.path_prefixes.rend(); ++rule) {
+std::string map_path(std::string_view path, const PathPrefixes& prefixes) {
+  for (auto rule = prefixes.rbegin(); rule != prefixes.rend(); ++rule) {
     if (path == rule->first) return rule->second;
     const std::string_view prefix = without_last_slashes(rule->first);
     if (!path.starts_with(prefix) || !path.substr(prefix.size()).starts_with('/')) continue;
@@ -20,6 +20,16 @@ std::string map_path(std::string_view path, const Renaming& renaming) {
 }
 
 }  // namespace
+
+Renaming::Renaming(PathPrefixes prefixes, const Remapping& remapping) : prefixes_(std::move(prefixes)) {
+  for (const auto& [old_name, new_name] : remapping) names_[md5_hash(old_name)] = new_name;
+}
+
+Symbol Renaming::apply(Symbol symbol, std::string& path) const {
+  symbol.file = path = map_path(symbol.file, prefixes_);
+  const auto found = names_.find(symbol.is_hashed() ? symbol.hash : md5_hash(symbol.name));
+  return found != names_.end() ? Symbol{found->second, symbol.file} : symbol;
+}
 
 std::span<const Symbol* const> SymbolResolver::resolve(std::span<const Symbol> spelt) {
   resolved_.assign(spelt.size(), nullptr);
@@ -42,9 +52,9 @@ void SymbolResolver::learn(std::span<const Symbol> spelt, std::span<const size_t
   for (const size_t i : unknown) symbols.push_back(spelt[i]);
   const std::vector<const Symbol*> as_spelt = pool_->intern(symbols);
   std::vector<const Symbol*> renamed = as_spelt;
-  if (!renaming_->path_prefixes.empty()) {
+  if (renaming_->is_set()) {
     std::vector<std::string> paths(symbols.size());
-    for (size_t i = 0; i < symbols.size(); ++i) symbols[i].file = paths[i] = map_path(symbols[i].file, *renaming_);
+    for (size_t i = 0; i < symbols.size(); ++i) symbols[i] = renaming_->apply(symbols[i], paths[i]);
     renamed = pool_->intern(symbols);
   }
   for (size_t i = 0; i < unknown.size(); ++i) known_[*as_spelt[i]] = resolved_[unknown[i]] = renamed[i];

@@ -6,12 +6,24 @@
 #include <string>
 
 #include "stages/common/symbol_pool.h"
+#include "stages/read/remapping.h"
 
 namespace profuse::sample {
 
-struct Renaming {
-  // OLD and NEW. A prefix matches whole components of a path, and the last that matches is used.
-  std::vector<std::pair<std::string, std::string>> path_prefixes;
+// OLD and NEW. A prefix matches whole components of a path, and the last that matches is used.
+using PathPrefixes = std::vector<std::pair<std::string, std::string>>;
+
+class Renaming {
+ public:
+  Renaming(PathPrefixes prefixes, const Remapping& remapping);
+
+  [[nodiscard]] bool is_set() const { return !prefixes_.empty() || !names_.empty(); }
+  // The result may point into `path`.
+  [[nodiscard]] Symbol apply(Symbol symbol, std::string& path) const;
+
+ private:
+  PathPrefixes prefixes_;
+  absl::flat_hash_map<u64, std::string> names_;  // by the hashes of the old, which may be all that a file has
 };
 
 // For one thread, which asks the pool only about a symbol that it has not met.

@@ -1,6 +1,7 @@
 """profuse, and the real tools that make its inputs and judge its outputs."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -40,11 +41,12 @@ def public_samples(name):
 
 def run(*command, status=0, env=None, **options):
     """Returns the finished process, with standard error as text."""
+    options.setdefault("timeout", 300)
     options.setdefault("stdout", subprocess.PIPE)
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
     words = [str(word) for word in command]
-    result = subprocess.run(words, stderr=subprocess.PIPE, env={**os.environ, **(env or {})}, timeout=300, **options)
+    result = subprocess.run(words, stderr=subprocess.PIPE, env={**os.environ, **(env or {})}, **options)
     result.stderr = result.stderr.decode(errors="replace")
     assert result.returncode == status, result.stderr
     return result
@@ -84,6 +86,14 @@ def text_of(*arguments, release=22):
     return instr_text.text_of(*arguments, tool=tool(f"llvm-profdata-{release}"))
 
 
+def canonical(text):
+    """A text profile without the orders that llvm-profdata takes from its inputs': of traces, and of equal counts."""
+    trace = rb"# Weight:\n.*\n.*\n"
+    values = rb"(?m)(?:^.*:\d+\n)+"
+    rest = re.sub(values, lambda found: b"".join(sorted(found[0].splitlines(True))), re.sub(trace, b"", text))
+    return sorted(re.findall(trace, text)), rest
+
+
 def profile_of(*arguments, release=22):
     return instr_text.parse(text_of(*arguments, release=release))
 
@@ -94,3 +104,7 @@ def build_id_of(binary):
 
 def indexed_version(path):
     return int.from_bytes(Path(path).read_bytes()[8:12], "little")
+
+
+def is_sanitized():
+    return "PROFUSE_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()

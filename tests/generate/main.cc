@@ -1,6 +1,6 @@
-// Writes seeded synthetic profiles: profuse_generate KIND DIRECTORY FILES FUNCTIONS [NAMES]
+// Writes seeded synthetic profiles: profuse_generate KIND DIRECTORY FILES FUNCTIONS [names=FILE] [binaries=N]
 //
-// NAMES is a file with a function name on each line, for sample profiles.
+// The names, one on each line, are for sample profiles, raw-distinct and raw-binaries. The last makes runs of N programs.
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -8,8 +8,10 @@
 #include <map>
 #include <memory>
 
-#include "formats/common/error.h"
+#include "formats/instr/raw_image.h"
+#include "stages/read/loader.h"
 #include "tests/support/bolt_builder.h"
+#include "tests/support/heap_builder.h"
 #include "tests/support/raw_builder.h"
 #include "tests/support/sample_builder.h"
 
@@ -41,24 +43,87 @@ Maker sample_runs(sample::Encoding encoding, ProgramShape shape) {
   };
 }
 
+// Functions with only counters, as source coverage has.
+ImageSpec coverage_program(const std::vector<std::string>& names) {
+  ImageSpec program{.flags = 0};
+  for (const std::string& name : names) {
+    const u64 hash = md5_hash(name);
+    program.functions.push_back({.name = name, .hash = ~hash, .counts = std::vector<u64>(1 + hash % 3)});
+  }
+  return program;
+}
+
+// Each file comes from another program, with its own choice of the names.
+Maker distinct_runs(const std::vector<std::string>& names) {
+  return [&names](Random& random, size_t functions) {
+    std::vector<std::string> chosen;
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (random() % (names.size() - i) < functions - chosen.size()) chosen.push_back(names[i]);
+    }
+    return raw_image(random_run(coverage_program(chosen), random, 20));
+  };
+}
+
+// Cheaper than building the image again.
+std::string with_random_counts(std::string image, Random& random) {
+  Reader in(image);
+  const std::string_view counters = instr::read_raw_image(in, image).counters;
+  for (size_t i = random() % 20; i < counters.size() / 8; i += 1 + random() % 40) {
+    store<u64>(&image[static_cast<size_t>(counters.data() - image.data()) + 8 * i], random() % 1000);
+  }
+  return image;
+}
+
+// The programs share no function, and their runs are interleaved.
+Maker runs_of_programs(const std::vector<std::string>& names, u64 programs) {
+  return [&names, images = std::vector<std::string>(programs), next = u64{0}](Random& random, size_t functions) mutable {
+    const u64 program = next++ % images.size();
+    std::string& image = images[program];
+    if (image.empty()) {
+      std::vector<std::string> own;
+      for (size_t i = 0; i < functions; ++i) own.push_back(fmt::format("{}.{}.{}", names.empty() ? "function" : names[i % names.size()], program, i));
+      image = raw_image(coverage_program(own));
+    }
+    return with_random_counts(image, random);
+  };
+}
+
 void generate(const std::vector<std::string>& arguments) {
   std::vector<std::string> names;
-  std::ifstream list(arguments.size() == 5 ? arguments[4] : "/dev/null");
-  if (!list) throw Error("the list of names cannot be read");
-  for (std::string name; std::getline(list, name);) names.push_back(name);
+  u64 programs = 1;
+  for (const std::string& option : std::span(arguments).subspan(std::min<size_t>(arguments.size(), 4))) {
+    const std::string value = option.substr(option.find('=') + 1);
+    if (option.starts_with("binaries=")) {
+      programs = std::max<u64>(std::stoull(value), 1);
+    } else if (option.starts_with("names=")) {
+      for_each_listed(value, [&](std::string_view name) { names.emplace_back(name); });
+    } else {
+      throw Error("unknown option '{}'", option);
+    }
+  }
   const std::map<std::string, Maker> makers = {
       {"raw7-32", raw_run<7, std::endian::little, 4>},
       {"raw10-big", raw_run<10, std::endian::big>},
       {"raw10", raw_run<10>},
       {"raw10-32-big", raw_run<10, std::endian::big, 4>},
       {"raw-two-images", raw_two_images},
+      {"raw-distinct", distinct_runs(names)},
+      {"raw-binaries", runs_of_programs(names, programs)},
       {"fdata", random_fdata},
       {"bolt-yaml", random_bolt_yaml},
       {"gcov1", sample_runs(sample::Encoding::gcov_1, {.names = names})},
+      {"sample", sample_runs(sample::Encoding::text, {.names = names})},
+      {"sample-extbinary", sample_runs(sample::Encoding::extbinary, {.names = names})},
+      {"sample-vtables", sample_runs(sample::Encoding::text, {.has_vtables = true})},
+      {"sample-copies", sample_runs(sample::Encoding::text, {.has_copies = true})},
+      {"sample-probes", sample_runs(sample::Encoding::text, {.traits = sample::trait::probes})},
+      {"sample-contexts", sample_runs(sample::Encoding::text, {.traits = sample::trait::contexts})},
+      {"sample-probe-contexts", sample_runs(sample::Encoding::text, {.traits = sample::trait::probes | sample::trait::contexts})},
+      {"heap-yaml", random_heap_yaml},
       {"gcov3", sample_runs(sample::Encoding::gcov_3, {.names = names, .has_files = true, .has_copies = true})},
   };
-  if (arguments.size() < 4 || arguments.size() > 5 || !makers.contains(arguments[0])) {
-    throw Error("usage: profuse_generate KIND DIRECTORY FILES FUNCTIONS [NAMES]");
+  if (arguments.size() < 4 || !makers.contains(arguments[0])) {
+    throw Error("usage: profuse_generate KIND DIRECTORY FILES FUNCTIONS [names=FILE] [binaries=N]");
   }
   const std::filesystem::path directory = arguments[1];
   std::filesystem::create_directories(directory);

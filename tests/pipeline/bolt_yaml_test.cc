@@ -99,7 +99,7 @@ TEST_CASE("profiles of different binaries are refused, naming both files") {
     CHECK(outcome.output.empty());
     CHECK(outcome.said == Has(change[2]));
     CHECK(outcome.report.findings.at(0).examples.at(0).input == 0);
-    CHECK(outcome.report.findings.at(0).examples.at(0).other_input == 2);
+    CHECK(outcome.report.findings.at(0).examples.at(0).other_input == input_index(2));
   }
 }
 

@@ -32,6 +32,9 @@ class Gathering {
   static Merged shard_merge(std::span<Local* const> locals) { return static_cast<int>(locals.size()); }
   static Emitted emit(Merged locals, Findings& /*findings*/) { return {{fmt::format("{} maps", locals)}}; }
 
+  static Emitted save(Merged /*locals*/, Findings& /*findings*/) { return {}; }
+  static Inspection inspect(Merged /*locals*/, Findings& /*findings*/) { return {}; }
+
  private:
   void gather(unsigned round) {
     std::unique_lock lock(mutex_);

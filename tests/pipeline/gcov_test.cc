@@ -88,7 +88,7 @@ TEST_CASE("folding is idempotent, keeps every total, and commutes with merging")
       moved += fold(function);
       for_each_body(function, [](const Body& body) {
         Sum parts;
-        for_each_position(body, [&](const Count& position, auto /*targets*/) { parts.add(position.sum); });
+        for_each_site(body, [&](const Site& site) { parts.add(site.position->sum); });
         for (const Body& callee : body.callees) parts.add(callee.total);
         CHECK(parts == body.total);
       });

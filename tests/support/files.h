@@ -53,6 +53,12 @@ struct Weighted {
   u64 weight;
 };
 
+inline MergeOptions one_thread() {
+  MergeOptions options;
+  options.threads = 1;
+  return options;
+}
+
 // Runs the whole graph over files with these contents.
 Outcome merge_files(const std::vector<Weighted>& files, MergeOptions options = {});
 

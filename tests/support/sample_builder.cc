@@ -1,6 +1,7 @@
 #include "tests/support/sample_builder.h"
 
 #include "formats/sample/gcov.h"
+#include "formats/sample/text.h"
 #include "stages/emit/sample_edits.h"
 #include "stages/merge/sample_tree.h"
 #include "tests/support/files.h"
@@ -13,7 +14,7 @@ using namespace sample;
 u64 random_count(Random& random) { return random() % 4 == 0 ? 0 : random() % (u64{4} << random() % 16); }
 
 Body sample_of(const Body& whole, Random& random) {
-  Body body{.call_site = whole.call_site, .symbol = whole.symbol};
+  Body body{.call_site = whole.call_site, .symbol = whole.symbol, .checksum = whole.checksum, .attributes = whole.attributes};
   bool is_reached = false;
   for (Count count : whole.counts) {
     const bool is_sampled = random() % 8 != 0;
@@ -56,14 +57,17 @@ Body SampledProgram::invent_body(Random& random, const Symbol& symbol, size_t de
     return location_at(static_cast<u32>(line), static_cast<u32>(base | copy | (copy & random()) << 5U));
   };
   Body body{.symbol = &symbol};
+  if ((shape_.traits & trait::probes) != 0) body.checksum = md5_hash(symbol.name);
+  if ((shape_.traits & trait::contexts) != 0) body.attributes = random() % 2;
   for (u64 positions = 1 + random() % (depth == 0 ? 28 : 6); positions > 0; --positions) {
     const Location location = any_location();
     body.counts.push_back({.location = location});
     for (u64 targets = random() % 6 == 0 ? 1 + random() % 3 : 0; targets > 0; --targets) {
       body.counts.push_back({.location = location, .symbol = &any_symbol(), .kind = Kind::target});
+      if (shape_.has_vtables) body.counts.push_back({.location = location, .symbol = &any_symbol(), .kind = Kind::vtable});
     }
   }
-  for (u64 callees = depth < 3 ? random() % (depth == 0 ? 4 : 2) : 0; callees > 0; --callees) {
+  for (u64 callees = depth < 3 && (shape_.traits & trait::contexts) == 0 ? random() % (depth == 0 ? 4 : 2) : 0; callees > 0; --callees) {
     body.callees.push_back(invent_body(random, any_symbol(), depth + 1));
     body.callees.back().call_site = any_location();
   }
@@ -71,7 +75,7 @@ Body SampledProgram::invent_body(Random& random, const Symbol& symbol, size_t de
 }
 
 Profile SampledProgram::run(Random& random) const {
-  Profile profile;
+  Profile profile{.functions = {}, .traits = shape_.traits};
   size_t wanted = (2 * bodies_.size() + 2) / 3;
   for (size_t i = 0; i < bodies_.size(); ++i) {
     if (random() % (bodies_.size() - i) >= wanted) continue;
@@ -79,15 +83,23 @@ Profile SampledProgram::run(Random& random) const {
     Function& function = profile.functions.emplace_back(Function{sample_of(bodies_[i], random)});
     function.head = {random_count(random)};
     function.timestamp = shape_.has_files ? random_count(random) : 0;
+    for (size_t caller = i; (shape_.traits & trait::contexts) != 0 && caller > 0 && random() % 4 != 0;) {
+      caller /= 3;
+      function.callers.insert(function.callers.begin(), {&symbols_[caller], bodies_[caller].counts.front().location});
+    }
   }
   return profile;
 }
 
 std::string SampledProgram::file(Random& random, Encoding encoding) const { return encode(run(random), encoding); }
 
-std::string encode(Profile profile, Encoding encoding) {
-  order_by_symbol(profile);
-  return joined(gcov::write(profile, encoding, one_by_one));
+std::string encode(Profile profile, Encoding encoding, binary::Layout layout) {
+  put_in_order(profile, encoding);
+  if (is_gcov(encoding)) return joined(gcov::write(profile, encoding, one_by_one));
+  if (encoding == Encoding::text) return joined(text::write(profile, one_by_one));
+  const Summary summary = summarise(profile, one_by_one);
+  return joined(encoding == Encoding::raw_binary ? binary::write_raw(profile, summary, one_by_one)
+                                                 : binary::write_extended(profile, summary, layout, one_by_one));
 }
 
 }  // namespace profuse::testing

@@ -4,8 +4,7 @@
 #include <deque>
 #include <string>
 
-#include "formats/sample/encoding.h"
-#include "formats/sample/profile.h"
+#include "formats/sample/binary.h"
 #include "tests/support/random.h"
 
 namespace profuse::testing {
@@ -15,6 +14,8 @@ struct ProgramShape {
   std::vector<std::string> names{};  // invented where there are too few
   bool has_files = false;            // and timestamps; some names are then in two files
   bool has_copies = false;           // discriminators with a multiplicity or a copy id
+  u32 traits = 0;
+  bool has_vtables = false;
 };
 
 // Its functions have 12 positions on average, a sixth of them calls, and inline three deep.
@@ -34,6 +35,6 @@ class SampledProgram {
   std::vector<sample::Body> bodies_;
 };
 
-std::string encode(sample::Profile profile, sample::Encoding encoding);
+std::string encode(sample::Profile profile, sample::Encoding encoding, sample::binary::Layout layout = {});
 
 }  // namespace profuse::testing

@@ -1,0 +1,49 @@
+// Reads the parts that raw binary and extbinary are made of; see binary.h.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include "formats/common/limits.h"
+#include "formats/common/reader.h"
+#include "formats/sample/records.h"
+
+namespace profuse::sample::binary {
+
+class RecordReader {
+ public:
+  RecordReader(const Limits& limits, Records& out) : limits_(&limits), out_(&out) {}
+
+  // Returns the number of functions that it states.
+  static u64 skip_summary(Reader& in);
+  void read_names(Reader& in, u64 flags);
+  void read_contexts(Reader& in);
+  // To the end of `in`. Returns how many there were.
+  u64 read_functions(Reader& in, bool has_vtables);
+  void read_metadata(Reader& in, u64 flags);
+
+ private:
+  struct Context {
+    u32 symbol = 0;
+    u32 first_caller = 0;
+    u32 callers = 0;
+  };
+  // A caller's record, or none; a call site; and the index by which the file names the body.
+  using BodyKey = std::tuple<size_t, Location, u64>;
+
+  [[nodiscard]] bool has_contexts() const { return (out_->traits & trait::contexts) != 0; }
+  u32 read_symbol(Reader& in) const;
+  size_t read_body(Reader& in, Location call_site, u32 symbol, u64 depth, bool has_vtables);
+  void read_named_counts(Reader& in, Location location, Kind kind);
+  void index_callees(size_t body);
+  void read_metadata_of(Reader& in, u64 flags, const BodyKey& key, u64 depth);
+
+  const Limits* limits_;
+  Records* out_;
+  size_t first_name_ = 1;
+  size_t names_ = 0;
+  std::vector<Context> contexts_;
+  std::vector<std::pair<u64, size_t>> functions_;  // each one's index in the file, and its record
+  absl::flat_hash_map<BodyKey, size_t> bodies_;    // made only if there is metadata
+};
+
+}  // namespace profuse::sample::binary

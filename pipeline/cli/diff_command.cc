@@ -1,0 +1,99 @@
+#include <cmath>
+#include <cstdlib>
+
+#include "pipeline/cli/commands.h"
+#include "pipeline/cli/console.h"
+#include "pipeline/cli/inspecting.h"
+#include "pipeline/cli/json.h"
+#include "stages/emit/output.h"
+#include "stages/inspect/comparison.h"
+
+namespace profuse::cli {
+namespace {
+
+constexpr const char* usage = R"(Usage: profuse diff [options] OLD NEW
+
+Compares two profiles of one family: how far they overlap, how the total changed, and which
+functions' shares of it grew, shrank, appeared and vanished.
+)";
+
+constexpr const char* examples = R"(
+Examples:
+  profuse diff --demangle yesterday.profdata today.profdata
+  profuse diff --min-overlap=80 published.afdo new.afdo && cp new.afdo published.afdo
+)";
+
+using Groups = std::array<std::pair<const char*, const std::vector<Change>*>, 4>;
+
+Groups groups_of(const Comparison& found) {
+  return {{{"gained", &found.gained}, {"lost", &found.lost}, {"appeared", &found.appeared}, {"vanished", &found.vanished}}};
+}
+
+std::string as_json(const Comparison& found, const InspectRequest& request) {
+  Json json = {{"schema_version", 1}, {"overlap", 100 * found.overlap}, {"old_total", found.old_total}, {"new_total", found.new_total}};
+  for (const auto& [name, changes] : groups_of(found)) {
+    Json& list = json[name] = Json::array();
+    const bool is_limited = request.options.inspect.hottest > 0;
+    for (const Change& change : std::span(*changes).first(is_limited ? request.rows(changes->size()) : changes->size())) {
+      list.push_back({{"name", request.spell(change.name)}, {"old", change.old_count}, {"new", change.new_count}, {"share_change", 100 * change.share_change}});
+    }
+  }
+  return to_text(json);
+}
+
+std::string bar(double length) {
+  constexpr long width = 20;
+  std::string cells;
+  for (long i = 0; i < width; ++i) cells += i < std::max(std::lround(length * width), 1L) ? "\u2588" : " ";
+  return cells + "  ";
+}
+
+std::string as_text(const Comparison& found, const InspectRequest& request, bool has_bars) {
+  std::string out = fmt::format("Overlap:      {:.3f}%\nTotal count:  {} -> {}", 100 * found.overlap, found.old_total, found.new_total);
+  if (found.old_total > 0) out += fmt::format(" ({:+.1f}%)", 100 * (static_cast<double>(found.new_total) / static_cast<double>(found.old_total) - 1));
+  out += '\n';
+  double largest = 0;
+  for (const auto& [name, changes] : groups_of(found)) {
+    if (!changes->empty()) largest = std::max(largest, std::abs(changes->front().share_change));
+  }
+  for (const auto& [name, changes] : groups_of(found)) {
+    if (changes->empty()) continue;
+    out += fmt::format("\nFunctions that {} ({}), by their share of the total:\n", name, changes->size());
+    for (const Change& change : std::span(*changes).first(request.rows(changes->size()))) {
+      out += fmt::format("  {:+7.2f}%  {}{}  ({} -> {})\n", 100 * change.share_change, has_bars ? bar(std::abs(change.share_change) / largest) : "",
+                         escape_controls(request.spell(change.name)), change.old_count, change.new_count);
+    }
+  }
+  return out;
+}
+
+}  // namespace
+
+int diff_command(const Invocation& invocation) {
+  InspectRequest request{invocation.defaults};
+  request.options.inspect.wants_counts = true;
+  double least_overlap = 0;
+  OptionTable table;
+  table.group("Checking");
+  table.value(
+      "min-overlap", "P", [&](const std::string& text) { least_overlap = parse_percentage(text); }, "exit with 1 if the overlap is below P percent");
+  declare_inspection_options(table, request);
+  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
+  if (!named) return EXIT_SUCCESS;
+  if (named->size() != 2) throw Error("diff takes two files, but {} are named", named->size()).with_cure("try 'profuse diff --help'");
+
+  const std::optional<Inspected> before = inspect(named->front(), request.options);
+  const std::optional<Inspected> after = inspect(named->back(), request.options);
+  if (!before || !after) return EXIT_FAILURE;
+  if (before->contents.unit != after->contents.unit && !before->contents.functions.empty() && !after->contents.functions.empty()) {
+    throw Error("{} and {} cannot be compared: the first counts {}, but the second {}", before->path, after->path, before->contents.unit,
+                after->contents.unit);
+  }
+  const Comparison found = compare(before->contents, after->contents);
+  Output output(request.output);
+  output.commit({request.as_json ? as_json(found, request) : as_text(found, request, output.is_terminal())});
+  if (100 * found.overlap >= least_overlap) return EXIT_SUCCESS;
+  throw Error("the overlap is {:.3f}%, below the {}% of --min-overlap", 100 * found.overlap, least_overlap);
+}
+
+}  // namespace profuse::cli

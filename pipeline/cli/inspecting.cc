@@ -1,0 +1,52 @@
+#include "pipeline/cli/inspecting.h"
+
+#include <fmt/ranges.h>
+
+#include "pipeline/cli/common_options.h"
+#include "pipeline/cli/console.h"
+#include "pipeline/cli/instr_options.h"
+#include "pipeline/graph.h"
+
+namespace profuse::cli {
+
+size_t InspectRequest::rows(size_t available) const {
+  constexpr u64 usual = 10;
+  return std::min<u64>(available, options.inspect.hottest > 0 ? options.inspect.hottest : usual);
+}
+
+void declare_inspection_options(OptionTable& table, InspectRequest& request) {
+  MergeOptions& options = request.options;
+  table.group("Output");
+  declare_output(table, request.output);
+  table.flag("json", request.as_json, "print JSON");
+  table.value(
+      "topn", "N", [&](const std::string& text) { options.inspect.hottest = parse_in_range(text, 0, saturated); }, "list N functions (default: 10)");
+  table.flag("demangle", options.inspect.demangles, "print C++ names as they are in the source");
+  table.group("What to read");
+  declare_family_choice(table, options);
+  table.flag("memory", options.inspect.of_heap, "the heap data, where a file has counters too");
+  table.flag("showcs", options.inspect.of_context_sensitive, "the records of -fcs-profile-generate, and not the others");
+  declare_binary_options(table, options);
+  declare_resources(table, options);
+}
+
+std::optional<Inspected> inspect(const std::string& path, MergeOptions options) {
+  options.inputs = {{path}};
+  options.product = Product::inspection;
+  options.writes_output = false;
+  if (options.inspect.of_heap) options.only_family = family_name::instr;
+  Report report = run_merge(options);
+  print_findings(report, false);
+  if (!report.succeeded) return std::nullopt;
+
+  std::vector<std::string> formats;
+  for (const auto& [format, files] : report.tally.ledger.formats) formats.push_back(format);
+  Inspected inspected{path, fmt::to_string(fmt::join(formats, ", ")), "", std::move(report.inspection)};
+  if (report.tally.partials > 0) inspected.format = fmt::format("a partial merge of {} files: {}", report.tally.ledger.merged, inspected.format);
+  if (inspected.format.empty()) inspected.format = "empty";
+  inspected.readers = readers_of(formats.size() > 1 ? "" : inspected.format);
+  rank_functions(inspected.contents);
+  return inspected;
+}
+
+}  // namespace profuse::cli

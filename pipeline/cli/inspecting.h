@@ -1,0 +1,34 @@
+// What `show` and `diff` share.
+#pragma once
+
+#include <optional>
+
+#include "pipeline/cli/option_table.h"
+#include "pipeline/options.h"
+#include "stages/inspect/inspection.h"
+
+namespace profuse::cli {
+
+struct Inspected {
+  std::string path;
+  std::string format;
+  std::string readers;
+  Inspection contents;  // ranked
+};
+
+struct InspectRequest {
+  [[nodiscard]] std::string spell(std::string_view name) const { return options.inspect.demangles ? demangled(name) : std::string(name); }
+  [[nodiscard]] size_t rows(size_t available) const;
+
+  MergeOptions options;
+  std::string output{standard_stream};
+  bool as_json = false;
+};
+
+// The options of both, in groups of their own.
+void declare_inspection_options(OptionTable& table, InspectRequest& request);
+
+// Reads a file through the graph. Gives nothing if that fails, when the reasons have been printed.
+std::optional<Inspected> inspect(const std::string& path, MergeOptions options);
+
+}  // namespace profuse::cli

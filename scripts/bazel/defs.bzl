@@ -1,0 +1,147 @@
+"""profile_merge: merges compiler profiles with profuse, in a tree of cacheable actions if there are many."""
+
+load(":tree.bzl", "group", "key_of")
+
+# These act on the result alone, so the root of a tree gets them and changing one reruns nothing else.
+FINAL_OPTIONS = [
+    "binary",
+    "compress-all-sections",
+    "convert-sample-profile-layout",
+    "drop-profile-symbol-list",
+    "extbinary",
+    "extbinary-write-vtable-type-prof",
+    "function",
+    "gcov-version",
+    "gen-partial-profile",
+    "keep-hottest",
+    "keep-vtable-symbols",
+    "llvm-version",
+    "max-skipped",
+    "memprof-full-schema",
+    "memprof-version",
+    "min-function-count",
+    "no-function",
+    "prof-sym-list",
+    "sparse",
+    "split-layout",
+    "temporal-profile-max-trace-length",
+    "temporal-profile-trace-reservoir-size",
+    "text",
+    "use-md5",
+    "wrap-counts",
+    "write-prev-version",
+]
+
+# These bound any action.
+_LIMITS = ["max-expanded-size", "max-memory", "max-nesting"]
+
+# Bazel takes only a top-level function as a resource_set.
+def _cpu1(_os, _inputs):
+    return {"cpu": 1}
+
+def _cpu2(_os, _inputs):
+    return {"cpu": 2}
+
+def _cpu4(_os, _inputs):
+    return {"cpu": 4}
+
+def _cpu16(_os, _inputs):
+    return {"cpu": 16}
+
+def _cpu64(_os, _inputs):
+    return {"cpu": 64}
+
+_RESOURCES = {1: _cpu1, 2: _cpu2, 4: _cpu4, 16: _cpu16, 64: _cpu64}
+
+def _name_of(option):
+    if not option.startswith("-"):
+        fail("'%s' is not an option: write --name or --name=value" % option)
+    return option.lstrip("-").partition("=")[0]
+
+def _program(ctx):
+    found = [file for file in ctx.files.tool if file.basename == "profuse"]
+    if len(found) != 1:
+        fail("`tool` must have one file named profuse")
+    return found[0]
+
+def _merge(ctx, items, options, outputs, other_inputs = []):
+    listing = ctx.actions.args()
+    listing.add_all(["%d,%s" % (item.weight, item.file.path) for item in items])
+    listing.use_param_file("--input-files=%s", use_always = True)
+    listing.set_param_file_format("multiline")
+    ctx.actions.run(
+        executable = _program(ctx),
+        tools = ctx.files.tool,
+        arguments = ["merge", "--num-threads=%d" % ctx.attr.threads, "--output=" + outputs[0].path] + options + [listing],
+        inputs = [item.file for item in items] + other_inputs,
+        outputs = outputs,
+        mnemonic = "ProfileMerge",
+        progress_message = "Merging profiles into %{output}",
+        execution_requirements = {"cpu:%d" % ctx.attr.threads: ""},
+        resource_set = _RESOURCES[ctx.attr.threads],
+    )
+
+def _inputs(ctx):
+    weighted = [(file, 1) for file in ctx.files.srcs]
+    for target, weight in ctx.attr.weighted_srcs.items():
+        if not weight.isdigit() or int(weight) == 0:
+            fail("the weight of %s must be a whole number from 1, not '%s'" % (target.label, weight))
+        weighted += [(file, int(weight)) for file in target.files.to_list()]
+    return [struct(file = file, weight = weight, key = key_of(file.short_path)) for file, weight in sorted(weighted, key = _order)]
+
+def _order(weighted):
+    return weighted[0].path, weighted[1]
+
+def _partial(ctx, level, node, options, other_inputs = []):
+    file = ctx.actions.declare_file("%s.partials/%d-%s" % (ctx.label.name, level, node.name))
+    _merge(ctx, node.items, ["--partial"] + options, [file], other_inputs)
+    return struct(file = file, weight = 1, key = node.key)
+
+def _profile_merge_impl(ctx):
+    if ctx.attr.fan_in < 2:
+        fail("`fan_in` must be at least 2")
+    out = ctx.outputs.out or ctx.actions.declare_file(ctx.label.name + ".profdata")
+    report = ctx.outputs.report or ctx.actions.declare_file(ctx.label.name + ".report.json")
+    options = [ctx.expand_location(option, ctx.attr.data) for option in ctx.attr.options]
+    options += ["--profiled-binary=" + file.path for file in ctx.files.profiled_binaries]
+    other_inputs = ctx.files.data + ctx.files.profiled_binaries
+    items = _inputs(ctx)
+
+    if len(items) > ctx.attr.fan_in:
+        names = [_name_of(option) for option in options]
+        for_leaves = [option for option in options if _name_of(option) not in FINAL_OPTIONS]
+        if "max-skipped" in names and "failure-mode" not in names:
+            for_leaves.append("--failure-mode=all")
+        items = [_partial(ctx, 0, node, for_leaves, other_inputs) for node in group(items, ctx.attr.fan_in)]
+
+        limits = [option for option in options if _name_of(option) in _LIMITS]
+        for level in range(1, len(items)):
+            if len(items) <= ctx.attr.fan_in:
+                break
+            nodes = group(items, ctx.attr.fan_in)
+            items = [_partial(ctx, level, node, limits) if len(node.items) > 1 else node.items[0] for node in nodes]
+
+        # A damaged partial merge stands for many files, so the root does not skip it as one.
+        options = [option for option in options if _name_of(option) in FINAL_OPTIONS + _LIMITS + ["discriminators"]]
+        options.append("--failure-mode=" + ("warn" if "--failure-mode=warn" in for_leaves else "any"))
+        other_inputs = ctx.files.data
+
+    _merge(ctx, items, options + ["--report=" + report.path], [out, report], other_inputs)
+    return [DefaultInfo(files = depset([out])), OutputGroupInfo(report = depset([report]))]
+
+profile_merge = rule(
+    implementation = _profile_merge_impl,
+    doc = "Merges profiles of one family. The result is the same for any `fan_in`.",
+    attrs = {
+        "srcs": attr.label_list(allow_files = True, doc = "Profiles, archives, and tree artifacts of them."),
+        "weighted_srcs": attr.label_keyed_string_dict(allow_files = True, doc = "More of them, each with its weight."),
+        "options": attr.string_list(doc = "For `profuse merge`, as --name or --name=value. $(location) is expanded."),
+        "data": attr.label_list(allow_files = True, doc = "Files that the options name."),
+        "profiled_binaries": attr.label_list(allow_files = True, doc = "For heap dumps and correlation."),
+        "out": attr.output(doc = "Default: NAME.profdata."),
+        "report": attr.output(doc = "The JSON report, also in the output group `report`. Default: NAME.report.json."),
+        "fan_in": attr.int(default = 256, doc = "The most inputs that one action takes."),
+        "threads": attr.int(default = 4, values = _RESOURCES.keys(), doc = "For each action, and declared as its CPU use."),
+        "tool": attr.label(mandatory = True, allow_files = True, cfg = "exec", doc = "The file `profuse`, and its libraries."),
+    },
+)

@@ -1,0 +1,44 @@
+# What `cmake --install` puts where, and the packages that CPack makes of it.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(private_directory lib/profuse)
+
+# An old-style RPATH also serves the libraries' own libraries, which the tarball brings along.
+set_target_properties(profuse PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_directory}")
+target_link_options(profuse PRIVATE LINKER:--disable-new-dtags)
+install(TARGETS profuse EXPORT profuse)
+install(EXPORT profuse FILE profuseTargets.cmake NAMESPACE profuse:: DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/profuse")
+
+file(RELATIVE_PATH program "/${private_directory}/drop-in" "/${CMAKE_INSTALL_BINDIR}/profuse")
+foreach(name IN LISTS PROFUSE_DROP_IN_NAMES)
+  file(CREATE_LINK "${program}" "${CMAKE_CURRENT_BINARY_DIR}/${name}" SYMBOLIC)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${name}" DESTINATION "${private_directory}/drop-in")
+endforeach()
+
+add_custom_command(OUTPUT profuse.1 VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DPROFUSE=$<TARGET_FILE:profuse>" -P "${CMAKE_CURRENT_SOURCE_DIR}/manual_page.cmake"
+  DEPENDS profuse manual_page.cmake profuse.1.in)
+add_custom_target(profuse_manual_page ALL DEPENDS profuse.1)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/profuse.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+
+write_basic_package_version_file(profuseConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES profuseConfig.cmake "${CMAKE_CURRENT_BINARY_DIR}/profuseConfigVersion.cmake"
+  DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/profuse")
+install(FILES completion.bash RENAME profuse DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+install(FILES completion.zsh RENAME _profuse DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions")
+install(DIRECTORY ../bazel ../make ../spark DESTINATION "${CMAKE_INSTALL_DATADIR}/profuse" USE_SOURCE_PERMISSIONS
+  PATTERN __pycache__ EXCLUDE)
+install(FILES ../../README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY ../../docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "profuse")
+set(CPACK_PACKAGE_VENDOR "profuse")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "It merges LLVM instrumentation, MemProf, BOLT and AutoFDO profiles.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libdebuginfod1)
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake")
+include(CPack)

@@ -1,0 +1,17 @@
+// The decode stage for sample profiles.
+#pragma once
+
+#include "formats/common/limits.h"
+#include "formats/sample/records.h"
+#include "stages/common/file_facts.h"
+
+namespace profuse::sample {
+
+bool looks_like_profile(std::string_view bytes);
+
+void decode(std::string_view bytes, const Limits& limits, Records& records, FileFacts& facts);
+
+// The respects in which profiles with these traits must agree with the others.
+void add_traits(u32 traits, FileFacts& facts);
+
+}  // namespace profuse::sample

@@ -1,0 +1,133 @@
+#include "stages/emit/sample_fit.h"
+
+#include <set>
+
+#include "formats/common/text.h"
+#include "formats/sample/binary.h"
+#include "formats/sample/gcov.h"
+#include "stages/emit/sample_edits.h"
+
+namespace profuse::sample {
+namespace {
+
+void report_loss(Encoding encoding, const char* what, const std::string& amount, Findings& findings, std::string cure = "") {
+  findings.warn(Message("{} holds no {}: dropped {}", name_of(encoding), what, amount).with_cure(std::move(cure)).about(Topic::loss));
+}
+
+template <class IsWide>
+u64 drop_where(Profile& profile, const IsWide& is_wide) {
+  return edit_each(profile, [&](Function& function) {
+    u64 dropped = 0;
+    for_each_body(function, [&](Body& body) {
+      std::erase_if(body.counts, [&](const Count& count) {
+        dropped += is_wide(count.location) && count.kind == Kind::position ? 1 : 0;
+        return is_wide(count.location);
+      });
+      dropped += std::erase_if(body.callees, [&](const Body& callee) { return is_wide(callee.call_site); });
+    });
+    return dropped;
+  });
+}
+
+void drop_wide_locations(Encoding encoding, Profile& profile, Findings& findings) {
+  // LLVM reads a large line from text if a discriminator follows it.
+  const auto has_wide_line = [&](Location at) {
+    return line_of(at) > (is_gcov(encoding) ? gcov::largest_field : binary::largest_line) && (encoding != Encoding::text || discriminator_of(at) == 0);
+  };
+  if (const u64 dropped = drop_where(profile, has_wide_line)) report_loss(encoding, "line above 65535", plural(dropped, "location"), findings);
+  if (!is_gcov(encoding)) return;
+  if (const u64 dropped = drop_where(profile, [](Location at) { return discriminator_of(at) > gcov::largest_field; })) {
+    report_loss(encoding, "discriminator above 65535", plural(dropped, "location"), findings, "--discriminators=fold keeps their counts");
+  }
+}
+
+// GCC 16 tells source files apart by their base names alone.
+void check_base_names(const Profile& profile, Findings& findings) {
+  std::map<std::string_view, std::set<std::string_view>> paths_by_base_name;
+  const SymbolTable table(profile, side_by_side);
+  for (const Symbol* symbol : table.symbols()) {
+    paths_by_base_name[symbol->file.substr(symbol->file.rfind('/') + 1)].insert(symbol->file);
+  }
+  for (const auto& [base_name, paths] : paths_by_base_name) {
+    if (paths.size() < 2) continue;
+    findings.warn(Message("the source files {} and {} share a base name, so GCC 16 loses the profile of one",
+                          *paths.begin(), *std::next(paths.begin()))
+                      .with_cure("if they are one file, built in two directories, use --path-prefix-map=OLD=NEW"));
+  }
+}
+
+void check_hashed_names(Encoding encoding, Profile& profile, Findings& findings) {
+  if ((profile.traits & trait::hashed_names) == 0) return;
+  const u64 hashed = edit_each(profile, [](Function& function) {
+    u64 found = 0;
+    for_each_symbol(function, [&](const Symbol* symbol) { found += symbol->is_hashed() ? 1 : 0; });
+    return found;
+  });
+  if (hashed == 0) profile.traits &= ~trait::hashed_names;
+  if (hashed == 0 || encoding == Encoding::extbinary) return;
+  if (encoding != Encoding::text) {
+    throw Error("some functions are known only by the MD5 of their names, which {} cannot hold", name_of(encoding))
+        .with_cure("write --extbinary, or also merge a profile that has their names");
+  }
+  findings.warn(Message("some functions are known only by the MD5 of their names, and are written as numbers")
+                    .with_cure("profuse reads those back, but clang does not: convert the text to --extbinary for it"));
+}
+
+void drop_extensions(Encoding encoding, Profile& profile, bool keeps_vtables, Findings& findings) {
+  const bool is_plain = encoding != Encoding::text && encoding != Encoding::extbinary;
+  const auto sum_over_bodies = [&](const auto& edit) {
+    return edit_each(profile, [&](Function& function) {
+      u64 sum = 0;
+      for_each_body(function, [&](Body& body) { sum += edit(body); });
+      return sum;
+    });
+  };
+  if (is_plain || (encoding == Encoding::extbinary && !keeps_vtables)) {
+    const u64 dropped = sum_over_bodies([](Body& body) { return std::erase_if(body.counts, [](const Count& count) { return count.kind == Kind::vtable; }); });
+    if (dropped > 0 && keeps_vtables) report_loss(encoding, "vtables", plural(dropped, "count"), findings);
+  }
+  if (const u64 dropped = is_plain ? sum_over_bodies([](Body& body) { return std::exchange(body.attributes, 0) != 0 ? 1 : 0; }) : 0) {
+    report_loss(encoding, "attributes", fmt::format("those of {}", plural(dropped, "function")), findings);
+  }
+  if (encoding == Encoding::extbinary) return;
+  if (!profile.symbol_list.empty()) report_loss(encoding, "symbol list", plural(profile.symbol_list.size(), "name"), findings);
+  if ((profile.traits & trait::flow_sensitive) != 0 && !is_gcov(encoding)) {
+    report_loss(encoding, "mark of flow-sensitive discriminators", "the mark", findings, "give --profile-isfs to whatever reads it");
+  }
+}
+
+}  // namespace
+
+void drop_files_and_timestamps(Profile& profile, Encoding encoding, SymbolPool& pool, Findings& findings) {
+  const u64 timestamps =
+      edit_each(profile, [](Function& function) { return std::exchange(function.timestamp, 0) != 0 ? 1 : 0; });
+  const u64 files = rename_all(profile, pool, [](Symbol symbol) {
+    symbol.file = {};
+    return symbol;
+  });
+  if (files > 0) {
+    findings.warn(Message("{} holds no file names: dropped those of {}, and added up any of one name",
+                          name_of(encoding), plural(files, "symbol")).about(Topic::loss));
+  }
+  if (timestamps > 0) {
+    findings.warn(Message("{} holds no timestamps: dropped {}", name_of(encoding), timestamps).about(Topic::loss));
+  }
+}
+
+void fit_to(Encoding encoding, Profile& profile, bool keeps_vtables, Findings& findings) {
+  if (encoding != Encoding::text && encoding != Encoding::extbinary) {
+    if ((profile.traits & trait::probes) != 0) {
+      throw Error("a probe-based profile cannot be written as {}", name_of(encoding)).with_cure("write --extbinary or --text");
+    }
+    if ((profile.traits & trait::contexts) != 0) {
+      throw Error("a context-sensitive profile cannot be written as {}", name_of(encoding))
+          .with_cure("write --extbinary or --text, or pass --convert-sample-profile-layout");
+    }
+  }
+  check_hashed_names(encoding, profile, findings);
+  drop_extensions(encoding, profile, keeps_vtables, findings);
+  drop_wide_locations(encoding, profile, findings);
+  if (encoding == Encoding::gcov_3) check_base_names(profile, findings);
+}
+
+}  // namespace profuse::sample

@@ -1,0 +1,16 @@
+// Cutting a merged sample profile down to what an encoding holds, and saying what that costs.
+#pragma once
+
+#include "formats/sample/encoding.h"
+#include "stages/common/findings.h"
+#include "stages/common/symbol_pool.h"
+
+namespace profuse::sample {
+
+// For every encoding but GCC's version 3. It adds up symbols that differ only in their files.
+void drop_files_and_timestamps(Profile& profile, Encoding encoding, SymbolPool& pool, Findings& findings);
+
+// Drops the rest of what the encoding lacks. Throws an Error if what is left would mislead a compiler.
+void fit_to(Encoding encoding, Profile& profile, bool keeps_vtables, Findings& findings);
+
+}  // namespace profuse::sample

@@ -1,0 +1,16 @@
+// Settling which entries of a merged sample profile are one function, which depends on all the inputs.
+#pragma once
+
+#include "stages/common/findings.h"
+#include "stages/common/symbol_pool.h"
+
+namespace profuse::sample {
+
+// Gives each symbol that is known only by its hash the name that another input had for it, if any had.
+void name_hashed_symbols(Profile& profile, SymbolPool& pool);
+
+// Of the bodies of one function with different probe checksums, the larger total wins, then the smaller checksum. A
+// body with no checksum joins the winner.
+void settle_checksums(Profile& profile, Findings& findings);
+
+}  // namespace profuse::sample

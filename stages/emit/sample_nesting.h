@@ -1,0 +1,17 @@
+// Converting between the ways in which a sample profile records who called a function.
+#pragma once
+
+#include "formats/sample/profile.h"
+
+namespace profuse::sample {
+
+enum class Nesting : u8 {
+  as_given,
+  flat,    // inlined callees become functions and call targets; a function's contexts become one
+  nested,  // contexts become inlined callees
+};
+
+// Returns whether there was anything to do. The profile must be combined, and is again afterwards.
+bool renest(Profile& profile, Nesting nesting);
+
+}  // namespace profuse::sample

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "stages/inspect/inspection.h"
+#include "stages/merge/bolt_yaml_sums.h"
+#include "stages/merge/fdata_sums.h"
+
+namespace profuse::bolt {
+
+// A function's counts are those of the lines that start in it.
+Inspection inspect(const MergedFdata& merged, const InspectOptions& options);
+
+// A function's counts are those of its blocks' successors, calls and events.
+Inspection inspect(const MergedYaml& merged, const InspectOptions& options);
+
+}  // namespace profuse::bolt

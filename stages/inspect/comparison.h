@@ -1,0 +1,32 @@
+// How two profiles differ.
+#pragma once
+
+#include "stages/inspect/inspection.h"
+
+namespace profuse {
+
+// A function's share of its profile's counts, from 0 to 1, before and after.
+struct Change {
+  std::string_view name;
+  u64 old_count = 0;
+  u64 new_count = 0;
+  double share_change = 0;
+};
+
+struct Comparison {
+  double overlap = 0;  // the sum over all counters of the smaller of their two shares
+  u64 old_total = 0;
+  u64 new_total = 0;
+  // Each with the largest change of share first. A function with no counts is taken to be absent.
+  std::vector<Change> gained;
+  std::vector<Change> lost;
+  std::vector<Change> appeared;
+  std::vector<Change> vanished;
+};
+
+// Both must be ranked, and outlive the result.
+Comparison compare(const Inspection& before, const Inspection& after);
+
+u64 total_of(const Inspection& inspection);
+
+}  // namespace profuse

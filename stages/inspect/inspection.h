@@ -1,0 +1,70 @@
+// A profile of any family, in the terms in which `show` describes it and `diff` compares it.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/common/counts.h"
+#include "formats/common/writer.h"
+
+namespace profuse {
+
+// What llvm-profdata's `show` can be asked of an instrumentation profile.
+struct ListingOptions {
+  bool counts = false;
+  bool call_targets = false;
+  bool memory_sizes = false;
+  bool vtables = false;
+  bool binary_ids = false;
+  bool detailed_summary = false;
+  bool traces = false;
+  bool covered = false;
+};
+
+struct InspectOptions {
+  [[nodiscard]] bool details(std::string_view name) const {
+    return all_functions || (!function.empty() && name.find(function) != std::string_view::npos);
+  }
+
+  std::string function;  // a part of the names of those to give in detail
+  bool all_functions = false;
+  u64 hottest = 0;  // how many to list, if that was asked
+  bool demangles = false;
+  bool of_heap = false;
+  bool of_context_sensitive = false;  // the records of -fcs-profile-generate, and not the others
+  bool wants_counts = false;          // to compare
+  ListingOptions listing;
+};
+
+struct FunctionDigest {
+  // Counts with one key, in two profiles that this process reads, count the same thing.
+  void add(u64 key, u64 count, const InspectOptions& options) {
+    add_to(total, count);
+    if (options.wants_counts && count > 0) counts.emplace_back(key, count);
+  }
+
+  std::string name;
+  u64 total = 0;
+  std::vector<std::pair<u64, u64>> counts{};
+  std::string detail{};
+};
+
+struct Inspection {
+  std::string_view unit;                 // what it counts; only profiles with one unit can be compared
+  std::vector<FunctionDigest> functions{};  // a name may come more than once
+  std::vector<std::pair<std::string_view, u64>> totals{};  // besides the functions and the sum of their counts
+  std::set<std::string> binary_ids{};
+  std::string listing{};  // in llvm-profdata's layout, for the families that have one
+};
+
+// Adds up those of one name, and puts the hottest first.
+void rank_functions(Inspection& inspection);
+
+// Which tools read a format, by the name that the decode stage gives it.
+std::string readers_of(const std::string& format);
+
+// C++ names only; any other is returned as it is.
+std::string demangled(std::string_view name);
+
+}  // namespace profuse

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "stages/emit/sample.h"
+#include "stages/inspect/inspection.h"
+
+namespace profuse::sample {
+
+// A function's counts are its positions, at every depth.
+Inspection inspect(Merged merged, const InspectOptions& options, SymbolPool& pool, Findings& findings);
+
+}  // namespace profuse::sample

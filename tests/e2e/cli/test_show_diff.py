@@ -1,0 +1,89 @@
+"""`show` and `diff`, for every family."""
+
+import gzip
+import json
+import os
+import pty
+from pathlib import Path
+
+import pytest
+from tools import PROFUSE, generate, merge, run
+
+KINDS = {
+    "raw10": ("LLVM raw 10", "llvm-profdata 19 to 22"),
+    "heap-yaml": ("MemProf YAML", "no compiler"),
+    "fdata": ("BOLT fdata", "llvm-bolt"),
+    "bolt-yaml": ("BOLT YAML", "llvm-bolt"),
+    "gcov3": ("GCC AutoFDO 3", "GCC 16"),
+    "sample-contexts": ("LLVM sample text", "clang"),
+}
+
+
+def profuse(*arguments, **options):
+    return run(PROFUSE, *arguments, **options).stdout.decode()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_show_describes_every_family(kind):
+    (path,) = generate(kind, files=1)
+    Path("packed").write_bytes(gzip.compress(path.read_bytes()))
+    shown = json.loads(profuse("show", "--json", "--topn=1000", "packed"))
+    counts = [function["count"] for function in shown["hottest"]]
+    assert (shown["format"], shown["functions"], shown["total_count"]) == (KINDS[kind][0], len(counts), sum(counts))
+    assert shown["read_by"].startswith(KINDS[kind][1]) and counts == sorted(counts, reverse=True) and counts[0] > 0
+
+    name = shown["hottest"][0]["name"]
+    text = profuse("show", "packed")
+    assert KINDS[kind][0] in text and f"  {name}\n" in text.split("Hottest functions:")[1]
+    assert name in [function["name"] for function in json.loads(profuse("show", "--json", f"--function={name}", path))["details"]]
+
+    merge("--partial", "-o", "partial", path, path)
+    doubled = json.loads(profuse("show", "--json", "partial"))
+    assert doubled["total_count"] == 2 * sum(counts) and "partial merge of 2 files" in doubled["format"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_diff_compares_shares_in_every_family(kind):
+    one, other = generate(kind, files=2)
+    merge("--partial", "-o", "tripled", f"--weighted-input=3,{one}")
+    same = json.loads(profuse("diff", "--json", "--min-overlap=100", one, "tripled"))
+    assert (same["overlap"], same["new_total"], same["gained"], same["lost"]) == (100, 3 * same["old_total"], [], [])
+    assert json.loads(profuse("diff", "--json", one, other))["overlap"] < 100
+    assert "below the 99.9%" in run(PROFUSE, "diff", "--min-overlap=99.9%", one, other, status=1).stderr
+
+
+@pytest.fixture
+def old_and_new():
+    Path("old").write_text("_Z1av:60:0\n 1: 60\nb:30:0\n 1: 30\ngone:10:0\n 1: 10\n")
+    Path("new").write_text("_Z1av:150:0\n 1: 100\n 2: 50\nb:40:0\n 1: 40\nfresh:10:0\n 1: 10\n")
+    return "old", "new"
+
+
+def test_diff_says_what_changed(old_and_new):
+    assert profuse("diff", "--demangle", *old_and_new).split("\n\n") == [
+        "Overlap:      70.000%\nTotal count:  100 -> 200 (+100.0%)",
+        "Functions that gained (1), by their share of the total:\n   +15.00%  a()  (60 -> 150)",
+        "Functions that lost (1), by their share of the total:\n   -10.00%  b  (30 -> 40)",
+        "Functions that appeared (1), by their share of the total:\n    +5.00%  fresh  (0 -> 10)",
+        "Functions that vanished (1), by their share of the total:\n   -10.00%  gone  (10 -> 0)\n",
+    ]
+
+
+def test_diff_draws_bars_on_a_terminal(old_and_new):
+    terminal, child = pty.openpty()
+    run(PROFUSE, "diff", *old_and_new, stdout=child)
+    os.close(child)
+    assert [line.count("\u2588") for line in os.read(terminal, 10_000).decode().splitlines() if "->" in line] == [0, 20, 13, 7, 13]
+    os.close(terminal)
+
+
+def test_two_families_cannot_be_compared(old_and_new):
+    assert "cannot be compared" in run(PROFUSE, "diff", "old", *generate("fdata", files=1), status=1).stderr
+
+
+def test_a_shown_heap_profile_is_an_input():
+    options = ["--memprof-version=4", "--memprof-full-schema"]
+    merge(*options, "-o", "indexed", *generate("heap-yaml"))
+    profuse("show", "--memory", "-o", "shown", "indexed")
+    assert merge(*options, "shown").stdout == Path("indexed").read_bytes()
+    assert "clang and llvm-cov 21 or later" in profuse("show", "indexed")

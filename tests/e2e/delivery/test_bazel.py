@@ -1,0 +1,101 @@
+"""Real Bazel builds the example, with no network."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+from tools import PROFUSE, ROOT, cached_tool, generate, merge, run
+
+OFFLINE = """\
+common --registry=file://{empty}
+common --repository_disable_download
+common --lockfile_mode=off
+common --override_repository=bazel_tools=%workspace%/stubs/bazel_tools
+build --host_platform=//:host --platforms=//:host --spawn_strategy=sandboxed --disk_cache={cache}
+"""
+
+MORE_RULES = """
+platform(name = "host")
+
+load(":unpack.bzl", "as_tree")
+
+as_tree(name = "tree", srcs = glob(["more/*"]))
+
+profile_merge(
+    name = "weighted",
+    srcs = [":tree"] + glob(["profiles/000*"]),
+    weighted_srcs = {"profiles/0011": "3"},
+    data = ["names"],
+    options = ["--remapping-file=$(location names)", "--text"],
+    out = "weighted.txt",
+    fan_in = 2,
+    threads = 1,
+    tool = ":profuse_files",
+)
+"""
+
+AS_TREE = """
+def _impl(ctx):
+    tree = ctx.actions.declare_directory(ctx.label.name)
+    ctx.actions.run(executable = "/bin/cp", arguments = [file.path for file in ctx.files.srcs] + [tree.path],
+                    inputs = ctx.files.srcs, outputs = [tree])
+    return [DefaultInfo(files = depset([tree]))]
+
+as_tree = rule(implementation = _impl, attrs = {"srcs": attr.label_list(allow_files = True)})
+"""
+
+
+def set_up_workspace(top):
+    Path("profuse/bin").mkdir(parents=True)
+    shutil.copy(PROFUSE, "profuse/bin")
+    Path("stubs/bazel_tools").mkdir(parents=True)
+    Path("stubs/bazel_tools/MODULE.bazel").write_text('module(name = "bazel_tools")\n')
+    Path(".bazelignore").write_text("stubs\n")
+    (top / "empty").mkdir()
+    Path(".bazelrc").write_text(OFFLINE.format(empty=top / "empty", cache=top / "cache"))
+    Path("BUILD.bazel").write_text(Path("BUILD.bazel").read_text() + MORE_RULES)
+    Path("unpack.bzl").write_text(AS_TREE)
+    Path("names").write_text("function0 function1\nfunction1 function2\n")
+
+
+def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch):
+    bazel = cached_tool("bazel", "bazel")
+    shutil.copytree(ROOT / "scripts/bazel", "rules")
+    monkeypatch.chdir("rules/example")
+    set_up_workspace(tmp_path)
+    paths = generate("raw10", files=30, functions=10)
+    generate("raw10", "more", functions=12)
+    Path("profiles/cut").write_bytes(paths[0].read_bytes()[:99])
+
+    def build(*targets, base="base"):
+        """Gives the levels of the actions that ran, where the root's is None, and how many the disk cache served."""
+        log = tmp_path / "log.json"
+        run(bazel, f"--output_base={tmp_path / base}", "build", f"--execution_log_json_file={log}", *targets,
+            env={"JAVA_HOME": str(bazel.parents[1] / "lib/jvm")})
+        spawns = json.loads("[" + log.read_text().replace("}{", "},{") + "]")
+        ran = [spawn for spawn in spawns if not spawn.get("cacheHit")]
+        assert all("sandbox" in spawn["runner"] for spawn in ran)
+        levels = [re.search(r"partials/(\d+)-", spawn["listedOutputs"][0]) for spawn in ran]
+        assert Path("bazel-bin/app.profdata").read_bytes() == merge("--sparse", "--max-skipped=1", "profiles").stdout
+        return [level and level[1] for level in levels], len(spawns) - len(ran)
+
+    levels, _ = build("//:app")
+    assert levels.count("0") >= 8 and "1" in levels
+    report = json.loads(Path("bazel-bin/app.report.json").read_text())
+    assert (report["merged"], [file["path"] for file in report["skipped"]]) == (30, ["profiles/cut"])
+
+    paths[3].write_bytes(paths[4].read_bytes())
+    path, _ = build("//:app")
+    assert len(path) == len(set(path)) and {"0", None} <= set(path)
+
+    shutil.copy(paths[5], "profiles/new")
+    added, _ = build("//:app")
+    assert added.count(None) == 1 and 1 <= added.count("0") <= 2  # a full leaf splits
+
+    ran, served = build("//:app", base="second")
+    assert not ran and served >= len(levels)
+
+    build("//:app", "//:weighted", base="second")
+    flat = merge("-r", "names", "--text", "more", *paths[:10], f"--weighted-input=3,{paths[11]}")
+    assert Path("bazel-bin/weighted.txt").read_bytes() == flat.stdout

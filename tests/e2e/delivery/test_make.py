@@ -1,0 +1,76 @@
+"""Real Make and Ninja rebuild when a profile is added, changed or removed, and not otherwise."""
+
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+from tools import BUILD, PROFUSE, ROOT, generate, merge, run, tool
+
+
+def check_rebuilds(build, output, folder="deep #1: $x"):
+    paths = generate("raw10", f"test runs/{folder}", files=4)
+
+    def rebuilds():
+        before = output.stat().st_mtime_ns if output.exists() else None
+        time.sleep(0.02)  # past the file system's clock tick
+        build()
+        time.sleep(0.02)
+        assert output.read_bytes() == merge("--sparse", "test runs").stdout
+        return output.stat().st_mtime_ns != before
+
+    assert rebuilds() and not rebuilds()
+    for change in (
+        lambda: shutil.copy(paths[0], paths[0].with_name("new one")),
+        lambda: paths[1].write_bytes(paths[2].read_bytes()),
+        paths[3].unlink,
+    ):
+        change()
+        assert rebuilds() and not rebuilds()
+    return rebuilds
+
+
+def make(*arguments):
+    return run(tool("make"), "-j4", f"PROFUSE={PROFUSE}", *arguments)
+
+
+def test_the_example(monkeypatch):
+    shutil.copytree(ROOT / "scripts/make", "make")
+    monkeypatch.chdir("make/example")
+    rebuilds = check_rebuilds(make, Path("out/app.profdata"))
+    Path("Makefile").write_text(Path("Makefile").read_text().replace("10%", "20%"))
+    assert rebuilds() and not rebuilds()
+
+
+def test_a_hundred_thousand_inputs():
+    Path("runs").mkdir()
+    for number in range(100_000):
+        if number % 50_000 == 0:
+            (original := Path(f"{number}.fdata")).write_text("1 f 0 1 g 0 0 1\n")
+        os.link(original, f"runs/{number}")
+    Path("Makefile").write_text(f"include {ROOT}/scripts/make/profuse.mk\n$(call profuse_merge,my\\ sum,$(wildcard runs/*))\n")
+    make("-r")
+    assert Path("my sum").read_text() == "1 f 0 1 g 0 0 100000\n"
+    make("-r", "--question")
+    os.unlink("runs/7")
+    make("-r")
+    assert Path("my sum").read_text() == "1 f 0 1 g 0 0 99999\n"
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_the_installed_cmake_function(generator):
+    run(tool("cmake"), "--install", BUILD, "--prefix", Path("prefix").resolve())
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.25)\nproject(user NONE)\nfind_package(profuse REQUIRED)\n"
+        'profuse_merge(OUTPUT app.profdata INPUTS "test runs" OPTIONS --sparse)\n'
+        "add_custom_target(profile ALL DEPENDS app.profdata)\n"
+    )
+    run(tool("cmake"), "-G", generator, "-B", "build", f"-DCMAKE_PREFIX_PATH={Path('prefix').resolve()}")
+    check_rebuilds(lambda: run(tool("cmake"), "--build", "build"), Path("build/app.profdata"), "deep 1")
+
+
+def test_a_path_that_cannot_be_spelt_is_always_out_of_date():
+    generate("raw10", "day=1")
+    assert "rebuilt every time" in merge("--depfile=out.d", "-o", "out", "day=1").stderr
+    assert Path("out.d").read_text() == "out: \\\n  profuse-always-out-of-date\nprofuse-always-out-of-date:\n"

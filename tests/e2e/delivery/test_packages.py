@@ -1,0 +1,53 @@
+"""The packages, and a fresh clone, run the main job outside the checkout."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from tools import BUILD, ROOT, merge, run, tool
+
+EXAMPLE = ROOT / "scripts/example/profiles"
+
+
+def check_runs_the_main_job(program):
+    assert run(program, "merge", shutil.copytree(EXAMPLE, "profiles", dirs_exist_ok=True)).stdout == merge(EXAMPLE).stdout
+
+
+def packed(generator, pattern):
+    run(tool("cpack"), "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", Path.cwd())
+    return next(Path().glob(pattern))
+
+
+def test_the_deb():
+    package = packed("DEB", "profuse_*.deb")
+    assert b"libtbb12" in run(tool("dpkg-deb"), "--field", package, "Depends").stdout
+    run(tool("dpkg-deb"), "--extract", package, "root")
+    check_runs_the_main_job("root/usr/bin/profuse")
+    check_runs_the_main_job("root/usr/lib/profuse/drop-in/llvm-profdata")
+    assert [path.name for path in Path("root/usr/bin").iterdir()] == ["profuse"]
+    assert b"--max-skipped" in run(tool("man"), "-l", "root/usr/share/man/man1/profuse.1", env={"LC_ALL": "C"}).stdout
+
+    bash = 'source "$0"; COMP_WORDS=(profuse merge --spa); COMP_CWORD=2; _profuse root/usr/bin/profuse; echo "${COMPREPLY[@]}"'
+    assert run("bash", "-c", bash, "root/usr/share/bash-completion/completions/profuse").stdout == b"--sparse\n"
+    zsh = 'compadd() { print -l -- "$@" }; words=(root/usr/bin/profuse diff -); CURRENT=3; source $0'
+    assert b"--min-overlap" in run(tool("zsh"), "-c", zsh, "root/usr/share/zsh/vendor-completions/_profuse").stdout.split()
+
+
+def test_the_tarball_needs_only_the_c_library():
+    shutil.unpack_archive(packed("TGZ", "profuse-*.tar.gz"), "unpacked")
+    (top,) = Path("unpacked").resolve().iterdir()
+    check_runs_the_main_job(top / "bin/profuse")
+    libraries = dict(re.findall(r"(\S+) => (\S+)", run("ldd", top / "bin/profuse").stdout.decode()))
+    assert {name for name, path in libraries.items() if not path.startswith(str(top))} <= {"libc.so.6", "libm.so.6"}
+    assert {"libtbb12", "libarchive-dev", "libdw1"} <= {path.name for path in (top / "share/doc/profuse/licences").iterdir()}
+
+
+def test_a_build_from_a_clone():
+    if not (ROOT / ".git").exists():
+        pytest.skip("the source is not a git checkout")
+    run(tool("git"), "clone", "--quiet", ROOT.as_uri(), "clone")
+    run(tool("cmake"), "-S", "clone", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None")
+    run(tool("cmake"), "--build", "build", timeout=1500)
+    run(tool("cmake"), "--install", "build", "--prefix", Path("prefix").resolve())
+    check_runs_the_main_job("prefix/bin/profuse")

@@ -1,0 +1,47 @@
+"""Real Spark, with two executor processes on loopback."""
+
+import json
+import re
+import runpy
+from pathlib import Path
+
+from tools import PROFUSE, ROOT, cached_tool, generate, merge, run
+
+JOB = ROOT / "scripts/spark/profuse_spark.py"
+
+# Does its work and then fails, once: a retry must not count that work again.
+FLAKY = f"""#!/bin/sh
+"{PROFUSE}" "$@" || exit
+case "$*" in *--input-files=-*)
+  echo $PPID >> "$(dirname "$0")/workers"
+  if mkdir "$(dirname "$0")/failed" 2>/dev/null; then exit 1; fi
+esac
+"""
+
+
+def test_spark_gives_the_flat_merge_though_a_task_fails():
+    python = cached_tool("pyspark", "python")
+    (home,) = python.parents[1].glob("lib/python3.12/site-packages/pyspark")
+    paths = generate("raw10", files=20)
+    Path("profiles/cut").write_bytes(paths[0].read_bytes()[:99])
+    Path("flaky").write_text(FLAKY)
+    Path("flaky").chmod(0o755)
+    options = ["--sparse", "--max-skipped=1", f"--weighted-input=3,{paths[1]}"]
+    settings = {"driver.host": "127.0.0.1", "driver.bindAddress": "127.0.0.1", "ui.enabled": "false", "master.rest.enabled": "false",
+                "scheduler.minRegisteredResourcesRatio": "1", "cores.max": "2", "local.dir": Path.cwd()}
+    environment = {"SPARK_HOME": home, "SPARK_SCALA_VERSION": "2.13", "PYSPARK_PYTHON": python, "SPARK_LOCAL_IP": "127.0.0.1",
+                   "SPARK_LOCAL_HOSTNAME": "127.0.0.1", "JAVA_HOME": python.parents[1] / "lib/jvm"}
+    run(home / "bin/spark-submit", "--master", "local-cluster[2,1,1024]", *(f"--conf=spark.{key}={value}" for key, value in settings.items()),
+        JOB, "--profuse", Path("flaky").resolve(), "--partitions=7", "-o", "out", "--report=report", "profiles", "--", *options,
+        env={key: str(value) for key, value in environment.items()})
+    assert Path("out").read_bytes() == merge(*options, "profiles").stdout
+    report = json.loads(Path("report").read_text())
+    assert (report["merged"], len(report["skipped"])) == (21, 1)
+    workers = Path("workers").read_text().split()
+    assert len(workers) == 8 and len(set(workers)) >= 2
+
+
+def test_the_rules_know_which_options_are_final():
+    final = set(re.findall(r"--([\w-]+)", merge("--help").stdout.decode().split("to the last merge:")[1].split("\n\n")[0]))
+    assert runpy.run_path(JOB)["FINAL_OPTIONS"] == final
+    assert set(re.findall(r'"(.*)"', (ROOT / "scripts/bazel/defs.bzl").read_text().split("FINAL_OPTIONS = [")[1].split("]")[0])) == final

@@ -1,0 +1,106 @@
+// A libFuzzer entry for each decoder, chosen by PROFUSE_DECODER. scripts/fuzz runs them.
+//
+// With PROFUSE_SEEDS set, it only writes each decoder's seeds into a folder of that name there.
+#include <tbb/global_control.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include "formats/bolt/fdata.h"
+#include "formats/bolt/yaml.h"
+#include "formats/instr/indexed.h"
+#include "formats/instr/text.h"
+#include "formats/memprof/raw.h"
+#include "formats/memprof/section.h"
+#include "formats/memprof/yaml.h"
+#include "formats/partial/envelope.h"
+#include "formats/sample/binary.h"
+#include "formats/sample/gcov.h"
+#include "formats/sample/text.h"
+#include "stages/read/decompress.h"
+#include "tests/support/specimens.h"
+
+namespace profuse::testing {
+namespace {
+
+using Bytes = std::string_view;
+
+// Each tries a decoder alone, which is quick, and says whether the bytes are worth taking through all the stages.
+using Entry = bool (*)(Bytes);
+
+template <class Records, bool (*looks_like)(Bytes), void (*read)(Bytes, const Limits&, Records&)>
+bool read_records(Bytes bytes) {
+  Records records;
+  if (!looks_like(bytes)) return false;
+  read(bytes, {}, records);
+  return true;
+}
+
+bool read_heap_dumps(Bytes bytes) {
+  for (const memprof::Dump& dump : memprof::read_raw(bytes)) {
+    for (const memprof::RawContext& context : dump.contexts) {
+      memprof::Block block = dump.block_of(context);
+      block.histogram = dump.histogram_of(context);
+      memprof::Block().add(block, saturated);
+    }
+  }
+  return false;  // the rest needs a binary
+}
+
+const std::map<std::string, Entry> entries = {
+    {"raw", instr::looks_like_raw},
+    {"indexed", read_records<instr::RecordList, instr::looks_like_indexed, instr::read_indexed>},
+    {"text", read_records<instr::RecordList, instr::looks_like_text, instr::read_text>},
+    {"heap-raw", read_heap_dumps},
+    {"heap-yaml", [](Bytes bytes) { return memprof::looks_like_yaml(bytes) && !memprof::read_yaml(bytes).profile.empty(); }},
+    {"fdata", bolt::looks_like_fdata},
+    {"bolt-yaml", bolt::looks_like_yaml},
+    {"gcov", read_records<sample::Records, sample::gcov::looks_like, sample::gcov::read>},
+    {"sample-text", read_records<sample::Records, sample::text::looks_like, sample::text::read>},
+    {"sample-binary", read_records<sample::Records, sample::binary::looks_like, sample::binary::read>},
+    {"partial", [](Bytes content) { return partial::read_ledger(content), !content.empty(); }},
+};
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is one thread
+  return value != nullptr ? value : "";
+}
+
+// A partial merge is fuzzed inside its checksum.
+void write_seeds(const std::filesystem::path& root) {
+  for (Specimen& specimen : specimens()) {
+    if (specimen.decoder == "partial") {
+      Buffer content;
+      Decompressor().expand(Compression::zstd, partial::frame_of(specimen.bytes), {}, content);
+      specimen.bytes = content.view();
+    }
+    std::filesystem::create_directories(root / specimen.decoder);
+    std::ofstream(root / specimen.decoder / specimen.name, std::ios::binary) << specimen.bytes;
+  }
+}
+
+}  // namespace
+}  // namespace profuse::testing
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  using namespace profuse::testing;
+  if (setting("PROFUSE_SEEDS").empty()) return 0;
+  write_seeds(setting("PROFUSE_SEEDS"));
+  std::_Exit(EXIT_SUCCESS);
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  using namespace profuse::testing;
+  static const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
+  static const std::string decoder = setting("PROFUSE_DECODER");
+  try {
+    if (entries.at(decoder)({data, size})) take_through_stages({data, size}, decoder == "partial");
+  } catch (const profuse::Error&) {
+    return 0;
+  }
+  return 0;
+}
+// NOLINTEND(readability-identifier-naming)
