@@ -1,6 +1,7 @@
 #include "formats/instr/correlation.h"
 
 #include <map>
+#include <span>
 
 #include "formats/common/writer.h"
 #include "formats/elf/dwarf.h"

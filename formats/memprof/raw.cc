@@ -2,6 +2,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <span>
+
 #include "formats/common/reader.h"
 
 namespace profuse::memprof {

@@ -16,6 +16,7 @@ class Case:
     differences: Callable[[Path, Path], list[str]]  # between our output and the peer's
     least_speedup: float | None = None  # over the peer
     most_over_floor: float | None = None
+    most_memory: float = 1  # as a share of the peer's
     peer_corpus: str | None = None  # the same profiles, where the peer cannot read this corpus
     options: Callable[[], list[str]] = list  # for both tools
 
@@ -36,19 +37,20 @@ def _merge_fdata(inputs: list[Path], output: Path, _threads: int) -> Command:
     return ["merge-fdata-22", "-o", output, *inputs]
 
 
-def _bolt_objections(profile: Path) -> list[str]:
-    command: Command = ["llvm-bolt-22", corpora.program_of("fdata"), "-data", profile, "-reorder-blocks=ext-tsp"]
-    log = subprocess.run([*command, "-o", f"{profile}.optimised"], capture_output=True, text=True, check=True)
-    return re.findall(".*(?:invalid profile data|possibly stale).*", log.stdout + log.stderr)
-
-
 def _same_lines(ours: Path, theirs: Path) -> list[str]:
-    is_same = ours.read_bytes().splitlines() == bolt_text.sorted_lines(theirs)
-    return _bolt_objections(ours) if is_same else ["the sorted lines differ"]
+    return [] if ours.read_bytes().splitlines() == bolt_text.sorted_lines(theirs) else ["the sorted lines differ"]
 
 
-def _same_yaml(ours: Path, theirs: Path) -> list[str]:
-    return bolt_text.yaml_differences(ours, theirs) + _bolt_objections(ours)
+def _bolt_accepts(differences: Callable[[Path, Path], list[str]]) -> Callable[[Path, Path], list[str]]:
+    """Also has llvm-bolt optimise the corpus's program with our output."""
+
+    def check(ours: Path, theirs: Path) -> list[str]:
+        command: Command = ["llvm-bolt-22", corpora.program_of("fdata"), "-data", ours, "-reorder-blocks=ext-tsp"]
+        log = subprocess.run([*command, "-o", f"{ours}.optimised"], capture_output=True, text=True, check=True)
+        objections = re.findall(".*(?:invalid profile data|possibly stale).*", log.stdout + log.stderr)
+        return differences(ours, theirs) + objections
+
+    return check
 
 
 def _profile_merger(inputs: list[Path], output: Path, _threads: int) -> Command:
@@ -66,12 +68,40 @@ def _same_heap(ours: Path, timed: Path) -> list[str]:
     return memprof.differences(memprof.read(ours), memprof.read(timed))
 
 
+def _llvm_samples(inputs: list[Path], output: Path, threads: int) -> Command:
+    return [*_llvm_profdata(inputs, output, threads), "--sample"]
+
+
+def _same_samples(ours: Path, theirs: Path) -> list[str]:
+    is_same = instr_text.text_of("--sample", ours) == instr_text.text_of("--sample", theirs)
+    return [] if is_same else ["the text forms differ"]
+
+
 CASES = {
-    "coverage": Case(_llvm_profdata, _same_text, least_speedup=60),
-    "pgo": Case(_llvm_profdata, _same_counts, least_speedup=30),
-    "coverage-zstd": Case(_llvm_profdata, _same_text, most_over_floor=1.8, peer_corpus="coverage"),
-    "fdata": Case(_merge_fdata, _same_lines, least_speedup=3),
-    "yaml": Case(_merge_fdata, _same_yaml, least_speedup=5),
-    "memprof": Case(_llvm_profdata, _same_heap, least_speedup=10, options=_heap_options),
-    "autofdo": Case(_profile_merger, afdo.differences, least_speedup=5),
+    "coverage": Case(_llvm_profdata, _same_text, least_speedup=100),
+    "coverage-zstd": Case(_llvm_profdata, _same_text, most_over_floor=1.3, peer_corpus="coverage"),
+    "pgo": Case(_llvm_profdata, _same_counts, least_speedup=60),
+    "fdata": Case(_merge_fdata, _bolt_accepts(_same_lines), least_speedup=6),
+    "indexed": Case(_llvm_profdata, _same_text, least_speedup=5),
+    "one-raw": Case(_llvm_profdata, _same_text, least_speedup=4),
+    "distinct": Case(_llvm_profdata, _same_text, least_speedup=3),
+    "many-binaries": Case(_llvm_profdata, _same_text, least_speedup=20),
+    "large-files": Case(_llvm_profdata, _same_text),
+    "memprof": Case(_llvm_profdata, _same_heap, least_speedup=30, options=_heap_options),
+    "yaml": Case(_merge_fdata, _bolt_accepts(bolt_text.yaml_differences), least_speedup=20),
+    "autofdo": Case(_profile_merger, afdo.differences, least_speedup=20),
+    "sample-text": Case(_llvm_samples, _same_samples, least_speedup=25, most_memory=0.1),
+    "sample-extbinary": Case(_llvm_samples, _same_samples, least_speedup=25, most_memory=0.1),
 }
+
+
+def case_for_format(name: str) -> Case:
+    """For a corpus of the user's own, which has no goals. The peer is left out where it cannot read the files."""
+    known = {
+        "BOLT fdata": (_merge_fdata, _same_lines),
+        "BOLT YAML": (_merge_fdata, bolt_text.yaml_differences),
+        "GCC AutoFDO": (_profile_merger, afdo.differences),
+        "LLVM sample": (_llvm_samples, _same_samples),
+    }
+    peer, differences = next((known[each] for each in known if name.startswith(each)), (_llvm_profdata, _same_counts))
+    return Case(peer, differences, most_memory=float("inf"))

@@ -1,98 +1,87 @@
-"""Measures profuse, its peer and the floor on each corpus, in one run, after checking the outputs.
+"""Measures profuse, whichever peers are installed, and the floor, in one run, after checking the outputs.
 
-Exits with 1 if the outputs disagree or a figure misses its goal.
+Exits with 1 if the outputs disagree or a figure misses its goal. The goals are set for two threads.
 """
 
 import argparse
+import dataclasses
+import json
 import os
+import platform
+import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from . import corpora
-from .cases import CASES, Case
-from .measure import Command, Samples
-
-MIB = 1 << 20
-COLUMNS = ("corpus", "files", "size", "profuse", "peer", "floor", "peer / profuse", "profuse / floor", "goal")
+from . import chart, corpora, peers
+from .cases import CASES, Case, case_for_format
+from .measure import built, print_table
+from .scaling import Scaling
 
 
-def measure(name: str, threads: int, runs: int, peer_runs: int, scratch: Path) -> tuple[Samples, Samples, Samples]:
-    case = CASES[name]
-    build = Path(os.environ["PROFUSE_BUILD"])
-    inputs = corpora.files(name)
-    our_output, their_output = scratch / "ours", scratch / "theirs"
-    ours: Command = [build / "profuse", "merge", "-j", str(threads), "-o", our_output, *case.options(), *inputs]
-    floor: Command = [build / "profuse_floor", str(threads), *inputs]
-    peer_inputs = corpora.files(case.peer_corpus or name)
-    peer = [*case.peer(peer_inputs, their_output, threads), *case.options()]
-
-    our_samples, peer_samples, floor_samples = Samples(), Samples(), Samples()
-    Samples().take([*floor[:2], *peer_inputs])  # fills the page cache
-    for _ in range(peer_runs):
-        peer_samples.take(peer)
-    Samples().take(ours)
-    if differences := case.differences(our_output, their_output):
-        raise SystemExit(f"{name}: profuse and its peer disagree:\n" + "\n".join(differences[:10]))
-
-    Samples().take(floor)
-    for _ in range(runs):  # in turn, so that a noisy neighbour slows both
-        our_samples.take(ours)
-        floor_samples.take(floor)
-    return our_samples, peer_samples, floor_samples
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/compare", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="CORPUS",
+                        help=f"a directory of your own profiles, or any of {', '.join(CASES)} (default: all of those)")
+    parser.add_argument("--generate", nargs=3, type=int, metavar=("FILES", "BINARIES", "FUNCTIONS"),
+                        help="a synthetic corpus: FILES raw profiles of BINARIES programs with FUNCTIONS each")
+    parser.add_argument("-j", "--threads", type=int, default=2, help="for the peer and the table (default: 2)")
+    parser.add_argument("--sweep", action="store_true", help="also run on 1, 2, 4, ... threads, up to all processors")
+    parser.add_argument("--scaling", action="store_true", help="also measure more files, more threads and less memory")
+    parser.add_argument("--runs", type=int, default=11, help="of profuse and the floor (default: 11)")
+    parser.add_argument("--peer-runs", type=int, default=1, help="of the peer, or 0 (default: 1)")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="write every sample here")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="write an SVG chart here")
+    options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in CASES and not Path(name).is_dir()]:
+        parser.error(f"{unknown[0]} is neither a corpus nor a directory")
+    if min(options.threads, options.runs, options.peer_runs + 1, *(options.generate or [])) < 1:
+        parser.error("threads, runs and sizes must be at least 1")
+    return options
 
 
-def missed_goals(case: Case, ours: Samples, peer: Samples, floor: Samples) -> list[str]:
-    missed = []
-    if case.least_speedup and peer.median / ours.median < case.least_speedup:
-        missed.append(f"under {case.least_speedup:g}x the peer")
-    if case.most_over_floor and ours.median / floor.median > case.most_over_floor:
-        missed.append(f"over {case.most_over_floor:g}x the floor")
-    if ours.peak_bytes > peer.peak_bytes:
-        missed.append("more memory than the peer")
-    return missed
+def chosen_corpora(options: argparse.Namespace) -> Iterator[tuple[str, Case, list[Path]]]:
+    for name in options.names or ([] if options.generate else CASES):
+        if name in CASES:
+            yield name, CASES[name], corpora.files(name)
+            continue
+        paths = sorted(path for path in Path(name).rglob("*") if path.is_file())
+        shown = subprocess.run([built("profuse"), "show", "--json", *paths[:1]], stdout=subprocess.PIPE, check=True)
+        yield name, case_for_format(json.loads(shown.stdout)["format"]), paths
+    if options.generate:
+        files, binaries, functions = options.generate
+        name = f"synthetic-{files}-{binaries}-{functions}"
+        make = corpora.generate("raw-binaries", files, functions, f"binaries={binaries}")
+        yield name, case_for_format("LLVM raw"), corpora.files(name, make)
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(str(cell) for cell in cells), "|", flush=True)
+def thread_counts(options: argparse.Namespace) -> list[int]:
+    processors = len(os.sched_getaffinity(0))
+    sweep = [*(1 << power for power in range(processors.bit_length())), processors] if options.sweep else []
+    return list(dict.fromkeys([options.threads, *sweep]))
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="scripts/compare", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="CORPUS", help=f"any of {', '.join(CASES)} (default: all)")
-    parser.add_argument("-j", "--threads", type=int, default=2, help="for every tool (default: 2)")
-    parser.add_argument("--runs", type=int, default=11, help="of profuse and the floor (default: 11)")
-    parser.add_argument("--peer-runs", type=int, default=1, help="of the peer (default: 1)")
-    options = parser.parse_args()
-    if unknown := [name for name in options.names if name not in CASES]:
-        parser.error(f"no corpus is named {unknown[0]}")
-    if min(options.threads, options.runs, options.peer_runs) < 1:
-        parser.error("threads and runs must be at least 1")
-    names = options.names or list(CASES)
-    inputs = {name: corpora.files(name) for name in names}
-    # Some peers have no option for threads.
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.threads])
-
-    print_row(*COLUMNS)
-    print_row(*("---" for _ in COLUMNS))
-    status = 0
-    for name in names:
-        with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
-            ours, peer, floor = measure(name, options.threads, options.runs, options.peer_runs, Path(scratch))
-        missed = missed_goals(CASES[name], ours, peer, floor)
-        status |= bool(missed)
-        print_row(
-            name,
-            len(inputs[name]),
-            f"{sum(path.stat().st_size for path in inputs[name]) / MIB:.0f} MiB",
-            f"{ours.median:.3f} s, {ours.peak_bytes / MIB:.0f} MiB",
-            f"{peer.median:.2f} s, {peer.peak_bytes / MIB:.0f} MiB",
-            f"{floor.median:.3f} s",
-            f"{peer.median / ours.median:.1f}x",
-            f"{ours.median / floor.median:.2f}x",
-            "; ".join(missed) or "met",
-        )
-    return status
+    options = parse_arguments()
+    chosen = list(chosen_corpora(options))
+    results = []
+    corpora.cache_directory().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
+        print_table(peers.COLUMNS)
+        for name, case, inputs in chosen:
+            runs = options.runs, options.peer_runs
+            results.append(peers.measure(name, case, inputs, thread_counts(options), runs, Path(scratch)))
+            results[-1].print_row()
+        scaling = Scaling(Path(scratch), options.runs)
+        if options.scaling:
+            scaling.run()
+    if options.json:
+        host = {"system": platform.platform(), "processors": os.cpu_count()}
+        options.json.write_text(json.dumps({"host": host, "results": list(map(dataclasses.asdict, results))}, indent=2))
+    if options.chart:
+        chart.draw(results, options.chart)
+    return int(scaling.missed > 0 or any(result.missed for result in results))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from . import googletest
+from .measure import Command, built
 
 
 def cache_directory() -> Path:
@@ -18,7 +19,7 @@ def cache_directory() -> Path:
     return Path(os.environ.get("PROFUSE_CACHE") or Path(cache) / "profuse") / "corpora"
 
 
-def files(name: str) -> list[Path]:
+def files(name: str, make: Callable[[Path], None] | None = None) -> list[Path]:
     """The profiles of a corpus, which is made first if the cache lacks it."""
     root = cache_directory() / name
     finished = root / "finished"
@@ -26,7 +27,7 @@ def files(name: str) -> list[Path]:
         print(f"making the {name} corpus in {root}", file=sys.stderr)
         shutil.rmtree(root, ignore_errors=True)
         (root / "profiles").mkdir(parents=True)
-        MAKERS[name](root)
+        (make or MAKERS[name])(root)
         finished.touch()
     return sorted((root / "profiles").iterdir())
 
@@ -110,8 +111,7 @@ def generate(kind: str, profiles: int, functions: int, *options: str, names: int
     """A maker of synthetic profiles; see tests/generate/main.cc."""
 
     def make(root: Path) -> None:
-        build = Path(os.environ.get("PROFUSE_BUILD", Path(__file__).parents[2] / "build/release"))
-        command = [build / "profuse_generate", kind, root / "profiles", str(profiles), str(functions), *options]
+        command: Command = [built("profuse_generate"), kind, root / "profiles", str(profiles), str(functions), *options]
         subprocess.run([*command, *([f"names={_real_names(root, names)}"] if names else [])], check=True)
 
     return make

@@ -1,5 +1,6 @@
-"""Whole-process wall time and peak memory."""
+"""Whole-process wall time, processor time and peak memory."""
 
+import os
 import statistics
 import subprocess
 import tempfile
@@ -9,28 +10,51 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 Command = Sequence[str | Path]
+MIB = 1 << 20
+
+
+def built(program: str) -> Path:
+    return Path(os.environ.get("PROFUSE_BUILD", Path(__file__).parents[2] / "build/release")) / program
 
 
 @dataclass
 class Samples:
     seconds: list[float] = field(default_factory=list)
+    cpu_seconds: list[float] = field(default_factory=list)
     peak_bytes: int = 0
 
     @property
     def median(self) -> float:
         return statistics.median(self.seconds)
 
-    def take(self, command: Command) -> None:
+    @property
+    def median_cpu(self) -> float:
+        return statistics.median(self.cpu_seconds)
+
+    def take(self, command: Command, threads: int) -> "Samples":
+        """Runs on at most `threads` processors, because some peers have no option for that."""
+        processors = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, processors[:threads])
         # GNU time, because a child of this process would start with Python's own peak as its peak.
         with tempfile.NamedTemporaryFile("r") as usage:
+            timed: Command = ["/usr/bin/time", "-f", "%M %U %S", "-o", usage.name, *command]
             start = time.perf_counter()
-            result = subprocess.run(
-                ["/usr/bin/time", "-f", "%M", "-o", usage.name, *command],
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                check=False,
-            )
+            result = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
             self.seconds.append(time.perf_counter() - start)
+            os.sched_setaffinity(0, processors)
             if result.returncode != 0:
-                raise SystemExit(f"{command[0]} failed:\n{result.stderr.decode(errors='replace')}")
-            self.peak_bytes = max(self.peak_bytes, int(usage.read()) * 1024)
+                raise RuntimeError(f"{command[0]} failed:\n{result.stderr.decode(errors='replace')[-2000:]}")
+            peak, user, system = usage.read().split()
+        self.peak_bytes = max(self.peak_bytes, int(peak) * 1024)
+        self.cpu_seconds.append(float(user) + float(system))
+        return self
+
+
+def print_table(columns: Sequence[str]) -> None:
+    print()
+    print_row(*columns)
+    print_row(*("---" for _ in columns))
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(str(cell) for cell in cells), "|", flush=True)

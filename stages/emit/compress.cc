@@ -2,7 +2,6 @@
 
 #include <zstd.h>
 
-#include <boost/iostreams/device/back_inserter.hpp>
 #include <boost/iostreams/filter/bzip2.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filter/lzma.hpp>
@@ -12,11 +11,24 @@ namespace {
 
 namespace io = boost::iostreams;
 
+struct Sink {
+  using char_type = char;
+  using category = io::sink_tag;
+
+  // Inlined into Boost's loops, this draws false warnings from GCC 12.
+  [[gnu::noinline]] std::streamsize write(const char* bytes, std::streamsize size) const {
+    out->append(bytes, static_cast<size_t>(size));
+    return size;
+  }
+
+  std::string* out;
+};
+
 // Drives the filter itself: a standard stream in between would swallow its exceptions.
 template <class Filter>
 Pieces compress_with(Filter filter, Pieces& plain) {
   Pieces compressed(1);
-  auto sink = io::back_inserter(compressed.front());
+  Sink sink{&compressed.front()};
   filter.write(sink, "", 0);
   for (std::string& piece : plain) {
     filter.write(sink, piece.data(), static_cast<std::streamsize>(piece.size()));

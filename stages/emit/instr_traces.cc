@@ -1,6 +1,7 @@
 #include "stages/emit/instr_traces.h"
 
 #include <algorithm>
+#include <span>
 
 #include "formats/common/text.h"
 #include "formats/common/writer.h"

@@ -51,6 +51,7 @@ std::optional<Arrival> Feed::next(Loader& loader) {
     Arrival arrival{input_index(source->file), names_->files[source->file].weight};
     std::string member;
     bool has_arrived = true;
+    const u64 blocks_before = ReadAhead::blocks_read();
     loader.reset();
     try {
       has_arrived = open_next(*source, loader, arrival, member);
@@ -67,6 +68,7 @@ std::optional<Arrival> Feed::next(Loader& loader) {
     } catch (...) {
       arrival.fault = message_of_current_exception();
     }
+    read_ahead_.after(names_->files, file_of(arrival.input), blocks_before);
     return arrival;
   }
   return std::nullopt;

@@ -8,6 +8,7 @@
 
 #include "stages/read/inputs.h"
 #include "stages/read/loader.h"
+#include "stages/read/read_ahead.h"
 
 namespace profuse {
 
@@ -62,6 +63,7 @@ class Feed {
   size_t taken_ = 0;
   std::vector<Source> open_archives_;
   bool is_stopped_ = false;
+  ReadAhead read_ahead_;
 };
 
 }  // namespace profuse

@@ -96,7 +96,7 @@ bool take_through_stages(std::string_view bytes, bool is_partial) try {
     options.inspect.all_functions = true;
     options.inspect.listing = {.counts = true, .call_targets = true, .memory_sizes = true, .vtables = true};
     options.instr.as_text = bytes.size() % 2 == 0;
-    options.instr.heap.version = 2 + bytes.size() % 3;
+    options.instr.heap.version = static_cast<u32>(2 + bytes.size() % 3);
     options.sample.encoding = static_cast<Encoding>(bytes.size() % 7);
     options.sample.nesting = static_cast<sample::Nesting>(bytes.size() % 3);
     options.scale_discriminators = bytes.size() % 2 == 0;

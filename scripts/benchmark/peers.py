@@ -1,0 +1,102 @@
+"""One corpus beside its peer and the floor, at each of some thread counts."""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from . import corpora
+from .cases import Case
+from .measure import MIB, Command, Samples, built, print_row
+
+COLUMNS = ("corpus", "files", "size", "profuse", "peer", "floor", "peer / profuse", "profuse / floor", "goal")
+
+
+@dataclass
+class Result:
+    name: str
+    files: int
+    stored_bytes: int
+    threads: int  # at which the peer ran, and the goals are judged
+    expanded_bytes: int = 0
+    ours: dict[int, Samples] = field(default_factory=dict)  # by thread count
+    floor: dict[int, Samples] = field(default_factory=dict)
+    peer: Samples | None = None
+    missed: list[str] = field(default_factory=list)
+
+    @property
+    def speedup(self) -> float | None:
+        return self.peer.median / self.ours[self.threads].median if self.peer else None
+
+    @property
+    def over_floor(self) -> float:
+        return self.ours[self.threads].median / self.floor[self.threads].median
+
+    def judge(self, case: Case) -> None:
+        if case.least_speedup and self.speedup and self.speedup < case.least_speedup:
+            self.missed.append(f"under {case.least_speedup:g}x the peer")
+        if case.most_over_floor and self.over_floor > case.most_over_floor:
+            self.missed.append(f"over {case.most_over_floor:g}x the floor")
+        if self.peer and self.ours[self.threads].peak_bytes > case.most_memory * self.peer.peak_bytes:
+            self.missed.append(f"over {case.most_memory:g} of the peer's memory")
+
+    def print_row(self) -> None:
+        ours = self.ours[self.threads]
+        print_row(
+            self.name,
+            self.files,
+            f"{self.stored_bytes / MIB:.0f} MiB",
+            f"{ours.median:.3f} s, {ours.peak_bytes / MIB:.0f} MiB",
+            f"{self.peer.median:.2f} s, {self.peer.peak_bytes / MIB:.0f} MiB" if self.peer else "not run",
+            f"{self.floor[self.threads].median:.3f} s",
+            f"{self.speedup:.1f}x" if self.speedup else "",
+            f"{self.over_floor:.2f}x",
+            "; ".join(self.missed) or "met",
+        )
+
+
+def _run_peer(case: Case, inputs: list[Path], output: Path, threads: int, runs: int) -> Samples | None:
+    command = [*case.peer(inputs, output, threads), *case.options()]
+    if runs == 0 or shutil.which(command[0]) is None:
+        return None
+    Samples().take([built("profuse_floor"), str(threads), *inputs], threads)  # fills the page cache
+    samples = Samples()
+    try:
+        for _ in range(runs):
+            samples.take(command, threads)
+    except RuntimeError as error:
+        print(error, file=sys.stderr)
+        return None
+    return samples
+
+
+def measure(name: str, case: Case, inputs: list[Path], threads: Sequence[int], runs: tuple[int, int], scratch: Path) -> Result:
+    """The first of `threads` is the peer's. `runs` are ours and the peer's. Exits if any two outputs disagree."""
+    result = Result(name, len(inputs), sum(path.stat().st_size for path in inputs), threads[0])
+    our_output, their_output, report = scratch / "ours", scratch / "theirs", scratch / "report"
+
+    def ours(count: int) -> Command:
+        return [built("profuse"), "merge", "-j", str(count), "-o", our_output, *case.options(), *inputs]
+
+    peer_inputs = corpora.files(case.peer_corpus) if case.peer_corpus else inputs
+    result.peer = _run_peer(case, peer_inputs, their_output, threads[0], runs[1])
+    subprocess.run([*ours(threads[0]), f"--report={report}"], check=True, capture_output=True)
+    result.expanded_bytes = json.loads(report.read_text())["inputs"]["merged_bytes"]
+    if result.peer and (differences := case.differences(our_output, their_output)):
+        raise SystemExit(f"{name}: profuse and its peer disagree:\n" + "\n".join(differences[:10]))
+
+    expected = our_output.read_bytes()
+    for count in threads:
+        floor: Command = [built("profuse_floor"), str(count), *inputs]
+        Samples().take(floor, count)
+        for _ in range(runs[0]):  # in turn, so that a noisy neighbour slows both
+            our_output.unlink()
+            result.ours.setdefault(count, Samples()).take(ours(count), count)
+            result.floor.setdefault(count, Samples()).take(floor, count)
+        if our_output.read_bytes() != expected:
+            raise SystemExit(f"{name}: the output on {count} threads differs")
+    result.judge(case)
+    return result

@@ -1,0 +1,43 @@
+"""The manual's examples run, and it names every option."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from tools import BUILD, PROFUSE, ROOT, generate, run
+
+
+def examples(page):
+    return re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.S)
+
+
+def shell(script):
+    return run("sh", "-ec", script, env={"PATH": f"{BUILD}:/usr/bin:/bin"}).stdout.decode()
+
+
+def test_the_readme():
+    Path("scripts").symlink_to(ROOT / "scripts")
+    Path("build").mkdir()
+    Path("build/release").symlink_to(BUILD)
+    printed = shell(examples("README.md")[1])
+    assert "Hottest functions:" in printed and "Overlap:" in printed
+
+
+def test_the_nightly_job():
+    for path in generate("raw10", files=120, functions=5):
+        path.rename(f"{path}.profraw")
+    shutil.copy("profiles/0000.profraw", "profiles/notes")
+    run(PROFUSE, "merge", "-o", "published.profdata", "profiles")
+    Path("profiles/killed.profraw").touch()
+    before = Path("published.profdata").read_bytes()
+    shell(examples("docs/nightly.md")[0])
+    assert Path("published.profdata").read_bytes() != before and "killed.profraw" in Path("report.json").read_text()
+
+
+@pytest.mark.parametrize("command", ["merge", "show", "diff"])
+def test_every_option_is_in_the_manual(command):
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    options = re.findall(r"^  (?:-. \[ )?(--[\w-]+)", run(PROFUSE, command, "--help").stdout.decode(), re.M)
+    assert len(options) > 10
+    assert [option for option in options if option not in ("--help", "--version") and f"`{option}" not in manual] == []

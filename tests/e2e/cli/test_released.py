@@ -1,0 +1,12 @@
+"""Partial merges that a release wrote must open, whole, in every later one. Never write these files again."""
+
+import pytest
+from tools import ROOT, merge
+
+RELEASED = ROOT / "tests/e2e/released"
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in RELEASED.glob("*.partial")))
+def test_a_stored_partial_merge_gives_what_its_inputs_give(name):
+    options = {"instr": ["--memprof-version=4", "--memprof-full-schema", "--keep-vtable-symbols"]}.get(name.split("-")[0], [])
+    assert merge(*options, RELEASED / f"{name}.partial").stdout == merge(*options, RELEASED / f"{name}.tar.xz").stdout
