@@ -1,6 +1,6 @@
-// A family is a kind of profile whose files can be merged with one another (BOLT has two, under one name): one type that satisfies the
-// concept below, and one line in families/all.cc. The graph sees it through Merger, at the cost of a few
-// virtual calls for each file.
+// A family is a kind of profile whose files can be merged with one another (BOLT has two, under one name):
+// one type that satisfies the concept below, and one line in families/all.cc. The graph sees it through
+// Merger, at the cost of a few virtual calls for each file.
 #pragma once
 
 #include <algorithm>
@@ -19,8 +19,8 @@ namespace profuse {
 
 // What a family may know of its job.
 struct FamilyContext {
-  // Into how many pieces to cut a text file, to be read side by side. Pieces learn nothing from earlier files, so
-  // a file stays whole unless threads would be idle or it is too large for a thread to remember.
+  // Into how many pieces to cut a text file, to be read side by side. Pieces learn nothing from earlier
+  // files, so a file stays whole unless threads would be idle or it is too large for a thread to remember.
   [[nodiscard]] size_t pieces_for(u64 bytes) const {
     constexpr u64 smallest_piece = u64{1} << 20U;
     const u64 too_large = std::max(budgets.local_sums, 2 * smallest_piece);
@@ -36,8 +36,8 @@ struct FamilyContext {
 
 // An object of the type holds what a job's threads share. Each thread has a Local of its own, in which a file
 // goes through decode, normalise and accumulate. The first two may throw an Error, and leave the sums alone;
-// a file that has passed them is added whole. The merge then becomes a profile (emit), the payload of a partial merge
-// (save), which decode must take back, or a description (inspect).
+// a file that has passed them is added whole. The merge then becomes a profile (emit), the payload of a
+// partial merge (save), which decode must take back, or a description (inspect).
 template <class F>
 concept Family = std::constructible_from<F, const FamilyContext&> &&
                  requires(F family, typename F::Local local, std::span<typename F::Local* const> locals,
@@ -51,8 +51,8 @@ concept Family = std::constructible_from<F, const FamilyContext&> &&
                    family.accumulate(local, file, weight, input);
                    { family.shard_merge(locals) } -> std::same_as<typename F::Merged>;
                    { family.emit(std::move(merged), findings) } -> std::same_as<Emitted>;
- { family.save(std::move(merged), findings) } -> std::same_as<Emitted>;
- { family.inspect(std::move(merged), findings) } -> std::same_as<Inspection>;
+                   { family.save(std::move(merged), findings) } -> std::same_as<Emitted>;
+                   { family.inspect(std::move(merged), findings) } -> std::same_as<Inspection>;
                  };
 
 // One member of each thread's Local.
@@ -102,7 +102,9 @@ class MergerOf final : public Merger {
     lanes_[lane]->file = family_.decode(lanes_[lane]->local, bytes, facts);
   }
 
-  void normalise(size_t lane, FileFacts& facts) override { family_.normalise(lanes_[lane]->local, lanes_[lane]->file, facts); }
+  void normalise(size_t lane, FileFacts& facts) override {
+    family_.normalise(lanes_[lane]->local, lanes_[lane]->file, facts);
+  }
 
   void accumulate(size_t lane, u64 weight, InputIndex input) override {
     family_.accumulate(lanes_[lane]->local, lanes_[lane]->file, weight, input);
@@ -112,7 +114,8 @@ class MergerOf final : public Merger {
     return std::ranges::any_of(lanes_, [](const std::unique_ptr<Lane>& lane) { return lane != nullptr; });
   }
   [[nodiscard]] bool has_merged() const override {
-    return std::ranges::any_of(lanes_, [](const std::unique_ptr<Lane>& lane) { return lane && lane->has_merged; });
+    return std::ranges::any_of(lanes_,
+                               [](const std::unique_ptr<Lane>& lane) { return lane && lane->has_merged; });
   }
 
   void shard_merge() override {

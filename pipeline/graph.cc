@@ -20,8 +20,9 @@ namespace flow = tbb::flow;
 // spare tokens hold nothing, because a thread loads a file only when it is free to take it through.
 constexpr size_t lanes_for_each_thread = 2;
 
-// A thread that finishes a node goes straight on to the task for the next, so a file stays on the core whose cache
-// holds it. These must not be lightweight nodes, which run under a lock of the node before, one file at a time.
+// A thread that finishes a node goes straight on to the task for the next, so a file stays on the core whose
+// cache holds it. These must not be lightweight nodes, which run under a lock of the node before, one file at
+// a time.
 using FileNode = flow::function_node<Lane*, Lane*>;
 
 FileNode file_node(flow::graph& graph, Job& job, void (Job::*stage)(Lane&) noexcept) {
@@ -40,15 +41,15 @@ void run_graph(Job& job) {
     return flow::continue_msg();
   });
   flow::limiter_node<flow::continue_msg> limiter(graph, job.lane_count());
-  flow::function_node<flow::continue_msg, Lane*> read(graph, flow::unlimited, [&](flow::continue_msg) noexcept { return &job.read(); });
+  flow::function_node<flow::continue_msg, Lane*> read(
+      graph, flow::unlimited, [&](flow::continue_msg) noexcept { return &job.read(); });
   FileNode decode = file_node(graph, job, &Job::decode);
   FileNode normalise = file_node(graph, job, &Job::normalise);
   FileNode accumulate = file_node(graph, job, &Job::accumulate);
-  flow::function_node<Lane*, flow::continue_msg> retire(graph, flow::unlimited,
-                                                                           [&](Lane* lane) noexcept {
-                                                                             job.retire(*lane);
-                                                                             return flow::continue_msg();
-                                                                           });
+  flow::function_node<Lane*, flow::continue_msg> retire(graph, flow::unlimited, [&](Lane* lane) noexcept {
+    job.retire(*lane);
+    return flow::continue_msg();
+  });
   flow::continue_node<flow::continue_msg> shard_merge(graph, [&](flow::continue_msg) { job.shard_merge(); });
   flow::continue_node<flow::continue_msg> emit(graph, [&](flow::continue_msg) { job.emit(); });
 
@@ -80,7 +81,8 @@ Report run_merge(const MergeOptions& options, MakeMergers families, Progress* pr
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, report.threads);
     tbb::task_arena arena(static_cast<int>(report.threads));
     arena.execute([&] {
-      Job job(options, families, lanes_for_each_thread * report.threads, findings, report, progress != nullptr ? *progress : unwatched);
+      Job job(options, families, lanes_for_each_thread * report.threads, findings, report,
+              progress != nullptr ? *progress : unwatched);
       run_graph(job);
     });
   } catch (...) {
@@ -90,7 +92,8 @@ Report run_merge(const MergeOptions& options, MakeMergers families, Progress* pr
   report.findings = findings.groups();
   report.elapsed = Clock::now() - report.start;
   report.processor_time = processor_time();
-  std::ranges::transform(waited, report.waits.begin(), [](const auto& ticks) { return Clock::duration(ticks); });
+  std::ranges::transform(waited, report.waits.begin(),
+                         [](const auto& ticks) { return Clock::duration(ticks); });
   report.peak_memory = peak_memory();
   return report;
 }

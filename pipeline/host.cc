@@ -89,7 +89,8 @@ std::optional<u64> cgroup_memory(const fs::path& root) {
   std::optional<u64> tightest;
   for (const fs::path& directory : cgroup_directories(root, "memory")) {
     for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
-      if (u64 limit = 0; std::ifstream(directory / file) >> limit) tightest = std::min(limit, tightest.value_or(limit));
+      if (u64 limit = 0; std::ifstream(directory / file) >> limit)
+        tightest = std::min(limit, tightest.value_or(limit));
     }
   }
   return tightest;
@@ -100,7 +101,8 @@ u64 usable_memory() {
   // A cgroup also pays for the kernel's memory, and a limit on address space for stacks and unused arenas.
   if (const std::optional<u64> limit = cgroup_memory()) usable = std::min(usable, *limit / 8 * 7);
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) usable = std::min<u64>(usable, limit.rlim_cur / 2);
+    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0)
+      usable = std::min<u64>(usable, limit.rlim_cur / 2);
   }
   return usable;
 }

@@ -8,7 +8,8 @@
 
 namespace profuse {
 
-Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report, Progress& progress)
+Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report,
+         Progress& progress)
     : options_(&options),
       findings_(&findings),
       report_(&report),
@@ -39,8 +40,11 @@ void Job::list_inputs() {
   Output::add_identity(options_->output, outputs);
   Listing listing = list_files(options_->inputs, options_->selection, outputs, *findings_);
   if (listing.files.empty() && !may_be_empty) {
-    if (options_->selection.shards > 1) throw Error("no profile can be merged: the shard has no files").with_cure("a --partial merge may be empty");
-    throw Error("{}: no profile can be merged: there are no files to take in this directory", options_->inputs.front().path);
+    if (options_->selection.shards > 1)
+      throw Error("no profile can be merged: the shard has no files")
+          .with_cure("a --partial merge may be empty");
+    throw Error("{}: no profile can be merged: there are no files to take in this directory",
+                options_->inputs.front().path);
   }
   progress_->files = listing.files.size();
   report_->inputs.files = std::move(listing.files);
@@ -51,11 +55,13 @@ void Job::list_inputs() {
 void Job::skip(Lane& lane, Message reason, bool is_empty) {
   Flight& file = lane.file;
   file.merger = nullptr;
-  lane.tally.skipped[file.input] = {"", reason.text_with_lines(), is_empty ? 0 : lane.loader.expanded_size(), is_empty};
+  lane.tally.skipped[file.input] = {"", reason.text_with_lines(), is_empty ? 0 : lane.loader.expanded_size(),
+                                    is_empty};
   const bool is_excused = is_empty || options_->tolerance.skips();
   // A file whose header clashes with the others' often has bad records too, and the clash explains them.
   if (!is_excused) lane.tally.add_traits(file.facts, file.input);
-  if (reason.is_fatal || (!is_excused && (!options_->acts_as_llvm_profdata || options_->product == Product::inspection))) {
+  if (reason.is_fatal ||
+      (!is_excused && (!options_->acts_as_llvm_profdata || options_->product == Product::inspection))) {
     findings_->error(std::move(reason), file.input);
   } else if (!is_empty || !options_->acts_as_llvm_profdata) {
     findings_->warn(std::move(reason), file.input);
@@ -106,7 +112,10 @@ void Job::admit(Lane& lane, const Loaded& loaded) {
   } else if (loaded.is_partial) {
     lane.tally.ledger.add(file.ledger);
   } else {
-    skip(lane, Message("the file is empty, and is passed over").with_cure("a process that crashes or is killed leaves an empty profile"), true);
+    skip(lane,
+         Message("the file is empty, and is passed over")
+             .with_cure("a process that crashes or is killed leaves an empty profile"),
+         true);
   }
 }
 
@@ -114,14 +123,16 @@ Merger& Job::merger_for(std::string_view bytes) const {
   for (const std::unique_ptr<Merger>& merger : mergers_) {
     if (!merger->recognises(bytes)) continue;
     if (options_->only_family.empty() || options_->only_family == merger->name()) return *merger;
-    throw Error("this is from {}, but this command takes only {} profiles", merger->name(), options_->only_family)
+    throw Error("this is from {}, but this command takes only {} profiles", merger->name(),
+                options_->only_family)
         .with_cure("plain `profuse merge` takes any kind");
   }
   throw Error(describe_foreign_file(bytes));
 }
 
 void Job::decode(Lane& lane) noexcept {
-  attempt(lane, Stage::decode, [&](Flight& file) { file.merger->decode(lane.index, file.bytes, file.facts); });
+  attempt(lane, Stage::decode,
+          [&](Flight& file) { file.merger->decode(lane.index, file.bytes, file.facts); });
 }
 
 void Job::normalise(Lane& lane) noexcept {
@@ -136,7 +147,8 @@ void Job::accumulate(Lane& lane) noexcept {
       return;
     }
     file.merger->accumulate(lane.index, file.weight, file.input);
-    file.facts.traits.push_back({"cannot mix two families of profile", fmt::format("is from {}", file.merger->name())});
+    file.facts.traits.push_back(
+        {"cannot mix two families of profile", fmt::format("is from {}", file.merger->name())});
     lane.tally.add_traits(file.facts, file.input);
     if (!file.facts.is_partial) file.ledger = {1, file.bytes.size(), {{file.facts.format, 1}}, {}};
     lane.tally.ledger.add(file.ledger);
@@ -166,7 +178,8 @@ void Job::gather_tallies() {
     tally.add(lane.tally);
     lane.loader.free_buffers();
   }
-  if (tally.finished != tally.arrived || has_inputs_left()) throw Error("internal error: not every file left the graph");
+  if (tally.finished != tally.arrived || has_inputs_left())
+    throw Error("internal error: not every file left the graph");
   std::ranges::sort(tally.ledger.skipped);
   for (auto& [input, file] : tally.skipped) {
     file.path = report_->inputs[input];
@@ -177,7 +190,9 @@ void Job::gather_tallies() {
 // If no file was merged, an empty profile is written for the family that the files or the options suggest.
 Merger* Job::choose_merger() const {
   const auto rank = [&](const std::unique_ptr<Merger>& merger) {
-    const auto is_for_it = [&](const FamilyOption& given) { return given.families == std::vector{merger->name()}; };
+    const auto is_for_it = [&](const FamilyOption& given) {
+      return given.families == std::vector{merger->name()};
+    };
     return std::tuple(merger->has_merged(), merger->name() == options_->only_family, merger->has_decoded(),
                       std::ranges::any_of(options_->family_options, is_for_it));
   };

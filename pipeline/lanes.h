@@ -6,11 +6,11 @@
 // thread.
 #pragma once
 
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <atomic>
 #include <deque>
+
+#include <tbb/task_arena.h>
 
 #include "pipeline/family.h"
 #include "pipeline/tally.h"

@@ -8,8 +8,8 @@
 
 namespace profuse {
 
-// An eighth each goes to the shared cache, the threads' maps and the buffers that threads keep, and a quarter to
-// larger files in flight. The rest is for the result.
+// An eighth each goes to the shared cache, the threads' maps and the buffers that threads keep, and a quarter
+// to larger files in flight. The rest is for the result.
 struct MemoryPlan {
   MemoryPlan(const MergeOptions& options, size_t threads);
 

@@ -56,7 +56,8 @@ struct MergeOptions {
   Tolerance tolerance;
 
   std::string output{standard_stream};
-  std::vector<std::string> side_outputs;  // which, like the output, are no inputs where a directory holds them
+  std::vector<std::string>
+      side_outputs;  // which, like the output, are no inputs where a directory holds them
   Product product = Product::profile;
   bool writes_output = true;
   bool wants_timeline = false;

@@ -1,14 +1,15 @@
 #include "pipeline/tally.h"
 
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 #include <functional>
+
+#include <tbb/task_arena.h>
 
 namespace profuse {
 
 void Tally::add_traits(const FileFacts& facts, InputIndex input) {
-  for (const Trait& trait : facts.traits) keep_first(traits[{trait.conflict, trait.cure}], trait.value, input);
+  for (const Trait& trait : facts.traits)
+    keep_first(traits[{trait.conflict, trait.cure}], trait.value, input);
 }
 
 void Tally::add(const Tally& other) {
@@ -23,7 +24,8 @@ void Tally::add(const Tally& other) {
     for (const auto& [value, input] : firsts) keep_first(traits[conflict], value, input);
   }
   std::ranges::transform(times, other.times, times.begin(), std::plus<>());
-  if (timeline && other.timeline) timeline->insert(timeline->end(), other.timeline->begin(), other.timeline->end());
+  if (timeline && other.timeline)
+    timeline->insert(timeline->end(), other.timeline->begin(), other.timeline->end());
 }
 
 StageTimer::~StageTimer() {
@@ -31,7 +33,8 @@ StageTimer::~StageTimer() {
   tally_->times[static_cast<size_t>(stage_)] += length;
   if (!tally_->timeline) return;
   try {
-    tally_->timeline->push_back({stage_, tbb::this_task_arena::current_thread_index(), input, start_, length});
+    tally_->timeline->push_back(
+        {stage_, tbb::this_task_arena::current_thread_index(), input, start_, length});
   } catch (const std::bad_alloc&) {
     tally_->timeline.reset();
   }

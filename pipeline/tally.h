@@ -37,8 +37,9 @@ struct Tally {
   u64 partials = 0;
   u64 stored_bytes = 0;
   u64 expanded_bytes = 0;
-  partial::Ledger ledger;                          // a partial merge counts as the files that it was made from
-  std::map<InputIndex, partial::Skipped> skipped;  // this job's own, which join the ledger once they have names
+  partial::Ledger ledger;  // a partial merge counts as the files that it was made from
+  std::map<InputIndex, partial::Skipped>
+      skipped;  // this job's own, which join the ledger once they have names
   // For each respect in which files must agree (its conflict and cure), the first input to show each value.
   std::map<std::pair<std::string_view, std::string_view>, std::map<std::string, InputIndex>> traits;
   std::array<Clock::duration, stage_names.size()> times{};
@@ -48,7 +49,8 @@ struct Tally {
 // Adds the time until it goes out of scope to a stage's.
 class StageTimer {
  public:
-  StageTimer(Tally& tally, Stage stage, InputIndex file = no_input) : input(file), tally_(&tally), stage_(stage) {}
+  StageTimer(Tally& tally, Stage stage, InputIndex file = no_input)
+      : input(file), tally_(&tally), stage_(stage) {}
   StageTimer(const StageTimer&) = delete;
   StageTimer& operator=(const StageTimer&) = delete;
   StageTimer(StageTimer&&) = delete;

@@ -9,15 +9,19 @@ namespace {
 
 void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Findings& findings) {
   const auto exceeded = [&](const std::string& lost, const std::string& allowed) {
-    findings.error(Message("too many inputs were skipped: {}, where --max-skipped allows {}; nothing was written", lost, allowed)
-                       .with_cure("find out why they are bad, or raise the limit"));
+    findings.error(
+        Message("too many inputs were skipped: {}, where --max-skipped allows {}; nothing was written", lost,
+                allowed)
+            .with_cure("find out why they are bad, or raise the limit"));
   };
   const u64 files = ledger.skipped.size();
-  if (files > tolerance.most_files.value_or(saturated)) exceeded(plural(files, "file"), std::to_string(*tolerance.most_files));
+  if (files > tolerance.most_files.value_or(saturated))
+    exceeded(plural(files, "file"), std::to_string(*tolerance.most_files));
   if (!tolerance.most_percent) return;
   u64 bytes = 0;
   for (const partial::Skipped& file : ledger.skipped) add_to(bytes, file.bytes);
-  for (const auto& [lost, kept, unit] : {std::tuple{files, ledger.merged, "files"}, {bytes, ledger.merged_bytes, "bytes"}}) {
+  for (const auto& [lost, kept, unit] :
+       {std::tuple{files, ledger.merged, "files"}, {bytes, ledger.merged_bytes, "bytes"}}) {
     const u64 all = saturating_add(lost, kept);
     if (100 * static_cast<double>(lost) <= *tolerance.most_percent * static_cast<double>(all)) continue;
     exceeded(fmt::format("{} of {} {}", lost, all, unit), fmt::format("{}%", *tolerance.most_percent));
@@ -29,18 +33,23 @@ void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Find
 
 void check_losses(const Tally& tally, const MergeOptions& options, Findings& findings) {
   const Tolerance& tolerance = options.tolerance;
-  const auto bad = static_cast<u64>(std::ranges::count_if(tally.skipped, [](const auto& file) { return !file.second.is_empty; }));
+  const auto bad = static_cast<u64>(
+      std::ranges::count_if(tally.skipped, [](const auto& file) { return !file.second.is_empty; }));
   if (options.product == Product::inspection) return;
   if (findings.has_errors() || (bad > 0 && !tolerance.skips())) {
-    findings.error(Message("no profile can be merged while an input is bad; nothing was written")
-                       .with_cure(findings.has_fatal_errors() ? "" : "to go on without bad files, pass --max-skipped=N or --failure-mode=all"));
+    findings.error(
+        Message("no profile can be merged while an input is bad; nothing was written")
+            .with_cure(findings.has_fatal_errors()
+                           ? ""
+                           : "to go on without bad files, pass --max-skipped=N or --failure-mode=all"));
     return;
   }
   if (options.product == Product::partial) return;
   check_limit(tally.ledger, tolerance, findings);
   if (tally.ledger.merged > 0 || findings.has_errors() || tolerance.mode == FailureMode::warn) return;
   if (options.acts_as_llvm_profdata && (bad == 0 || bad < tally.finished)) return;
-  findings.error(Message("no profile can be merged: {}", bad > 0 ? "no input is good" : "no input has a record"));
+  findings.error(
+      Message("no profile can be merged: {}", bad > 0 ? "no input is good" : "no input has a record"));
 }
 
 void check_inputs_agree(const Tally& tally, Findings& findings) {
@@ -49,7 +58,8 @@ void check_inputs_agree(const Tally& tally, Findings& findings) {
     auto a = firsts.begin();
     auto b = std::next(a);
     if (b->second < a->second) std::swap(a, b);
-    findings.conflict(Message("{}: the first {}, but the second {}", respect.first, a->first, b->first).with_cure(std::string(respect.second)),
+    findings.conflict(Message("{}: the first {}, but the second {}", respect.first, a->first, b->first)
+                          .with_cure(std::string(respect.second)),
                       a->second, b->second);
   }
 }
@@ -57,12 +67,14 @@ void check_inputs_agree(const Tally& tally, Findings& findings) {
 void check_options_apply(const MergeOptions& options, std::string_view family, Findings& findings) {
   if (options.product == Product::partial) {
     for (const std::string& option : options.final_options) {
-      findings.warn(Message("--{} does not act on a partial merge", option).with_cure("give it to the last merge"));
+      findings.warn(
+          Message("--{} does not act on a partial merge", option).with_cure("give it to the last merge"));
     }
   }
   for (const FamilyOption& given : options.family_options) {
     if (std::ranges::find(given.families, family) != given.families.end()) continue;
-    Message message("--{} is for {} profiles, but these are from {}", given.option, given.families.front(), family);
+    Message message("--{} is for {} profiles, but these are from {}", given.option, given.families.front(),
+                    family);
     // llvm-profdata passes over an option that it has no use for, and its callers rely on that.
     if (options.acts_as_llvm_profdata) {
       findings.warn(std::move(message));

@@ -1,4 +1,5 @@
-// Whether a job goes on to its output, once every input has been seen. Each objection is an error in `findings`.
+// Whether a job goes on to its output, once every input has been seen. Each objection is an error in
+// `findings`.
 #pragma once
 
 #include "pipeline/options.h"

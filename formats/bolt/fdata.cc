@@ -30,7 +30,8 @@ struct Fields {
 
   [[noreturn]] static void fail_control(char byte) {
     if (byte == '\0') {
-      throw Error("the line has NUL bytes, as a file has that was never fully written").with_cure(cure_for_truncation);
+      throw Error("the line has NUL bytes, as a file has that was never fully written")
+          .with_cure(cure_for_truncation);
     }
     throw Error("the line has the control character {:#04x}", static_cast<u8>(byte))
         .with_cure("fields are separated by spaces, and lines end in LF or CRLF");
@@ -55,12 +56,15 @@ std::string events_of(std::string_view line) {
 }
 
 void check_repeated_header(std::string_view line, const FdataHeader& header) {
-  if (line == bolted ? header.is_bolted : header.mode != Mode::branches && events_of(line) == header.events) return;
+  if (line == bolted ? header.is_bolted : header.mode != Mode::branches && events_of(line) == header.events)
+    return;
   throw Error("the header '{}' stands among the records, and is not the file's own", excerpt(line))
       .with_cure("if files were joined, give each as an input of its own");
 }
 
-bool is_sample_line(std::string_view line) { return !line.empty() && line.front() >= '0' && line.front() <= '2'; }
+bool is_sample_line(std::string_view line) {
+  return !line.empty() && line.front() >= '0' && line.front() <= '2';
+}
 
 // A line of three fields is more often a sample that lost its count, so every line must agree.
 bool has_only_samples_without_offsets(std::string_view body) {
@@ -78,7 +82,8 @@ bool has_only_samples_without_offsets(std::string_view body) {
 
 u8 read_type(std::string_view field) {
   if (field.size() != 1 || field.front() < '0' || field.front() > '0' + last_type) {
-    throw damaged({}, "'{}' is not a location type, which is a digit from 0 to {}", excerpt(field), last_type);
+    throw damaged({}, "'{}' is not a location type, which is a digit from 0 to {}", excerpt(field),
+                  last_type);
   }
   return static_cast<u8>(field.front() - '0');
 }
@@ -109,8 +114,9 @@ Shape shape_of(u8 type, Mode mode) {
 }
 
 [[noreturn]] void fail_field_count(size_t count, const Shape& shape) {
-  const char* cure = count < shape.fields ? "the line was cut short; make the file again or leave it out"
-                                          : "two lines may have run together; make the file again or leave it out";
+  const char* cure = count < shape.fields
+                         ? "the line was cut short; make the file again or leave it out"
+                         : "two lines may have run together; make the file again or leave it out";
   if (shape.fields == 8 && count == 4) cure = "if the file holds samples, its first line must be no_lbr";
   throw Error("malformed {} line: it has {}, but needs {}", shape.name, plural(count, "field"), shape.fields)
       .with_cure(cure);
@@ -180,7 +186,8 @@ std::optional<Line> read_fdata_line(std::string_view line, const FdataHeader& he
   if (key_fields == 6) {
     read.to = read_location(fields, 3);
     if (is_memory_type(read.to.type) != is_memory_type(type)) {
-      throw damaged({}, "location types {} and {} do not go together: only one is of memory", type, read.to.type);
+      throw damaged({}, "location types {} and {} do not go together: only one is of memory", type,
+                    read.to.type);
     }
   }
   if (shape.counts == 2) read.counts.mispredicted = read_count(fields.first.at(key_fields));
@@ -219,9 +226,10 @@ std::optional<Counts> take_counts(std::string_view& rest, char line_start, Mode 
 
 void write_fdata_header(std::string& out, const FdataHeader& header, bool bolted_first) {
   const std::string bolted_line = header.is_bolted ? fmt::format("{}\n", bolted) : "";
-  const std::string mode_line = header.mode == Mode::branches
-                                    ? ""
-                                    : fmt::format("{}{}{}\n", no_lbr, header.events.empty() ? "" : " ", header.events);
+  const std::string mode_line =
+      header.mode == Mode::branches
+          ? ""
+          : fmt::format("{}{}{}\n", no_lbr, header.events.empty() ? "" : " ", header.events);
   out += bolted_first ? bolted_line + mode_line : mode_line + bolted_line;
 }
 

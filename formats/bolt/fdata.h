@@ -70,16 +70,18 @@ bool looks_like_fdata(std::string_view bytes);
 
 FdataText read_fdata_header(std::string_view bytes);
 
-// Reads one line, given without its newline. A blank line is nothing, and so is a repeat of the file's header,
-// which joining files leaves. An Error has no place: the caller knows the line's number.
+// Reads one line, given without its newline. A blank line is nothing, and so is a repeat of the file's
+// header, which joining files leaves. An Error has no place: the caller knows the line's number.
 std::optional<Line> read_fdata_line(std::string_view line, const FdataHeader& header);
 
-// The next two are for lines whose key was read before. They check the rest, and give nothing if it is unusual.
+// The next two are for lines whose key was read before. They check the rest, and give nothing if it is
+// unusual.
 
 // Where the counts start, by counting fields from the end.
 std::optional<size_t> guess_key_size(std::string_view line, Mode mode);
 
-// Reads the counts that `rest` starts with, and removes them with their newline. `line_start` is the key's first byte.
+// Reads the counts that `rest` starts with, and removes them with their newline. `line_start` is the key's
+// first byte.
 std::optional<Counts> take_counts(std::string_view& rest, char line_start, Mode mode);
 
 void write_fdata_header(std::string& out, const FdataHeader& header, bool bolted_first);

@@ -9,8 +9,8 @@
 //     inline_tree:      g (index in gs; absent for the previous node's, at first 0), p, cs
 //   pseudo_probe_desc:  gs (GUIDs), gh (for each, an index in hs), hs (hashes)
 //
-// Keys at their default are left out. LLVM 19 wrote probes as a block's pseudo_probes and a function's guid and
-// pseudo_probe_desc_hash; 20 and 21 had other keys inside probes than 22 has.
+// Keys at their default are left out. LLVM 19 wrote probes as a block's pseudo_probes and a function's guid
+// and pseudo_probe_desc_hash; 20 and 21 had other keys inside probes than 22 has.
 #pragma once
 
 #include <optional>
@@ -49,8 +49,8 @@ struct Block {
   u64 events = 0;
   std::vector<Call> calls;
   std::vector<Successor> successors;
-  std::string probes;  // the key and its value, in one spelling; they hold no counts
-  InputIndex origin = 0;      // the first input that had this block; for messages only
+  std::string probes;     // the key and its value, in one spelling; they hold no counts
+  InputIndex origin = 0;  // the first input that had this block; for messages only
 };
 
 struct InlineNode {
@@ -130,8 +130,8 @@ struct YamlParts {
   std::vector<std::string_view> functions;
 };
 
-// Gives nothing unless the text is laid out as writers lay it out. The cuts are right if every part then reads
-// and the frame's empty function list stands at `functions_line`.
+// Gives nothing unless the text is laid out as writers lay it out. The cuts are right if every part then
+// reads and the frame's empty function list stands at `functions_line`.
 std::optional<YamlParts> split_yaml(std::string_view text);
 
 // Reads consecutive items of the function list.

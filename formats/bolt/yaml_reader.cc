@@ -23,7 +23,8 @@ std::string read_probe_value(yaml::Reader& in, bool is_guid) {
   return "[ " + numbers + " ]";
 }
 
-// Each release of BOLT has other keys in a probe, and other defaults for them, so they pass through as written.
+// Each release of BOLT has other keys in a probe, and other defaults for them, so they pass through as
+// written.
 std::string read_probes(yaml::Reader& in, std::string_view label) {
   static const std::set<std::string_view> keys = {"blk", "blx", "call", "guid", "icall", "id", "ids", "type"};
   std::string probes;
@@ -105,7 +106,8 @@ void read_flags(yaml::Reader& in, YamlHeader& header) {
       throw damaged(place, "the profile flag '{}' is none of lbr, sample and memevent", excerpt(flag));
     }
   });
-  if (header.has_branches && header.has_samples) throw damaged(place, "the profile is flagged both lbr and sample");
+  if (header.has_branches && header.has_samples)
+    throw damaged(place, "the profile is flagged both lbr and sample");
 }
 
 void read_header(yaml::Reader& in, YamlHeader& header) {
@@ -125,7 +127,8 @@ void read_header(yaml::Reader& in, YamlHeader& header) {
     }
   };
   in.map(required("profile-version", version), required("binary-name", header.binary_name),
-         optional("binary-build-id", header.build_id), required("profile-flags", [&] { read_flags(in, header); }),
+         optional("binary-build-id", header.build_id),
+         required("profile-flags", [&] { read_flags(in, header); }),
          optional("profile-origin", header.origin), optional("profile-events", header.events),
          optional("dfs-order", header.is_dfs_order), optional("hash-func", hash_function));
 }

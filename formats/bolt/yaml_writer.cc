@@ -21,7 +21,8 @@ void put_unless_zero(std::string& out, fmt::format_string<Number&> format, Numbe
 
 // "LABEL[ item, item ]", unless there are no items.
 template <class Item, class WriteItem>
-void put_list(std::string& out, std::string_view label, const std::vector<Item>& items, const WriteItem& write_item) {
+void put_list(std::string& out, std::string_view label, const std::vector<Item>& items,
+              const WriteItem& write_item) {
   if (items.empty()) return;
   (out += label) += "[ ";
   for (const Item& item : items) {
@@ -120,7 +121,8 @@ std::string YamlWriter::tail() const {
       "  gh:              [ {} ]\n"
       "  hs:              [ 0x{:X} ]\n"
       "...\n",
-      fmt::join(table_->guids, ", 0x"), fmt::join(table_->hash_indexes, ", "), fmt::join(table_->hashes, ", 0x"));
+      fmt::join(table_->guids, ", 0x"), fmt::join(table_->hash_indexes, ", "),
+      fmt::join(table_->hashes, ", 0x"));
 }
 
 }  // namespace profuse::bolt

@@ -4,7 +4,7 @@
 #include <compare>
 #include <string_view>
 
-#include "formats/common/integers.h"
+#include "formats/common/prefetch.h"
 
 namespace profuse {
 
@@ -16,6 +16,9 @@ struct Name {
 
   friend auto operator<=>(const Name&, const Name&) = default;
 };
+
+// In a pool the text follows its name, and this covers both for most.
+inline void prefetch(const Name* name) { prefetch(name, 256); }
 
 // The first eight bytes of the text's MD5, read little-endian.
 u64 md5_hash(std::string_view text);

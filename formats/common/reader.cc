@@ -16,11 +16,21 @@ Reader Reader::at(u64 offset, const char* what) const {
 }
 
 std::string_view Reader::up_to(const Reader& end, const char* what) const {
-  if (end.rest_.data() < rest_.data()) throw damaged(place(), "{} should end at offset {:#x}, before they start", what, end.place().number);
+  if (end.rest_.data() < rest_.data())
+    throw damaged(place(), "{} should end at offset {:#x}, before they start", what, end.place().number);
   return rest_.substr(0, static_cast<size_t>(end.rest_.data() - rest_.data()));
 }
 
 u64 Reader::long_uleb128(const char* what) {
+  // Up to eight bytes without a branch for each: find the last, and squeeze out the bits that join them.
+  constexpr u64 top_bits = 0x8080808080808080;
+  if (const u64 ends = rest_.size() >= sizeof(u64) ? ~load<u64>(rest_.data()) & top_bits : 0) {
+    u64 bits = load<u64>(rest_.data()) & (ends ^ (ends - 1)) & ~top_bits;
+    bits = (bits & 0x007f007f007f007f) | (bits & 0x7f007f007f007f00) >> 1U;
+    bits = (bits & 0x00003fff00003fff) | (bits & 0x3fff00003fff0000) >> 2U;
+    rest_.remove_prefix(std::countr_zero(ends) / 8 + 1);
+    return (bits & 0xffffffff) | bits >> 32U << 28U;
+  }
   const Place start = place();
   u64 value = 0;
   for (unsigned shift = 0; shift < 64; shift += 7) {

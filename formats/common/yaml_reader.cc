@@ -12,8 +12,8 @@ namespace profuse::yaml {
 struct Reader::Parser {
   explicit Parser(std::string_view document) : text(document) {
     if (yaml_parser_initialize(&state) == 0) throw std::bad_alloc();
-    yaml_parser_set_input_string(&state, reinterpret_cast<const unsigned char*>(text.empty() ? "" : text.data()),
-                                 text.size());
+    yaml_parser_set_input_string(
+        &state, reinterpret_cast<const unsigned char*>(text.empty() ? "" : text.data()), text.size());
   }
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
@@ -32,7 +32,8 @@ struct Reader::Parser {
       throw damaged(line_at(text, state.problem_offset), "invalid YAML: {}", state.problem);
     }
     if (state.stream_end_produced != 0 || (state.eof != 0 && state.unread <= 1)) {
-      throw Error(line_at(text, trim_end(text).size()), "truncated file: the YAML stops short ({})", state.problem)
+      throw Error(line_at(text, trim_end(text).size()), "truncated file: the YAML stops short ({})",
+                  state.problem)
           .with_cure(cure_for_truncation);
     }
     throw damaged(at_line(state.problem_mark.line + 1), "invalid YAML: {}", state.problem);
@@ -47,7 +48,8 @@ struct Reader::Parser {
   [[nodiscard]] Place place() const { return at_line(event.start_mark.line + 1); }
 
   void require(yaml_event_type_t type, const char* what) const {
-    if (event.type == YAML_ALIAS_EVENT) throw Error(place(), "YAML aliases are not read").with_cure("spell it out");
+    if (event.type == YAML_ALIAS_EVENT)
+      throw Error(place(), "YAML aliases are not read").with_cure("spell it out");
     if (event.type != type) throw damaged(place(), "{} was expected here", what);
   }
 
@@ -84,7 +86,8 @@ bool Reader::finish() {
   const bool is_marked = parser_->event.data.document_end.implicit == 0;
   parser_->advance();
   if (parser_->event.type != YAML_STREAM_END_EVENT) {
-    throw Error(place(), "a second YAML document starts here").with_cure("give each profile a file of its own");
+    throw Error(place(), "a second YAML document starts here")
+        .with_cure("give each profile a file of its own");
   }
   return is_marked;
 }
@@ -102,7 +105,8 @@ std::string Reader::text() {
 u64 Reader::number(u64 most) {
   const std::string_view text = parser_->scalar("a number");
   const std::optional<u64> number = parse_c_number(text);
-  if (!number || *number > most) throw damaged(place(), "'{}' is not a whole number from 0 to {}", excerpt(text), most);
+  if (!number || *number > most)
+    throw damaged(place(), "'{}' is not a whole number from 0 to {}", excerpt(text), most);
   parser_->advance();
   return *number;
 }
@@ -141,13 +145,15 @@ void Reader::skip_unknown(const std::string& key) {
     const yaml_event_type_t type = parser_->event.type;
     if (type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT) ++depth;
     if (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT) --depth;
-    if (depth > deepest) throw damaged(place(), "the value of '{}' is nested over {} deep", excerpt(key), deepest);
+    if (depth > deepest)
+      throw damaged(place(), "the value of '{}' is nested over {} deep", excerpt(key), deepest);
     parser_->advance();
   } while (depth > 0);
 }
 
 void Reader::fail_missing(Place place, std::string_view key) {
-  throw Error(place, "the key '{}' is missing", key).with_cure("the file is truncated or damaged; make it again");
+  throw Error(place, "the key '{}' is missing", key)
+      .with_cure("the file is truncated or damaged; make it again");
 }
 
 }  // namespace profuse::yaml

@@ -1,11 +1,11 @@
 // Small conveniences over libdw.
 #pragma once
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
-
 #include <optional>
 #include <string_view>
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
 
 #include "formats/elf/file.h"
 
@@ -27,7 +27,8 @@ inline std::optional<u64> number_of(Dwarf_Die& entry, unsigned attribute) {
 template <class Visit>
 void for_each_child(Dwarf_Die& parent, const Visit& visit) {
   Dwarf_Die child;
-  for (int status = dwarf_child(&parent, &child); status == 0; status = dwarf_siblingof(&child, &child)) visit(child);
+  for (int status = dwarf_child(&parent, &child); status == 0; status = dwarf_siblingof(&child, &child))
+    visit(child);
 }
 
 // Calls visit(entry) for each function below `scope`, those of local classes too.

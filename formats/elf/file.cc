@@ -1,12 +1,12 @@
 #include "formats/elf/file.h"
 
+#include <cerrno>
+#include <mutex>
+
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <unistd.h>
-
-#include <cerrno>
-#include <mutex>
 
 namespace profuse::elf {
 namespace {
@@ -14,7 +14,8 @@ namespace {
 Elf_Scn* find_section(Elf* elf, std::string_view name, GElf_Shdr& header) {
   size_t names = 0;
   if (elf_getshdrstrndx(elf, &names) != 0) return nullptr;
-  for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr; section = elf_nextscn(elf, section)) {
+  for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
+       section = elf_nextscn(elf, section)) {
     if (gelf_getshdr(section, &header) == nullptr) continue;
     const char* found = elf_strptr(elf, names, header.sh_name);
     if (found != nullptr && found == name) return section;
@@ -32,14 +33,16 @@ bool has_zstd_debug_info(Elf* elf) {
 
 }  // namespace
 
-File::File(std::string path) : path_(std::move(path)), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+File::File(std::string path)
+    : path_(std::move(path)), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (descriptor_ < 0) throw Error("{}: {}", path_, describe_errno(errno));
   static std::once_flag started;
   std::call_once(started, [] { elf_version(EV_CURRENT); });
   elf_ = elf_begin(descriptor_, ELF_C_READ_MMAP, nullptr);
   if (elf_kind(elf_) != ELF_K_ELF) {
     close();
-    throw Error("{}: this is not an ELF file", path_).with_cure("name the program that was profiled, or its debug file");
+    throw Error("{}: this is not an ELF file", path_)
+        .with_cure("name the program that was profiled, or its debug file");
   }
 }
 

@@ -56,7 +56,9 @@ bool descend(Dwarf_Die& scope, u64 address) {
   return false;
 }
 
-u32 small_number_of(Dwarf_Die& entry, unsigned attribute) { return static_cast<u32>(number_of(entry, attribute).value_or(0)); }
+u32 small_number_of(Dwarf_Die& entry, unsigned attribute) {
+  return static_cast<u32>(number_of(entry, attribute).value_or(0));
+}
 
 SourceFrame frame_of(Dwarf_Die& function) {
   SourceFrame frame;

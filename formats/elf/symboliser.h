@@ -16,8 +16,8 @@ struct SourceFrame {
   u32 function_line = 0;  // 0 if the debug info does not say
 };
 
-// For one thread at a time, like its file. clang writes no table of addresses, so the units are indexed here, and
-// each one's functions when it is first needed.
+// For one thread at a time, like its file. clang writes no table of addresses, so the units are indexed here,
+// and each one's functions when it is first needed.
 class Symboliser {
  public:
   explicit Symboliser(File& file);

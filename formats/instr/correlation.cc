@@ -23,11 +23,16 @@ u64 address_of(Dwarf_Die& variable) {
   Dwarf_Attribute location;
   Dwarf_Op* operations = nullptr;
   size_t count = 0;
-  if (dwarf_getlocation(dwarf_attr(&variable, DW_AT_location, &location), &operations, &count) != 0 || count == 0) return 0;
+  if (dwarf_getlocation(dwarf_attr(&variable, DW_AT_location, &location), &operations, &count) != 0 ||
+      count == 0)
+    return 0;
   if (operations->atom == DW_OP_addr) return operations->number;
   Dwarf_Attribute indirect;
   Dwarf_Addr address = 0;
-  return dwarf_getlocation_attr(&location, operations, &indirect) == 0 && dwarf_formaddr(&indirect, &address) == 0 ? address : 0;
+  return dwarf_getlocation_attr(&location, operations, &indirect) == 0 &&
+                 dwarf_formaddr(&indirect, &address) == 0
+             ? address
+             : 0;
 }
 
 Variable read_variable(Dwarf_Die& entry) {
@@ -44,7 +49,8 @@ Variable read_variable(Dwarf_Die& entry) {
   return variable;
 }
 
-// A function's counters, and its bitmap if it has one. The linker leaves a discarded function's outside the section.
+// A function's counters, and its bitmap if it has one. The linker leaves a discarded function's outside the
+// section.
 std::vector<std::pair<Variable, Variable>> read_variables(elf::File& file, const elf::Section& counters) {
   std::vector<std::pair<Variable, Variable>> found;
   elf::for_each_unit(file, [&](Dwarf_Die& /*unit*/, Dwarf_Die& contents) {
@@ -86,7 +92,8 @@ std::string as_record(const Variable& counters, const Variable& bitmap, const Ra
 }
 
 bool has_records(const elf::File& file, CorrelationKind kind) {
-  return kind != CorrelationKind::debug_info && !file.section(records_section).value_or(elf::Section()).bytes.empty();
+  return kind != CorrelationKind::debug_info &&
+         !file.section(records_section).value_or(elf::Section()).bytes.empty();
 }
 
 }  // namespace
@@ -99,7 +106,8 @@ bool Correlation::can_read(const elf::File& file, CorrelationKind kind, const Ra
 Correlation::Correlation(elf::File& file, CorrelationKind kind, const RawImage& image) : path_(file.path()) {
   const elf::Section counters = file.section(counters_section).value_or(elf::Section());
   if (counters.size != image.counters.size()) {
-    throw Error("the dump has {} bytes of counters, but {} has {}", image.counters.size(), path_, counters.size)
+    throw Error("the dump has {} bytes of counters, but {} has {}", image.counters.size(), path_,
+                counters.size)
         .with_cure("give the binary that made the dump");
   }
   counters_address_ = counters.address;

@@ -1,7 +1,8 @@
 // A program built with -profile-correlate dumps only its counters and bitmap. The rest stays in the binary:
 //
 //   binary       the sections __llvm_covdata and __llvm_covnames hold a raw image's records and names
-//   debug-info   each function has a DWARF variable __profc_*, at its counters and annotated with its name, hash and
+//   debug-info   each function has a DWARF variable __profc_*, at its counters and annotated with its name,
+//   hash and
 //                number of counters, and under MC/DC a variable __profbm_*, at its bitmap
 //
 // Either way, pointers are link-time addresses in the sections __llvm_prf_cnts and __llvm_prf_bits.

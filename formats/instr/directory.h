@@ -1,10 +1,10 @@
 // A profile as people read it: records in the order of their names, and names in place of hashes.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <span>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "formats/instr/profile.h"
 
@@ -20,7 +20,8 @@ class Directory {
       }
     }
     for (const std::string_view name : profile.vtable_names) names_.emplace(md5_hash(name), name);
-    std::ranges::sort(records_, {}, [](const Record* record) { return std::tie(record->name->text, record->hash); });
+    std::ranges::sort(records_, {},
+                      [](const Record* record) { return std::tie(record->name->text, record->hash); });
   }
 
   [[nodiscard]] std::span<const Record* const> by_name() const { return records_; }

@@ -17,7 +17,8 @@ size_t bucket_count(size_t items) { return items <= 2 ? 1 : std::bit_ceil(items 
 }  // namespace
 
 HashTable write_hash_table(std::span<const HashTableItem> items, u64 file_offset,
-                           const std::function<void(size_t item, Writer&)>& write_item, ForEach for_each) {
+                           const std::function<void(size_t item, Writer&)>& write_item, ForEach for_each,
+                           const std::function<void(size_t item)>& prefetch_item) {
   const size_t buckets = bucket_count(items.size());
   const Grouping in_bucket(items.size(), buckets, [&](size_t i) { return items[i].hash & (buckets - 1); });
 
@@ -29,7 +30,10 @@ HashTable write_hash_table(std::span<const HashTableItem> items, u64 file_offset
     const size_t last = std::min(buckets, first + buckets_in_a_piece);
     size_t size = 0;
     for (size_t bucket = first; bucket < last; ++bucket) {
-      for (const u32 item : in_bucket[bucket]) size += sizeof(u16) + items[item].size_hint;
+      for (const u32 item : in_bucket[bucket]) {
+        size += sizeof(u16) + items[item].size_hint;
+        if (prefetch_item) prefetch_item(item);
+      }
     }
     Writer out;
     out.reserve(size);

@@ -29,9 +29,11 @@ struct HashTable {
 
 // Writes a table that will stand at `file_offset`. Items keep their order within a bucket.
 HashTable write_hash_table(std::span<const HashTableItem> items, u64 file_offset,
-                           const std::function<void(size_t item, Writer&)>& write_item, ForEach for_each);
+                           const std::function<void(size_t item, Writer&)>& write_item, ForEach for_each,
+                           const std::function<void(size_t item)>& prefetch_item = {});
 
-// Calls item(reader) for each item of the table whose contents start at `items`, and moves `buckets` past the array.
+// Calls item(reader) for each item of the table whose contents start at `items`, and moves `buckets` past the
+// array.
 template <class Item>
 void read_hash_table(const Reader& items, Reader& buckets, const Item& item) {
   Reader in = items.within(items.up_to(buckets, "a hash table's contents"), "the hash table");
@@ -41,10 +43,12 @@ void read_hash_table(const Reader& items, Reader& buckets, const Item& item) {
   while (left > 0) {
     const Place place = in.place();
     u16 in_bucket = in.read<u16>("a hash bucket");
-    if (in_bucket == 0 || in_bucket > left) throw damaged(place, "a hash bucket claims {} of the {} items left", in_bucket, left);
+    if (in_bucket == 0 || in_bucket > left)
+      throw damaged(place, "a hash bucket claims {} of the {} items left", in_bucket, left);
     for (left -= in_bucket; in_bucket > 0; --in_bucket) item(in);
   }
-  if (in.rest().size() >= sizeof(u64)) throw damaged(in.place(), "the hash table has more items than it counts");
+  if (in.rest().size() >= sizeof(u64))
+    throw damaged(in.place(), "the hash table has more items than it counts");
 }
 
 }  // namespace profuse::instr

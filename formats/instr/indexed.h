@@ -10,7 +10,8 @@
 //   heap data     under flag::heap; see memprof/section.h
 //   binary ids    u64 size, then as in a raw image
 //   vtable names  u64 size, then a names section, padded to 8
-//   traces        under flag::temporal: u64 how many, stream size; for each a weight, a length and name hashes
+//   traces        under flag::temporal: u64 how many, stream size; for each a weight, a length and name
+//   hashes
 //
 // Version 1 has no number of counts, values start with 3, and the summary with 4.
 // Versions 11 to 13 widen each bitmap byte to a u64; 14 packs them. Version 13 has the layout of 12, and
@@ -51,6 +52,7 @@ void read_indexed(std::string_view bytes, const Limits& limits, RecordList& out)
 using WriteHeap = std::function<Pieces(u64 offset)>;
 
 // The profile must hold no vtable sites or traces if `version` cannot; the rest that it lacks is left out.
-Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each = one_by_one, const WriteHeap& write_heap = {});
+Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each = one_by_one,
+                     const WriteHeap& write_heap = {});
 
 }  // namespace profuse::instr

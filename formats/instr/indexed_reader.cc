@@ -12,7 +12,8 @@ namespace {
 
 class IndexedReader {
  public:
-  IndexedReader(std::string_view bytes, const Limits& limits, RecordList& out) : file_(bytes), limits_(&limits), out_(&out) {}
+  IndexedReader(std::string_view bytes, const Limits& limits, RecordList& out)
+      : file_(bytes), limits_(&limits), out_(&out) {}
 
   void read() {
     Reader in = file_;
@@ -22,7 +23,9 @@ class IndexedReader {
     if (const u64 hash_type = in.read<u64>("the header"); hash_type != 0) {
       throw damaged(hash_place, "names are hashed by method {}, but only 0, MD5, exists", hash_type);
     }
-    const auto offset = [&](u32 first_version) { return out_->version >= first_version ? in.read<u64>("the header") : 0; };
+    const auto offset = [&](u32 first_version) {
+      return out_->version >= first_version ? in.read<u64>("the header") : 0;
+    };
     const u64 buckets_offset = offset(0);
     const u64 heap_offset = offset(since::memprof);
     const u64 binary_ids_offset = offset(since::binary_ids);
@@ -41,10 +44,12 @@ class IndexedReader {
       });
     }
     if (vtable_names_offset != 0) {
-      read_section(vtable_names_offset, "the vtable names",
-                   [&](Reader& names) { out_->vtable_names = read_names(sized_section(names, "the vtable names")); });
+      read_section(vtable_names_offset, "the vtable names", [&](Reader& names) {
+        out_->vtable_names = read_names(sized_section(names, "the vtable names"));
+      });
     }
-    if (traces_offset != 0) read_section(traces_offset, "the temporal traces", [&](Reader& traces) { read_traces(traces); });
+    if (traces_offset != 0)
+      read_section(traces_offset, "the temporal traces", [&](Reader& traces) { read_traces(traces); });
   }
 
  private:
@@ -55,7 +60,8 @@ class IndexedReader {
     out_->version = static_cast<u32>(word);
     out_->flags = word - out_->version;
     if (out_->version == 0 || out_->version > newest_indexed_version) {
-      throw Error(place, "unknown indexed profile version {}; profuse reads versions 1 to {}", out_->version, newest_indexed_version)
+      throw Error(place, "unknown indexed profile version {}; profuse reads versions 1 to {}", out_->version,
+                  newest_indexed_version)
           .with_cure("if a newer tool wrote it, update profuse");
     }
     if (const u64 unknown = out_->flags & ~(flag::of_raw_files | flag::heap)) {
@@ -78,20 +84,31 @@ class IndexedReader {
     out_->end = std::max(out_->end, in.place().number);
   }
 
-  static Reader sized_section(Reader& in, const char* name) { return in.within(in.padded(in.read<u64>(name), name), name); }
+  static Reader sized_section(Reader& in, const char* name) {
+    return in.within(in.padded(in.read<u64>(name), name), name);
+  }
 
   void read_entry(Reader& in) {
+    // Each entry says where the next starts, so without this every one would wait for memory.
+    constexpr size_t ahead = 2048;
+    if (in.rest().size() > ahead) prefetch(&in.rest()[ahead], 320);
     const char* header = in.bytes(3 * sizeof(u64), "a function's entry").data();
     const std::string_view name = in.bytes(load<u64>(header + 8), "a function's name");
     limits_->check_name(name, in.place_of(name.data()));
     Reader data = in.within(in.bytes(load<u64>(header + 16), "a function's records"), "its entry");
-    while (!data.empty()) read_record(data, out_->records.emplace_back(ListedRecord{name, load<u64>(header)}));
+    while (!data.empty()) {
+      ListedRecord& record = out_->records.emplace_back();
+      record.name = name;
+      record.name_hash = load<u64>(header);
+      read_record(data, record);
+    }
   }
 
   void read_record(Reader& in, ListedRecord& record) {
     const auto index = static_cast<u32>(out_->records.size() - 1);
     record.hash = in.read<u64>("a function hash");
-    const u64 counters = out_->version == 1 ? in.rest().size() / sizeof(u64) : in.read<u64>("the number of counters");
+    const u64 counters =
+        out_->version == 1 ? in.rest().size() / sizeof(u64) : in.read<u64>("the number of counters");
     if (counters == 0 || counters > std::numeric_limits<u32>::max()) {
       throw damaged(in.place(), "the number of counters, before this point, is {}", counters);
     }
@@ -119,7 +136,8 @@ class IndexedReader {
     if (size > std::numeric_limits<u32>::max()) throw damaged(in.place(), "a bitmap claims {} bytes", size);
     record.bitmap_size = static_cast<u32>(size);
     const bool is_packed = out_->version >= since::packed_bitmaps;
-    const std::string_view bytes = is_packed ? in.padded(size, "a bitmap") : in.array(size, sizeof(u64), "a bitmap");
+    const std::string_view bytes =
+        is_packed ? in.padded(size, "a bitmap") : in.array(size, sizeof(u64), "a bitmap");
     for (size_t i = 0; i < size; ++i) out_->bitmaps.push_back(bytes[is_packed ? i : i * sizeof(u64)]);
   }
 
@@ -128,7 +146,8 @@ class IndexedReader {
     out_->traces.stream_size = in.read<u64>("the traces' stream size");
     for (; count > 0; --count) {
       Trace& trace = out_->traces.sample.emplace_back(Trace{in.read<u64>("a trace's weight")});
-      for (u64 length = in.read<u64>("a trace's length"); length > 0; --length) trace.functions.push_back(in.read<u64>("a trace"));
+      for (u64 length = in.read<u64>("a trace's length"); length > 0; --length)
+        trace.functions.push_back(in.read<u64>("a trace"));
     }
   }
 

@@ -11,19 +11,20 @@
 namespace profuse::instr {
 namespace {
 
-  void write_summary(Writer& out, const Summary& summary) {
-    const std::array<u64, 6> fields = {summary.functions,        summary.counts.size(), summary.largest_first,
-                                       summary.counts.largest(), summary.largest_other, narrow(summary.counts.total())};
-    const Cutoffs cutoffs = summary.counts.cutoffs();
-    out.write<u64>(fields.size());
-    out.write<u64>(cutoffs.size());
-    for (const u64 field : fields) out.write<u64>(field);
-    for (const Cutoff& cutoff : cutoffs) {
-      out.write<u64>(cutoff.per_million);
-      out.write<u64>(cutoff.least);
-      out.write<u64>(cutoff.counts);
-    }
+void write_summary(Writer& out, const Summary& summary) {
+  const std::array<u64, 6> fields = {summary.functions,     summary.counts.size(),
+                                     summary.largest_first, summary.counts.largest(),
+                                     summary.largest_other, narrow(summary.counts.total())};
+  const Cutoffs cutoffs = summary.counts.cutoffs();
+  out.write<u64>(fields.size());
+  out.write<u64>(cutoffs.size());
+  for (const u64 field : fields) out.write<u64>(field);
+  for (const Cutoff& cutoff : cutoffs) {
+    out.write<u64>(cutoff.per_million);
+    out.write<u64>(cutoff.least);
+    out.write<u64>(cutoff.counts);
   }
+}
 
 // What one pass over a part's records gathers.
 struct Survey {
@@ -41,6 +42,10 @@ u64 size_at_most(const Record& record) {
 
 Survey survey(std::span<const Record> records) {
   Survey found;
+  for (const Record& record : records) {
+    prefetch(record.name, sizeof(Name));
+    prefetch(record.counts.data());
+  }
   for_each_run(
       records, [](const Record& a, const Record& b) { return a.name == b.name; },
       [&](std::span<const Record> entry) {
@@ -72,7 +77,8 @@ Survey survey(const Profile& profile, ForEach for_each) {
 void write_uniformity(Writer& out, std::span<const Uniformity> blocks) {
   std::string bits((blocks.size() + 7) / 8, '\xff');
   for (size_t i = 0; i < blocks.size(); ++i) {
-    if (!blocks[i].is_uniform()) bits[i / 8] = static_cast<char>(static_cast<u8>(bits[i / 8]) & ~(1U << i % 8));
+    if (!blocks[i].is_uniform())
+      bits[i / 8] = static_cast<char>(static_cast<u8>(bits[i / 8]) & ~(1U << i % 8));
   }
   out.write<u64>(bits.size());
   out.padded(bits);
@@ -155,7 +161,13 @@ Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each, cons
 
   HashTable table = write_hash_table(
       whole.items, head.size(), [&](size_t i, Writer& out) { write_entry(out, whole.entries[i], version); },
-      for_each);
+      for_each,
+      [&](size_t i) {
+        const Record& record = whole.entries[i].front();
+        prefetch(&record, sizeof record);
+        prefetch(record.name);
+        prefetch(record.counts.data());
+      });
   head.patch<u64>(table_field, table.bucket_array_offset);
 
   Pieces body = std::move(table.bytes);
@@ -169,7 +181,8 @@ Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each, cons
   }
   if (version >= since::binary_ids) add_section(binary_ids_field, binary_id_section(profile.binary_ids));
   if (version >= since::vtables) {
-    add_section(vtable_names_field, sized_section(write_names({profile.vtable_names.begin(), profile.vtable_names.end()})));
+    add_section(vtable_names_field,
+                sized_section(write_names({profile.vtable_names.begin(), profile.vtable_names.end()})));
   }
   if ((profile.flags & flag::temporal) != 0) add_section(traces_field, traces_section(profile.traces));
   body.insert(body.begin(), head.take());

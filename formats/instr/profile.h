@@ -85,7 +85,9 @@ struct Record {
 };
 
 // Marks do not add: hot, the larger, wins over warm.
-constexpr u64 combined(u64 a, u64 b, bool is_pseudo) { return is_pseudo ? std::max(a, b) : saturating_add(a, b); }
+constexpr u64 combined(u64 a, u64 b, bool is_pseudo) {
+  return is_pseudo ? std::max(a, b) : saturating_add(a, b);
+}
 
 // The order in which one run first called its functions.
 struct Trace {

@@ -82,7 +82,8 @@ const char* RawImage::uniform_counters_of(size_t index, u64 count) const {
   const i64 offset = format.distance(format.pointer(pointer) - uniform_delta + index * format.fields.size);
   const u64 all = load<u32>(record(index) + format.fields.counter_count, format.order);
   if (offset < 0 || static_cast<u64>(offset) + all * sizeof(u64) > uniform_counters.size()) {
-    throw damaged(place_of(pointer), "{} uniform counters at offset {} lie outside their section", all, offset);
+    throw damaged(place_of(pointer), "{} uniform counters at offset {} lie outside their section", all,
+                  offset);
   }
   return uniform_counters.data() + offset + (all - count) * sizeof(u64);
 }

@@ -88,7 +88,7 @@ struct RawImage {
   }
   [[nodiscard]] i64 bitmap_offset(size_t index) const {
     return format.distance(format.pointer(record(index) + format.fields.bitmap_pointer) - bitmap_delta +
- (format.is_correlated ? 0 : index * format.fields.size));
+                           (format.is_correlated ? 0 : index * format.fields.size));
   }
   // The last `count` of a record's, past any timestamp. Throws an Error if they lie outside their section.
   [[nodiscard]] const char* uniform_counters_of(size_t index, u64 count) const;

@@ -1,5 +1,5 @@
-// What a reader makes of an indexed or text profile. The lists are used again for file after file, so that reading
-// allocates nothing. A function may come twice.
+// What a reader makes of an indexed or text profile. The lists are used again for file after file, so that
+// reading allocates nothing. A function may come twice.
 #pragma once
 
 #include <string>

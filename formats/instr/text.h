@@ -4,8 +4,8 @@
 //            :single_byte_coverage, and :temporal_prof_traces with the traces
 //   traces   how many; the stream size; for each a weight, and a line of names with a comma after each
 //   record   name; function hash; how many counters, and the counts; optionally $SIZE and the bitmap's bytes;
-//            optionally how many kinds of value, and for each its number, how many sites, and for each site how many
-//            values and a line TARGET:COUNT for each
+//            optionally how many kinds of value, and for each its number, how many sites, and for each site
+//            how many values and a line TARGET:COUNT for each
 //
 // Hashes, bitmaps and the numbers of traces may be hexadecimal after 0x, or octal after 0.
 #pragma once

@@ -43,9 +43,11 @@ class TextReader {
     return taken_ = std::exchange(next_, take_item(rest_));
   }
 
-  static u64 number_in(std::string_view text, const char* what, Radix radix = Radix::decimal, u64 most = saturated) {
+  static u64 number_in(std::string_view text, const char* what, Radix radix = Radix::decimal,
+                       u64 most = saturated) {
     const std::optional<u64> number = parse(text, radix);
-    if (!number || *number > most) throw damaged({}, "'{}' should be {}: a whole number up to {}", excerpt(text), what, most);
+    if (!number || *number > most)
+      throw damaged({}, "'{}' should be {}: a whole number up to {}", excerpt(text), what, most);
     return *number;
   }
   u64 number(const char* what, Radix radix = Radix::decimal, u64 most = saturated) {
@@ -72,7 +74,8 @@ class TextReader {
       flags |= flag::temporal;
       read_traces();
     } else if (name != "fe") {
-      throw Error("invalid instrumentation profile data (bad header): the flag '{}' is unknown", excerpt(taken_))
+      throw Error("invalid instrumentation profile data (bad header): the flag '{}' is unknown",
+                  excerpt(taken_))
           .with_cure("check its spelling; if a newer tool wrote it, update profuse");
     }
   }
@@ -99,8 +102,10 @@ class TextReader {
     for (u32 i = 0; i < record.counters; ++i) out_->counts.push_back(number("a count"));
 
     if (next_.starts_with('$') && parse(next_.substr(1), Radix::any)) {
-      record.bitmap_size = static_cast<u32>(number_in(take("a bitmap").substr(1), "a bitmap's size", Radix::any, most_items));
-      for (u32 i = 0; i < record.bitmap_size; ++i) out_->bitmaps.push_back(static_cast<u8>(number("a bitmap byte", Radix::any, 255)));
+      record.bitmap_size =
+          static_cast<u32>(number_in(take("a bitmap").substr(1), "a bitmap's size", Radix::any, most_items));
+      for (u32 i = 0; i < record.bitmap_size; ++i)
+        out_->bitmaps.push_back(static_cast<u8>(number("a bitmap byte", Radix::any, 255)));
     }
     if (!parse(next_, Radix::decimal)) return;
     const u64 kinds = number("the number of value kinds", Radix::decimal, value_kinds);
@@ -111,14 +116,17 @@ class TextReader {
   void read_sites(ListedRecord& record) {
     const auto kind = static_cast<u16>(number("a value kind", Radix::decimal, value_kinds - 1));
     if (record.sites[kind] != 0) throw damaged({}, "value kind {} is repeated", kind);
-    record.sites[kind] = static_cast<u16>(number("the number of value sites", Radix::decimal, std::numeric_limits<u16>::max()));
+    record.sites[kind] = static_cast<u16>(
+        number("the number of value sites", Radix::decimal, std::numeric_limits<u16>::max()));
     for (u16 site = 0; site < record.sites[kind]; ++site) {
       for (u64 values = number("the number of values"); values > 0; --values) {
         const std::string_view line = take("a value");
         const size_t colon = line.rfind(':');
         if (colon == std::string_view::npos) throw damaged({}, "'{}' should be VALUE:COUNT", excerpt(line));
         out_->values.push_back({static_cast<u32>(out_->records.size() - 1),
-                                {{kind, site}, value_of(line.substr(0, colon), kind), number_in(line.substr(colon + 1), "a count")}});
+                                {{kind, site},
+                                 value_of(line.substr(0, colon), kind),
+                                 number_in(line.substr(colon + 1), "a count")}});
       }
     }
   }
@@ -126,7 +134,8 @@ class TextReader {
   u64 value_of(std::string_view text, u16 kind) {
     if (kind == memory_size) return number_in(text, "a size");
     if (text == unknown_target) return 0;
-    if (kind == vtable && !text.empty() && text.find('\1') == std::string_view::npos) out_->vtable_names.emplace_back(text);
+    if (kind == vtable && !text.empty() && text.find('\1') == std::string_view::npos)
+      out_->vtable_names.emplace_back(text);
     return md5_hash(text);
   }
 
@@ -155,8 +164,8 @@ void read_text(std::string_view bytes, const Limits& limits, RecordList& out) {
 }
 
 bool is_writable_as_text(std::string_view name) {
-  return !name.empty() && name.front() != '#' && name.front() != ':' && name.find('\n') == std::string_view::npos &&
-         !is_blank(name.back()) && !parse(name, Radix::decimal);
+  return !name.empty() && name.front() != '#' && name.front() != ':' &&
+         name.find('\n') == std::string_view::npos && !is_blank(name.back()) && !parse(name, Radix::decimal);
 }
 
 }  // namespace profuse::instr

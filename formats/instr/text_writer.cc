@@ -1,8 +1,8 @@
 // The comment lines are those that llvm-profdata writes, so that the two tools' outputs can be compared.
-#include <fmt/compile.h>
-
 #include <algorithm>
 #include <iterator>
+
+#include <fmt/compile.h>
 
 #include "formats/instr/directory.h"
 #include "formats/instr/text.h"
@@ -38,7 +38,8 @@ std::string write_flags(const Profile& profile, const Directory& directory) {
 
 void write_values(std::string& out, const Record& record, const Directory& directory) {
   constexpr std::array<std::string_view, value_kinds> kind_comments = {
-      "# ValueKind = IPVK_IndirectCallTarget:\n", "# ValueKind = IPVK_MemOPSize:\n", "# ValueKind = IPVK_VTableTarget:\n"};
+      "# ValueKind = IPVK_IndirectCallTarget:\n", "# ValueKind = IPVK_MemOPSize:\n",
+      "# ValueKind = IPVK_VTableTarget:\n"};
   write_number(out, "# Num Value Kinds:\n", value_kinds - std::ranges::count(record.sites, 0));
   for (u16 kind = 0; kind < value_kinds; ++kind) {
     if (record.sites[kind] == 0) continue;
@@ -49,7 +50,8 @@ void write_values(std::string& out, const Record& record, const Directory& direc
       write_number(out, "", values.size());
       for (const SiteValue& value : values) {
         const std::string_view name = directory.name_of(value.value);
-        out += kind == memory_size ? std::to_string(value.value) : std::string(name.empty() ? unknown_target : name);
+        out += kind == memory_size ? std::to_string(value.value)
+                                   : std::string(name.empty() ? unknown_target : name);
         write_number(out, ":", value.count);
       }
     }

@@ -21,8 +21,8 @@ std::string_view take_value_block(Reader& in);
 // That of a function with no sites.
 inline constexpr std::string_view empty_value_block{"\x08\0\0\0\0\0\0\0", 8};
 
-// Calls found(SiteValue) for each value in a block, and returns its site counts. They must be the `expected` ones,
-// if there are any.
+// Calls found(SiteValue) for each value in a block, and returns its site counts. They must be the `expected`
+// ones, if there are any.
 template <class Found>
 SiteCounts read_value_block(Reader block, const SiteCounts* expected, const Found& found) {
   SiteCounts counts{};
@@ -37,7 +37,8 @@ SiteCounts read_value_block(Reader block, const SiteCounts* expected, const Foun
     }
     seen |= 1U << kind;
     counts[kind] = static_cast<u16>(sites);
-    if (sites != counts[kind]) throw damaged(place, "{} value sites are more than a function can have", sites);
+    if (sites != counts[kind])
+      throw damaged(place, "{} value sites are more than a function can have", sites);
     if (expected != nullptr && sites != (*expected)[kind]) {
       throw damaged(place, "value profile data has {} sites of kind {}, but its function has {}", sites, kind,
                     (*expected)[kind]);

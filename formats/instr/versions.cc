@@ -30,13 +30,20 @@ u32 first_release_with(u64 flags) {
   return oldest_llvm_release;
 }
 
+bool HashEvidence::could_learn_from(u64 function_hash) const {
+  if (function_hash >> 60U != 0) return !any_wide_;
+  return (narrow_digests_.size() < enough_digests || function_hash < *narrow_digests_.rbegin()) &&
+         !is_row_of_codes(function_hash);
+}
+
 void HashEvidence::add(u64 function_hash) {
+  if (!could_learn_from(function_hash)) return;
   if (function_hash >> 60U != 0) {
     any_wide_ = true;
-  } else if ((narrow_digests_.size() < enough_digests || function_hash < *narrow_digests_.rbegin()) && !is_row_of_codes(function_hash)) {
-    narrow_digests_.insert(function_hash);
-    if (narrow_digests_.size() > enough_digests) narrow_digests_.erase(*narrow_digests_.rbegin());
+    return;
   }
+  narrow_digests_.insert(function_hash);
+  if (narrow_digests_.size() > enough_digests) narrow_digests_.erase(*narrow_digests_.rbegin());
 }
 
 void HashEvidence::add(const HashEvidence& other) {

@@ -36,6 +36,7 @@ class HashEvidence {
     if (!name.starts_with("_R")) add(function_hash);
   }
   void add(const HashEvidence& other);
+  [[nodiscard]] bool could_learn_from(u64 function_hash) const;
   [[nodiscard]] Scheme scheme() const;
   [[nodiscard]] const std::set<u64>& digests() const { return narrow_digests_; }
 

@@ -56,7 +56,8 @@ bool Block::fit(const Schema& written) {
   }
   if (!overflows) return false;
   for (size_t i = 0; i < fields.size(); ++i) {
-    if (fields[i].rule == Rule::sum && count > 0) values[i] = share_of(values[i], std::max<u128>(scaled, 1), count);
+    if (fields[i].rule == Rule::sum && count > 0)
+      values[i] = share_of(values[i], std::max<u128>(scaled, 1), count);
     values[i] = std::min(values[i], largest_of(fields[i]));
   }
   return true;
@@ -65,7 +66,9 @@ bool Block::fit(const Schema& written) {
 bool Block::is_cold() const {
   constexpr float sparse = 0.05F;  // accesses to a byte in a second
   constexpr float long_lived = 200'000;
-  const auto average = [&](size_t total) { return static_cast<float>(values[total]) / static_cast<float>(values[field::count]); };
+  const auto average = [&](size_t total) {
+    return static_cast<float>(values[total]) / static_cast<float>(values[field::count]);
+  };
   return values[field::count] > 0 && average(field::total_lifetime_density) / 100 < sparse &&
          average(field::total_lifetime) >= long_lived;
 }

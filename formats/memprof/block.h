@@ -59,8 +59,8 @@ inline constexpr size_t histogram_size = 25;
 
 using Schema = std::bitset<fields.size()>;
 // All that a compiler uses.
-inline constexpr Schema default_schema = 1U << field::count | 1U << field::total_size | 1U << field::total_lifetime |
-                                         1U << field::total_lifetime_density;
+inline constexpr Schema default_schema = 1U << field::count | 1U << field::total_size |
+                                         1U << field::total_lifetime | 1U << field::total_lifetime_density;
 inline constexpr Schema full_schema = (1U << fields.size()) - 1;
 
 struct Block {
@@ -85,7 +85,7 @@ struct Block {
 
   std::array<u128, fields.size()> values{};
   std::vector<u64> histogram;  // accesses to each 8 bytes; no indexed profile holds it
-  Schema known;  // an input's schema may lack a field, and its absence is no minimum
+  Schema known;                // an input's schema may lack a field, and its absence is no minimum
 };
 
 }  // namespace profuse::memprof

@@ -8,13 +8,15 @@ DataAccess read_data_access(Reader& in) {
   const Place place = in.place();
   const u64 counted = in.read<u64>("the number of strings");
   const u64 cold = in.read<u64>("the number of cold symbols");
-  const std::vector<std::string> strings =
-      instr::read_names(in.within(in.padded(in.read<u64>("the strings' size"), "the strings"), "the strings"));
+  const std::vector<std::string> strings = instr::read_names(
+      in.within(in.padded(in.read<u64>("the strings' size"), "the strings"), "the strings"));
   if (counted > strings.size() || cold != strings.size() - counted) {
-    throw damaged(place, "the data accesses claim {} and {} strings, but have {}", counted, cold, strings.size());
+    throw damaged(place, "the data accesses claim {} and {} strings, but have {}", counted, cold,
+                  strings.size());
   }
   const auto string_at = [&](u64 index) -> const std::string& {
-    if (index >= counted) throw damaged(in.place(), "string index {}, before this point, is out of range", index);
+    if (index >= counted)
+      throw damaged(in.place(), "string index {}, before this point, is out of range", index);
     return strings[index];
   };
 
@@ -26,7 +28,8 @@ DataAccess read_data_access(Reader& in) {
   for (u64 count = in.read<u64>("the number of data accesses"); count > 0; --count) {
     const u64 id = in.read<u64>("a data access");
     const bool is_literal = in.read<u8>("a data access") != 0;
-    DataAccess::Samples& samples = data.sampled[is_literal ? DataAccess::Key{"", id} : DataAccess::Key{string_at(id)}];
+    DataAccess::Samples& samples =
+        data.sampled[is_literal ? DataAccess::Key{"", id} : DataAccess::Key{string_at(id)}];
     add_to(samples.count, in.read<u64>("a data access"));
     for (u64 locations = in.read<u64>("a data access"); locations > 0; --locations) {
       const std::string& file = string_at(in.read<u64>("a location's file"));

@@ -25,7 +25,8 @@ std::map<Guid, Record> records_of(const Profile& profile) {
   std::map<Guid, Record> records;
   for (size_t i = 0; i < profile.stacks.size(); ++i) {
     const Sites& sites = profile.stacks[i].second;
-    for (const auto& [function, block] : sites.allocations) records[function].allocations.emplace_back(i, &block);
+    for (const auto& [function, block] : sites.allocations)
+      records[function].allocations.emplace_back(i, &block);
     for (const auto& [function, callees] : sites.calls) records[function].calls.emplace_back(i, &callees);
   }
   return records;
@@ -47,7 +48,8 @@ Summary summarise(const Profile& profile) {
 std::string_view canonical_name(std::string_view name) {
   for (const std::string_view suffix : {".llvm.", ".part."}) {
     const size_t start = name.rfind(suffix);
-    if (start != std::string_view::npos && name.rfind('.') == start + suffix.size() - 1) name = name.substr(0, start);
+    if (start != std::string_view::npos && name.rfind('.') == start + suffix.size() - 1)
+      name = name.substr(0, start);
   }
   return name;
 }

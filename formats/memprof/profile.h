@@ -1,7 +1,7 @@
 // The model of a heap profile, once its addresses are symbolised.
 //
-// The stored forms list, for each function, the stacks that concern it. One stack concerns several functions, so
-// here each is kept once, with its functions.
+// The stored forms list, for each function, the stacks that concern it. One stack concerns several functions,
+// so here each is kept once, with its functions.
 #pragma once
 
 #include <map>
@@ -42,7 +42,7 @@ struct Sites {
 // Samples of static data, which MemProf 4 can carry.
 struct DataAccess {
   struct Key {
-    std::string symbol;    // empty for a string literal
+    std::string symbol;  // empty for a string literal
     u64 literal_hash = 0;
 
     friend auto operator<=>(const Key&, const Key&) = default;

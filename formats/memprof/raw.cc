@@ -1,8 +1,8 @@
 #include "formats/memprof/raw.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <span>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "formats/common/reader.h"
 
@@ -18,13 +18,15 @@ using Stacks = absl::flat_hash_map<u64, std::string_view>;
 
 u64 read_version(Reader& file) {
   if (const Place place = file.place(); !magic.starts_with(file.rest().substr(0, magic.size()))) {
-    throw damaged(place, "the {} bytes after the last dump do not start with MemProf's magic", file.rest().size());
+    throw damaged(place, "the {} bytes after the last dump do not start with MemProf's magic",
+                  file.rest().size());
   }
   file.bytes(magic.size(), "a dump's header");
   const Place place = file.place();
   const u64 version = file.read<u64>("a dump's header");
   if (version == 1 || version == 2) {
-    throw Error(place, "MemProf raw version {} carries no build id, so its binary cannot be identified", version)
+    throw Error(place, "MemProf raw version {} carries no build id, so its binary cannot be identified",
+                version)
         .with_cure("profile with clang 17 or later");
   }
   if (version < 3 || version > 5) {
@@ -56,7 +58,8 @@ Stacks read_stacks(Reader in) {
     const Place place = in.place();
     const u64 id = in.read<u64>("a stack's id");
     const std::string_view addresses = in.array(in.read<u64>("a stack's depth"), sizeof(u64), "a stack");
-    if (const auto [known, is_new] = stacks.try_emplace(id, addresses); !is_new && known->second != addresses) {
+    if (const auto [known, is_new] = stacks.try_emplace(id, addresses);
+        !is_new && known->second != addresses) {
       throw damaged(place, "two different stacks have the id {}", id);
     }
   }
@@ -76,7 +79,8 @@ std::vector<RawContext> read_blocks(Reader in, u64 version, const Stacks& stacks
     context.addresses = stack->second;
     context.block = in.bytes(block_size, "a block").data();
     if (version < 4) continue;
-    context.histogram = in.array(load<u32>(context.block + histogram_size_offset), version == 4 ? 8 : 2, "a histogram");
+    context.histogram =
+        in.array(load<u32>(context.block + histogram_size_offset), version == 4 ? 8 : 2, "a histogram");
   }
   return contexts;
 }
@@ -103,7 +107,8 @@ Dump read_dump(Reader& file) {
     return file.within(bytes.substr(offsets.at(i), offsets.at(i + 1) - offsets.at(i)), name);
   };
   dump.segments = read_segments(part(0, "the dump's segments"));
-  dump.contexts = read_blocks(part(1, "the dump's blocks"), dump.version, read_stacks(part(2, "the dump's stacks")));
+  dump.contexts =
+      read_blocks(part(1, "the dump's blocks"), dump.version, read_stacks(part(2, "the dump's stacks")));
   return dump;
 }
 
@@ -129,7 +134,9 @@ std::vector<u64> Dump::histogram_of(const RawContext& context) const {
 }
 
 // The seventh byte is the first that differs from a counter profile's magic.
-bool looks_like_raw(std::string_view bytes) { return bytes.size() >= 7 && magic.starts_with(bytes.substr(0, magic.size())); }
+bool looks_like_raw(std::string_view bytes) {
+  return bytes.size() >= 7 && magic.starts_with(bytes.substr(0, magic.size()));
+}
 
 std::vector<Dump> read_raw(std::string_view bytes) {
   std::vector<Dump> dumps;

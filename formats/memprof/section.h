@@ -1,24 +1,29 @@
-// The heap section of an indexed profile. Integers are u64 unless said otherwise; offsets count from the start of
-// the file; tables are those of instr/hash_table.h.
+// The heap section of an indexed profile. Integers are u64 unless said otherwise; offsets count from the
+// start of the file; tables are those of instr/hash_table.h.
 //
 //   version 2   2; offsets of the record buckets, frame items, frame buckets, stack items, stack buckets;
 //               schema; record table; frame table; stack table
-//   version 3   3; offsets of the radix array, record items, record buckets; schema; frames; radix array; record table
-//   version 4   as 3, with the offset of the data accesses (or 0) and a summary before the schema, and the data
+//   version 3   3; offsets of the radix array, record items, record buckets; schema; frames; radix array;
+//   record table version 4   as 3, with the offset of the data accesses (or 0) and a summary before the
+//   schema, and the data
 //               accesses at the end
 //
 //   schema      how many fields, and their ids
 //   frame       GUID, u32 line offset, u32 column, u8 is inline
 //   table item  hash, 8 (but not in the stack table), data length, key (the hash again), data
-//   record      how many allocation sites, each a stack and the schema's fields; how many call sites, each a stack
+//   record      how many allocation sites, each a stack and the schema's fields; how many call sites, each a
+//   stack
 //               and, in version 4, a counted list of callee GUIDs
-//   stack       version 2: the key of an item that lists frames' keys. Later: the u32 index in the radix array of a
-//               depth, after which that many frame indexes follow, innermost first. A word -K among them stands for
-//               the frames from K words further on, so that stacks share their outer frames.
-//   summary     u32 6; contexts, cold ones, hot ones, and the largest total size of a cold, another and a hot one
-//   data access how many strings, and cold symbols; a padded names chunk of the strings and then the cold symbols
-//               again, after its size; a counted list of cold literals' hashes; how many records, each a string's
-//               index or a hash, u8 is a hash, a count, and a counted list of string index and u32 line
+//   stack       version 2: the key of an item that lists frames' keys. Later: the u32 index in the radix
+//   array of a
+//               depth, after which that many frame indexes follow, innermost first. A word -K among them
+//               stands for the frames from K words further on, so that stacks share their outer frames.
+//   summary     u32 6; contexts, cold ones, hot ones, and the largest total size of a cold, another and a hot
+//   one data access how many strings, and cold symbols; a padded names chunk of the strings and then the cold
+//   symbols
+//               again, after its size; a counted list of cold literals' hashes; how many records, each a
+//               string's index or a hash, u8 is a hash, a count, and a counted list of string index and u32
+//               line
 #pragma once
 
 #include "formats/common/for_each.h"

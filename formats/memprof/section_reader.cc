@@ -9,7 +9,9 @@ namespace {
 // Stacks share frames in the file but not here. Real ones come to under one frame for each byte.
 constexpr u64 most_frames_for_each_byte = 16;
 
-Frame frame_at(const char* bytes) { return {load<u64>(bytes), load<u32>(bytes + 8), load<u32>(bytes + 12), bytes[16] != 0}; }
+Frame frame_at(const char* bytes) {
+  return {load<u64>(bytes), load<u32>(bytes + 8), load<u32>(bytes + 12), bytes[16] != 0};
+}
 
 class SectionReader {
  public:
@@ -43,9 +45,11 @@ class SectionReader {
     const Reader stack_items = next_offset("the stacks");
     const Reader stack_buckets = next_offset("the stacks");
     read_schema();
-    read_table(frame_items, frame_buckets, true,
-               [&](u64 key, Reader data) { frames_by_key_[key] = frame_at(data.bytes(frame_size, "a frame").data()); });
-    read_table(stack_items, stack_buckets, false, [&](u64 key, Reader data) { stacks_by_key_[key] = data.rest(); });
+    read_table(frame_items, frame_buckets, true, [&](u64 key, Reader data) {
+      frames_by_key_[key] = frame_at(data.bytes(frame_size, "a frame").data());
+    });
+    read_table(stack_items, stack_buckets, false,
+               [&](u64 key, Reader data) { stacks_by_key_[key] = data.rest(); });
     read_table(in_, record_buckets, true, [&](Guid function, Reader data) { read_record(function, data); });
   }
 
@@ -61,7 +65,8 @@ class SectionReader {
     read_schema();
     frames_ = in_.up_to(radix, "the frames");
     radix_ = radix.up_to(record_items, "the stacks");
-    read_table(record_items, record_buckets, true, [&](Guid function, Reader data) { read_record(function, data); });
+    read_table(record_items, record_buckets, true,
+               [&](Guid function, Reader data) { read_record(function, data); });
     if (data_offset == 0) return;
     Reader data = file_.at(data_offset, "the data accesses");
     section_.profile.data = read_data_access(data);
@@ -113,14 +118,17 @@ class SectionReader {
 
   Sites& read_stack(Reader& in) {
     const Place place = in.place();
-    const u64 reference = section_.version == 2 ? in.read<u64>("a stack's key") : in.read<u32>("a stack's index");
+    const u64 reference =
+        section_.version == 2 ? in.read<u64>("a stack's key") : in.read<u32>("a stack's index");
     auto& stacks = section_.profile.stacks;
     const auto [known, is_new] = positions_.try_emplace(reference, stacks.size());
     if (is_new) {
-      stacks.emplace_back(section_.version == 2 ? stack_by_key(reference, place) : stack_at(reference, place), Sites());
+      stacks.emplace_back(section_.version == 2 ? stack_by_key(reference, place) : stack_at(reference, place),
+                          Sites());
       frames_made_ += stacks.back().first.size();
       if (frames_made_ > most_frames_for_each_byte * file_.rest().size()) {
-        throw damaged(place, "the stacks come to {} frames, in a file of {} bytes", frames_made_, file_.rest().size());
+        throw damaged(place, "the stacks come to {} frames, in a file of {} bytes", frames_made_,
+                      file_.rest().size());
       }
     }
     return stacks[known->second].second;
@@ -132,7 +140,8 @@ class SectionReader {
     Stack stack;
     for (Reader keys = file_.within(stored->second, "its stack"); !keys.empty();) {
       const auto frame = frames_by_key_.find(keys.read<u64>("a frame's key"));
-      if (frame == frames_by_key_.end()) throw damaged(keys.place(), "no frame has the key before this point");
+      if (frame == frames_by_key_.end())
+        throw damaged(keys.place(), "no frame has the key before this point");
       stack.push_back(frame->second);
     }
     return stack;
@@ -147,7 +156,8 @@ class SectionReader {
     for (u32 depth = word(index++); depth > 0; --depth, ++index) {
       if (static_cast<i32>(word(index)) < 0) index += (u64{1} << 32U) - word(index);
       const u64 frame = word(index);
-      if (frame >= frames_.size() / frame_size) throw damaged(place, "this stack has frame {}, which is out of range", frame);
+      if (frame >= frames_.size() / frame_size)
+        throw damaged(place, "this stack has frame {}, which is out of range", frame);
       stack.push_back(frame_at(&frames_[frame * frame_size]));
     }
     return stack;

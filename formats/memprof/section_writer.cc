@@ -1,7 +1,7 @@
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <numeric>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "formats/instr/hash_table.h"
 #include "formats/memprof/section.h"
@@ -27,7 +27,8 @@ struct NumberedStacks {
   std::vector<std::vector<u32>> stacks;
 };
 
-// Built backwards, from the outermost frame to the depth, so that a stack can refer to one that is already there.
+// Built backwards, from the outermost frame to the depth, so that a stack can refer to one that is already
+// there.
 struct RadixArray {
   explicit RadixArray(const std::vector<std::vector<u32>>& stacks) : starts(stacks.size()) {
     std::vector<size_t> order(stacks.size());
@@ -106,10 +107,12 @@ class SectionWriter {
     };
     write_records([](Writer& out, size_t stack) { out.write<u64>(stack + 1); });
     note_offset(here());
-    write_table(keys_for(numbered_.frames.size()), true, [&](size_t i, Writer& out) { write_frame(out, numbered_.frames[i]); });
+    write_table(keys_for(numbered_.frames.size()), true,
+                [&](size_t i, Writer& out) { write_frame(out, numbered_.frames[i]); });
     note_offset(here());
     write_table(keys_for(numbered_.stacks.size()), false, [&](size_t i, Writer& out) {
-      std::for_each(numbered_.stacks[i].rbegin(), numbered_.stacks[i].rend(), [&](u32 frame) { out.write<u64>(frame + 1); });
+      std::for_each(numbered_.stacks[i].rbegin(), numbered_.stacks[i].rend(),
+                    [&](u32 frame) { out.write<u64>(frame + 1); });
     });
   }
 

@@ -1,9 +1,10 @@
+#include "formats/common/yaml_reader.h"
+
 #include <algorithm>
 
 #include "formats/common/counts.h"
 #include "formats/common/name.h"
 #include "formats/common/text.h"
-#include "formats/common/yaml_reader.h"
 #include "formats/memprof/yaml.h"
 
 namespace profuse::memprof {
@@ -16,9 +17,11 @@ Guid read_guid(yaml::Reader& in) {
   const Place place = in.place();
   const std::string text = in.text();
   if (!text.starts_with("0x") && !text.starts_with("0X") && !parse_number(text)) return md5_hash(text);
-  const std::optional<Guid> guid = parse_number(text) ? std::nullopt : parse_number(std::string_view(text).substr(2), 16);
+  const std::optional<Guid> guid =
+      parse_number(text) ? std::nullopt : parse_number(std::string_view(text).substr(2), 16);
   if (!guid) {
-    throw Error(place, "'{}' is not a GUID", excerpt(text)).with_cure("give 64 bits in hexadecimal, after 0x, or a name");
+    throw Error(place, "'{}' is not a GUID", excerpt(text))
+        .with_cure("give 64 bits in hexadecimal, after 0x, or a name");
   }
   return *guid;
 }
@@ -37,8 +40,9 @@ Stack read_stack(yaml::Reader& in) {
   Stack stack;
   in.list([&] {
     Frame& frame = stack.emplace_back();
-    in.map(required("Function", [&] { frame.function = read_guid(in); }), required("LineOffset", frame.line_offset),
-           required("Column", frame.column), required("IsInlineFrame", frame.is_inline));
+    in.map(required("Function", [&] { frame.function = read_guid(in); }),
+           required("LineOffset", frame.line_offset), required("Column", frame.column),
+           required("IsInlineFrame", frame.is_inline));
   });
   return stack;
 }
@@ -72,10 +76,12 @@ void read_record(yaml::Reader& in, Profile& profile) {
     in.map(required("Frames", [&] { site.first = read_stack(in); }),
            optional("CalleeGuids", [&] { in.list([&] { site.second.insert(read_guid(in)); }); }));
   };
-  in.map(required("GUID", [&] { function = read_guid(in); }), optional("AllocSites", [&] { in.list(allocation); }),
-         optional("CallSites", [&] { in.list(call); }));
-  for (auto& [stack, block] : allocations) profile.stacks.emplace_back(std::move(stack), Sites{.allocations = {{function, block}}});
-  for (auto& [stack, callees] : calls) profile.stacks.emplace_back(std::move(stack), Sites{.calls = {{function, callees}}});
+  in.map(required("GUID", [&] { function = read_guid(in); }),
+         optional("AllocSites", [&] { in.list(allocation); }), optional("CallSites", [&] { in.list(call); }));
+  for (auto& [stack, block] : allocations)
+    profile.stacks.emplace_back(std::move(stack), Sites{.allocations = {{function, block}}});
+  for (auto& [stack, callees] : calls)
+    profile.stacks.emplace_back(std::move(stack), Sites{.calls = {{function, callees}}});
 }
 
 void read_sampled(yaml::Reader& in, DataAccess& data) {
@@ -89,15 +95,16 @@ void read_sampled(yaml::Reader& in, DataAccess& data) {
     samples.locations.insert(found);
   };
   in.map(optional("Symbol", [&] { ++names, key.symbol = canonical_name(read_listable(in)); }),
-         optional("Hash", [&] { ++names, key.literal_hash = in.number(); }), optional("AccessCount", samples.count),
-         optional("Locations", [&] { in.list(location); }));
+         optional("Hash", [&] { ++names, key.literal_hash = in.number(); }),
+         optional("AccessCount", samples.count), optional("Locations", [&] { in.list(location); }));
   if (names != 1) throw damaged(place, "a sampled record needs either a Symbol or a Hash");
   data.add({.sampled = {{key, samples}}, .cold_symbols = {}, .cold_literals = {}});
 }
 
 void read_data(yaml::Reader& in, DataAccess& data) {
   in.map(optional("SampledRecords", [&] { in.list([&] { read_sampled(in, data); }); }),
-         optional("KnownColdSymbols", [&] { in.list([&] { data.cold_symbols.emplace(canonical_name(read_listable(in))); }); }),
+         optional("KnownColdSymbols",
+                  [&] { in.list([&] { data.cold_symbols.emplace(canonical_name(read_listable(in))); }); }),
          optional("KnownColdStrHashes", [&] { in.list([&] { data.cold_literals.insert(in.number()); }); }));
 }
 

@@ -10,8 +10,8 @@ namespace {
 void write_frames(std::string& out, std::string_view key, const Stack& stack) {
   out += fmt::format("      - {}:{}\n", key, stack.empty() ? " []" : "");
   for (const Frame& frame : stack) {
-    out += fmt::format("          - {{ Function: {:#x}, LineOffset: {}, Column: {}, IsInlineFrame: {} }}\n", frame.function,
-                       frame.line_offset, frame.column, frame.is_inline);
+    out += fmt::format("          - {{ Function: {:#x}, LineOffset: {}, Column: {}, IsInlineFrame: {} }}\n",
+                       frame.function, frame.line_offset, frame.column, frame.is_inline);
   }
 }
 
@@ -19,15 +19,19 @@ void write_data(std::string& out, const DataAccess& data) {
   out += "DataAccessProfiles:\n";
   if (!data.sampled.empty()) out += "  SampledRecords:\n";
   for (const auto& [key, samples] : data.sampled) {
-    out += key.symbol.empty() ? fmt::format("    - Hash:            {}\n", key.literal_hash) : fmt::format("    - Symbol:          {}\n", yaml::quote(key.symbol));
-    out += fmt::format("      AccessCount:     {}\n{}", samples.count, samples.locations.empty() ? "" : "      Locations:\n");
+    out += key.symbol.empty() ? fmt::format("    - Hash:            {}\n", key.literal_hash)
+                              : fmt::format("    - Symbol:          {}\n", yaml::quote(key.symbol));
+    out += fmt::format("      AccessCount:     {}\n{}", samples.count,
+                       samples.locations.empty() ? "" : "      Locations:\n");
     for (const auto& [file, line] : samples.locations) {
-      out += fmt::format("        - FileName:        {}\n          Line:            {}\n", yaml::quote(file), line);
+      out += fmt::format("        - FileName:        {}\n          Line:            {}\n", yaml::quote(file),
+                         line);
     }
   }
   if (!data.cold_symbols.empty()) out += "  KnownColdSymbols:\n";
   for (const std::string& symbol : data.cold_symbols) out += fmt::format("    - {}\n", yaml::quote(symbol));
-  if (!data.cold_literals.empty()) out += fmt::format("  KnownColdStrHashes: [ {} ]\n", fmt::join(data.cold_literals, ", "));
+  if (!data.cold_literals.empty())
+    out += fmt::format("  KnownColdStrHashes: [ {} ]\n", fmt::join(data.cold_literals, ", "));
 }
 
 }  // namespace
@@ -36,19 +40,24 @@ void write_allocation(std::string& out, const Stack& stack, const Block& block, 
   write_frames(out, "Callstack", stack);
   out += "        MemInfoBlock:\n";
   for (size_t i = 0; i < fields.size(); ++i) {
-    if (schema[i]) out += fmt::format("          {:<16} {}\n", fmt::format("{}:", fields[i].name), narrow(block.values[i]));
+    if (schema[i])
+      out +=
+          fmt::format("          {:<16} {}\n", fmt::format("{}:", fields[i].name), narrow(block.values[i]));
   }
 }
 
 std::string write_yaml(const Profile& profile) {
   std::string out = profile.stacks.empty() ? "---\nHeapProfileRecords: []\n" : "---\nHeapProfileRecords:\n";
   for (const auto& [function, record] : records_of(profile)) {
-    out += fmt::format("  - GUID:            {:#x}\n{}", function, record.allocations.empty() ? "" : "    AllocSites:\n");
-    for (const auto& [stack, block] : record.allocations) write_allocation(out, profile.stacks[stack].first, *block, profile.schema);
+    out += fmt::format("  - GUID:            {:#x}\n{}", function,
+                       record.allocations.empty() ? "" : "    AllocSites:\n");
+    for (const auto& [stack, block] : record.allocations)
+      write_allocation(out, profile.stacks[stack].first, *block, profile.schema);
     if (!record.calls.empty()) out += "    CallSites:\n";
     for (const auto& [stack, callees] : record.calls) {
       write_frames(out, "Frames", profile.stacks[stack].first);
-      if (!callees->empty()) out += fmt::format("        CalleeGuids:     [ {:#x} ]\n", fmt::join(*callees, ", "));
+      if (!callees->empty())
+        out += fmt::format("        CalleeGuids:     [ {:#x} ]\n", fmt::join(*callees, ", "));
     }
   }
   if (!profile.data.empty()) write_data(out, profile.data);

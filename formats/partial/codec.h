@@ -116,7 +116,8 @@ class Decoder {
     } else if constexpr (requires { value.to_ullong(); }) {
       value = read<u64>();
     } else if constexpr (Listed<T>) {
-      for (u64 count = read<u64>(); count > 0; --count) value.insert(value.end(), read<typename Item<T>::Type>());
+      for (u64 count = read<u64>(); count > 0; --count)
+        value.insert(value.end(), read<typename Item<T>::Type>());
     } else if constexpr (Fixed<T>) {
       for (auto& item : value) get(item);
     } else {

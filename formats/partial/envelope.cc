@@ -18,7 +18,9 @@ struct Members<Skipped> {
 };
 template <>
 struct Members<Ledger> {
-  static auto of(auto& ledger) { return std::tie(ledger.merged, ledger.merged_bytes, ledger.formats, ledger.skipped); }
+  static auto of(auto& ledger) {
+    return std::tie(ledger.merged, ledger.merged_bytes, ledger.formats, ledger.skipped);
+  }
 };
 
 void Ledger::add(const Ledger& other) {
@@ -28,7 +30,9 @@ void Ledger::add(const Ledger& other) {
   skipped.insert(skipped.end(), other.skipped.begin(), other.skipped.end());
 }
 
-bool looks_like(std::string_view bytes) { return !bytes.empty() && magic.starts_with(bytes.substr(0, magic.size())); }
+bool looks_like(std::string_view bytes) {
+  return !bytes.empty() && magic.starts_with(bytes.substr(0, magic.size()));
+}
 
 std::string header() {
   Writer out;
@@ -42,7 +46,8 @@ std::string_view frame_of(std::string_view bytes) {
   in.bytes(magic.size(), "the header");
   const Place place = in.place();
   if (const u32 found = in.read<u32>("the header"); found != version) {
-    throw Error(place, "this is a partial merge of version {}, and this profuse reads version {}", found, version)
+    throw Error(place, "this is a partial merge of version {}, and this profuse reads version {}", found,
+                version)
         .with_cure("merge it with the profuse that wrote it, or a later one");
   }
   in.require(1, 1, "the compressed content");

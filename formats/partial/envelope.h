@@ -2,11 +2,12 @@
 //
 //   "\x89PROFUSE", u32 version (1), then one zstd frame with a checksum. It holds, as codec.h stores them:
 //
-//   merged files, their bytes;  the number of files in each format;  for each skipped file its path, reason, bytes,
-//   and whether it was empty;  and, to the end, the family's payload, which is nothing if no file had a record
+//   merged files, their bytes;  the number of files in each format;  for each skipped file its path, reason,
+//   bytes, and whether it was empty;  and, to the end, the family's payload, which is nothing if no file had
+//   a record
 //
-// BOLT's payload is its own fdata or YAML. Those of the others are in stages/merge/*_partial.h. Every version must stay
-// readable.
+// BOLT's payload is its own fdata or YAML. Those of the others are in stages/merge/*_partial.h. Every version
+// must stay readable.
 #pragma once
 
 #include <map>

@@ -1,19 +1,23 @@
 // LLVM's binary sample profiles. Numbers are ULEB128 unless said otherwise.
 //
 //   raw binary   magic, version (103), summary, names, then functions to the end of the file
-//   extbinary    magic, version; u64 how many sections, and for each u64 type, flags, offset, size; the sections
+//   extbinary    magic, version; u64 how many sections, and for each u64 type, flags, offset, size; the
+//   sections
 //
-//   summary      total, largest count, largest head count, how many counts, functions and cutoffs; three numbers for
+//   summary      total, largest count, largest head count, how many counts, functions and cutoffs; three
+//   numbers for
 //                each cutoff
 //   names        how many; NUL-terminated strings or, by the section's flags, hashes as numbers or as u64
 //   function     head count, then a body whose index is that of a context if the profile has contexts
-//   body         name index, total; how many positions, each a line, discriminator and count, and a counted list of
-//                name index and count; how many callees, each a line, discriminator and body; under the vtables
-//                flag, how many locations, each a line, discriminator and a counted list of name index and count
-//   contexts     how many; for each, how many frames, each a name index, line and discriminator, outermost first
-//   offsets      how many; for each function its index, and its offset in the functions section that follows
-//   symbol list  NUL-terminated names, to the end
-//   metadata     to the end, for each function: its index; a checksum and attributes, by the section's flags; unless
+//   body         name index, total; how many positions, each a line, discriminator and count, and a counted
+//   list of
+//                name index and count; how many callees, each a line, discriminator and body; under the
+//                vtables flag, how many locations, each a line, discriminator and a counted list of name
+//                index and count
+//   contexts     how many; for each, how many frames, each a name index, line and discriminator, outermost
+//   first offsets      how many; for each function its index, and its offset in the functions section that
+//   follows symbol list  NUL-terminated names, to the end metadata     to the end, for each function: its
+//   index; a checksum and attributes, by the section's flags; unless
 //                there are contexts, how many callees, each a line, discriminator and the same again
 //
 // A compressed section is its plain size, its compressed size and a zlib stream.

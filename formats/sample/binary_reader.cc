@@ -7,7 +7,8 @@
 namespace profuse::sample::binary {
 namespace {
 
-constexpr const char* cure_for_novelty = "write it without the option that asks for that; if a newer LLVM wrote it, update profuse";
+constexpr const char* cure_for_novelty =
+    "write it without the option that asks for that; if a newer LLVM wrote it, update profuse";
 
 struct SectionType {
   u64 type;
@@ -18,8 +19,10 @@ struct SectionType {
 };
 
 constexpr std::array<SectionType, 7> section_types = {{
-    {section::summary, "the summary section", flag::partial | flag::contexts | flag::flow_sensitive | flag::preinlined | flag::vtables},
-    {section::names, "the names section", flag::hashed | flag::fixed_length | flag::unique_suffixes, u64{8} << 32U, " (indexed names)"},
+    {section::summary, "the summary section",
+     flag::partial | flag::contexts | flag::flow_sensitive | flag::preinlined | flag::vtables},
+    {section::names, "the names section", flag::hashed | flag::fixed_length | flag::unique_suffixes,
+     u64{8} << 32U, " (indexed names)"},
     {section::symbol_list, "the symbol list section", 0, u64{1} << 32U, " (an MD5 symbol list)"},
     {section::offsets, "the function offsets section", flag::ordered, u64{2} << 32U, " (indexed offsets)"},
     {section::metadata, "the metadata section", flag::probes | flag::attributes},
@@ -29,11 +32,13 @@ constexpr std::array<SectionType, 7> section_types = {{
 
 class SectionReader {
  public:
-  SectionReader(std::string_view bytes, const Limits& limits, Records& out) : file_(bytes), records_(limits, out), out_(&out) {}
+  SectionReader(std::string_view bytes, const Limits& limits, Records& out)
+      : file_(bytes), records_(limits, out), out_(&out) {}
 
   void read(Reader& in) {
     const u64 count = in.read<u64>("the number of sections");
-    Reader table = in.within(in.array(count, 4 * sizeof(u64), "the table of sections"), "the table of sections");
+    Reader table =
+        in.within(in.array(count, 4 * sizeof(u64), "the table of sections"), "the table of sections");
     u64 end = in.place().number;
     u64 claimed = 0;
     while (!table.empty()) {
@@ -57,11 +62,14 @@ class SectionReader {
   void read_section(u64 type, u64 flags, std::string_view bytes, Place place) {
     const auto* known = std::ranges::find(section_types, type, &SectionType::type);
     if (known == section_types.end()) {
-      if (!bytes.empty()) out_->warnings.push_back(Message(place, "a section of the unknown type {} is dropped", type).about(Topic::loss));
+      if (!bytes.empty())
+        out_->warnings.push_back(
+            Message(place, "a section of the unknown type {} is dropped", type).about(Topic::loss));
       return;
     }
     if (const u64 unknown = flags & ~(known->known_flags | flag::compressed | flag::flat)) {
-      throw Error(place, "{} has the unsupported flag {:#x}{}", known->name, unknown, unknown == known->newer_flag ? known->newer_meaning : "")
+      throw Error(place, "{} has the unsupported flag {:#x}{}", known->name, unknown,
+                  unknown == known->newer_flag ? known->newer_meaning : "")
           .with_cure(cure_for_novelty);
     }
     take_flags(type, flags);
@@ -71,18 +79,22 @@ class SectionReader {
 
     const Place start = in.place();
     const u64 size = in.uleb128("a section's size");
-    const std::string& plain =
-        out_->storage.emplace_back(zlib_inflate(in.bytes(in.uleb128("a section's size"), "a compressed section"), size, start, "a section's contents"));
+    const std::string& plain = out_->storage.emplace_back(
+        zlib_inflate(in.bytes(in.uleb128("a section's size"), "a compressed section"), size, start,
+                     "a section's contents"));
     try {
       in = Reader(plain).within(plain, known->name);
       read_contents(type, flags, in);
     } catch (const Error& error) {
-      throw Error(start, "in the section that is compressed here, at its {}", error.what()).with_cure(error.message().cure);
+      throw Error(start, "in the section that is compressed here, at its {}", error.what())
+          .with_cure(error.message().cure);
     }
   }
 
   void take_flags(u64 type, u64 flags) {
-    const auto take = [&](u64 of_type, u64 bit, u32 trait) { out_->traits |= type == of_type && (flags & bit) != 0 ? trait : 0; };
+    const auto take = [&](u64 of_type, u64 bit, u32 trait) {
+      out_->traits |= type == of_type && (flags & bit) != 0 ? trait : 0;
+    };
     take(section::summary, flag::contexts, trait::contexts);
     take(section::summary, flag::flow_sensitive, trait::flow_sensitive);
     take(section::summary, flag::preinlined, trait::preinlined);
@@ -96,7 +108,8 @@ class SectionReader {
     if (type == section::contexts) records_.read_contexts(in);
     if (type == section::functions) records_.read_functions(in, has_vtables_);
     if (type == section::metadata) records_.read_metadata(in, flags);
-    if (type == section::symbol_list) out_->symbol_lists.push_back(in.bytes(in.rest().size(), "the symbol list"));
+    if (type == section::symbol_list)
+      out_->symbol_lists.push_back(in.bytes(in.rest().size(), "the symbol list"));
     if (!in.empty()) throw damaged(in.place(), "{} bytes follow the contents of a section", in.rest().size());
   }
 
@@ -111,7 +124,9 @@ void read_raw(Reader& in, const Limits& limits, Records& out) {
   const u64 stated = RecordReader::skip_summary(in);
   records.read_names(in, 0);
   if (const u64 found = records.read_functions(in, false); found < stated) {
-    throw Error(in.place(), "truncated file: the summary counts {} functions, but only {} follow", stated, found).with_cure(cure_for_truncation);
+    throw Error(in.place(), "truncated file: the summary counts {} functions, but only {} follow", stated,
+                found)
+        .with_cure(cure_for_truncation);
   }
 }
 
@@ -119,7 +134,8 @@ void read_raw(Reader& in, const Limits& limits, Records& out) {
 
 bool looks_like(std::string_view bytes) {
   const std::string_view start = bytes.substr(0, raw_magic.size());
-  return start.size() >= 2 && (raw_magic.starts_with(start) || extended_magic.starts_with(start) || compact_magic.starts_with(start));
+  return start.size() >= 2 && (raw_magic.starts_with(start) || extended_magic.starts_with(start) ||
+                               compact_magic.starts_with(start));
 }
 
 void read(std::string_view bytes, const Limits& limits, Records& out) {
@@ -132,7 +148,8 @@ void read(std::string_view bytes, const Limits& limits, Records& out) {
   }
   const Place place = in.place();
   if (const u64 found = in.uleb128("the version"); found != version) {
-    throw Error(place, "unsupported sample profile version {}; profuse reads version {}", found, version).with_cure(cure_for_novelty);
+    throw Error(place, "unsupported sample profile version {}; profuse reads version {}", found, version)
+        .with_cure(cure_for_novelty);
   }
   out.encoding = magic == raw_magic ? Encoding::raw_binary : Encoding::extbinary;
   if (magic == raw_magic) return read_raw(in, limits, out);

@@ -13,14 +13,16 @@ Location read_location(Reader& in) {
   const Place place = in.place();
   const u64 line = in.uleb128("a line");
   const u64 discriminator = in.uleb128("a discriminator");
-  if ((line | discriminator) >> 32U != 0) throw damaged(place, "the location {}.{} is out of range", line, discriminator);
+  if ((line | discriminator) >> 32U != 0)
+    throw damaged(place, "the location {}.{} is out of range", line, discriminator);
   return location_at(static_cast<u32>(line), static_cast<u32>(discriminator));
 }
 
 u64 read_index(Reader& in, size_t count, const char* what) {
   const Place place = in.place();
   const u64 index = in.uleb128("an index");
-  if (index >= count) throw damaged(place, "{0} index {1} is out of range: there are {2} {0}s", what, index, count);
+  if (index >= count)
+    throw damaged(place, "{0} index {1} is out of range: there are {2} {0}s", what, index, count);
   return index;
 }
 
@@ -42,7 +44,8 @@ void RecordReader::read_names(Reader& in, u64 flags) {
   for (size_t i = 0; i < names_; ++i) {
     const Place place = in.place();
     if ((flags & (flag::hashed | flag::fixed_length)) != 0) {
-      out_->symbols.push_back({.hash = (flags & flag::fixed_length) != 0 ? in.read<u64>("a name's hash") : in.uleb128("a name's hash")});
+      out_->symbols.push_back({.hash = (flags & flag::fixed_length) != 0 ? in.read<u64>("a name's hash")
+                                                                         : in.uleb128("a name's hash")});
       continue;
     }
     const std::string_view name = in.bytes(std::min(in.rest().find('\0'), in.rest().size()) + 1, "a name");
@@ -95,7 +98,7 @@ size_t RecordReader::read_body(Reader& in, Location call_site, u32 symbol, u64 d
   const size_t body = out_->open(call_site, symbol, in.uleb128("a total"));
   for (u64 positions = in.uleb128("the number of positions"); positions > 0; --positions) {
     const Location location = read_location(in);
-    out_->records.push_back({location, in.uleb128("a count"), Records::no_symbol, Kind::position});
+    out_->add(location, in.uleb128("a count"), Records::no_symbol, Kind::position);
     read_named_counts(in, location, Kind::target);
   }
   for (u64 callees = in.uleb128("the number of callees"); callees > 0; --callees) {
@@ -112,7 +115,7 @@ size_t RecordReader::read_body(Reader& in, Location call_site, u32 symbol, u64 d
 void RecordReader::read_named_counts(Reader& in, Location location, Kind kind) {
   for (u64 count = in.uleb128("the number of targets"); count > 0; --count) {
     const u32 symbol = read_symbol(in);
-    out_->records.push_back({location, in.uleb128("a target's count"), symbol, kind});
+    out_->add(location, in.uleb128("a target's count"), symbol, kind);
   }
 }
 

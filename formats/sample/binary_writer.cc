@@ -15,7 +15,8 @@ void write_location(Writer& out, Location location) {
 
 std::string summary_bytes(const Summary& summary) {
   Writer out;
-  for (const u64 field : {summary.total, summary.largest, summary.largest_head, summary.counts, summary.functions, u64{summary.cutoffs.size()}}) {
+  for (const u64 field : {summary.total, summary.largest, summary.largest_head, summary.counts,
+                          summary.functions, u64{summary.cutoffs.size()}}) {
     out.uleb128(field);
   }
   for (const Cutoff& cutoff : summary.cutoffs) {
@@ -34,7 +35,8 @@ std::string start_of_file(std::string_view magic) {
 // Writes the parts that both encodings are made of.
 class RecordWriter {
  public:
-  RecordWriter(const Profile& profile, ForEach for_each) : profile_(&profile), table_(profile, for_each), indexes_(profile.functions.size()) {
+  RecordWriter(const Profile& profile, ForEach for_each)
+      : profile_(&profile), table_(profile, for_each), indexes_(profile.functions.size()) {
     for (const Function& function : profile.functions) {
       for_each_body(function, [&](const Body& body) {
         has_attributes |= body.attributes != 0;
@@ -44,7 +46,9 @@ class RecordWriter {
     in_index_order.resize(profile.functions.size());
     std::iota(in_index_order.begin(), in_index_order.end(), 0);
     if (has_contexts()) {
-      std::ranges::sort(in_index_order, [&](size_t a, size_t b) { return is_before_by_context(profile.functions[a], profile.functions[b]); });
+      std::ranges::sort(in_index_order, [&](size_t a, size_t b) {
+        return is_before_by_context(profile.functions[a], profile.functions[b]);
+      });
     }
     for (size_t rank = 0; rank < indexes_.size(); ++rank) {
       const size_t i = in_index_order[rank];
@@ -70,7 +74,9 @@ class RecordWriter {
   }
   [[nodiscard]] bool has_unique_suffixes() const {
     return (profile_->traits & trait::unique_suffixes) != 0 ||
-           std::ranges::any_of(table_.symbols(), [](const Symbol* symbol) { return symbol->name.find(".__uniq.") != std::string_view::npos; });
+           std::ranges::any_of(table_.symbols(), [](const Symbol* symbol) {
+             return symbol->name.find(".__uniq.") != std::string_view::npos;
+           });
   }
 
   [[nodiscard]] std::string names(bool as_hashes) const {
@@ -103,7 +109,8 @@ class RecordWriter {
 
   [[nodiscard]] std::string metadata(u64 flags) const {
     Writer out;
-    for (size_t i = 0; flags != 0 && i < indexes_.size(); ++i) write_metadata(out, profile_->functions[i], indexes_[i], flags);
+    for (size_t i = 0; flags != 0 && i < indexes_.size(); ++i)
+      write_metadata(out, profile_->functions[i], indexes_[i], flags);
     return out.take();
   }
 
@@ -170,7 +177,8 @@ struct Section {
 
 // clang finds functions only through their offsets, which must be listed first.
 template <class IsWanted>
-void add_functions(std::vector<Section>& sections, const RecordWriter& records, u64 flags, const IsWanted& is_wanted) {
+void add_functions(std::vector<Section>& sections, const RecordWriter& records, u64 flags,
+                   const IsWanted& is_wanted) {
   std::string functions;
   std::vector<u64> offsets(records.in_index_order.size());
   u64 count = 0;
@@ -208,7 +216,8 @@ Pieces assemble(std::vector<Section>& sections) {
   u64 offset = head.size() + sections.size() * 4 * sizeof(u64);
   Pieces pieces(1);
   for (Section& section : sections) {
-    for (const u64 field : {section.type, section.flags, offset, u64{section.bytes.size()}}) head.write<u64>(field);
+    for (const u64 field : {section.type, section.flags, offset, u64{section.bytes.size()}})
+      head.write<u64>(field);
     offset += section.bytes.size();
     pieces.push_back(std::move(section.bytes));
   }
@@ -225,7 +234,8 @@ Pieces write_raw(const Profile& profile, const Summary& summary, ForEach for_eac
   return pieces;
 }
 
-Pieces write_extended(const Profile& profile, const Summary& summary, const Layout& layout, ForEach for_each) {
+Pieces write_extended(const Profile& profile, const Summary& summary, const Layout& layout,
+                      ForEach for_each) {
   const RecordWriter records(profile, for_each);
   const auto when = [](bool holds, u64 bits) { return holds ? bits : 0; };
   const auto has = [&](u32 traits) { return (profile.traits & traits) != 0; };
@@ -233,19 +243,24 @@ Pieces write_extended(const Profile& profile, const Summary& summary, const Layo
   std::vector<Section> sections;
   sections.push_back({section::summary,
                       when(layout.is_partial, flag::partial) | when(has(trait::contexts), flag::contexts) |
-                          when(has(trait::flow_sensitive), flag::flow_sensitive) | when(has(trait::preinlined), flag::preinlined) |
+                          when(has(trait::flow_sensitive), flag::flow_sensitive) |
+                          when(has(trait::preinlined), flag::preinlined) |
                           when(records.has_vtables, flag::vtables),
                       summary_bytes(summary)});
   sections.push_back({section::names,
-                      when(layout.hashes_names, flag::hashed | flag::fixed_length) | when(records.has_unique_suffixes(), flag::unique_suffixes),
+                      when(layout.hashes_names, flag::hashed | flag::fixed_length) |
+                          when(records.has_unique_suffixes(), flag::unique_suffixes),
                       records.names(layout.hashes_names)});
-  if (!layout.is_split || has(trait::contexts)) sections.push_back({section::contexts, 0, records.contexts()});
+  if (!layout.is_split || has(trait::contexts))
+    sections.push_back({section::contexts, 0, records.contexts()});
   const auto is_flat = [&](size_t i) { return layout.is_split && profile.functions[i].callees.empty(); };
   add_functions(sections, records, 0, [&](size_t i) { return !is_flat(i); });
   if (layout.is_split) add_functions(sections, records, flag::flat, is_flat);
   Section& symbol_list = sections.emplace_back(Section{section::symbol_list, 0, ""});
   for (const std::string& name : profile.symbol_list) (symbol_list.bytes += name) += '\0';
-  const u64 metadata = when(has(trait::probes), flag::probes) | when(has(trait::contexts | trait::preinlined) || records.has_attributes, flag::attributes);
+  const u64 metadata =
+      when(has(trait::probes), flag::probes) |
+      when(has(trait::contexts | trait::preinlined) || records.has_attributes, flag::attributes);
   sections.push_back({section::metadata, metadata, records.metadata(metadata)});
 
   if (layout.compresses) for_each(sections.size(), [&](size_t i) { compress(sections[i]); });

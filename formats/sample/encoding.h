@@ -14,8 +14,9 @@ enum class Encoding : u8 { gcov_407, gcov_1, gcov_2, gcov_3, text, raw_binary, e
 constexpr bool is_gcov(Encoding encoding) { return encoding <= Encoding::gcov_3; }
 
 constexpr std::string_view name_of(Encoding encoding) {
-  constexpr std::array names = {"GCC AutoFDO 407*", "GCC AutoFDO 1",      "GCC AutoFDO 2",        "GCC AutoFDO 3",
-                                "LLVM sample text", "LLVM sample binary", "LLVM sample extbinary"};
+  constexpr std::array names = {"GCC AutoFDO 407*",     "GCC AutoFDO 1",    "GCC AutoFDO 2",
+                                "GCC AutoFDO 3",        "LLVM sample text", "LLVM sample binary",
+                                "LLVM sample extbinary"};
   return names.at(static_cast<size_t>(encoding));
 }
 

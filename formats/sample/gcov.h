@@ -1,22 +1,26 @@
 // GCC's AutoFDO profile, which create_gcov writes. Words are 32 bits and little-endian; a count is two.
 //
 //   header       "adcg", version, 0
-//   summary      version 3: tag, with no length; counts: total, largest, largest head, how many, functions, cutoffs;
+//   summary      version 3: tag, with no length; counts: total, largest, largest head, how many, functions,
+//   cutoffs;
 //                for each cutoff a word (millionths) and two counts (the least, how many)
-//   names        tag, length; version 3: how many files, and the strings; how many names, and for each a string and,
+//   names        tag, length; version 3: how many files, and the strings; how many names, and for each a
+//   string and,
 //                in version 3, the index of its file
 //   functions    tag, length, how many; for each its head count, in version 3 its timestamp, and a body
 //   modules      tag, length, 0
 //   working set  tag, length; 128 times a word and a count
 //
-//   body         name index, how many positions, how many callees; the positions; for each callee a location and
+//   body         name index, how many positions, how many callees; the positions; for each callee a location
+//   and
 //                a body
-//   position     location (line << 16 | discriminator), how many targets, count; for each target the word 7 and
+//   position     location (line << 16 | discriminator), how many targets, count; for each target the word 7
+//   and
 //                two counts (name index, count)
 //
-// In versions "407*" and 1 (GCC 5 to 11) a string is a number of words, padded with NULs. In 2 (GCC 12 to 15) and
-// 3 (GCC 16) it is a number of bytes, its NUL included, so that nothing after it is aligned. Producers disagree
-// on what the lengths of sections count, and no reader uses them.
+// In versions "407*" and 1 (GCC 5 to 11) a string is a number of words, padded with NULs. In 2 (GCC 12 to 15)
+// and 3 (GCC 16) it is a number of bytes, its NUL included, so that nothing after it is aligned. Producers
+// disagree on what the lengths of sections count, and no reader uses them.
 #pragma once
 
 #include "formats/common/for_each.h"

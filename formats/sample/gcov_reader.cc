@@ -17,7 +17,8 @@ bool is_gcda(std::string_view bytes) {
   const std::endian order = bytes.starts_with(magic) ? std::endian::little : std::endian::big;
   const u32 version = load<u32>(&bytes[word], order);
   if (version != version_words[0]) {
-    return std::ranges::all_of(bytes.substr(word, word), [](u8 c) { return std::isalnum(c) != 0 || c == '*'; });
+    return std::ranges::all_of(bytes.substr(word, word),
+                               [](u8 c) { return std::isalnum(c) != 0 || c == '*'; });
   }
   if (bytes.size() < header_size + word) return false;
   const u32 tag = load<u32>(&bytes[header_size], order);
@@ -28,7 +29,8 @@ constexpr Location unpack(u32 location) { return location_at(location >> 16U, lo
 
 class GcovReader {
  public:
-  GcovReader(std::string_view bytes, const Limits& limits, Records& out) : in_(bytes), limits_(&limits), out_(&out) {}
+  GcovReader(std::string_view bytes, const Limits& limits, Records& out)
+      : in_(bytes), limits_(&limits), out_(&out) {}
 
   void read() {
     read_header();
@@ -59,14 +61,16 @@ class GcovReader {
     in_.read<u32>("the header");
     if (out_->encoding == Encoding::gcov_407 && Reader(in_).read<u32>("the first section") == summary_tag) {
       out_->encoding = Encoding::gcov_3;
-      out_->warnings.push_back(Message("the file is labelled 407* but laid out as version 3, and is taken as version 3"));
+      out_->warnings.push_back(
+          Message("the file is labelled 407* but laid out as version 3, and is taken as version 3"));
     }
   }
 
   void expect_tag(u32 tag, const char* section) {
     const Place place = in_.place();
     if (const u32 found = in_.read<u32>(section); found != tag) {
-      throw damaged(place, "{} should start here, with the tag {:#x}, but there is {:#x}", section, tag, found);
+      throw damaged(place, "{} should start here, with the tag {:#x}, but there is {:#x}", section, tag,
+                    found);
     }
     if (tag != summary_tag) in_.read<u32>(section);
   }
@@ -78,8 +82,8 @@ class GcovReader {
     in_.array(in_.read<u64>("the summary"), word + 2 * sizeof(u64), "the summary's cutoffs");
   }
 
-  // The empty first name shows the width of strings: its NUL is padded to a word, or the next thing follows at
-  // once. If it is the only name, that is a tag which itself starts with three zeros.
+  // The empty first name shows the width of strings: its NUL is padded to a word, or the next thing follows
+  // at once. If it is the only name, that is a tag which itself starts with three zeros.
   [[nodiscard]] bool has_word_strings(u32 names) const {
     using namespace std::string_view_literals;
     if (out_->encoding != Encoding::gcov_2) return !is_version_3();
@@ -110,7 +114,8 @@ class GcovReader {
     in_.require(count, word, "the names");
     const size_t unit = has_word_strings(count) ? word : 1;
     if (unit == word && out_->encoding == Encoding::gcov_2) {
-      out_->warnings.push_back(Message("the file is labelled version 2 but has version 1's strings, which crash GCC; they are repaired"));
+      out_->warnings.push_back(Message(
+          "the file is labelled version 2 but has version 1's strings, which crash GCC; they are repaired"));
     }
     for (u32 i = 0; i < count; ++i) {
       Symbol& symbol = out_->symbols.emplace_back(Symbol{read_string(unit, "a name")});
@@ -133,7 +138,8 @@ class GcovReader {
       throw damaged(in_.place_of(field), "name index {} is out of range: there are {} names", index, names);
     }
     if (out_->symbols[index + 1].name.empty()) {
-      throw damaged(in_.place_of(field), "name index {} is the empty name, to which nothing may refer", index);
+      throw damaged(in_.place_of(field), "name index {} is the empty name, to which nothing may refer",
+                    index);
     }
     return static_cast<u32>(index + 1);
   }
@@ -170,13 +176,14 @@ class GcovReader {
     const char* position = in_.bytes(4 * word, "a position").data();
     const Location location = unpack(load<u32>(position));
     const u64 count = load<u64>(position + 2 * word);
-    out_->records.push_back({location, count, Records::no_symbol, Kind::position});
+    out_->add(location, count, Records::no_symbol, Kind::position);
     for (u32 targets = load<u32>(position + word); targets > 0; --targets) {
       const char* target = in_.bytes(5 * word, "a call target").data();
       if (load<u32>(target) != call_target_type) {
-        throw damaged(in_.place_of(target), "a call target has type {}, but only type 7 is defined", load<u32>(target));
+        throw damaged(in_.place_of(target), "a call target has type {}, but only type 7 is defined",
+                      load<u32>(target));
       }
-      out_->records.push_back({location, load<u64>(target + 3 * word), symbol_at<u64>(target + word), Kind::target});
+      out_->add(location, load<u64>(target + 3 * word), symbol_at<u64>(target + word), Kind::target);
     }
     return count;
   }
@@ -205,16 +212,19 @@ class GcovReader {
 }  // namespace
 
 bool looks_like(std::string_view bytes) {
-  return bytes.starts_with(magic) || (bytes.starts_with(big_endian_magic) && bytes.find('\0') != std::string_view::npos);
+  return bytes.starts_with(magic) ||
+         (bytes.starts_with(big_endian_magic) && bytes.find('\0') != std::string_view::npos);
 }
 
 void read(std::string_view bytes, const Limits& limits, Records& out) {
   if (is_gcda(bytes)) {
-    throw Error("this is a .gcda file, from GCC's -fprofile-generate or --coverage, and not an AutoFDO profile")
+    throw Error(
+        "this is a .gcda file, from GCC's -fprofile-generate or --coverage, and not an AutoFDO profile")
         .with_cure("merge .gcda files with gcov-tool");
   }
   if (!bytes.starts_with(magic)) {
-    throw Error(at_offset(0), "this AutoFDO profile is big-endian, and profuse reads only little-endian ones");
+    throw Error(at_offset(0),
+                "this AutoFDO profile is big-endian, and profuse reads only little-endian ones");
   }
   out.clear();
   GcovReader(bytes, limits, out).read();

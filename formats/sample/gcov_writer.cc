@@ -18,15 +18,16 @@ class GcovWriter {
       : profile_(&profile), encoding_(encoding), for_each_(for_each), table_(profile, for_each) {}
 
   Pieces write() {
-    Pieces functions = map_batches(std::span(profile_->functions), for_each_, [&](std::span<const Function> batch) {
-      Writer out;
-      for (const Function& function : batch) {
-        out.write<u64>(function.head.value);
-        if (is_version_3()) out.write<u64>(function.timestamp);
-        write_body(out, function);
-      }
-      return out.take();
-    });
+    Pieces functions =
+        map_batches(std::span(profile_->functions), for_each_, [&](std::span<const Function> batch) {
+          Writer out;
+          for (const Function& function : batch) {
+            out.write<u64>(function.head.value);
+            if (is_version_3()) out.write<u64>(function.timestamp);
+            write_body(out, function);
+          }
+          return out.take();
+        });
     Writer out;
     out.bytes(magic);
     out.write<u32>(version_words.at(static_cast<size_t>(encoding_)));

@@ -37,8 +37,10 @@ constexpr u32 discriminator_of(Location location) { return static_cast<u32>(loca
 struct Sum {
   void add(u64 count, u64 weight = 1) {
     u64 product = 0;
-    if (__builtin_mul_overflow(count, weight, &product)) [[unlikely]] has_wrapped = true;
-    if (__builtin_add_overflow(value, product, &value)) [[unlikely]] has_wrapped = true;
+    if (__builtin_mul_overflow(count, weight, &product)) [[unlikely]]
+      has_wrapped = true;
+    if (__builtin_add_overflow(value, product, &value)) [[unlikely]]
+      has_wrapped = true;
   }
   void add(Sum other, u64 weight = 1) {
     add(other.value, weight);
@@ -55,9 +57,9 @@ struct Sum {
 
 // What holds for a profile as a whole.
 namespace trait {
-inline constexpr u32 contexts = 1;         // a function has a profile for each chain of callers
-inline constexpr u32 probes = 2;           // a line is a probe's number, and a body has a checksum
-inline constexpr u32 flow_sensitive = 4;   // of its discriminators
+inline constexpr u32 contexts = 1;        // a function has a profile for each chain of callers
+inline constexpr u32 probes = 2;          // a line is a probe's number, and a body has a checksum
+inline constexpr u32 flow_sensitive = 4;  // of its discriminators
 inline constexpr u32 preinlined = 8;
 inline constexpr u32 unique_suffixes = 16;  // some name has ".__uniq.", which its hash does not show
 inline constexpr u32 hashed_names = 32;     // some symbol may be hashed
@@ -88,7 +90,7 @@ struct Body {
   Location call_site = 0;  // in the caller; 0 for a function
   const Symbol* symbol = nullptr;
   u64 checksum = 0;  // of the probes; bodies that differ in it stay apart until the emit stage
-  Sum total{};  // LLVM's files store it; for GCC's it is the positions and the callees' totals
+  Sum total{};       // LLVM's files store it; for GCC's it is the positions and the callees' totals
   std::vector<Count> counts{};
   std::vector<Body> callees{};
   // How many at the front of each list are in key order, with no key twice. Merging appends the others.
@@ -110,11 +112,13 @@ struct Caller {
 
 struct Function : Body {
   // Its callers, and then the function itself.
-  [[nodiscard]] Caller frame(size_t depth) const { return depth < callers.size() ? callers[depth] : Caller{symbol}; }
+  [[nodiscard]] Caller frame(size_t depth) const {
+    return depth < callers.size() ? callers[depth] : Caller{symbol};
+  }
   friend bool operator==(const Function&, const Function&) = default;
 
-  Sum head{};         // how often it was entered
-  u64 timestamp = 0;  // of its first execution; 0 is unknown
+  Sum head{};                     // how often it was entered
+  u64 timestamp = 0;              // of its first execution; 0 is unknown
   std::vector<Caller> callers{};  // outermost first
 };
 
@@ -129,7 +133,8 @@ inline bool is_before_by_context(const Function& a, const Function& b) {
 }
 
 inline bool is_hotter(const Function& a, const Function& b) {
-  return a.total.saturating() != b.total.saturating() ? a.total.saturating() > b.total.saturating() : is_before_by_context(a, b);
+  return a.total.saturating() != b.total.saturating() ? a.total.saturating() > b.total.saturating()
+                                                      : is_before_by_context(a, b);
 }
 
 constexpr u64 earliest(u64 a, u64 b) { return a == 0 || (b != 0 && b < a) ? b : a; }
@@ -151,7 +156,8 @@ struct Profile {
   std::set<std::string, std::less<>> symbol_list{};  // what the profiled binary has, sampled or not
 };
 
-// Calls visit(body) for `root` and then for each body below it. `visit` may change the body's list of callees.
+// Calls visit(body) for `root` and then for each body below it. `visit` may change the body's list of
+// callees.
 template <class AnyBody, class Visit>
 void for_each_body(AnyBody& root, const Visit& visit) {
   std::conditional_t<std::is_const_v<AnyBody>, const Body, Body>& body = root;
@@ -186,7 +192,8 @@ void for_each_site(const Body& body, const Visit& visit) {
       [&](std::span<const Count> run) {
         const size_t positions = run.front().kind == Kind::position ? 1 : 0;
         const size_t vtables = std::ranges::count(run, Kind::vtable, &Count::kind);
-        visit(Site{positions > 0 ? run.data() : nullptr, run.subspan(positions, run.size() - positions - vtables), run.last(vtables)});
+        visit(Site{positions > 0 ? run.data() : nullptr,
+                   run.subspan(positions, run.size() - positions - vtables), run.last(vtables)});
       });
 }
 

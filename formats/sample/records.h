@@ -1,5 +1,5 @@
-// What a reader makes of one file: its call trees, flattened in the order of the file. The lists are used again
-// for file after file, so that reading allocates nothing. A key may come twice.
+// What a reader makes of one file: its call trees, flattened in the order of the file. The lists are used
+// again for file after file, so that reading allocates nothing. A key may come twice.
 #pragma once
 
 #include <deque>
@@ -33,7 +33,8 @@ struct Heading {
 
 // LLVM's tools spell a name that is known only by its hash as that number. Few hashes fit 32 bits.
 inline Symbol llvm_symbol(std::string_view name) {
-  const u64 hash = !name.empty() && name.front() > '0' && name.front() <= '9' ? parse_number(name).value_or(0) : 0;
+  const u64 hash =
+      !name.empty() && name.front() > '0' && name.front() <= '9' ? parse_number(name).value_or(0) : 0;
   return hash >> 32U != 0 ? Symbol{.hash = hash} : Symbol{name};
 }
 
@@ -51,16 +52,25 @@ struct Records {
     storage.clear();
     warnings.clear();
   }
+  // Field by field, because a whole record copied from the stack stalls on its own narrow stores.
+  void add(Location location, u64 count, u32 index, Kind kind) {
+    Record& record = records.emplace_back();
+    record.location = location;
+    record.count = count;
+    record.index = index;
+    record.kind = kind;
+  }
   // Starts a body, and returns its record's index, for close().
   size_t open(Location call_site, u32 symbol, u64 total = 0) {
-    records.push_back({call_site, total, static_cast<u32>(headings.size()), Kind::body});
-    headings.push_back({.symbol = symbol});
+    add(call_site, total, static_cast<u32>(headings.size()), Kind::body);
+    headings.emplace_back().symbol = symbol;
     return records.size() - 1;
   }
   void close(size_t body) { heading_of(body).end = static_cast<u32>(records.size()); }
   Heading& heading_of(size_t body) { return headings[records[body].index]; }
   [[nodiscard]] size_t memory() const {
-    return symbols.capacity() * sizeof(Symbol) + records.capacity() * sizeof(Record) + headings.capacity() * sizeof(Heading);
+    return symbols.capacity() * sizeof(Symbol) + records.capacity() * sizeof(Record) +
+           headings.capacity() * sizeof(Heading);
   }
 
   Encoding encoding = Encoding::gcov_1;
@@ -71,7 +81,7 @@ struct Records {
   u32 traits = 0;
   std::optional<WorkingSet> working_set;
   std::vector<std::string_view> symbol_lists;  // of NUL-terminated names
-  std::deque<std::string> storage;  // sections that were compressed
+  std::deque<std::string> storage;             // sections that were compressed
   std::vector<Message> warnings;
 };
 

@@ -1,8 +1,8 @@
 #include "formats/sample/survey.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
+
+#include <absl/container/flat_hash_set.h>
 
 namespace profuse::sample {
 
@@ -37,16 +37,19 @@ SymbolTable::SymbolTable(const Profile& profile, ForEach for_each) {
 }
 
 Summary summarise(const Profile& profile, ForEach for_each) {
-  const auto histograms = map_batches(std::span(profile.functions), for_each, [](std::span<const Function> batch) {
-    CountHistogram histogram;
-    for (const Function& function : batch) add_positions(histogram, function);
-    return histogram;
-  });
+  const auto histograms =
+      map_batches(std::span(profile.functions), for_each, [](std::span<const Function> batch) {
+        CountHistogram histogram;
+        for (const Function& function : batch) add_positions(histogram, function);
+        return histogram;
+      });
   CountHistogram all;
   for (const CountHistogram& histogram : histograms) all.add(histogram);
   u64 largest_head = 0;
-  for (const Function& function : profile.functions) largest_head = std::max(largest_head, function.head.saturating());
-  return {narrow(all.total()), all.largest(), largest_head, all.size(), profile.functions.size(), all.cutoffs()};
+  for (const Function& function : profile.functions)
+    largest_head = std::max(largest_head, function.head.saturating());
+  return {narrow(all.total()),      all.largest(), largest_head, all.size(),
+          profile.functions.size(), all.cutoffs()};
 }
 
 }  // namespace profuse::sample

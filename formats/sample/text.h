@@ -9,8 +9,8 @@
 //    !CFGChecksum: N                           marks the profile as probe-based
 //    !Attributes: N
 //
-// Names may hold spaces and colons: a target ends at the first colon that a whole number follows. A name that is
-// known only by its hash is that number.
+// Names may hold spaces and colons: a target ends at the first colon that a whole number follows. A name that
+// is known only by its hash is that number.
 #pragma once
 
 #include "formats/common/for_each.h"

@@ -20,7 +20,8 @@ bool take_number(std::string_view& text, T& number) {
 // Removes ":NUMBER" from the end.
 std::optional<u64> take_last_number(std::string_view& text) {
   const size_t colon = text.rfind(':');
-  const std::optional<u64> number = colon == std::string_view::npos ? std::nullopt : parse_number(text.substr(colon + 1));
+  const std::optional<u64> number =
+      colon == std::string_view::npos ? std::nullopt : parse_number(text.substr(colon + 1));
   if (number) text = text.substr(0, colon);
   return number;
 }
@@ -78,7 +79,9 @@ class TextReader {
   }
 
  private:
-  [[noreturn]] void fail(const char* expected) const { throw damaged({}, "'{}' should be {}", excerpt(line_), expected); }
+  [[noreturn]] void fail(const char* expected) const {
+    throw damaged({}, "'{}' should be {}", excerpt(line_), expected);
+  }
 
   u32 add_symbol(std::string_view name) {
     if (name.empty()) fail("a line in which no name is empty");
@@ -109,7 +112,8 @@ class TextReader {
       const size_t colon = frame.rfind(':');
       std::string_view rest = frame.substr(colon + 1);
       const std::optional<Location> location = take_location(rest);
-      if (colon == std::string_view::npos || !location || !rest.empty()) fail("a context of the form [CALLER:LOCATION @ NAME]");
+      if (colon == std::string_view::npos || !location || !rest.empty())
+        fail("a context of the form [CALLER:LOCATION @ NAME]");
       out_->callers.emplace_back(add_symbol(frame.substr(0, colon)), *location);
     }
     return frames.back();
@@ -140,11 +144,13 @@ class TextReader {
     constexpr std::string_view vtables = "vtables ";
     std::string_view rest = text;
     if (u64 count = 0; take_number(rest, count) && (rest.empty() || rest.front() == ' ')) {
-      out_->records.push_back({*location, count, Records::no_symbol, Kind::position});
+      out_->add(*location, count, Records::no_symbol, Kind::position);
       read_named_counts(rest, *location, Kind::target);
     } else if (text.starts_with(vtables)) {
       read_named_counts(text.substr(vtables.size()), *location, Kind::vtable);
-    } else if (const std::optional<u64> total = take_last_number(text); total && !text.empty() && !(is_digit(text.front()) && text.find(' ') != std::string_view::npos)) {
+    } else if (const std::optional<u64> total = take_last_number(text);
+               total && !text.empty() &&
+               !(is_digit(text.front()) && text.find(' ') != std::string_view::npos)) {
       limits_->check_nesting(open_.size(), {});
       open_.push_back(out_->open(*location, add_symbol(text), *total));
     } else {
@@ -157,7 +163,7 @@ class TextReader {
       std::string_view name;
       u64 count = 0;
       if (!take_named_count(text, name, count)) fail("a line that ends in NAME:COUNT pairs");
-      out_->records.push_back({location, count, add_symbol(name), kind});
+      out_->add(location, count, add_symbol(name), kind);
     }
   }
 
@@ -181,7 +187,8 @@ bool looks_like(std::string_view bytes) {
 void read(std::string_view bytes, const Limits& limits, Records& out) {
   out.clear();
   out.encoding = Encoding::text;
-  if (const size_t nul = bytes.find('\0'); nul != std::string_view::npos) throw damaged(line_at(bytes, nul), "the text holds a NUL byte");
+  if (const size_t nul = bytes.find('\0'); nul != std::string_view::npos)
+    throw damaged(line_at(bytes, nul), "the text holds a NUL byte");
   TextReader reader(limits, out);
   for (std::string_view rest = without_byte_order_mark(bytes); !rest.empty();) {
     const std::string_view line = take_line(rest);

@@ -1,6 +1,6 @@
-#include <fmt/compile.h>
-
 #include <iterator>
+
+#include <fmt/compile.h>
 
 #include "formats/sample/text.h"
 
@@ -9,7 +9,8 @@ namespace {
 
 void write_location(std::string& out, Location location) {
   fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), line_of(location));
-  if (discriminator_of(location) != 0) fmt::format_to(std::back_inserter(out), FMT_COMPILE(".{}"), discriminator_of(location));
+  if (discriminator_of(location) != 0)
+    fmt::format_to(std::back_inserter(out), FMT_COMPILE(".{}"), discriminator_of(location));
 }
 
 void start_line(std::string& out, size_t depth, Location location) {
@@ -37,7 +38,9 @@ void write_vtables(std::string& out, size_t depth, std::span<const Count> vtable
 
 void write_body(std::string& out, const Body& body, size_t depth, u32 traits) {
   // A location's vtables follow its position, or failing that its callees.
-  const auto has_callee = [&](Location location) { return std::ranges::binary_search(body.callees, location, {}, &Body::call_site); };
+  const auto has_callee = [&](Location location) {
+    return std::ranges::binary_search(body.callees, location, {}, &Body::call_site);
+  };
   std::vector<std::span<const Count>> after_callees;
   for_each_site(body, [&](const Site& site) {
     if (site.position != nullptr) {
@@ -57,15 +60,19 @@ void write_body(std::string& out, const Body& body, size_t depth, u32 traits) {
     write_named_count(out, *callee.symbol, callee.total);
     write_body(out += '\n', callee, depth + 1, traits);
     const bool is_last_here = &callee == &body.callees.back() || (&callee + 1)->call_site != callee.call_site;
-    if (is_last_here && waiting != after_callees.end() && waiting->front().location == callee.call_site) write_vtables(out, depth, *waiting++);
+    if (is_last_here && waiting != after_callees.end() && waiting->front().location == callee.call_site)
+      write_vtables(out, depth, *waiting++);
   }
-  if ((traits & trait::probes) != 0) out.append(depth, ' ') += fmt::format("!CFGChecksum: {}\n", body.checksum);
+  if ((traits & trait::probes) != 0)
+    out.append(depth, ' ') += fmt::format("!CFGChecksum: {}\n", body.checksum);
   if (body.attributes != 0) out.append(depth, ' ') += fmt::format("!Attributes: {}\n", body.attributes);
 }
 
 }  // namespace
 
-std::string spell(const Symbol& symbol) { return symbol.is_hashed() ? std::to_string(symbol.hash) : std::string(symbol.name); }
+std::string spell(const Symbol& symbol) {
+  return symbol.is_hashed() ? std::to_string(symbol.hash) : std::string(symbol.name);
+}
 
 std::string spell_context(const Function& function) {
   std::string text;

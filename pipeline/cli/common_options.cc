@@ -5,7 +5,9 @@ namespace profuse::cli {
 using Text = const std::string&;
 
 void declare_output(OptionTable& table, std::string& path) {
-  table.value("output,o", "FILE", [&](Text text) { path = text; }, "where to write the result (default: standard output)");
+  table.value(
+      "output,o", "FILE", [&](Text text) { path = text; },
+      "where to write the result (default: standard output)");
 }
 
 void declare_family_choice(OptionTable& table, MergeOptions& options) {
@@ -20,7 +22,8 @@ void declare_resources(OptionTable& table, MergeOptions& options) {
   constexpr u64 most_threads = 1024;
   table.group("Resources and limits");
   table.value(
-      "num-threads,j", "N", [&](Text text) { options.threads = static_cast<unsigned>(parse_in_range(text, 0, most_threads)); },
+      "num-threads,j", "N",
+      [&](Text text) { options.threads = static_cast<unsigned>(parse_in_range(text, 0, most_threads)); },
       "use N threads (default, or 0: as many as CPU affinity and cgroup quotas allow)");
   table.value(
       "max-memory", "SIZE", [&](Text text) { options.max_memory = parse_size(text); },
@@ -29,7 +32,8 @@ void declare_resources(OptionTable& table, MergeOptions& options) {
       "max-expanded-size", "SIZE", [&](Text text) { options.expansion_limit = parse_size(text); },
       "refuse a compressed file, a member or a pipe that holds more (default: 8G)");
   table.value(
-      "max-nesting", "N", [&](Text text) { options.limits.nesting = parse_in_range(text, 1, Limits::most_nesting); },
+      "max-nesting", "N",
+      [&](Text text) { options.limits.nesting = parse_in_range(text, 1, Limits::most_nesting); },
       "refuse a file whose inlined calls are nested deeper (default: 1000)");
   table.value(
       "max-name-length", "SIZE", [&](Text text) { options.limits.name_length = parse_size(text); },
@@ -39,8 +43,11 @@ void declare_resources(OptionTable& table, MergeOptions& options) {
       "avx512, avx2 or portable (default: the fastest that this processor has)");
 }
 
-void family_group(OptionTable& table, const std::string& title, MergeOptions& options, std::vector<std::string_view> families) {
-  table.group(title, [&options, families = std::move(families)](Text name) { options.family_options.push_back({name, families}); });
+void family_group(OptionTable& table, const std::string& title, MergeOptions& options,
+                  std::vector<std::string_view> families) {
+  table.group(title, [&options, families = std::move(families)](Text name) {
+    options.family_options.push_back({name, families});
+  });
 }
 
 }  // namespace profuse::cli

@@ -14,6 +14,7 @@ void declare_family_choice(OptionTable& table, MergeOptions& options);
 void declare_resources(OptionTable& table, MergeOptions& options);
 
 // Starts a section of options that only these families have a use for.
-void family_group(OptionTable& table, const std::string& title, MergeOptions& options, std::vector<std::string_view> families);
+void family_group(OptionTable& table, const std::string& title, MergeOptions& options,
+                  std::vector<std::string_view> families);
 
 }  // namespace profuse::cli

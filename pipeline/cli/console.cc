@@ -49,7 +49,9 @@ std::string escape_controls(std::string_view text, std::string_view spared) {
   std::string escaped;
   for (const char c : text) {
     const auto byte = static_cast<u8>(c);
-    escaped += (byte < 0x20 || byte == 0x7f) && spared.find(c) == std::string_view::npos ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+    escaped += (byte < 0x20 || byte == 0x7f) && spared.find(c) == std::string_view::npos
+                   ? fmt::format("\\x{:02x}", byte)
+                   : std::string(1, c);
   }
   return escaped;
 }
@@ -78,14 +80,16 @@ void print_statistics(const Report& report) {
     print_line(fmt::format("{:<14}{}", name, value));
   };
   const Tally& tally = report.tally;
-  row("files", fmt::format("{} merged of {}", tally.ledger.merged, tally.ledger.merged + tally.ledger.skipped.size()));
+  row("files",
+      fmt::format("{} merged of {}", tally.ledger.merged, tally.ledger.merged + tally.ledger.skipped.size()));
   for (const auto& [format, files] : tally.ledger.formats) row("", fmt::format("{} in {}", files, format));
   row("bytes",
       fmt::format("{} read, {} decompressed", in_units(tally.stored_bytes), in_units(tally.expanded_bytes)));
   if (report.succeeded)
     row("output", fmt::format("{} in {}", in_units(report.output_bytes), report.output.format));
   row("threads", fmt::format("{}, with the {} kernel", report.threads, report.kernel));
-  row("throughput", in_units(static_cast<u64>(static_cast<double>(tally.expanded_bytes) / seconds(report.elapsed))) + "/s");
+  row("throughput",
+      in_units(static_cast<u64>(static_cast<double>(tally.expanded_bytes) / seconds(report.elapsed))) + "/s");
   row("peak memory", in_units(report.peak_memory));
   row("wall time", fmt::format("{:.3f} s", seconds(report.elapsed)));
   for (size_t stage = 0; stage < stage_names.size(); ++stage) {

@@ -15,7 +15,8 @@ std::optional<std::string> escaped(const std::string& path) {
       text += '$';
     } else if (" #:"sv.find(c) != std::string_view::npos) {
       text += '\\';
-    } else if (std::isalnum(static_cast<u8>(c)) == 0 && static_cast<u8>(c) < 0x80 && "+,/_.@-~!{}()"sv.find(c) == std::string_view::npos) {
+    } else if (std::isalnum(static_cast<u8>(c)) == 0 && static_cast<u8>(c) < 0x80 &&
+               "+,/_.@-~!{}()"sv.find(c) == std::string_view::npos) {
       return std::nullopt;
     }
     text += c;
@@ -27,15 +28,18 @@ std::optional<std::string> escaped(const std::string& path) {
 
 }  // namespace
 
-std::string depfile_text(const std::string& output, std::span<const std::string> dependencies, std::vector<Message>& warnings) {
+std::string depfile_text(const std::string& output, std::span<const std::string> dependencies,
+                         std::vector<Message>& warnings) {
   const std::optional<std::string> target = escaped(output);
-  if (!target) throw Error("{}: a depfile cannot spell this output's name", output).with_cure("choose a plainer name");
+  if (!target)
+    throw Error("{}: a depfile cannot spell this output's name", output).with_cure("choose a plainer name");
   std::set<std::string> spelt;
   for (const std::string& path : dependencies) {
     if (path == output) continue;
     const std::optional<std::string> text = escaped(path);
     if (spelt.insert(text.value_or("profuse-always-out-of-date")).second && !text) {
-      warnings.push_back(Message("{}: a depfile cannot spell this path, so the output will be rebuilt every time", path));
+      warnings.push_back(
+          Message("{}: a depfile cannot spell this path, so the output will be rebuilt every time", path));
     }
   }
   std::string rule = *target + ":";

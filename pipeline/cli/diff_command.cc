@@ -26,16 +26,26 @@ Examples:
 using Groups = std::array<std::pair<const char*, const std::vector<Change>*>, 4>;
 
 Groups groups_of(const Comparison& found) {
-  return {{{"gained", &found.gained}, {"lost", &found.lost}, {"appeared", &found.appeared}, {"vanished", &found.vanished}}};
+  return {{{"gained", &found.gained},
+           {"lost", &found.lost},
+           {"appeared", &found.appeared},
+           {"vanished", &found.vanished}}};
 }
 
 std::string as_json(const Comparison& found, const InspectRequest& request) {
-  Json json = {{"schema_version", 1}, {"overlap", 100 * found.overlap}, {"old_total", found.old_total}, {"new_total", found.new_total}};
+  Json json = {{"schema_version", 1},
+               {"overlap", 100 * found.overlap},
+               {"old_total", found.old_total},
+               {"new_total", found.new_total}};
   for (const auto& [name, changes] : groups_of(found)) {
     Json& list = json[name] = Json::array();
     const bool is_limited = request.options.inspect.hottest > 0;
-    for (const Change& change : std::span(*changes).first(is_limited ? request.rows(changes->size()) : changes->size())) {
-      list.push_back({{"name", request.spell(change.name)}, {"old", change.old_count}, {"new", change.new_count}, {"share_change", 100 * change.share_change}});
+    for (const Change& change :
+         std::span(*changes).first(is_limited ? request.rows(changes->size()) : changes->size())) {
+      list.push_back({{"name", request.spell(change.name)},
+                      {"old", change.old_count},
+                      {"new", change.new_count},
+                      {"share_change", 100 * change.share_change}});
     }
   }
   return to_text(json);
@@ -49,8 +59,12 @@ std::string bar(double length) {
 }
 
 std::string as_text(const Comparison& found, const InspectRequest& request, bool has_bars) {
-  std::string out = fmt::format("Overlap:      {:.3f}%\nTotal count:  {} -> {}", 100 * found.overlap, found.old_total, found.new_total);
-  if (found.old_total > 0) out += fmt::format(" ({:+.1f}%)", 100 * (static_cast<double>(found.new_total) / static_cast<double>(found.old_total) - 1));
+  std::string out = fmt::format("Overlap:      {:.3f}%\nTotal count:  {} -> {}", 100 * found.overlap,
+                                found.old_total, found.new_total);
+  if (found.old_total > 0)
+    out +=
+        fmt::format(" ({:+.1f}%)",
+                    100 * (static_cast<double>(found.new_total) / static_cast<double>(found.old_total) - 1));
   out += '\n';
   double largest = 0;
   for (const auto& [name, changes] : groups_of(found)) {
@@ -60,7 +74,8 @@ std::string as_text(const Comparison& found, const InspectRequest& request, bool
     if (changes->empty()) continue;
     out += fmt::format("\nFunctions that {} ({}), by their share of the total:\n", name, changes->size());
     for (const Change& change : std::span(*changes).first(request.rows(changes->size()))) {
-      out += fmt::format("  {:+7.2f}%  {}{}  ({} -> {})\n", 100 * change.share_change, has_bars ? bar(std::abs(change.share_change) / largest) : "",
+      out += fmt::format("  {:+7.2f}%  {}{}  ({} -> {})\n", 100 * change.share_change,
+                         has_bars ? bar(std::abs(change.share_change) / largest) : "",
                          escape_controls(request.spell(change.name)), change.old_count, change.new_count);
     }
   }
@@ -76,18 +91,22 @@ int diff_command(const Invocation& invocation) {
   OptionTable table;
   table.group("Checking");
   table.value(
-      "min-overlap", "P", [&](const std::string& text) { least_overlap = parse_percentage(text); }, "exit with 1 if the overlap is below P percent");
+      "min-overlap", "P", [&](const std::string& text) { least_overlap = parse_percentage(text); },
+      "exit with 1 if the overlap is below P percent");
   declare_inspection_options(table, request);
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
   if (!named) return EXIT_SUCCESS;
-  if (named->size() != 2) throw Error("diff takes two files, but {} are named", named->size()).with_cure("try 'profuse diff --help'");
+  if (named->size() != 2)
+    throw Error("diff takes two files, but {} are named", named->size())
+        .with_cure("try 'profuse diff --help'");
 
   const std::optional<Inspected> before = inspect(named->front(), request.options);
   const std::optional<Inspected> after = inspect(named->back(), request.options);
   if (!before || !after) return EXIT_FAILURE;
-  if (before->contents.unit != after->contents.unit && !before->contents.functions.empty() && !after->contents.functions.empty()) {
-    throw Error("{} and {} cannot be compared: the first counts {}, but the second {}", before->path, after->path, before->contents.unit,
-                after->contents.unit);
+  if (before->contents.unit != after->contents.unit && !before->contents.functions.empty() &&
+      !after->contents.functions.empty()) {
+    throw Error("{} and {} cannot be compared: the first counts {}, but the second {}", before->path,
+                after->path, before->contents.unit, after->contents.unit);
   }
   const Comparison found = compare(before->contents, after->contents);
   Output output(request.output);

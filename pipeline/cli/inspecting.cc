@@ -20,12 +20,15 @@ void declare_inspection_options(OptionTable& table, InspectRequest& request) {
   declare_output(table, request.output);
   table.flag("json", request.as_json, "print JSON");
   table.value(
-      "topn", "N", [&](const std::string& text) { options.inspect.hottest = parse_in_range(text, 0, saturated); }, "list N functions (default: 10)");
+      "topn", "N",
+      [&](const std::string& text) { options.inspect.hottest = parse_in_range(text, 0, saturated); },
+      "list N functions (default: 10)");
   table.flag("demangle", options.inspect.demangles, "print C++ names as they are in the source");
   table.group("What to read");
   declare_family_choice(table, options);
   table.flag("memory", options.inspect.of_heap, "the heap data, where a file has counters too");
-  table.flag("showcs", options.inspect.of_context_sensitive, "the records of -fcs-profile-generate, and not the others");
+  table.flag("showcs", options.inspect.of_context_sensitive,
+             "the records of -fcs-profile-generate, and not the others");
   declare_binary_options(table, options);
   declare_resources(table, options);
 }
@@ -42,7 +45,9 @@ std::optional<Inspected> inspect(const std::string& path, MergeOptions options) 
   std::vector<std::string> formats;
   for (const auto& [format, files] : report.tally.ledger.formats) formats.push_back(format);
   Inspected inspected{path, fmt::to_string(fmt::join(formats, ", ")), "", std::move(report.inspection)};
-  if (report.tally.partials > 0) inspected.format = fmt::format("a partial merge of {} files: {}", report.tally.ledger.merged, inspected.format);
+  if (report.tally.partials > 0)
+    inspected.format =
+        fmt::format("a partial merge of {} files: {}", report.tally.ledger.merged, inspected.format);
   if (inspected.format.empty()) inspected.format = "empty";
   inspected.readers = readers_of(formats.size() > 1 ? "" : inspected.format);
   rank_functions(inspected.contents);

@@ -17,7 +17,9 @@ struct Inspected {
 };
 
 struct InspectRequest {
-  [[nodiscard]] std::string spell(std::string_view name) const { return options.inspect.demangles ? demangled(name) : std::string(name); }
+  [[nodiscard]] std::string spell(std::string_view name) const {
+    return options.inspect.demangles ? demangled(name) : std::string(name);
+  }
   [[nodiscard]] size_t rows(size_t available) const;
 
   MergeOptions options;

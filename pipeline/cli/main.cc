@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <malloc.h>
+
 #include "formats/common/text.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
@@ -49,7 +51,8 @@ int run(std::string_view program, const Arguments& words) {
   if (command == "diff") return diff_command(invocation);
   if (command == "overlap" || command == "order") {
     throw Error("profuse does not support llvm-profdata's command '{}'", command)
-        .with_cure(command == "overlap" ? "`profuse diff` gives the overlap" : "use llvm-profdata itself for that");
+        .with_cure(command == "overlap" ? "`profuse diff` gives the overlap"
+                                        : "use llvm-profdata itself for that");
   }
   if (command == "--help" || command == "-help" || command == "-h") {
     fmt::print("{}", usage);
@@ -76,6 +79,12 @@ int main(int argc, char** argv) {
   // A closed pipe or a file size limit is then a failed write, which has a message and cleans up.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+#ifdef __GLIBC__
+  // Fewer and larger requests to the kernel, each of which would stop every thread's page faults.
+  constexpr int step = 4 << 20;
+  for (const int setting : {M_TOP_PAD, M_MMAP_THRESHOLD})
+    ::mallopt(setting, step);  // NOLINT(concurrency-mt-unsafe)
+#endif
   std::set_terminate(cli::give_up);
   try {
     const int status = cli::run(argv[0], {argv + 1, argv + argc});

@@ -44,7 +44,8 @@ void parse_shard(Text text, Selection& selection) {
   const std::vector<std::string_view> parts = split(text, "/");
   const std::optional<u64> shard = parse_number(parts.front());
   const std::optional<u64> shards = parse_number(parts.back());
-  if (parts.size() != 2 || !shard || !shards || *shard >= *shards) throw Error("'{}' is not I/N, with I from 0 to N-1", text);
+  if (parts.size() != 2 || !shard || !shards || *shard >= *shards)
+    throw Error("'{}' is not I/N, with I from 0 to N-1", text);
   selection.shard = *shard;
   selection.shards = *shards;
 }
@@ -75,9 +76,12 @@ void declare_inputs(OptionTable& table, Request& request) {
       "weighted-input", "W,FILE", [&](Text text) { request.weighted.push_back(parse_weighted_input(text)); },
       "an input whose counts are multiplied by W");
   table.repeatable(
-      "include", "GLOB", [&](Text glob) { selection.includes.push_back(glob); }, "take only these of a directory's or an archive's files");
-  table.repeatable("exclude", "GLOB", [&](Text glob) { selection.excludes.push_back(glob); }, "leave these of them out");
-  table.flag("dump-input-file-list", request.wants_input_list, "print the inputs as WEIGHT,FILE, and merge nothing");
+      "include", "GLOB", [&](Text glob) { selection.includes.push_back(glob); },
+      "take only these of a directory's or an archive's files");
+  table.repeatable(
+      "exclude", "GLOB", [&](Text glob) { selection.excludes.push_back(glob); }, "leave these of them out");
+  table.flag("dump-input-file-list", request.wants_input_list,
+             "print the inputs as WEIGHT,FILE, and merge nothing");
 }
 
 void declare_unattended_use(OptionTable& table, Request& request) {
@@ -90,31 +94,53 @@ void declare_unattended_use(OptionTable& table, Request& request) {
       "max-skipped", "N|P%", [&](Text text) { parse_loss_limit(text, options.tolerance); },
       "skip bad and empty files, but fail above N of them, or P% of the files or bytes");
   table.mark_final();
-  table.value("report", "FILE", [&](Text path) { request.side.report = path; }, "write the outcome as JSON, on failure too");
-  table.flag("dry-run", [&](bool is_dry) { options.writes_output = !is_dry; }, "check everything, but write no profile");
-  table.flag("stats", request.side.wants_statistics, "print sizes, throughput, memory and the time in each stage");
-  table.value("trace", "FILE", [&](Text path) { request.side.trace = path; }, "write a timeline of the stages, which Perfetto opens");
+  table.value(
+      "report", "FILE", [&](Text path) { request.side.report = path; },
+      "write the outcome as JSON, on failure too");
+  table.flag(
+      "dry-run", [&](bool is_dry) { options.writes_output = !is_dry; },
+      "check everything, but write no profile");
+  table.flag("stats", request.side.wants_statistics,
+             "print sizes, throughput, memory and the time in each stage");
+  table.value(
+      "trace", "FILE", [&](Text path) { request.side.trace = path; },
+      "write a timeline of the stages, which Perfetto opens");
 
   table.group("Splitting the work");
   table.flag(
       "partial", [&](bool is_partial) { options.product = is_partial ? Product::partial : Product::profile; },
       "write a partial merge, which a later merge takes as an input with the same result");
-  table.value("shard", "I/N", [&](Text text) { parse_shard(text, options.selection); }, "take share I, from 0, of N stable shares of the inputs");
-  table.value("depfile", "FILE", [&](Text path) { request.side.depfile = path; }, "write what the output depends on, for Make or Ninja");
+  table.value(
+      "shard", "I/N", [&](Text text) { parse_shard(text, options.selection); },
+      "take share I, from 0, of N stable shares of the inputs");
+  table.value(
+      "depfile", "FILE", [&](Text path) { request.side.depfile = path; },
+      "write what the output depends on, for Make or Ninja");
 }
 
 void declare_llvm_options(OptionTable& table, Request& request) {
   MergeOptions& options = request.options;
-  family_group(table, "Instrumentation and sample profiles", options, {family_name::instr, family_name::sample});
+  family_group(table, "Instrumentation and sample profiles", options,
+               {family_name::instr, family_name::sample});
   declare_family_choice(table, options);
   table.value(
-      "remapping-file,r", "FILE", [&](Text path) { request.remapping_file = path; }, "rename functions: FILE has OLD NEW on each line");
-  table.value("function", "REGEX", [&](Text text) { options.instr.filter.include(text); }, "keep only the functions whose names match");
+      "remapping-file,r", "FILE", [&](Text path) { request.remapping_file = path; },
+      "rename functions: FILE has OLD NEW on each line");
+  table.value(
+      "function", "REGEX", [&](Text text) { options.instr.filter.include(text); },
+      "keep only the functions whose names match");
   table.mark_final();
-  table.value("no-function", "REGEX", [&](Text text) { options.instr.filter.exclude(text); }, "leave out the functions whose names match");
+  table.value(
+      "no-function", "REGEX", [&](Text text) { options.instr.filter.exclude(text); },
+      "leave out the functions whose names match");
   table.mark_final();
   const auto declare_encoding = [&](const char* name, sample::Encoding encoding, const char* help) {
-    table.flag(name, [&options, encoding](bool is_set) { if (is_set) choose_encoding(encoding, options); }, help);
+    table.flag(
+        name,
+        [&options, encoding](bool is_set) {
+          if (is_set) choose_encoding(encoding, options);
+        },
+        help);
     table.mark_final();
   };
   declare_encoding("text", sample::Encoding::text, "write LLVM's text form");
@@ -137,14 +163,16 @@ OptionTable describe(Request& request) {
   family_group(table, "Sample profiles", options, {family_name::sample});
   declare_sample_options(table, options);
   table.value(
-      "prof-sym-list", "FILE", [&](Text path) { request.symbol_list = path; }, "add these names, one on each line, to the symbol list");
+      "prof-sym-list", "FILE", [&](Text path) { request.symbol_list = path; },
+      "add these names, one on each line, to the symbol list");
   table.mark_final();
   declare_resources(table, options);
-  table.lacks("llvm-profdata",
-              {"gcc", "compbinary", "supplement-instr-with-sample", "instr-prof-cold-threshold", "suppl-min-size-threshold",
-               "zero-counter-threshold", "output-size-limit", "sample-merge-cold-context", "sample-trim-cold-context",
-               "sample-frame-depth-for-cold-context", "memprof-random-hotness", "memprof-random-hotness-seed",
-               "max-debug-info-correlation-warnings", "fs-discriminator-pass"});
+  table.lacks(
+      "llvm-profdata",
+      {"gcc", "compbinary", "supplement-instr-with-sample", "instr-prof-cold-threshold",
+       "suppl-min-size-threshold", "zero-counter-threshold", "output-size-limit", "sample-merge-cold-context",
+       "sample-trim-cold-context", "sample-frame-depth-for-cold-context", "memprof-random-hotness",
+       "memprof-random-hotness-seed", "max-debug-info-correlation-warnings", "fs-discriminator-pass"});
   return table;
 }
 
@@ -164,10 +192,12 @@ void prepare(const Arguments& named, Request& request) {
     dependencies.push_back(request.remapping_file);
   }
   if (!request.symbol_list.empty()) {
-    for_each_listed(request.symbol_list, [&](std::string_view name) { request.options.sample.extra_symbols.emplace_back(name); });
+    for_each_listed(request.symbol_list,
+                    [&](std::string_view name) { request.options.sample.extra_symbols.emplace_back(name); });
     dependencies.push_back(request.symbol_list);
   }
-  const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) + std::ranges::count(dependencies, standard_stream);
+  const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
+                       std::ranges::count(dependencies, standard_stream);
   if (readers > 1) throw Error("standard input is named twice, but can be read only once");
   if (inputs.empty() && !request.lists.empty() && request.options.product != Product::partial) {
     throw Error("{}: no input files specified: the list is empty", request.lists.front());
@@ -176,7 +206,8 @@ void prepare(const Arguments& named, Request& request) {
 
 void print_input_list(const MergeOptions& options) {
   Findings unheard;
-  for (const Input& input : list_files(options.inputs, options.selection, {}, unheard).files) fmt::print("{},{}\n", input.weight, input.path);
+  for (const Input& input : list_files(options.inputs, options.selection, {}, unheard).files)
+    fmt::print("{},{}\n", input.weight, input.path);
 }
 
 }  // namespace
@@ -192,7 +223,8 @@ int merge_command(const Invocation& invocation) {
   options.sample.filter = options.instr.filter;
   if (options.acts_as_llvm_profdata && !options.sample.encoding) {
     constexpr u32 first_with_our_extbinary = 14;
-    const bool is_old = options.instr.llvm_release.value_or(first_with_our_extbinary) < first_with_our_extbinary;
+    const bool is_old =
+        options.instr.llvm_release.value_or(first_with_our_extbinary) < first_with_our_extbinary;
     options.sample.encoding = is_old ? sample::Encoding::raw_binary : sample::Encoding::extbinary;
   }
   if (request.wants_input_list) {

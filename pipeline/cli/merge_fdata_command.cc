@@ -4,9 +4,9 @@
 
 #include "formats/common/text.h"
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/option_table.h"
-#include "pipeline/cli/common_options.h"
 #include "pipeline/cli/run.h"
 
 namespace profuse::cli {
@@ -41,12 +41,14 @@ void print_status(const Report& report, bolt::Ranking ranking) {
     print_status_line(fmt::format("Profile from {} files merged.", report.tally.finished));
     return;
   }
-  for (const Input& input : report.inputs.files) print_status_line(fmt::format("Merging data from {}...", input.path));
+  for (const Input& input : report.inputs.files)
+    print_status_line(fmt::format("Merging data from {}...", input.path));
   print_status_line(fmt::format("Data for {} unique objects successfully merged.", report.output.functions));
   if (ranking == bolt::Ranking::none) return;
   print_status_line(fmt::format("Functions sorted by {} count:",
                                 ranking == bolt::Ranking::executions ? "execution" : "total branch"));
-  for (const auto& [name, count] : report.output.ranking) print_status_line(fmt::format("{} : {}", name, count));
+  for (const auto& [name, count] : report.output.ranking)
+    print_status_line(fmt::format("{} : {}", name, count));
 }
 
 }  // namespace

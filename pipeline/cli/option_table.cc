@@ -86,7 +86,9 @@ void OptionTable::flag(const char* names, bool& target, const char* help) {
 }
 
 void OptionTable::flag(const char* names, std::function<void(bool)> take, const char* help) {
-  declare(names, nullptr, false, [take = std::move(take)](const std::string& text) { take(parse_bool(text)); }, help);
+  declare(
+      names, nullptr, false, [take = std::move(take)](const std::string& text) { take(parse_bool(text)); },
+      help);
 }
 
 void OptionTable::mark_final() { final_names_.push_back(groups_.back().options().back()->long_name()); }
@@ -98,7 +100,9 @@ void OptionTable::lacks(const char* tool, std::vector<std::string> names) {
 
 std::vector<std::string> OptionTable::final_options_given() const {
   std::vector<std::string> names = final_names_;
-  std::erase_if(names, [&](const std::string& name) { return std::ranges::find(given_names_, name) == given_names_.end(); });
+  std::erase_if(names, [&](const std::string& name) {
+    return std::ranges::find(given_names_, name) == given_names_.end();
+  });
   return names;
 }
 
@@ -153,13 +157,15 @@ Arguments OptionTable::parse(const Arguments& arguments) {
     const po::option_description* option =
         name.empty() || name.front() == '-' ? nullptr : find(options, name);
     if (option == nullptr && accepts_no_prefix_ && name.starts_with("no") && equals == std::string::npos) {
-      if (const auto* flag = find(options, name.substr(2)); flag != nullptr && flag->semantic()->max_tokens() == 0) {
+      if (const auto* flag = find(options, name.substr(2));
+          flag != nullptr && flag->semantic()->max_tokens() == 0) {
         parsed.options.emplace_back(flag->long_name(), std::vector<std::string>{"false"});
         continue;
       }
     }
     if (std::ranges::find(lacking_names_, name) != lacking_names_.end()) {
-      throw Error("profuse does not support {}'s --{}", lacking_tool_, name).with_cure(fmt::format("use {} itself for that", lacking_tool_));
+      throw Error("profuse does not support {}'s --{}", lacking_tool_, name)
+          .with_cure(fmt::format("use {} itself for that", lacking_tool_));
     }
     if (option == nullptr) fail_unknown(options, argument, name);
 
@@ -210,7 +216,8 @@ u64 parse_in_range(const std::string& text, u64 least, u64 most) {
 double parse_real(std::string_view text, double most) {
   double number = -1;
   const char* end = text.data() + text.size();
-  const bool is_in_range = std::from_chars(text.data(), end, number).ptr == end && number >= 0 && number <= most;
+  const bool is_in_range =
+      std::from_chars(text.data(), end, number).ptr == end && number >= 0 && number <= most;
   if (!is_in_range) throw Error("'{}' is not a number from 0 to {}", text, most);
   return number;
 }

@@ -68,6 +68,6 @@ void print_version();
 u64 parse_in_range(const std::string& text, u64 least, u64 most);
 double parse_real(std::string_view text, double most);
 double parse_percentage(const std::string& text);  // with or without its sign
-u64 parse_size(const std::string& text);  // bytes, or with K, M, G or T for powers of 1024
+u64 parse_size(const std::string& text);           // bytes, or with K, M, G or T for powers of 1024
 
 }  // namespace profuse::cli

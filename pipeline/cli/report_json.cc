@@ -31,7 +31,8 @@ Json groups_about(const Report& report, Topic wanted) {
 }
 
 template <size_t count>
-Json times(const std::array<std::string_view, count>& names, const std::array<Clock::duration, count>& lengths) {
+Json times(const std::array<std::string_view, count>& names,
+           const std::array<Clock::duration, count>& lengths) {
   Json object = Json::object();
   for (size_t i = 0; i < count; ++i) object[std::string(names[i])] = seconds(lengths[i]);
   return object;
@@ -43,25 +44,33 @@ std::string report_as_json(const Report& report) {
   const Tally& tally = report.tally;
   Json skipped = Json::array();
   for (const partial::Skipped& file : tally.ledger.skipped) {
-    skipped.push_back({{"path", file.path}, {"reason", file.reason}, {"bytes", file.bytes}, {"empty", file.is_empty}});
+    skipped.push_back(
+        {{"path", file.path}, {"reason", file.reason}, {"bytes", file.bytes}, {"empty", file.is_empty}});
   }
   Json binary_ids = Json::array();
   for (const std::string& id : report.output.binary_ids) binary_ids.push_back(to_hex(id));
-  const Json output = {{"format", report.output.format}, {"functions", report.output.functions}, {"bytes", report.output_bytes}};
+  const Json output = {{"format", report.output.format},
+                       {"functions", report.output.functions},
+                       {"bytes", report.output_bytes}};
 
   return to_text({
       {"schema_version", 1},
       {"status", report.succeeded ? "ok" : "failed"},
       {"merged", tally.ledger.merged},
       {"skipped", skipped},
-      {"inputs", {{"formats", tally.ledger.formats}, {"merged_bytes", tally.ledger.merged_bytes}, {"read_bytes", tally.stored_bytes}}},
+      {"inputs",
+       {{"formats", tally.ledger.formats},
+        {"merged_bytes", tally.ledger.merged_bytes},
+        {"read_bytes", tally.stored_bytes}}},
       {"output", report.succeeded ? output : Json()},
       {"binary_ids", binary_ids},
       {"conflicts", groups_about(report, Topic::conflict)},
       {"saturations", groups_about(report, Topic::saturation)},
       {"dropped", groups_about(report, Topic::loss)},
-      {"warnings", groups_where(report, [](Severity severity, Topic /*topic*/) { return severity == Severity::warning; })},
-      {"errors", groups_where(report, [](Severity severity, Topic /*topic*/) { return severity == Severity::error; })},
+      {"warnings", groups_where(report, [](Severity severity,
+                                           Topic /*topic*/) { return severity == Severity::warning; })},
+      {"errors",
+       groups_where(report, [](Severity severity, Topic /*topic*/) { return severity == Severity::error; })},
       {"threads", report.threads},
       {"peak_memory", report.peak_memory},
       {"timings",
@@ -76,7 +85,11 @@ std::string timeline_as_json(const Report& report) {
   constexpr double microseconds = 1e6;
   Json events = Json::array();
   for (unsigned thread = 0; thread < report.threads; ++thread) {
-    events.push_back({{"name", "thread_name"}, {"ph", "M"}, {"pid", 1}, {"tid", thread + 1}, {"args", {{"name", fmt::format("thread {}", thread + 1)}}}});
+    events.push_back({{"name", "thread_name"},
+                      {"ph", "M"},
+                      {"pid", 1},
+                      {"tid", thread + 1},
+                      {"args", {{"name", fmt::format("thread {}", thread + 1)}}}});
   }
   for (const Span& span : report.tally.timeline.value_or(std::vector<Span>())) {
     Json& event = events.emplace_back(Json{{"name", stage_names.at(static_cast<size_t>(span.stage))},

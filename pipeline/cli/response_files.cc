@@ -41,7 +41,8 @@ Arguments split_words(std::string_view text, const std::string& path) {
   return words;
 }
 
-void expand(const Arguments& arguments, std::vector<std::string>& open_files, Arguments& expanded, std::vector<std::string>& files_read) {
+void expand(const Arguments& arguments, std::vector<std::string>& open_files, Arguments& expanded,
+            std::vector<std::string>& files_read) {
   for (const std::string& argument : arguments) {
     std::error_code ignored;
     const std::string path = argument.starts_with('@') ? argument.substr(1) : "";

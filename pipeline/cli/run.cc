@@ -1,9 +1,9 @@
 #include "pipeline/cli/run.h"
 
-#include <fcntl.h>
-
 #include <filesystem>
 #include <set>
+
+#include <fcntl.h>
 
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/depfile.h"
@@ -24,7 +24,8 @@ void add_finding(Report& report, Severity severity, Message message) {
 void check_side_files(MergeOptions& options, const SideFiles& side) {
   std::set<std::filesystem::path> taken;
   const auto claim = [&](const std::string& path) {
-    if (path == "/dev/null" || taken.insert(std::filesystem::absolute(path).lexically_normal()).second) return;
+    if (path == "/dev/null" || taken.insert(std::filesystem::absolute(path).lexically_normal()).second)
+      return;
     throw Error("{}: two outputs cannot go to one place", path == standard_stream ? "standard output" : path);
   };
   if (options.writes_output) claim(options.output);
@@ -34,7 +35,8 @@ void check_side_files(MergeOptions& options, const SideFiles& side) {
     Output::check_writable(path);
     options.side_outputs.push_back(path);
   }
-  if (!side.depfile.empty() && options.output == standard_stream) throw Error("--depfile needs an output file").with_cure("name one with -o");
+  if (!side.depfile.empty() && options.output == standard_stream)
+    throw Error("--depfile needs an output file").with_cure("name one with -o");
   options.wants_timeline = !side.trace.empty();
 }
 
@@ -77,7 +79,8 @@ Report run_job(MergeOptions& options, const SideFiles& side, const std::function
     const Supervisor supervisor(progress, [&](const Message& reason) {
       Report failed;
       add_finding(failed, Severity::error, reason);
-      if (!side.report.empty()) attempt(failed, [&] { Output(side.report).commit({report_as_json(failed)}); });
+      if (!side.report.empty())
+        attempt(failed, [&] { Output(side.report).commit({report_as_json(failed)}); });
     });
     attempt(report, [&] {
       if (prepare) prepare();

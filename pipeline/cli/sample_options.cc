@@ -9,7 +9,8 @@ namespace {
 using Text = const std::string&;
 
 void set_discriminators(Text mode, MergeOptions& options) {
-  if (mode != "keep" && mode != "fold" && mode != "scale") throw Error("'{}' is none of keep, fold and scale", mode);
+  if (mode != "keep" && mode != "fold" && mode != "scale")
+    throw Error("'{}' is none of keep, fold and scale", mode);
   options.sample.fold = mode != "keep";
   options.scale_discriminators = mode == "scale";
 }
@@ -33,25 +34,32 @@ void declare_extbinary_options(OptionTable& table, sample::EmitOptions& emit) {
   };
   final_flag("use-md5", emit.layout.hashes_names, "store names as their MD5");
   final_flag("compress-all-sections", emit.layout.compresses, "compress each section");
-  final_flag("gen-partial-profile", emit.layout.is_partial, "say that a function with no samples need not be cold");
-  final_flag("split-layout", emit.layout.is_split, "put functions with inlined callees in a section of their own");
-  final_flag("extbinary-write-vtable-type-prof", emit.keeps_vtables, "write vtable counts, which LLVM 21 and older cannot read (default: true)");
-  table.flag("drop-profile-symbol-list", [&](bool drops) { emit.keeps_symbol_lists = !drops; }, "leave out the inputs' symbol lists");
+  final_flag("gen-partial-profile", emit.layout.is_partial,
+             "say that a function with no samples need not be cold");
+  final_flag("split-layout", emit.layout.is_split,
+             "put functions with inlined callees in a section of their own");
+  final_flag("extbinary-write-vtable-type-prof", emit.keeps_vtables,
+             "write vtable counts, which LLVM 21 and older cannot read (default: true)");
+  table.flag(
+      "drop-profile-symbol-list", [&](bool drops) { emit.keeps_symbol_lists = !drops; },
+      "leave out the inputs' symbol lists");
   table.mark_final();
 }
 
 }  // namespace
 
 void choose_encoding(sample::Encoding encoding, MergeOptions& options) {
-  if (options.sample.encoding.value_or(encoding) != encoding) throw Error("another option has chosen the output's format");
+  if (options.sample.encoding.value_or(encoding) != encoding)
+    throw Error("another option has chosen the output's format");
   options.sample.encoding = encoding;
   options.instr.as_text = encoding == sample::Encoding::text;
 }
 
 sample::Encoding parse_gcov_version(const std::string& text) {
   if (text == "407*" || text == "407") return sample::Encoding::gcov_407;
-  const std::optional<u32> word =
-      text.starts_with("0x") ? parse_number<u32>(std::string_view(text).substr(2), 16) : parse_number<u32>(text);
+  const std::optional<u32> word = text.starts_with("0x")
+                                      ? parse_number<u32>(std::string_view(text).substr(2), 16)
+                                      : parse_number<u32>(text);
   const auto& words = sample::gcov::version_words;
   const auto* known = std::ranges::find(words, word.value_or(0));
   if (known == words.end()) {
@@ -75,20 +83,25 @@ void declare_sample_options(OptionTable& table, MergeOptions& options) {
       [&](Text text) { options.path_prefixes.push_back(parse_prefix_rule(text)); },
       "take source files under the directory OLD to be under NEW");
   table.value(
-      "min-function-count", "N", [&](Text text) { options.sample.least_total = parse_in_range(text, 0, saturated); },
+      "min-function-count", "N",
+      [&](Text text) { options.sample.least_total = parse_in_range(text, 0, saturated); },
       "leave out functions whose merged total is below N");
   table.mark_final();
-  table.flag("wrap-counts", options.sample.wrap_counts, "let a sum that overflows wrap modulo 2^64, not saturate");
+  table.flag("wrap-counts", options.sample.wrap_counts,
+             "let a sum that overflows wrap modulo 2^64, not saturate");
   table.mark_final();
   table.value(
-      "keep-hottest", "N", [&](Text text) { options.sample.most_functions = parse_in_range(text, 1, saturated); },
+      "keep-hottest", "N",
+      [&](Text text) { options.sample.most_functions = parse_in_range(text, 1, saturated); },
       "keep only the N functions with the largest totals");
   table.mark_final();
   table.value(
-      "convert-sample-profile-layout", "KIND", [&](Text layout) { options.sample.nesting = parse_nesting(layout); },
+      "convert-sample-profile-layout", "KIND",
+      [&](Text layout) { options.sample.nesting = parse_nesting(layout); },
       "flat: make functions of inlined callees and of contexts; nest: make inlined callees of contexts");
   table.mark_final();
-  table.flag("profile-isfs", options.marks_flow_sensitive, "the inputs have flow-sensitive discriminators, which only extbinary records");
+  table.flag("profile-isfs", options.marks_flow_sensitive,
+             "the inputs have flow-sensitive discriminators, which only extbinary records");
   declare_extbinary_options(table, options.sample);
 }
 

@@ -26,10 +26,13 @@ Examples:
 
 void declare_listing_options(OptionTable& table, InspectOptions& options, bool& is_asked) {
   table.group("Functions in detail", [&](const std::string& /*name*/) { is_asked = true; });
-  table.value("function", "TEXT", [&](const std::string& text) { options.function = text; }, "those whose names have TEXT in them");
+  table.value(
+      "function", "TEXT", [&](const std::string& text) { options.function = text; },
+      "those whose names have TEXT in them");
   table.flag("all-functions", options.all_functions, "all of them");
   ListingOptions& listing = options.listing;
-  table.group("Instrumentation profiles, as llvm-profdata prints them", [&](const std::string& /*name*/) { is_asked = true; });
+  table.group("Instrumentation profiles, as llvm-profdata prints them",
+              [&](const std::string& /*name*/) { is_asked = true; });
   table.flag("counts", listing.counts, "each function's counts");
   table.flag("ic-targets", listing.call_targets, "the targets of its indirect calls");
   table.flag("memop-sizes", listing.memory_sizes, "the sizes given to memcpy and its like");
@@ -38,21 +41,32 @@ void declare_listing_options(OptionTable& table, InspectOptions& options, bool& 
   table.flag("detailed-summary", listing.detailed_summary, "the counts that make up each share of the total");
   table.flag("temporal-profile-traces", listing.traces, "the temporal traces");
   table.flag("covered", listing.covered, "only the names of the functions that ran");
-  table.lacks("llvm-profdata", {"text", "show-format", "detailed-summary-cutoffs", "hot-func-list", "list-below-cutoff", "value-cutoff",
-                                "profile-version", "show-prof-sym-list", "show-sec-info-only", "max-debug-info-correlation-warnings"});
+  table.lacks("llvm-profdata", {"text", "show-format", "detailed-summary-cutoffs", "hot-func-list",
+                                "list-below-cutoff", "value-cutoff", "profile-version", "show-prof-sym-list",
+                                "show-sec-info-only", "max-debug-info-correlation-warnings"});
 }
 
 std::string as_json(const Inspected& file, const InspectRequest& request) {
   const Inspection& contents = file.contents;
-  Json json = {{"schema_version", 1},   {"path", file.path}, {"format", file.format}, {"read_by", file.readers}, {"unit", contents.unit},
-               {"functions", contents.functions.size()}, {"total_count", total_of(contents)}, {"totals", Json::object()},
-               {"binary_ids", Json::array()}, {"hottest", Json::array()}, {"details", Json::array()}};
+  Json json = {{"schema_version", 1},
+               {"path", file.path},
+               {"format", file.format},
+               {"read_by", file.readers},
+               {"unit", contents.unit},
+               {"functions", contents.functions.size()},
+               {"total_count", total_of(contents)},
+               {"totals", Json::object()},
+               {"binary_ids", Json::array()},
+               {"hottest", Json::array()},
+               {"details", Json::array()}};
   for (const auto& [name, total] : contents.totals) json["totals"][std::string(name)] = total;
   for (const std::string& id : contents.binary_ids) json["binary_ids"].push_back(to_hex(id));
   for (size_t rank = 0; const FunctionDigest& function : contents.functions) {
-    if (rank++ < request.rows(contents.functions.size())) json["hottest"].push_back({{"name", request.spell(function.name)}, {"count", function.total}});
+    if (rank++ < request.rows(contents.functions.size()))
+      json["hottest"].push_back({{"name", request.spell(function.name)}, {"count", function.total}});
     if (function.detail.empty()) continue;
-    json["details"].push_back({{"name", request.spell(function.name)}, {"count", function.total}, {"text", function.detail}});
+    json["details"].push_back(
+        {{"name", request.spell(function.name)}, {"count", function.total}, {"text", function.detail}});
   }
   return to_text(json);
 }
@@ -60,7 +74,9 @@ std::string as_json(const Inspected& file, const InspectRequest& request) {
 std::string as_text(const Inspected& file, const InspectRequest& request) {
   const Inspection& contents = file.contents;
   std::string out;
-  const auto row = [&](std::string_view label, const auto& value) { out += fmt::format("{:<18}{}\n", fmt::format("{}:", label), value); };
+  const auto row = [&](std::string_view label, const auto& value) {
+    out += fmt::format("{:<18}{}\n", fmt::format("{}:", label), value);
+  };
   const u64 total = total_of(contents);
   row("Format", file.format);
   row("Read by", file.readers);
@@ -70,13 +86,17 @@ std::string as_text(const Inspected& file, const InspectRequest& request) {
   for (const auto& [name, value] : contents.totals) row(name, value);
   for (const std::string& id : contents.binary_ids) row("Binary id", to_hex(id));
   if (total > 0) out += "\nHottest functions:\n";
-  for (const FunctionDigest& function : std::span(contents.functions).first(request.rows(contents.functions.size()))) {
+  for (const FunctionDigest& function :
+       std::span(contents.functions).first(request.rows(contents.functions.size()))) {
     if (function.total == 0) break;
-    out += fmt::format("  {:>{}}  {:5.1f}%  {}\n", function.total, fmt::formatted_size("{}", contents.functions.front().total),
-                       100 * static_cast<double>(function.total) / static_cast<double>(total), escape_controls(request.spell(function.name)));
+    out += fmt::format("  {:>{}}  {:5.1f}%  {}\n", function.total,
+                       fmt::formatted_size("{}", contents.functions.front().total),
+                       100 * static_cast<double>(function.total) / static_cast<double>(total),
+                       escape_controls(request.spell(function.name)));
   }
   for (const FunctionDigest& function : contents.functions) {
-    if (!function.detail.empty()) out += fmt::format("\n{}:\n{}", escape_controls(request.spell(function.name)), function.detail);
+    if (!function.detail.empty())
+      out += fmt::format("\n{}:\n{}", escape_controls(request.spell(function.name)), function.detail);
   }
   return out;
 }
@@ -92,7 +112,9 @@ int show_command(const Invocation& invocation) {
   declare_inspection_options(table, request);
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
   if (!named) return EXIT_SUCCESS;
-  if (named->size() != 1) throw Error("show takes one file, but {} are named", named->size()).with_cure("try 'profuse show --help'");
+  if (named->size() != 1)
+    throw Error("show takes one file, but {} are named", named->size())
+        .with_cure("try 'profuse show --help'");
 
   const std::optional<Inspected> file = inspect(named->front(), request.options);
   if (!file) return EXIT_FAILURE;
@@ -100,7 +122,8 @@ int show_command(const Invocation& invocation) {
   std::string text;
   if (request.as_json) {
     text = as_json(*file, request);
-  } else if ((is_listing_asked || options.hottest > 0 || options.of_heap) && (!listing.empty() || options.listing.covered)) {
+  } else if ((is_listing_asked || options.hottest > 0 || options.of_heap) &&
+             (!listing.empty() || options.listing.covered)) {
     text = listing;
   } else {
     text = listing + (listing.empty() ? "" : "\n") + as_text(*file, request);

@@ -1,11 +1,11 @@
 #include "pipeline/cli/supervisor.h"
 
+#include <cerrno>
+#include <cstdio>
+
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
-
-#include <cerrno>
-#include <cstdio>
 
 #include "formats/common/text.h"
 #include "pipeline/cli/console.h"
@@ -14,9 +14,12 @@
 namespace profuse::cli {
 namespace {
 
-constexpr std::array<std::pair<int, const char*>, 3> signals = {{{SIGINT, "SIGINT"}, {SIGTERM, "SIGTERM"}, {SIGHUP, "SIGHUP"}}};
+constexpr std::array<std::pair<int, const char*>, 3> signals = {
+    {{SIGINT, "SIGINT"}, {SIGTERM, "SIGTERM"}, {SIGHUP, "SIGHUP"}}};
 
-void rewrite_line(const std::string& text) { std::ignore = std::fputs(("\r" + text + "\x1b[K").c_str(), stderr); }
+void rewrite_line(const std::string& text) {
+  std::ignore = std::fputs(("\r" + text + "\x1b[K").c_str(), stderr);
+}
 
 }  // namespace
 
@@ -25,10 +28,12 @@ Supervisor::Supervisor(const Progress& progress, std::function<void(const Messag
   sigemptyset(&handled_);
   for (const auto& [signal, name] : signals) {
     // nohup and a shell's & ask for one to be ignored.
-    if (struct sigaction action{}; ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&handled_, signal);
+    if (struct sigaction action{}; ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset(&handled_, signal);
   }
   signals_ = Descriptor(::signalfd(-1, &handled_, SFD_CLOEXEC));
-  if (!signals_.is_open() || !stop_.is_open()) throw Error("signals cannot be watched: {}", describe_errno(errno));
+  if (!signals_.is_open() || !stop_.is_open())
+    throw Error("signals cannot be watched: {}", describe_errno(errno));
   ::pthread_sigmask(SIG_BLOCK, &handled_, nullptr);
   thread_ = std::thread([this] { watch(); });
 }
@@ -47,7 +52,8 @@ void Supervisor::watch() {
     if (::poll(events.data(), events.size(), timeout) == 0) show_progress();
     if (events[1].revents != 0) break;
     signalfd_siginfo received{};
-    if (events[0].revents != 0 && ::read(signals_.number(), &received, sizeof received) > 0) die_of(static_cast<int>(received.ssi_signo));
+    if (events[0].revents != 0 && ::read(signals_.number(), &received, sizeof received) > 0)
+      die_of(static_cast<int>(received.ssi_signo));
   }
   erase_progress();
 }
@@ -59,10 +65,13 @@ void Supervisor::show_progress() {
   if (files == 0) return;
   const double elapsed = seconds(Clock::now() - start_);
   // How many members an archive has is known only at its end.
-  std::string line = finished > started + 1 && started == files ? plural(finished, "file") : fmt::format("{} of {}", std::min(finished, started), plural(files, "file"));
+  std::string line = finished > started + 1 && started == files
+                         ? plural(finished, "file")
+                         : fmt::format("{} of {}", std::min(finished, started), plural(files, "file"));
   line += fmt::format(", {}/s", in_units(static_cast<u64>(static_cast<double>(progress_->bytes) / elapsed)));
   if (started > 0 && started < files) {
-    line += fmt::format(", {:.0f} s left", elapsed * static_cast<double>(files - started) / static_cast<double>(started));
+    line += fmt::format(", {:.0f} s left",
+                        elapsed * static_cast<double>(files - started) / static_cast<double>(started));
   }
   rewrite_line("profuse: " + line);
   is_showing_ = true;
@@ -73,17 +82,20 @@ void Supervisor::erase_progress() {
 }
 
 void Supervisor::die_of(int signal) {
-  Output::abandon_all([&] {
-    erase_progress();
-    const Message reason("interrupted by {}; no output file was written",
-                         std::ranges::find(signals, signal, [](const auto& known) { return known.first; })->second);
-    print_error(reason);
-    before_dying_(reason);
-  }, [&] {
-    ::pthread_sigmask(SIG_UNBLOCK, &handled_, nullptr);
-    std::ignore = std::raise(signal);
-    std::_Exit(128 + signal);  // a container's first process does not die of its own signals
-  });
+  Output::abandon_all(
+      [&] {
+        erase_progress();
+        const Message reason(
+            "interrupted by {}; no output file was written",
+            std::ranges::find(signals, signal, [](const auto& known) { return known.first; })->second);
+        print_error(reason);
+        before_dying_(reason);
+      },
+      [&] {
+        ::pthread_sigmask(SIG_UNBLOCK, &handled_, nullptr);
+        std::ignore = std::raise(signal);
+        std::_Exit(128 + signal);  // a container's first process does not die of its own signals
+      });
 }
 
 }  // namespace profuse::cli

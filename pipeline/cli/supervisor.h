@@ -1,4 +1,5 @@
-// A thread beside the job that shows its progress on a terminal, and ends it cleanly on SIGINT, SIGTERM or SIGHUP.
+// A thread beside the job that shows its progress on a terminal, and ends it cleanly on SIGINT, SIGTERM or
+// SIGHUP.
 #pragma once
 
 #include <csignal>

@@ -19,7 +19,8 @@ class BoltYamlFamily {
 
   static constexpr std::string_view name = family_name::bolt;
 
-  explicit BoltYamlFamily(const FamilyContext& context) : options_(context.options), budgets_(context.budgets) {}
+  explicit BoltYamlFamily(const FamilyContext& context)
+      : options_(context.options), budgets_(context.budgets) {}
 
   static bool recognises(std::string_view bytes) { return bolt::looks_like_yaml(bytes); }
 
@@ -48,10 +49,15 @@ class BoltYamlFamily {
     return bolt::emit_yaml(std::move(merged), options_->bolt, findings);
   }
 
-  // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial merge.
-  static Emitted save(Merged merged, Findings& findings) { return bolt::emit_yaml(std::move(merged), {}, findings); }
+  // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial
+  // merge.
+  static Emitted save(Merged merged, Findings& findings) {
+    return bolt::emit_yaml(std::move(merged), {}, findings);
+  }
 
-  Inspection inspect(const Merged& merged, Findings& /*findings*/) const { return bolt::inspect(merged, options_->inspect); }
+  Inspection inspect(const Merged& merged, Findings& /*findings*/) const {
+    return bolt::inspect(merged, options_->inspect);
+  }
 
  private:
   const MergeOptions* options_;

@@ -17,7 +17,7 @@ class FdataFamily {
   struct File {
     bolt::FdataHeader header;
     std::vector<bolt::Sightings> seen;  // in each piece
-    std::vector<bolt::LineSums> own;    // for each piece of a file that was split; otherwise the thread's serve
+    std::vector<bolt::LineSums> own;  // for each piece of a file that was split; otherwise the thread's serve
   };
 
   static constexpr std::string_view name = family_name::bolt;
@@ -62,10 +62,15 @@ class FdataFamily {
     return bolt::emit_fdata(std::move(merged), context_.options->bolt, findings);
   }
 
-  // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial merge.
-  static Emitted save(Merged merged, Findings& findings) { return bolt::emit_fdata(std::move(merged), {}, findings); }
+  // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial
+  // merge.
+  static Emitted save(Merged merged, Findings& findings) {
+    return bolt::emit_fdata(std::move(merged), {}, findings);
+  }
 
-  Inspection inspect(const Merged& merged, Findings& /*findings*/) const { return bolt::inspect(merged, context_.options->inspect); }
+  Inspection inspect(const Merged& merged, Findings& /*findings*/) const {
+    return bolt::inspect(merged, context_.options->inspect);
+  }
 
  private:
   FamilyContext context_;

@@ -30,12 +30,16 @@ class InstrFamily {
       : options_(context.options),
         budgets_(context.budgets),
         binaries_(options_->binaries),
-        decoder_(names_, *options_->kernels, options_->limits, budgets_.shared_cache, binaries_, options_->correlation),
+        decoder_(names_, *options_->kernels, options_->limits, budgets_.shared_cache, binaries_,
+                 options_->correlation),
         shards_(options_->remapping, names_) {}
 
   static bool recognises(std::string_view bytes) { return instr::looks_like_profile(bytes); }
 
-  Local make_local() { return {{shards_, names_, *options_->kernels, budgets_.local_sums}, {modules_, heap_shards_, is_inspecting()}}; }
+  Local make_local() {
+    return {{shards_, names_, *options_->kernels, budgets_.local_sums},
+            {modules_, heap_shards_, is_inspecting()}};
+  }
 
   File decode(Local& local, std::string_view bytes, FileFacts& facts) {
     return instr::decode(bytes, decoder_, names_, local.list, options_->limits, facts);
@@ -49,7 +53,8 @@ class InstrFamily {
 
   void accumulate(Local& local, File& file, u64 weight, InputIndex input) const {
     if (is_inspecting()) local.stored.add(file, local.list, local.counts.known_records().placements(), input);
-    if (file.payload) local.counts.add(file.payload->provenance, std::move(file.payload->records), weight, input);
+    if (file.payload)
+      local.counts.add(file.payload->provenance, std::move(file.payload->records), weight, input);
     local.counts.add(file.raw, weight, input);
     if (file.is_listed) local.counts.add(local.list, file.placements, weight, input);
     local.heap.add(file.dumps, file.heap_stacks, weight);
@@ -60,16 +65,20 @@ class InstrFamily {
 
   Merged shard_merge(std::span<Local* const> locals) {
     Merged merged{instr::shard_merge(members_of(locals, &Local::counts), shards_),
-            memprof::shard_merge(members_of(locals, &Local::heap), heap_shards_)};
+                  memprof::shard_merge(members_of(locals, &Local::heap), heap_shards_)};
     for (Local* local : locals) merged.stored.add(std::move(local->stored));
     return merged;
   }
 
   Emitted emit(Merged merged, Findings& findings) const {
-    return instr::write(instr::settle(std::move(merged.counts), std::move(merged.heap), options_->instr, findings), options_->instr);
+    return instr::write(
+        instr::settle(std::move(merged.counts), std::move(merged.heap), options_->instr, findings),
+        options_->instr);
   }
 
-  static Emitted save(const Merged& merged, Findings& /*findings*/) { return {instr::write_payload(merged.counts, merged.heap)}; }
+  static Emitted save(const Merged& merged, Findings& /*findings*/) {
+    return {instr::write_payload(merged.counts, merged.heap)};
+  }
 
   Inspection inspect(Merged merged, Findings& /*findings*/) const {
     return instr::inspect(merged.stored, merged.counts.provenance, std::move(merged.heap), options_->inspect);

@@ -28,9 +28,13 @@ class SampleFamily {
   static constexpr std::string_view name = family_name::sample;
 
   explicit SampleFamily(const FamilyContext& context)
-      : options_(context.options), budgets_(context.budgets), renaming_(options_->path_prefixes, options_->remapping) {}
+      : options_(context.options),
+        budgets_(context.budgets),
+        renaming_(options_->path_prefixes, options_->remapping) {}
 
-  static bool recognises(std::string_view bytes) { return sample::looks_like_payload(bytes) || sample::looks_like_profile(bytes); }
+  static bool recognises(std::string_view bytes) {
+    return sample::looks_like_payload(bytes) || sample::looks_like_profile(bytes);
+  }
 
   Local make_local() { return {{pool_, renaming_}}; }
 
@@ -53,22 +57,32 @@ class SampleFamily {
 
   void accumulate(Local& local, File& file, u64 weight, InputIndex input) {
     if (!file.is_partial) local.sums.add_extras(local.records, weight, input);
-    if (!file.is_partial && file.trees.functions.empty()) local.sums.functions.add(local.records, file.symbols, weight);
+    if (!file.is_partial && file.trees.functions.empty())
+      local.sums.functions.add(local.records, file.symbols, weight);
     local.sums.add(std::move(file.trees), weight, input);
-    if (local.sums.functions.memory() + local.resolver.memory() + local.records.memory() > budgets_.local_sums) {
+    if (local.sums.functions.memory() + local.resolver.memory() + local.records.memory() >
+        budgets_.local_sums) {
       local.sums.functions.flush(shards_);
       local.resolver.forget();
       local.records = {};
     }
   }
 
-  Merged shard_merge(std::span<Local* const> locals) { return sample::shard_merge(members_of(locals, &Local::sums), shards_); }
+  Merged shard_merge(std::span<Local* const> locals) {
+    return sample::shard_merge(members_of(locals, &Local::sums), shards_);
+  }
 
-  Emitted emit(Merged merged, Findings& findings) { return sample::emit(std::move(merged), options_->sample, pool_, findings); }
+  Emitted emit(Merged merged, Findings& findings) {
+    return sample::emit(std::move(merged), options_->sample, pool_, findings);
+  }
 
-  static Emitted save(Merged merged, Findings& /*findings*/) { return {sample::write_payload(std::move(merged))}; }
+  static Emitted save(Merged merged, Findings& /*findings*/) {
+    return {sample::write_payload(std::move(merged))};
+  }
 
-  Inspection inspect(Merged merged, Findings& findings) { return sample::inspect(std::move(merged), options_->inspect, pool_, findings); }
+  Inspection inspect(Merged merged, Findings& findings) {
+    return sample::inspect(std::move(merged), options_->inspect, pool_, findings);
+  }
 
  private:
   const MergeOptions* options_;

@@ -109,5 +109,7 @@ def differences(ours: Path, theirs: Path) -> list[str]:
     return [
         f"{key}: {mine.get(key)} against {peers.get(key)}"
         for key in mine.keys() | peers.keys()
-        if key not in mine or key not in peers or (mine[key] < peers[key] if is_target(key) else mine[key] != peers[key])
+        if key not in mine
+        or key not in peers
+        or (mine[key] < peers[key] if is_target(key) else mine[key] != peers[key])
     ]

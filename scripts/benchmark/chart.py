@@ -24,12 +24,22 @@ def draw(results: Sequence[Result], path: Path) -> None:
 
     for result in results[:MOST_LINES]:
         counts = sorted(result.ours)
-        rates = [[result.expanded_bytes / GIB / runs[count].median for count in counts] for runs in (result.ours, result.floor)]
+        rates = [
+            [result.expanded_bytes / GIB / runs[count].median for count in counts]
+            for runs in (result.ours, result.floor)
+        ]
         (line,) = lines.plot(counts, rates[0], marker="o", label=result.name)
         lines.plot(counts, rates[1], linestyle=":", color=line.get_color())
         if result.peer:
-            lines.plot(result.threads, result.expanded_bytes / GIB / result.peer.median, marker="x", color=line.get_color())
-    lines.set(title="Throughput (dotted: the floor; x: the peer)", xlabel="threads", ylabel="GiB/s, decompressed", ylim=(0, None))
+            lines.plot(
+                result.threads, result.expanded_bytes / GIB / result.peer.median, marker="x", color=line.get_color()
+            )
+    lines.set(
+        title="Throughput (dotted: the floor; x: the peer)",
+        xlabel="threads",
+        ylabel="GiB/s, decompressed",
+        ylim=(0, None),
+    )
     lines.set_xticks(sorted(results[0].ours))
     lines.legend(frameon=False)
     for axes in (bars, lines):

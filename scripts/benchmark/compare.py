@@ -22,10 +22,19 @@ from .scaling import Scaling
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/compare", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="CORPUS",
-                        help=f"a directory of your own profiles, or any of {', '.join(CASES)} (default: all of those)")
-    parser.add_argument("--generate", nargs=3, type=int, metavar=("FILES", "BINARIES", "FUNCTIONS"),
-                        help="a synthetic corpus: FILES raw profiles of BINARIES programs with FUNCTIONS each")
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="CORPUS",
+        help=f"a directory of your own profiles, or any of {', '.join(CASES)} (default: all of those)",
+    )
+    parser.add_argument(
+        "--generate",
+        nargs=3,
+        type=int,
+        metavar=("FILES", "BINARIES", "FUNCTIONS"),
+        help="a synthetic corpus: FILES raw profiles of BINARIES programs with FUNCTIONS each",
+    )
     parser.add_argument("-j", "--threads", type=int, default=2, help="for the peer and the table (default: 2)")
     parser.add_argument("--sweep", action="store_true", help="also run on 1, 2, 4, ... threads, up to all processors")
     parser.add_argument("--scaling", action="store_true", help="also measure more files, more threads and less memory")

@@ -63,4 +63,6 @@ def differences(ours: Heap, theirs: Heap) -> list[str]:
     """llvm-profdata loses the call sites of later files, so we may have more; all else must be equal."""
     sites = ours.allocations.keys() | theirs.allocations.keys()
     unequal = [site for site in sites if ours.allocations.get(site) != theirs.allocations.get(site)]
-    return [f"function {function:#x} differs at {stack[:2]}" for function, stack in [*unequal, *(theirs.calls - ours.calls)]]
+    return [
+        f"function {function:#x} differs at {stack[:2]}" for function, stack in [*unequal, *(theirs.calls - ours.calls)]
+    ]

@@ -73,7 +73,9 @@ def _run_peer(case: Case, inputs: list[Path], output: Path, threads: int, runs: 
     return samples
 
 
-def measure(name: str, case: Case, inputs: list[Path], threads: Sequence[int], runs: tuple[int, int], scratch: Path) -> Result:
+def measure(
+    name: str, case: Case, inputs: list[Path], threads: Sequence[int], runs: tuple[int, int], scratch: Path
+) -> Result:
     """The first of `threads` is the peer's. `runs` are ours and the peer's. Exits if any two outputs disagree."""
     result = Result(name, len(inputs), sum(path.stat().st_size for path in inputs), threads[0])
     our_output, their_output, report = scratch / "ours", scratch / "theirs", scratch / "report"

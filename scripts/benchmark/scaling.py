@@ -19,7 +19,16 @@ class Scaling:
     def _merge(self, inputs: Sequence[Path], threads: int, *options: str, runs: int | None = None) -> Samples:
         listing = self.scratch / "list"
         listing.write_text("".join(f"{path}\n" for path in inputs))
-        command: Command = [built("profuse"), "merge", f"-j={threads}", "-o", self.scratch / "out", "-f", listing, *options]
+        command: Command = [
+            built("profuse"),
+            "merge",
+            f"-j={threads}",
+            "-o",
+            self.scratch / "out",
+            "-f",
+            listing,
+            *options,
+        ]
         Samples().take(command, threads)
         samples = Samples()
         for _ in range(runs or self.runs):
@@ -29,7 +38,12 @@ class Scaling:
     def _check(self, what: str, figure: float, least: float = 0, most: float = float("inf")) -> None:
         is_met = least <= figure <= most
         self.missed += not is_met
-        print_row(what, f"{figure:.2f}", f"at least {least:g}" if least else f"at most {most:g}", "met" if is_met else "missed")
+        print_row(
+            what,
+            f"{figure:.2f}",
+            f"at least {least:g}" if least else f"at most {most:g}",
+            "met" if is_met else "missed",
+        )
 
     def check_bounds(self) -> None:
         print_table(("measure", "figure", "goal", ""))
@@ -64,8 +78,15 @@ class Scaling:
                     base = samples.median_cpu
                 waits = json.loads(report.read_text())["timings"]["waits"]
                 self.missed += samples.median_cpu > 1.5 * base
-                print_row(name, threads, f"{samples.median_cpu:.2f} s", f"{samples.median_cpu / base:.2f}x",
-                          f"{samples.peak_bytes / MIB:.0f} MiB", f"{waits['lock']:.3f} s", f"{waits['first-decode']:.3f} s")
+                print_row(
+                    name,
+                    threads,
+                    f"{samples.median_cpu:.2f} s",
+                    f"{samples.median_cpu / base:.2f}x",
+                    f"{samples.peak_bytes / MIB:.0f} MiB",
+                    f"{waits['lock']:.3f} s",
+                    f"{waits['first-decode']:.3f} s",
+                )
             if len(outputs) > 1:
                 raise SystemExit(f"{name}: the output depends on the number of threads")
 

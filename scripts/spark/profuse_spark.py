@@ -96,7 +96,9 @@ def main(arguments: list[str]) -> int:
     except (OSError, RuntimeError) as error:
         raise SystemExit(str(error)) from error
     with SparkContext(appName="profuse") as spark:
-        partial = spark.parallelize(lines, request.partitions).mapPartitions(merger.leaf).treeReduce(merger.join, depth=3)
+        partial = (
+            spark.parallelize(lines, request.partitions).mapPartitions(merger.leaf).treeReduce(merger.join, depth=3)
+        )
     return merger.root(partial, request.output, request.report)
 
 

@@ -28,8 +28,8 @@ class BinaryFinder {
 
   [[nodiscard]] bool was_named(std::string_view build_id) const;
 
-  // The first file with this id that is useful, of those named, their debug links, the directories and the servers.
-  // Failing that, a named one that is not, so that its fault can be reported. Failing that, null.
+  // The first file with this id that is useful, of those named, their debug links, the directories and the
+  // servers. Failing that, a named one that is not, so that its fault can be reported. Failing that, null.
   [[nodiscard]] std::unique_ptr<elf::File> open(std::string_view build_id,
                                                 const std::function<bool(const elf::File&)>& is_useful) const;
 

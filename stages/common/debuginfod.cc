@@ -1,11 +1,11 @@
 #include "stages/common/debuginfod.h"
 
-#include <dlfcn.h>
-#include <elfutils/debuginfod.h>
-
 #include <cerrno>
 #include <cstdlib>
 #include <memory>
+
+#include <dlfcn.h>
+#include <elfutils/debuginfod.h>
 
 #include "formats/common/text.h"
 #include "stages/common/file.h"
@@ -13,7 +13,8 @@
 namespace profuse {
 namespace {
 
-// The client brings libcurl and its TLS libraries, which would slow every start, so it is loaded on first use.
+// The client brings libcurl and its TLS libraries, which would slow every start, so it is loaded on first
+// use.
 template <class Function>
 Function* client_function(const char* name) {
   static void* const library = ::dlopen("libdebuginfod.so.1", RTLD_NOW);

@@ -5,15 +5,17 @@
 namespace profuse {
 
 bool is_payload(bool has_magic, const FileFacts& facts) {
-  if (has_magic != facts.is_partial) throw damaged({}, "the content of a partial merge and its wrapping do not belong together");
+  if (has_magic != facts.is_partial)
+    throw damaged({}, "the content of a partial merge and its wrapping do not belong together");
   return has_magic;
 }
 
 void check_last_line(std::string_view text, FileFacts& facts) {
   const std::string_view last = trim(text.substr(text.rfind('\n') + 1));
   if (last.empty() || last.front() == '#') return;
-  facts.warnings.push_back(Message(line_at(text, text.size()), "the last line has no newline, so its count may be cut short")
-                               .with_cure("if the file is whole, end it with a newline"));
+  facts.warnings.push_back(
+      Message(line_at(text, text.size()), "the last line has no newline, so its count may be cut short")
+          .with_cure("if the file is whole, end it with a newline"));
 }
 
 Message missing_end_marker() {

@@ -16,7 +16,7 @@ struct Trait {
 };
 
 struct FileFacts {
-  std::string format;  // with its version
+  std::string format;       // with its version
   bool is_partial = false;  // set before decoding: options for each input have acted on it already
   bool has_records = false;
   std::vector<Trait> traits;

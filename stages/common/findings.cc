@@ -30,7 +30,8 @@ bool Findings::has_errors() const {
 
 bool Findings::has_fatal_errors() const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(groups_, [](const auto& group) { return group.second.examples.front().message.is_fatal; });
+  return std::ranges::any_of(
+      groups_, [](const auto& group) { return group.second.examples.front().message.is_fatal; });
 }
 
 std::vector<FindingGroup> Findings::groups() const {

@@ -1,8 +1,8 @@
 #include "stages/common/name_filter.h"
 
-#include <regex.h>
-
 #include <array>
+
+#include <regex.h>
 
 #include "formats/common/error.h"
 #include "formats/common/name.h"

@@ -21,9 +21,15 @@ std::vector<const Name*> NamePool::intern(std::span<const std::string_view> text
     for (size_t i = first; i < last; ++i) hashes[i] = fast_hash(texts[i]);
   });
   std::vector<const Name*> names(texts.size());
-  shards_.add_batch(
+  shards_.add_groups(
       texts.size(), [&](size_t i) { return hashes[i]; },
-      [&](Shard& shard, size_t i) { names[i] = shard.intern({hashes[i], texts[i]}, hash_); });
+      [&](Shard& shard, std::span<const u32> members) {
+        for (const u32 i : members) {
+          shard.names.prefetch({hashes[i], {}});
+          prefetch(texts[i].data(), texts[i].size());
+        }
+        for (const u32 i : members) names[i] = shard.intern({hashes[i], texts[i]}, hash_);
+      });
   return names;
 }
 

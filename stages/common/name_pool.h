@@ -14,7 +14,13 @@
 namespace profuse {
 
 // For formats that prescribe no hash. It differs from run to run, so its order must not reach the output.
-inline u64 fast_hash(std::string_view text) { return absl::HashOf(absl::string_view(text.data(), text.size())); }
+inline u64 fast_hash(std::string_view text) {
+  return absl::HashOf(absl::string_view(text.data(), text.size()));
+}
+
+struct TextHash {
+  size_t operator()(std::string_view text) const { return fast_hash(text); }
+};
 
 class NamePool {
  public:
@@ -34,7 +40,9 @@ class NamePool {
   };
   struct ByText {
     size_t operator()(const Entry& entry) const { return entry.fast_hash; }
-    bool operator()(const Entry& a, const Entry& b) const { return a.fast_hash == b.fast_hash && a.text == b.text; }
+    bool operator()(const Entry& a, const Entry& b) const {
+      return a.fast_hash == b.fast_hash && a.text == b.text;
+    }
   };
   struct Shard {
     const Name* intern(const Entry& wanted, Hash hash);

@@ -20,10 +20,18 @@ constexpr size_t shard_of(u64 hash) { return hash >> 56U; }
 template <class Shard>
 class Shards {
  public:
-  // Calls add(shard, i) for each i below `count`, with the shard of hash_of(i) locked. Each lock is taken
-  // once, and a large batch is spread over idle threads.
+  // Calls add(shard, i) for each i below `count`, with the shard of hash_of(i) locked.
   template <class HashOf, class Add>
   void add_batch(size_t count, const HashOf& hash_of, const Add& add) {
+    add_groups(count, hash_of, [&](Shard& shard, std::span<const u32> members) {
+      for (const u32 i : members) add(shard, i);
+    });
+  }
+
+  // The same, with all of a shard's numbers in one call. Each lock is taken once, and a large batch is spread
+  // over idle threads.
+  template <class HashOf, class Add>
+  void add_groups(size_t count, const HashOf& hash_of, const Add& add) {
     if (count == 0) return;
     const Grouping by_shard(count, shard_count, [&](size_t i) { return shard_of(hash_of(i)); });
     const size_t shards_in_a_task = std::max<size_t>(1, shard_count * items_in_a_task / (count + 1));
@@ -32,7 +40,7 @@ class Shards {
         if (by_shard[index].empty()) continue;
         Slot& slot = (*slots_)[index];
         const std::unique_lock lock = lock_of(slot.mutex);
-        for (const u32 i : by_shard[index]) add(slot.shard, i);
+        add(slot.shard, by_shard[index]);
       }
     });
   }

@@ -1,4 +1,5 @@
-// The time that threads spend waiting for one another, which is what would keep a merge from using more cores.
+// The time that threads spend waiting for one another, which is what would keep a merge from using more
+// cores.
 #pragma once
 
 #include <array>
@@ -35,7 +36,8 @@ inline std::unique_lock<std::mutex> lock_of(std::mutex& mutex, Wait kind = Wait:
 }
 
 template <class Condition>
-void wait_until(Wait kind, std::condition_variable& changed, std::unique_lock<std::mutex>& lock, const Condition& holds) {
+void wait_until(Wait kind, std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
+                const Condition& holds) {
   if (!holds()) timed_wait(kind, [&] { changed.wait(lock, holds); });
 }
 

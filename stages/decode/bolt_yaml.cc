@@ -43,12 +43,15 @@ void describe(const YamlProfile& frame, const YamlFile& file, FileFacts& facts) 
     lost_inline_trees |= passage->lost_inline_trees;
   }
   for (const std::string& key : unknown_keys) {
-    facts.warnings.push_back(
-        Message("the unknown key '{}' is dropped", key).with_cure("if a newer BOLT wrote it, update profuse").about(Topic::loss));
+    facts.warnings.push_back(Message("the unknown key '{}' is dropped", key)
+                                 .with_cure("if a newer BOLT wrote it, update profuse")
+                                 .about(Topic::loss));
   }
   if (lost_inline_trees) {
-    facts.warnings.push_back(Message("the inline trees are dropped: they refer to a pseudo_probe_desc that is missing")
-                                 .with_cure("merge-fdata drops that table; merge its inputs instead").about(Topic::loss));
+    facts.warnings.push_back(
+        Message("the inline trees are dropped: they refer to a pseudo_probe_desc that is missing")
+            .with_cure("merge-fdata drops that table; merge its inputs instead")
+            .about(Topic::loss));
   }
   if (!frame.has_end_marker) facts.warnings.push_back(missing_end_marker());
 }
@@ -94,7 +97,8 @@ std::optional<YamlProfile> YamlDecoder::decode_in_parts(std::string_view text, Y
   constexpr size_t functions_in_a_task = 64;
   in_batches(unknown.size(), functions_in_a_task, [&](size_t first, size_t last) {
     for (const size_t i : std::span(unknown).subspan(first, last - first)) {
-      file.passages[i] = make_passage(read_yaml_functions(parts->functions[i]), parts->functions[i], file.probes);
+      file.passages[i] =
+          make_passage(read_yaml_functions(parts->functions[i]), parts->functions[i], file.probes);
     }
   });
   for (const size_t i : unknown) {

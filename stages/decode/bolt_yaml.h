@@ -1,7 +1,8 @@
 // The decode stage for BOLT's YAML.
 //
-// Between runs of one binary most functions' text is the same to the byte, and libyaml is slow. So a document is cut
-// into its functions, a thread keeps those that it has read, and only the new ones are parsed, side by side.
+// Between runs of one binary most functions' text is the same to the byte, and libyaml is slow. So a document
+// is cut into its functions, a thread keeps those that it has read, and only the new ones are parsed, side by
+// side.
 #pragma once
 
 #include <memory>
@@ -12,6 +13,7 @@
 #include "formats/bolt/yaml.h"
 #include "formats/common/limits.h"
 #include "stages/common/file_facts.h"
+#include "stages/common/name_pool.h"
 
 namespace profuse::bolt {
 
@@ -40,7 +42,7 @@ class YamlDecoder {
   void use_probes(ProbeTable table, YamlFile& file);
 
   std::shared_ptr<const ProbeTable> probes_ = std::make_shared<ProbeTable>();  // the last file's
-  absl::flat_hash_map<std::string_view, std::shared_ptr<const Passage>> known_;
+  absl::flat_hash_map<std::string_view, std::shared_ptr<const Passage>, TextHash> known_;
   size_t memory_ = 0;
 };
 

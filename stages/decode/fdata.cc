@@ -8,9 +8,10 @@
 namespace profuse::bolt {
 
 Trait form_trait(std::string_view form) {
-  return {"cannot mix BOLT's fdata with its YAML", fmt::format("is {}", form),
-          "fdata counts by byte offset and YAML by basic block, and only the binary relates the two; convert the "
-          "fdata with `llvm-bolt BINARY -data FILE -w FILE.yaml -o /dev/null`"};
+  return {
+      "cannot mix BOLT's fdata with its YAML", fmt::format("is {}", form),
+      "fdata counts by byte offset and YAML by basic block, and only the binary relates the two; convert the "
+      "fdata with `llvm-bolt BINARY -data FILE -w FILE.yaml -o /dev/null`"};
 }
 
 FdataText open_fdata(std::string_view bytes, FileFacts& facts) {
@@ -29,17 +30,20 @@ FdataText open_fdata(std::string_view bytes, FileFacts& facts) {
     trait("cannot mix samples with and without an offset", header.mode == Mode::samples);
   }
   if (header.mode == Mode::samples_without_offsets) {
-    facts.warnings.push_back(Message("the sample lines have no offset").with_cure("llvm-bolt does not read such lines"));
+    facts.warnings.push_back(
+        Message("the sample lines have no offset").with_cure("llvm-bolt does not read such lines"));
   }
   check_last_line(bytes, facts);
   return text;
 }
 
 std::vector<Sightings> decode_fdata(std::string_view bytes, const FdataText& text,
-                                    std::span<KnownLines* const> known, const Limits& limits, FileFacts& facts) {
+                                    std::span<KnownLines* const> known, const Limits& limits,
+                                    FileFacts& facts) {
   const std::vector<std::string_view> pieces = split_at_lines(text.body, known.size());
   std::vector<Sightings> seen(known.size());
-  side_by_side(known.size(), [&](size_t i) { seen[i] = known[i]->read(pieces[i], bytes, text.header, limits); });
+  side_by_side(known.size(),
+               [&](size_t i) { seen[i] = known[i]->read(pieces[i], bytes, text.header, limits); });
   facts.has_records = !std::ranges::all_of(seen, &Sightings::empty);
   return seen;
 }

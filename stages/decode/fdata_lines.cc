@@ -18,7 +18,8 @@ void add_repeat(Sightings& seen, u32 first, u32 end) {
 
 }  // namespace
 
-Sightings KnownLines::read(std::string_view text, std::string_view file, const FdataHeader& header, const Limits& limits) {
+Sightings KnownLines::read(std::string_view text, std::string_view file, const FdataHeader& header,
+                           const Limits& limits) {
   mode_ = header.mode;
   Sightings seen;
   for (u32 next = 0; !text.empty();) {
@@ -34,8 +35,8 @@ Sightings KnownLines::read(std::string_view text, std::string_view file, const F
   return seen;
 }
 
-// Takes the lines that repeat the known ones from `next` on, then one that differs only in its counts. Returns
-// whether there was such a line, and so whether the prediction still holds.
+// Takes the lines that repeat the known ones from `next` on, then one that differs only in its counts.
+// Returns whether there was such a line, and so whether the prediction still holds.
 bool KnownLines::follow(std::string_view& rest, u32& next, Sightings& seen) const {
   const size_t start = start_of(next);
   const size_t same_until = start + common_prefix(rest, text_.view().substr(start));

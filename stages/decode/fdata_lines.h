@@ -1,9 +1,9 @@
 // Reads fdata by predicting it.
 //
-// Runs of one binary write nearly the same lines in nearly the same order. So a thread keeps the lines that it has
-// read, as text, in the order it met them, and compares each new file with that text. Lines that match to the last
-// byte need no parsing, a line that differs only in its counts needs only those, and after any other the place in
-// the kept text is found again by hash. Only a line never seen before is parsed in full.
+// Runs of one binary write nearly the same lines in nearly the same order. So a thread keeps the lines that
+// it has read, as text, in the order it met them, and compares each new file with that text. Lines that match
+// to the last byte need no parsing, a line that differs only in its counts needs only those, and after any
+// other the place in the kept text is found again by hash. Only a line never seen before is parsed in full.
 #pragma once
 
 #include <vector>
@@ -35,8 +35,10 @@ struct Sightings {
 
 class KnownLines {
  public:
-  // Reads `text`, which is whole lines of `file`, and learns those that are new. Every file must have one mode.
-  Sightings read(std::string_view text, std::string_view file, const FdataHeader& header, const Limits& limits);
+  // Reads `text`, which is whole lines of `file`, and learns those that are new. Every file must have one
+  // mode.
+  Sightings read(std::string_view text, std::string_view file, const FdataHeader& header,
+                 const Limits& limits);
 
   [[nodiscard]] size_t size() const { return lines_.size(); }
   [[nodiscard]] Line operator[](size_t index) const;

@@ -11,7 +11,8 @@ Message describe_foreign_file(std::string_view bytes) {
   if (bytes.starts_with("\177ELF")) {
     return Message("this is an executable or object file, not a profile").with_cure("leave it out");
   }
-  if (looks_like_archive(bytes)) return Message("this is an archive inside an archive").with_cure("unpack the outer one");
+  if (looks_like_archive(bytes))
+    return Message("this is an archive inside an archive").with_cure("unpack the outer one");
   if (compression_of(bytes) != Compression::none) {
     return Message("the file is compressed twice").with_cure("decompress it once");
   }

@@ -8,14 +8,15 @@ void add_traits(u64 flags, FileFacts& facts) {
   };
   trait(flag::ir, "cannot mix front-end and IR instrumentation", "is from IR instrumentation",
         "is from front-end instrumentation");
-  trait(flag::byte_coverage, "cannot mix single-byte coverage with counts", "has single-byte coverage", "has counts");
+  trait(flag::byte_coverage, "cannot mix single-byte coverage with counts", "has single-byte coverage",
+        "has counts");
   trait(flag::function_entry_only, "cannot mix function-entry coverage with block counters",
         "covers only function entries", "has block counters");
   if ((flags & flag::ir) == 0) return;
   trait(flag::entry_first, "cannot mix profiles with and without -pgo-instrument-entry", "was built with it",
         "was built without it");
-  trait(flag::loop_entries, "cannot mix profiles with and without -pgo-instrument-loop-entries", "was built with it",
-        "was built without it");
+  trait(flag::loop_entries, "cannot mix profiles with and without -pgo-instrument-loop-entries",
+        "was built with it", "was built without it");
 }
 
 }  // namespace profuse::instr

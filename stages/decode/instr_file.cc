@@ -35,8 +35,10 @@ void decode_indexed(RecordList& list, const Limits& limits, DecodedFile& file, F
 
 void decode_heap_dumps(DecodedFile& file, FileFacts& facts) {
   file.dumps = memprof::read_raw(file.bytes);
-  facts.format = fmt::format("MemProf raw {}", std::ranges::max_element(file.dumps, {}, &memprof::Dump::version)->version);
-  facts.has_records = std::ranges::any_of(file.dumps, [](const memprof::Dump& dump) { return !dump.contexts.empty(); });
+  facts.format = fmt::format("MemProf raw {}",
+                             std::ranges::max_element(file.dumps, {}, &memprof::Dump::version)->version);
+  facts.has_records =
+      std::ranges::any_of(file.dumps, [](const memprof::Dump& dump) { return !dump.contexts.empty(); });
   if (!facts.has_records) file.dumps.clear();
 }
 
@@ -59,11 +61,12 @@ void decode_payload(NamePool& names, DecodedFile& file, FileFacts& facts) {
 }  // namespace
 
 bool looks_like_profile(std::string_view bytes) {
-  return looks_like_payload(bytes) || looks_like_raw(bytes) || looks_like_indexed(bytes) || memprof::looks_like_raw(bytes) ||
-         memprof::looks_like_yaml(bytes) || looks_like_text(bytes);
+  return looks_like_payload(bytes) || looks_like_raw(bytes) || looks_like_indexed(bytes) ||
+         memprof::looks_like_raw(bytes) || memprof::looks_like_yaml(bytes) || looks_like_text(bytes);
 }
 
-DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, RecordList& list, const Limits& limits, FileFacts& facts) {
+DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, RecordList& list,
+                   const Limits& limits, FileFacts& facts) {
   DecodedFile file;
   file.bytes = bytes;
   if (is_payload(looks_like_payload(bytes), facts)) {

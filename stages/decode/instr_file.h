@@ -1,5 +1,5 @@
-// The decode stage for everything that merges into an indexed LLVM profile: raw, indexed and text counts, and raw,
-// indexed and YAML heap profiles.
+// The decode stage for everything that merges into an indexed LLVM profile: raw, indexed and text counts, and
+// raw, indexed and YAML heap profiles.
 #pragma once
 
 #include "formats/instr/record_list.h"
@@ -12,7 +12,7 @@ namespace profuse::instr {
 struct DecodedFile {
   std::string_view bytes;
   RawFile raw;
-  bool is_listed = false;  // its counts are in the list that was given to the decoder
+  bool is_listed = false;          // its counts are in the list that was given to the decoder
   std::optional<Payload> payload;  // its heap data is moved to the members below
   std::vector<memprof::Dump> dumps;
   memprof::Profile heap;
@@ -25,6 +25,7 @@ struct DecodedFile {
 
 bool looks_like_profile(std::string_view bytes);
 
-DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, RecordList& list, const Limits& limits, FileFacts& facts);
+DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, RecordList& list,
+                   const Limits& limits, FileFacts& facts);
 
 }  // namespace profuse::instr

@@ -104,7 +104,8 @@ size_t ImageImprint::memory() const {
          vtable_names_.size();
 }
 
-Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits) : names_address(image.names_address), imprint(image) {
+Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits)
+    : names_address(image.names_address), imprint(image) {
   std::vector<const Name*> listed;
   side_by_side(2, [&](size_t half) {
     if (half == 0) {
@@ -120,7 +121,10 @@ Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits) : na
   });
   assign_names(image, listed);
   if ((image.format.flags & flag::ir) == 0) {
-    for (size_t i = 0; i < names.size(); ++i) hashes.add(names[i]->text, records.functions[i].hash);
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (hashes.could_learn_from(records.functions[i].hash))
+        hashes.add(names[i]->text, records.functions[i].hash);
+    }
   }
 }
 
@@ -147,7 +151,11 @@ void Layout::assign_slots(const RawImage& image) {
 
 void Layout::assign_names(const RawImage& image, const std::vector<const Name*>& listed) {
   absl::flat_hash_map<u64, const Name*> by_hash(listed.size());
-  for (const Name* name : listed) by_hash.emplace(name->hash, name);
+  constexpr size_t ahead = 16;
+  for (size_t i = 0; i < listed.size(); ++i) {
+    if (i + ahead < listed.size()) prefetch(listed[i + ahead], sizeof(Name));
+    by_hash.emplace(listed[i]->hash, listed[i]);
+  }
   names.reserve(records.functions.size());
   for (const RawFunction& function : records.functions) {
     const auto found = by_hash.find(function.name_hash);

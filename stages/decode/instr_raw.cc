@@ -70,22 +70,24 @@ void check_uniform_counters(const Run& run) {
 // Binaries with no build id are told apart by the size of their counters, for want of anything better.
 const Correlation* RawDecoder::find_correlation(const RawImage& image, std::string_view build_id) {
   const RawFormat& format = image.format;
-  const std::string key = fmt::format("{} {} {} {} {}", image.counters.size(), format.version, format.pointer_size,
-                                      format.order == std::endian::big, build_id);
+  const std::string key = fmt::format("{} {} {} {} {}", image.counters.size(), format.version,
+                                      format.pointer_size, format.order == std::endian::big, build_id);
   return correlations_.get(key, [&] {
-    const std::unique_ptr<elf::File> file =
-        binaries_->open(build_id, [&](const elf::File& found) { return Correlation::can_read(found, correlation_, image); });
+    const std::unique_ptr<elf::File> file = binaries_->open(
+        build_id, [&](const elf::File& found) { return Correlation::can_read(found, correlation_, image); });
     return file ? std::make_unique<Correlation>(*file, correlation_, image) : nullptr;
   });
 }
 
-std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image, const Correlation* correlation) try {
+std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image,
+                                                    const Correlation* correlation) try {
   return layouts_.find_or_decode(
       ImageImprint::key(image), [&](const Layout& known) { return known.imprint.matches(image, *kernels_); },
       [&] { return std::make_shared<const Layout>(image, *names_, *limits_); });
 } catch (const Error& error) {
   if (correlation == nullptr) throw;
-  throw Error("the correlation data in {} does not fit the dump: {}", correlation->path(), error.message().cause)
+  throw Error("the correlation data in {} does not fit the dump: {}", correlation->path(),
+              error.message().cause)
       .with_cure("give the binary that made the dump");
 }
 
@@ -115,9 +117,12 @@ RawFile RawDecoder::prescan(std::string_view bytes) {
   }
   if (missing_binaries.empty()) return file;
   throw Error(BinaryFinder::with_ids(
-      Message("the dump was built for correlation, and its binary was not found: {}expected binary with one of the "
-              "following build ids:", binaries_->describe_search())
-          .with_cure("give it with --binary-file or --debug-info, or use --debug-file-directory or --debuginfod"),
+      Message("the dump was built for correlation, and its binary was not found: {}expected binary with one "
+              "of the "
+              "following build ids:",
+              binaries_->describe_search())
+          .with_cure(
+              "give it with --binary-file or --debug-info, or use --debug-file-directory or --debuginfod"),
       missing_binaries));
 }
 

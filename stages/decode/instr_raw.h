@@ -31,14 +31,19 @@ struct RawFile {
   std::vector<std::string_view> binary_ids;
   u32 indexed_version = 0;  // what suits the compilers that made it
   HashEvidence hashes;      // front-end hashes whose raw version leaves their scheme open
-  std::vector<u64> trace;  // set by the normalise stage
+  std::vector<u64> trace;   // set by the normalise stage
 };
 
 class RawDecoder {
  public:
-  RawDecoder(NamePool& names, const Kernels& kernels, const Limits& limits, u64 cache_budget, const BinaryFinder& binaries,
-             CorrelationKind correlation)
-      : names_(&names), kernels_(&kernels), limits_(&limits), binaries_(&binaries), correlation_(correlation), layouts_(cache_budget) {}
+  RawDecoder(NamePool& names, const Kernels& kernels, const Limits& limits, u64 cache_budget,
+             const BinaryFinder& binaries, CorrelationKind correlation)
+      : names_(&names),
+        kernels_(&kernels),
+        limits_(&limits),
+        binaries_(&binaries),
+        correlation_(correlation),
+        layouts_(cache_budget) {}
 
   // Safe to call from any thread. Throws an Error for a file that is bad anywhere.
   RawFile decode(std::string_view bytes, FileFacts& facts);

@@ -6,7 +6,9 @@
 
 namespace profuse::sample {
 
-bool looks_like_profile(std::string_view bytes) { return gcov::looks_like(bytes) || binary::looks_like(bytes) || text::looks_like(bytes); }
+bool looks_like_profile(std::string_view bytes) {
+  return gcov::looks_like(bytes) || binary::looks_like(bytes) || text::looks_like(bytes);
+}
 
 void decode(std::string_view bytes, const Limits& limits, Records& records, FileFacts& facts) {
   if (binary::looks_like(bytes)) {
@@ -25,9 +27,10 @@ void decode(std::string_view bytes, const Limits& limits, Records& records, File
 
 // The wording is llvm-profdata's, because scripts look for it.
 void add_traits(u32 traits, FileFacts& facts) {
-  facts.traits.push_back({"cannot merge CS profile with non-CS profile", (traits & trait::contexts) != 0 ? "has contexts" : "has none"});
-  facts.traits.push_back(
-      {"cannot merge probe-based profile with non-probe-based profile", (traits & trait::probes) != 0 ? "counts probes" : "counts lines"});
+  facts.traits.push_back({"cannot merge CS profile with non-CS profile",
+                          (traits & trait::contexts) != 0 ? "has contexts" : "has none"});
+  facts.traits.push_back({"cannot merge probe-based profile with non-probe-based profile",
+                          (traits & trait::probes) != 0 ? "counts probes" : "counts lines"});
 }
 
 }  // namespace profuse::sample

@@ -12,7 +12,8 @@ std::string choose_one(const std::set<std::string>& values, std::string_view fie
     const std::string& other = chosen == values.begin() ? *std::next(chosen) : *values.begin();
     findings.warn(Message("the inputs have different {}, such as '{}' and '{}'; the first is written", field,
                           *chosen, other)
-                      .with_cure("check that the profiles were taken in one way, on one binary").about(Topic::conflict));
+                      .with_cure("check that the profiles were taken in one way, on one binary")
+                      .about(Topic::conflict));
   }
   return *chosen;
 }
@@ -20,9 +21,11 @@ std::string choose_one(const std::set<std::string>& values, std::string_view fie
 void cap(u64& count, std::string_view function, Findings& findings) {
   if (count <= largest_count) return;
   count = largest_count;
-  findings.warn_once(Message("{}: counter overflow: the count saturates at 2^63-1, the largest that llvm-bolt reads",
-                             function)
-                         .with_cure("use smaller weights").about(Topic::saturation));
+  findings.warn_once(
+      Message("{}: counter overflow: the count saturates at 2^63-1, the largest that llvm-bolt reads",
+              function)
+          .with_cure("use smaller weights")
+          .about(Topic::saturation));
 }
 
 }  // namespace profuse::bolt

@@ -21,7 +21,8 @@ Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& fin
 // Conflicts between the inputs are errors in `findings`.
 Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Findings& findings);
 
-// One of the inputs' values for a header field: the first in byte order that says anything. Warns if they differ.
+// One of the inputs' values for a header field: the first in byte order that says anything. Warns if they
+// differ.
 std::string choose_one(const std::set<std::string>& values, std::string_view field, Findings& findings);
 
 // Applies llvm-bolt's ceiling to a count of `function`.

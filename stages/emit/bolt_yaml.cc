@@ -15,11 +15,14 @@ constexpr const char* cure_for_conflict =
 // Reports the first field in which two things that should be one differ.
 template <class Thing>
 void report_mismatch(const Thing& a, const Thing& b, std::string_view subject,
-                     std::initializer_list<std::tuple<std::string_view, u64, u64>> fields, Findings& findings) {
+                     std::initializer_list<std::tuple<std::string_view, u64, u64>> fields,
+                     Findings& findings) {
   for (auto [field, first, second] : fields) {
     if (first == second) continue;
     if (b.origin < a.origin) std::swap(first, second);
-    const auto show = [&, &field = field](u64 n) { return field == "hash" ? fmt::format("0x{:X}", n) : std::to_string(n); };
+    const auto show = [&, &field = field](u64 n) {
+      return field == "hash" ? fmt::format("0x{:X}", n) : std::to_string(n);
+    };
     findings.conflict(Message("{}: {} mismatch: {} against {}", subject, field, show(first), show(second))
                           .with_cure(cure_for_conflict),
                       a.origin, b.origin);
@@ -29,19 +32,21 @@ void report_mismatch(const Thing& a, const Thing& b, std::string_view subject,
 
 // Leaves the functions in the order of their numbers.
 void check_agreement(std::vector<Function>& functions, Findings& findings) {
-  std::ranges::sort(functions, {}, [](const Function& f) { return std::tie(f.id, f.name, f.hash, f.block_count); });
+  std::ranges::sort(functions, {},
+                    [](const Function& f) { return std::tie(f.id, f.name, f.hash, f.block_count); });
   absl::flat_hash_map<std::string_view, const Function*> by_name;
   for (size_t i = 0; i < functions.size(); ++i) {
     const Function& b = functions[i];
     if (const auto [known, is_new] = by_name.try_emplace(b.name, &b); !is_new) {
       const Function& a = *known->second;
-      report_mismatch(a, b, b.name,
-                      {{"hash", a.hash, b.hash}, {"nblocks", a.block_count, b.block_count}, {"fid", a.id, b.id}},
-                      findings);
+      report_mismatch(
+          a, b, b.name,
+          {{"hash", a.hash, b.hash}, {"nblocks", a.block_count, b.block_count}, {"fid", a.id, b.id}},
+          findings);
     }
     if (i > 0 && functions[i - 1].id == b.id && functions[i - 1].name != b.name) {
-      findings.conflict(Message("fid {} is both {} and {}, so calls to it are ambiguous", b.id, functions[i - 1].name,
-                                b.name)
+      findings.conflict(Message("fid {} is both {} and {}, so calls to it are ambiguous", b.id,
+                                functions[i - 1].name, b.name)
                             .with_cure(cure_for_conflict),
                         functions[i - 1].origin, b.origin);
     }
@@ -63,8 +68,9 @@ ProbeTable settle_probe_table(const YamlHeaders& headers, Findings& findings) {
   for (const auto& [key, input] : headers.probe_hashes) {
     const auto [guid, hash] = key;
     if (!united.guids.empty() && united.guids.back() == guid) {
-      findings.conflict(Message("pseudo_probe_desc: GUID 0x{:X}: hash mismatch", guid).with_cure(cure_for_conflict),
-                        previous_input, input);
+      findings.conflict(
+          Message("pseudo_probe_desc: GUID 0x{:X}: hash mismatch", guid).with_cure(cure_for_conflict),
+          previous_input, input);
     }
     const auto [known, is_new] = hash_indexes.try_emplace(hash, united.hashes.size());
     if (is_new) united.hashes.push_back(hash);
@@ -105,16 +111,19 @@ Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Findings& findi
 
   for (Function& function : functions) {
     for_each_count(function, [&](u64& count) { cap(count, function.name, findings); });
-    if (options.ranking != Ranking::none) emitted.ranking.emplace_back(function.name, heat_of(function, options.ranking));
+    if (options.ranking != Ranking::none)
+      emitted.ranking.emplace_back(function.name, heat_of(function, options.ranking));
   }
-  std::ranges::sort(emitted.ranking, std::greater<>(), [](const auto& row) { return std::tie(row.second, row.first); });
+  std::ranges::sort(emitted.ranking, std::greater<>(),
+                    [](const auto& row) { return std::tie(row.second, row.first); });
 
   const YamlHeader header = settle_header(merged.headers, findings);
   if (options.withhold_yaml) return emitted;
   const YamlWriter writer(probes);
   emitted.bytes.push_back(YamlWriter::head(header));
-  append(emitted.bytes, map_batches(std::span(functions), side_by_side,
-                                         [&](std::span<const Function> batch) { return writer.functions(batch); }));
+  append(emitted.bytes, map_batches(std::span(functions), side_by_side, [&](std::span<const Function> batch) {
+           return writer.functions(batch);
+         }));
   emitted.bytes.push_back(writer.tail());
   return emitted;
 }

@@ -1,10 +1,9 @@
 #include "stages/emit/compress.h"
 
-#include <zstd.h>
-
 #include <boost/iostreams/filter/bzip2.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filter/lzma.hpp>
+#include <zstd.h>
 
 namespace profuse {
 namespace {
@@ -50,7 +49,8 @@ Pieces compress_zstd(Pieces& plain) {
     for (bool is_done = false; !is_done;) {
       ZSTD_outBuffer output{block.data(), block.size(), 0};
       const size_t left = ZSTD_compressStream2(context.get(), &output, &input, directive);
-      if (ZSTD_isError(left) != 0) throw Error("the output cannot be compressed: {}", ZSTD_getErrorName(left));
+      if (ZSTD_isError(left) != 0)
+        throw Error("the output cannot be compressed: {}", ZSTD_getErrorName(left));
       if (output.pos > 0) compressed.push_back(block.substr(0, output.pos));
       is_done = directive == ZSTD_e_end ? left == 0 : input.pos == input.size;
     }

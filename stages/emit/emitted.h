@@ -1,8 +1,8 @@
 // What the emit stage gives, in every family.
 #pragma once
 
-#include <span>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,13 +12,13 @@
 namespace profuse {
 
 struct Emitted {
-  Pieces bytes{};  // none if no output is wanted
+  Pieces bytes{};        // none if no output is wanted
   std::string format{};  // with its version
   bool is_text = false;
   u64 functions = 0;
-  std::set<std::string> binary_ids{};  // of the inputs
+  std::set<std::string> binary_ids{};                  // of the inputs
   std::vector<std::pair<std::string, u64>> ranking{};  // hottest first, if one was asked for
-  std::string listing{};  // the result as text, if that was asked for
+  std::string listing{};                               // the result as text, if that was asked for
 };
 
 }  // namespace profuse

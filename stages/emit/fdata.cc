@@ -30,7 +30,8 @@ bool before_in_part(const FdataRecord& a, const FdataRecord& b) {
 std::vector<Records> sort_by_function(std::vector<std::vector<FdataRecord>>& parts) {
   side_by_side(parts.size(), [&](size_t i) { std::ranges::sort(parts[i], before_in_part); });
   std::vector<Records> functions;
-  for (const Records part : parts) for_each_run(part, same_start, [&](Records run) { functions.push_back(run); });
+  for (const Records part : parts)
+    for_each_run(part, same_start, [&](Records run) { functions.push_back(run); });
   tbb::parallel_sort(functions, [](Records a, Records b) {
     return std::tie(a[0].from.type, a[0].from.name->text) < std::tie(b[0].from.type, b[0].from.name->text);
   });
@@ -41,7 +42,8 @@ std::string write_lines(std::span<const Records> functions, Mode mode, Findings&
   constexpr size_t usual_numbers_size = 24;
   size_t size = 0;
   for (const Records records : functions) {
-    for (const auto& [from, to, counts] : records) size += from.name->text.size() + to.name->text.size() + usual_numbers_size;
+    for (const auto& [from, to, counts] : records)
+      size += from.name->text.size() + to.name->text.size() + usual_numbers_size;
   }
   std::string out;
   out.reserve(size);
@@ -49,7 +51,8 @@ std::string write_lines(std::span<const Records> functions, Mode mode, Findings&
     for (auto [from, to, counts] : records) {
       cap(counts.count, from.name->text, findings);
       cap(counts.mispredicted, from.name->text, findings);
-      write_fdata_line(out, {from.name->text, from.offset, from.type}, {to.name->text, to.offset, to.type}, counts, mode);
+      write_fdata_line(out, {from.name->text, from.offset, from.type}, {to.name->text, to.offset, to.type},
+                       counts, mode);
     }
   }
   return out;
@@ -61,9 +64,10 @@ Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& fin
   const FdataHeader header{merged.headers.mode, merged.headers.is_bolted,
                            choose_one(merged.headers.events, "sampled events", findings)};
   if (options.bolted_header_first && header.is_bolted && header.mode != Mode::branches) {
-    findings.warn(Message("boltedcollection is written before no_lbr, as merge-fdata does, but llvm-bolt reads only "
-                          "the other order")
-                      .with_cure("swap the first two lines, or use `profuse merge`"));
+    findings.warn(
+        Message("boltedcollection is written before no_lbr, as merge-fdata does, but llvm-bolt reads only "
+                "the other order")
+            .with_cure("swap the first two lines, or use `profuse merge`"));
   }
   if (options.ranking != Ranking::none || options.withhold_yaml) {
     findings.warn(Message("-q and -print are for YAML profiles; fdata is written as usual"));

@@ -9,8 +9,8 @@
 #include "formats/instr/text.h"
 #include "formats/memprof/section.h"
 #include "stages/common/parallel.h"
-#include "stages/emit/instr_version.h"
 #include "stages/emit/instr_settle.h"
+#include "stages/emit/instr_version.h"
 
 namespace profuse::instr {
 namespace {
@@ -19,25 +19,31 @@ constexpr u32 text_version = 0;
 
 void drop_what_version_lacks(Record& record, u32 version, Findings& findings) {
   if (version < since::packed_bitmaps && !record.uniformity.empty()) {
-    findings.warn(Message("{}: the uniformity bits are dropped: only indexed version 14 has them", record.name->text).about(Topic::loss),
-                  record.origin);
+    findings.warn(
+        Message("{}: the uniformity bits are dropped: only indexed version 14 has them", record.name->text)
+            .about(Topic::loss),
+        record.origin);
   }
   if (version == text_version) {
     if (is_writable_as_text(record.name->text)) return;
-    findings.warn(Message("'{}' will not be read back as a function's name from a text profile", record.name->text), record.origin);
+    findings.warn(
+        Message("'{}' will not be read back as a function's name from a text profile", record.name->text),
+        record.origin);
     return;
   }
   if (version < since::bitmaps && !record.bitmap.empty()) {
     findings.warn(
         Message("{}: the MC/DC bitmap is dropped: indexed version {} has none", record.name->text, version)
-            .with_cure("to keep it, pass --llvm-version=18 or later").about(Topic::loss),
+            .with_cure("to keep it, pass --llvm-version=18 or later")
+            .about(Topic::loss),
         record.origin);
     record.bitmap.clear();
   }
   if (version < since::vtables && record.sites[vtable] != 0) {
     findings.warn(
         Message("{}: the vtable sites are dropped: indexed version {} has none", record.name->text, version)
-            .with_cure("to keep them, pass --llvm-version=19 or later").about(Topic::loss),
+            .with_cure("to keep them, pass --llvm-version=19 or later")
+            .about(Topic::loss),
         record.origin);
     record.sites[vtable] = 0;
     std::erase_if(record.values, [](const SiteValue& value) { return value.site.kind == vtable; });
@@ -51,6 +57,7 @@ bool never_ran(const Record& record) {
 
 // Returns how many functions the filter left out.
 u64 settle_part(std::vector<Record>& records, u32 version, const EmitOptions& options, Findings& findings) {
+  for (const Record& record : records) prefetch(record.counts.data());
   u64 filtered = 0;
   size_t kept = 0;
   const auto keep = [&](std::span<Record> shapes) {
@@ -81,11 +88,16 @@ void drop_sections_that_version_lacks(Settled& settled, Findings& findings) {
   const bool is_text = settled.version == text_version;
   const std::string format = is_text ? "a text profile" : fmt::format("indexed version {}", settled.version);
   if (settled.version < since::binary_ids && !profile.binary_ids.empty()) {
-    findings.detail(Message("{} has no place for the inputs' {}", format, plural(profile.binary_ids.size(), "binary id")).about(Topic::loss));
+    findings.detail(
+        Message("{} has no place for the inputs' {}", format, plural(profile.binary_ids.size(), "binary id"))
+            .about(Topic::loss));
   }
-  const auto drop = [&](const char* what) { findings.warn(Message("{} has no place for {}", format, what).about(Topic::loss)); };
+  const auto drop = [&](const char* what) {
+    findings.warn(Message("{} has no place for {}", format, what).about(Topic::loss));
+  };
   if (is_text && !std::exchange(settled.heap, {}).empty()) drop("heap data, which is dropped");
-  if (is_text && (profile.flags & flag::function_entry_only) != 0) drop("the flag that only function entries are covered");
+  if (is_text && (profile.flags & flag::function_entry_only) != 0)
+    drop("the flag that only function entries are covered");
   if (!is_text && settled.version < since::traces && (profile.flags & flag::temporal) != 0) {
     drop("temporal traces, which are dropped");
     profile.flags &= ~flag::temporal;
@@ -101,7 +113,8 @@ Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, 
   if (!options.as_text) {
     const u32 needed = settled.heap.empty() ? 0 : memprof::first_release_with(options.heap.version);
     if (options.llvm_release.value_or(needed) < needed) {
-      throw Error("MemProf version {} needs LLVM {} or later", options.heap.version, needed).with_cure("raise --llvm-version");
+      throw Error("MemProf version {} needs LLVM {} or later", options.heap.version, needed)
+          .with_cure("raise --llvm-version");
     }
     settled.version = choose_version(merged, !settled.heap.empty(), options.llvm_release, findings);
   }
@@ -115,12 +128,15 @@ Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, 
   profile.parts = std::move(merged.parts);
   drop_sections_that_version_lacks(settled, findings);
   std::atomic<u64> filtered = 0;
-  side_by_side(profile.parts.size(), [&](size_t i) { filtered += settle_part(profile.parts[i], settled.version, options, findings); });
-  if (filtered > 0) findings.detail(Message("the filter left out {}", plural(filtered, "function")).about(Topic::loss));
+  side_by_side(profile.parts.size(), [&](size_t i) {
+    filtered += settle_part(profile.parts[i], settled.version, options, findings);
+  });
+  if (filtered > 0)
+    findings.detail(Message("the filter left out {}", plural(filtered, "function")).about(Topic::loss));
   return settled;
 }
 
-Emitted write(const Settled& settled, const EmitOptions& options) {
+Emitted write(Settled settled, const EmitOptions& options) {
   Emitted emitted{.is_text = options.as_text};
   for (const std::vector<Record>& part : settled.profile.parts) emitted.functions += part.size();
   emitted.binary_ids = settled.profile.binary_ids;
@@ -134,9 +150,12 @@ Emitted write(const Settled& settled, const EmitOptions& options) {
   WriteHeap write_heap;
   if (!settled.heap.empty()) {
     emitted.format += fmt::format(" with MemProf {}", options.heap.version);
-    write_heap = [&](u64 offset) { return memprof::write_section(settled.heap, options.heap.version, offset, side_by_side); };
+    write_heap = [&](u64 offset) {
+      return memprof::write_section(settled.heap, options.heap.version, offset, side_by_side);
+    };
   }
   emitted.bytes = write_indexed(settled.profile, settled.version, side_by_side, write_heap);
+  side_by_side(settled.profile.parts.size(), [&](size_t i) { settled.profile.parts[i].clear(); });
   return emitted;
 }
 

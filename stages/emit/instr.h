@@ -31,6 +31,6 @@ struct Settled {
 // Chooses the indexed version, and cuts the merge down to what that version and the options let it hold.
 Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Findings& findings);
 
-Emitted write(const Settled& settled, const EmitOptions& options);
+Emitted write(Settled settled, const EmitOptions& options);
 
 }  // namespace profuse::instr

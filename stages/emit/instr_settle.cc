@@ -62,7 +62,8 @@ void settle_counts(std::span<const Record> shapes, Record& result, Findings& fin
         Message("{}: function basic block count change detected (counter mismatch): the record with "
                 "{} counters is dropped for the one with {}",
                 result.name->text, length, kept)
-            .with_cure(cure_for_mismatch).about(Topic::conflict),
+            .with_cure(cure_for_mismatch)
+            .about(Topic::conflict),
         origin);
   });
   result.counts = std::move(candidates[chosen].items);
@@ -81,7 +82,8 @@ void settle_bitmap(std::span<const Record> shapes, Record& result, Findings& fin
         Message("{}: function bitmap size change detected (counter mismatch): the bitmap of {} bytes "
                 "is dropped for the one of {}",
                 result.name->text, length, kept)
-            .with_cure(cure_for_mismatch).about(Topic::conflict),
+            .with_cure(cure_for_mismatch)
+            .about(Topic::conflict),
         origin);
   });
   result.bitmap = std::move(candidates[chosen].items);
@@ -100,7 +102,8 @@ void settle_sites(std::span<const Record> shapes, u32 kind, Record& result, Find
     findings.warn(Message("{}: function value site count change detected (counter mismatch): {} {} sites are "
                           "dropped for {}",
                           result.name->text, length, kind_names[kind], kept)
-                      .with_cure(cure_for_mismatch).about(Topic::conflict),
+                      .with_cure(cure_for_mismatch)
+                      .about(Topic::conflict),
                   origin);
   });
   result.sites[kind] = static_cast<u16>(chosen);
@@ -113,8 +116,10 @@ bool same_site(const SiteValue& a, const SiteValue& b) { return a.site == b.site
 
 Record settle_shapes(std::span<Record> shapes, Findings& findings) {
   if (!shapes.front().is_pseudo && shapes.back().is_pseudo) {
-    findings.warn(Message("{}: function is both measured and marked with a pseudo count (counter mismatch): the mark is dropped",
-                          shapes.back().name->text).about(Topic::conflict),
+    findings.warn(Message("{}: function is both measured and marked with a pseudo count (counter mismatch): "
+                          "the mark is dropped",
+                          shapes.back().name->text)
+                      .about(Topic::conflict),
                   shapes.back().origin);
     shapes = shapes.first(std::ranges::count(shapes, false, &Record::is_pseudo));
   }
@@ -145,7 +150,8 @@ void apply_limits(Record& record, Findings& findings) {
     // Scripts that call llvm-profdata look for these words, some with the capital and some without.
     findings.warn_once(
         Message("{}: counter overflow: the count saturates at the largest that LLVM reads", record.name->text)
-            .with_cure("use smaller weights. Counter overflow can also end a long rolling merge").about(Topic::saturation),
+            .with_cure("use smaller weights. Counter overflow can also end a long rolling merge")
+            .about(Topic::saturation),
         record.origin);
   }
 
@@ -159,7 +165,8 @@ void apply_limits(Record& record, Findings& findings) {
     kept.insert(kept.end(), hottest.begin(), hottest.end());
     if (hottest.size() < at_site.size()) {
       findings.warn_once(Message("{}: a value site saw {} values; only the hottest {} fit in the format",
-                                 record.name->text, at_site.size(), hottest.size()).about(Topic::loss));
+                                 record.name->text, at_site.size(), hottest.size())
+                             .about(Topic::loss));
     }
   });
   record.values = std::move(kept);

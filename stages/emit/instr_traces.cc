@@ -38,7 +38,8 @@ Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Findings&
   std::vector<std::pair<u64, const Trace*>> tickets;
   for (const auto& [trace, count] : copies) {
     const u64 content = hash_of(trace.weight, trace.functions);
-    for (u64 copy = 0; copy < std::min(count, most_tickets); ++copy) tickets.emplace_back(hash_of(copy, {&content, 1}), &trace);
+    for (u64 copy = 0; copy < std::min(count, most_tickets); ++copy)
+      tickets.emplace_back(hash_of(copy, {&content, 1}), &trace);
   }
   std::ranges::sort(tickets, {}, [](const auto& ticket) { return ticket.first; });
   tickets.resize(std::min<u64>(tickets.size(), limits.traces));
@@ -47,10 +48,12 @@ Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Findings&
   for (const auto& [ticket, trace] : tickets) traces.sample.push_back(*trace);
   std::ranges::sort(traces.sample);
   if (shortened > 0) {
-    findings.detail(Message("cut {} to {} functions", plural(shortened, "temporal trace"), limits.length).about(Topic::loss));
+    findings.detail(Message("cut {} to {} functions", plural(shortened, "temporal trace"), limits.length)
+                        .about(Topic::loss));
   }
   if (available > tickets.size()) {
-    findings.detail(Message("kept a sample of {} of the {} temporal traces", tickets.size(), available).about(Topic::loss));
+    findings.detail(Message("kept a sample of {} of the {} temporal traces", tickets.size(), available)
+                        .about(Topic::loss));
   }
   return traces;
 }

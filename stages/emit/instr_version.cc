@@ -69,8 +69,8 @@ u32 version_for_content(const Merged& merged) {
 u32 choose_version(const Merged& merged, bool has_heap, std::optional<u32> release, Findings& findings) {
   const Provenance& inputs = merged.provenance;
   const u32 version = release ? version_for_release(*release, inputs.flags)
-                              : std::max({version_for_compilers(inputs, findings), version_for_content(merged),
-                                          has_heap ? common_version : 0});
+                              : std::max({version_for_compilers(inputs, findings),
+                                          version_for_content(merged), has_heap ? common_version : 0});
   check_hashes_suit(version, inputs, findings);
   return version;
 }

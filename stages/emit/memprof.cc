@@ -8,11 +8,13 @@ namespace {
 void report_losses(const Merged& merged, const Schema& schema, u32 version, Findings& findings) {
   const Extras& extras = merged.extras;
   if (extras.lost_contexts > 0) {
-    findings.detail(Message("dropped {} that lay wholly in code without debug info", plural(extras.lost_contexts, "allocation context"))
+    findings.detail(Message("dropped {} that lay wholly in code without debug info",
+                            plural(extras.lost_contexts, "allocation context"))
                         .about(Topic::loss));
   }
   if (extras.histograms > 0) {
-    findings.detail(Message("an indexed profile has no place for the inputs' {}", plural(extras.histograms, "access histogram"))
+    findings.detail(Message("an indexed profile has no place for the inputs' {}",
+                            plural(extras.histograms, "access histogram"))
                         .about(Topic::loss));
   }
   if (const size_t dropped = (extras.written_schema & ~schema).count(); dropped > 0) {
@@ -23,7 +25,8 @@ void report_losses(const Merged& merged, const Schema& schema, u32 version, Find
   const bool has_callees = std::ranges::any_of(merged.stacks, [](const auto& stack) {
     return std::ranges::any_of(stack.second.calls, [](const auto& call) { return !call.second.empty(); });
   });
-  for (const auto& [is_present, what] : {std::pair{has_callees, "callee GUIDs"}, {!extras.data.empty(), "data accesses"}}) {
+  for (const auto& [is_present, what] :
+       {std::pair{has_callees, "callee GUIDs"}, {!extras.data.empty(), "data accesses"}}) {
     if (!is_present || version >= 4) continue;
     findings.warn(Message("the {} are dropped: MemProf version {} has none", what, version)
                       .with_cure("to keep them, pass --memprof-version=4")
@@ -45,7 +48,8 @@ Profile settle(Merged merged, const EmitOptions& options, Findings& findings) {
     scaled += was_scaled ? 1 : 0;
   }
   if (scaled > 0) {
-    findings.warn(Message("counter overflow in {}: the counts and totals are scaled down together, which keeps their averages",
+    findings.warn(Message("counter overflow in {}: the counts and totals are scaled down together, which "
+                          "keeps their averages",
                           plural(scaled, "allocation context"))
                       .about(Topic::saturation));
   }

@@ -135,7 +135,15 @@ void Output::open_replacement(std::optional<mode_t> old_mode) {
 }
 
 void Output::commit(const Pieces& pieces) {
+  constexpr size_t stretch = size_t{1} << 20U;
+  size_t unsent = 0;
   for (std::string_view piece : pieces) {
+    // The disk starts on what has been written, which leaves less for the sync to wait for.
+    if (!target_.empty() && unsent >= stretch) {
+      ::sync_file_range(file_.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+      unsent = 0;
+    }
+    unsent += piece.size();
     while (!piece.empty()) {
       const ssize_t count = ::write(file_.number(), piece.data(), piece.size());
       if (count < 0 && errno != EINTR) fail();

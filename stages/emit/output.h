@@ -25,8 +25,9 @@ class Output {
   static void add_identity(const std::string& path, std::vector<FileIdentity>& identities);
   // Throws the Error that opening it would, but leaves a pipe alone, whose reader would see an end.
   static void check_writable(const std::string& path);
-  // For a signal. Does nothing if a file has been replaced already, for then the job is all but done. Otherwise no
-  // other thread can replace one any more: `explain` runs, the temporary files go, and `die` must not return.
+  // For a signal. Does nothing if a file has been replaced already, for then the job is all but done.
+  // Otherwise no other thread can replace one any more: `explain` runs, the temporary files go, and `die`
+  // must not return.
   static void abandon_all(const std::function<void()>& explain, const std::function<void()>& die);
 
   [[nodiscard]] bool is_terminal() const;

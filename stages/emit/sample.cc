@@ -13,22 +13,27 @@
 namespace profuse::sample {
 namespace {
 
-std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions& options, Findings& findings) {
+std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions& options,
+                                        Findings& findings) {
   if (options.encoding) return options.encoding;
   if (extras.encodings.empty() || !is_gcov(extras.encodings.begin()->first)) return Encoding::extbinary;
   auto a = extras.encodings.begin();
   auto b = std::next(a);
   if (b == extras.encodings.end()) return a->first;
   if (b->second < a->second) std::swap(a, b);
-  findings.conflict(Message("the inputs' versions differ: the first is {}, but the second is {}", name_of(a->first), name_of(b->first))
-                        .with_cure("choose the output's with --gcov-version: 1 for GCC 5 to 11, 2 for GCC 12 to 15, 3 for GCC 16; "
-                                   "or with --extbinary or --text for clang"),
-                    a->second, b->second);
+  findings.conflict(
+      Message("the inputs' versions differ: the first is {}, but the second is {}", name_of(a->first),
+              name_of(b->first))
+          .with_cure(
+              "choose the output's with --gcov-version: 1 for GCC 5 to 11, 2 for GCC 12 to 15, 3 for GCC 16; "
+              "or with --extbinary or --text for clang"),
+      a->second, b->second);
   return std::nullopt;
 }
 
 void fold_discriminators(Profile& profile, Findings& findings) {
-  const u64 moved = edit_each(profile, [](Function& function) { return fold(function) + fold(function.callers); });
+  const u64 moved =
+      edit_each(profile, [](Function& function) { return fold(function) + fold(function.callers); });
   if (moved == 0) return;
   combine_functions(profile);
   findings.note(Message("folding discriminators changed {}", plural(moved, "location")));
@@ -39,7 +44,8 @@ void apply_filter(Profile& profile, const NameFilter& filter, Findings& findings
   const u64 dropped = std::erase_if(profile.functions, [&](const Function& function) {
     return !filter.keeps(text::spell_context(function), function.symbol->hash);
   });
-  if (dropped > 0) findings.detail(Message("the filter left out {}", plural(dropped, "function")).about(Topic::loss));
+  if (dropped > 0)
+    findings.detail(Message("the filter left out {}", plural(dropped, "function")).about(Topic::loss));
 }
 
 void drop_small_functions(Profile& profile, const EmitOptions& options, Findings& findings) {
@@ -51,10 +57,15 @@ void drop_small_functions(Profile& profile, const EmitOptions& options, Findings
     const auto threshold = static_cast<u128>(static_cast<long double>(all) * *options.least_share);
     least = std::max(least, narrow(std::max(threshold, lowest_threshold) + 1));
   }
-  const u64 dropped = std::erase_if(profile.functions, [&](const Function& function) { return function.total.saturating() < least; });
-  if (dropped > 0) findings.note(Message("dropped {} with a total below {}", plural(dropped, "function"), least).about(Topic::loss));
+  const u64 dropped = std::erase_if(
+      profile.functions, [&](const Function& function) { return function.total.saturating() < least; });
+  if (dropped > 0)
+    findings.note(
+        Message("dropped {} with a total below {}", plural(dropped, "function"), least).about(Topic::loss));
   if (profile.functions.size() <= options.most_functions) return;
-  findings.note(Message("kept the hottest {} of {}", options.most_functions, plural(profile.functions.size(), "function")).about(Topic::loss));
+  findings.note(Message("kept the hottest {} of {}", options.most_functions,
+                        plural(profile.functions.size(), "function"))
+                    .about(Topic::loss));
   std::ranges::sort(profile.functions, is_hotter);
   profile.functions.resize(options.most_functions);
 }
@@ -77,10 +88,12 @@ void settle_overflow(Profile& profile, Encoding encoding, bool wraps, Findings& 
     });
     if (!has_overflowed) return 0;
     // Scripts that call llvm-profdata look for these words, some with the capital and some without.
-    findings.warn_once(Message("{}: counter overflow: the count {}; the largest that {} reads is 2^{}-1", text::spell_context(function),
-                               wraps ? "wraps modulo 2^64" : "saturates", is_gcov(encoding) ? "GCC" : "LLVM", std::bit_width(largest))
-                           .with_cure("use smaller weights. Counter overflow can also end a long rolling merge")
-                           .about(Topic::saturation));
+    findings.warn_once(
+        Message("{}: counter overflow: the count {}; the largest that {} reads is 2^{}-1",
+                text::spell_context(function), wraps ? "wraps modulo 2^64" : "saturates",
+                is_gcov(encoding) ? "GCC" : "LLVM", std::bit_width(largest))
+            .with_cure("use smaller weights. Counter overflow can also end a long rolling merge")
+            .about(Topic::saturation));
     return 0;
   });
 }
@@ -107,16 +120,21 @@ Pieces write(const Profile& profile, Encoding encoding, binary::Layout layout) {
 
 }  // namespace
 
-Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool, Findings& findings) {
+Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool,
+               Findings& findings) {
   Extras& extras = merged.extras;
   Profile profile{std::move(merged.functions), extras.traits, extras.working_set()};
   if (options.keeps_symbol_lists) profile.symbol_list = std::move(extras.symbol_list);
   profile.symbol_list.insert(options.extra_symbols.begin(), options.extra_symbols.end());
   if (extras.scaled_locations > 0) {
-    findings.note(Message("scaling discriminators changed {} in the inputs", plural(extras.scaled_locations, "location")));
+    findings.note(Message("scaling discriminators changed {} in the inputs",
+                          plural(extras.scaled_locations, "location")));
   }
   if ((extras.traits & trait::flow_sensitive) != 0 && extras.has_plain_discriminators) {
-    findings.warn(Message("only some of the inputs have flow-sensitive discriminators, so their locations do not all match").about(Topic::conflict));
+    findings.warn(
+        Message(
+            "only some of the inputs have flow-sensitive discriminators, so their locations do not all match")
+            .about(Topic::conflict));
   }
 
   if (options.fold.value_or(encoding == Encoding::gcov_3)) fold_discriminators(profile, findings);
@@ -136,16 +154,21 @@ Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Findin
   const std::optional<Encoding> encoding = choose_encoding(merged.extras, options, findings);
   if (!encoding) return {};
   const binary::Layout& layout = options.layout;
-  if (encoding != Encoding::extbinary && (layout.hashes_names || layout.compresses || layout.is_partial || layout.is_split)) {
-    findings.warn(Message("--use-md5, --compress-all-sections, --gen-partial-profile and --split-layout are for extbinary; {} is "
-                          "written as usual", name_of(*encoding)));
+  if (encoding != Encoding::extbinary &&
+      (layout.hashes_names || layout.compresses || layout.is_partial || layout.is_split)) {
+    findings.warn(
+        Message("--use-md5, --compress-all-sections, --gen-partial-profile and --split-layout are for "
+                "extbinary; {} is "
+                "written as usual",
+                name_of(*encoding)));
   }
   const Profile profile = settle(std::move(merged), *encoding, options, pool, findings);
   Emitted emitted{.bytes = write(profile, *encoding, layout),
                   .format = std::string(name_of(*encoding)),
                   .is_text = encoding == Encoding::text,
                   .functions = profile.functions.size()};
-  if (options.wants_listing) emitted.listing = fmt::to_string(fmt::join(text::write(profile, side_by_side), ""));
+  if (options.wants_listing)
+    emitted.listing = fmt::to_string(fmt::join(text::write(profile, side_by_side), ""));
   return emitted;
 }
 

@@ -11,7 +11,8 @@ u64 rename_all(Profile& profile, SymbolPool& pool, const std::function<Symbol(co
   const SymbolTable table(profile, side_by_side);
   std::vector<Symbol> wanted;
   u64 changed = 0;
-  for (const Symbol* symbol : table.symbols()) changed += wanted.emplace_back(rename(*symbol)) != *symbol ? 1 : 0;
+  for (const Symbol* symbol : table.symbols())
+    changed += wanted.emplace_back(rename(*symbol)) != *symbol ? 1 : 0;
   if (changed == 0) return 0;
   const std::vector<const Symbol*> renamed = pool.intern(wanted);
   edit_each(profile, [&](Function& function) {
@@ -24,7 +25,8 @@ u64 rename_all(Profile& profile, SymbolPool& pool, const std::function<Symbol(co
 
 void combine_functions(Profile& profile) {
   sort_and_combine(
-      profile.functions, [](const Function& function) { return std::tie(function.symbol, function.callers, function.checksum); },
+      profile.functions,
+      [](const Function& function) { return std::tie(function.symbol, function.callers, function.checksum); },
       [](Function& sum, Function& other) { absorb(sum, std::move(other)); });
   edit_each(profile, [](Function& function) { return combine(function), 0; });
 }
@@ -38,7 +40,9 @@ void put_in_order(Profile& profile, Encoding encoding) {
         if (by_heat && a.kind == Kind::target && a.sum.value != b.sum.value) return a.sum.value > b.sum.value;
         return a.symbol != b.symbol && *a.symbol < *b.symbol;
       });
-      std::ranges::sort(body.callees, {}, [](const Body& callee) { return std::tie(callee.call_site, *callee.symbol, callee.checksum); });
+      std::ranges::sort(body.callees, {}, [](const Body& callee) {
+        return std::tie(callee.call_site, *callee.symbol, callee.checksum);
+      });
     });
     return 0;
   });

@@ -10,8 +10,11 @@
 namespace profuse::sample {
 namespace {
 
-void report_loss(Encoding encoding, const char* what, const std::string& amount, Findings& findings, std::string cure = "") {
-  findings.warn(Message("{} holds no {}: dropped {}", name_of(encoding), what, amount).with_cure(std::move(cure)).about(Topic::loss));
+void report_loss(Encoding encoding, const char* what, const std::string& amount, Findings& findings,
+                 std::string cure = "") {
+  findings.warn(Message("{} holds no {}: dropped {}", name_of(encoding), what, amount)
+                    .with_cure(std::move(cure))
+                    .about(Topic::loss));
 }
 
 template <class IsWide>
@@ -32,12 +35,16 @@ u64 drop_where(Profile& profile, const IsWide& is_wide) {
 void drop_wide_locations(Encoding encoding, Profile& profile, Findings& findings) {
   // LLVM reads a large line from text if a discriminator follows it.
   const auto has_wide_line = [&](Location at) {
-    return line_of(at) > (is_gcov(encoding) ? gcov::largest_field : binary::largest_line) && (encoding != Encoding::text || discriminator_of(at) == 0);
+    return line_of(at) > (is_gcov(encoding) ? gcov::largest_field : binary::largest_line) &&
+           (encoding != Encoding::text || discriminator_of(at) == 0);
   };
-  if (const u64 dropped = drop_where(profile, has_wide_line)) report_loss(encoding, "line above 65535", plural(dropped, "location"), findings);
+  if (const u64 dropped = drop_where(profile, has_wide_line))
+    report_loss(encoding, "line above 65535", plural(dropped, "location"), findings);
   if (!is_gcov(encoding)) return;
-  if (const u64 dropped = drop_where(profile, [](Location at) { return discriminator_of(at) > gcov::largest_field; })) {
-    report_loss(encoding, "discriminator above 65535", plural(dropped, "location"), findings, "--discriminators=fold keeps their counts");
+  if (const u64 dropped =
+          drop_where(profile, [](Location at) { return discriminator_of(at) > gcov::largest_field; })) {
+    report_loss(encoding, "discriminator above 65535", plural(dropped, "location"), findings,
+                "--discriminators=fold keeps their counts");
   }
 }
 
@@ -50,9 +57,10 @@ void check_base_names(const Profile& profile, Findings& findings) {
   }
   for (const auto& [base_name, paths] : paths_by_base_name) {
     if (paths.size() < 2) continue;
-    findings.warn(Message("the source files {} and {} share a base name, so GCC 16 loses the profile of one",
-                          *paths.begin(), *std::next(paths.begin()))
-                      .with_cure("if they are one file, built in two directories, use --path-prefix-map=OLD=NEW"));
+    findings.warn(
+        Message("the source files {} and {} share a base name, so GCC 16 loses the profile of one",
+                *paths.begin(), *std::next(paths.begin()))
+            .with_cure("if they are one file, built in two directories, use --path-prefix-map=OLD=NEW"));
   }
 }
 
@@ -66,11 +74,13 @@ void check_hashed_names(Encoding encoding, Profile& profile, Findings& findings)
   if (hashed == 0) profile.traits &= ~trait::hashed_names;
   if (hashed == 0 || encoding == Encoding::extbinary) return;
   if (encoding != Encoding::text) {
-    throw Error("some functions are known only by the MD5 of their names, which {} cannot hold", name_of(encoding))
+    throw Error("some functions are known only by the MD5 of their names, which {} cannot hold",
+                name_of(encoding))
         .with_cure("write --extbinary, or also merge a profile that has their names");
   }
-  findings.warn(Message("some functions are known only by the MD5 of their names, and are written as numbers")
-                    .with_cure("profuse reads those back, but clang does not: convert the text to --extbinary for it"));
+  findings.warn(
+      Message("some functions are known only by the MD5 of their names, and are written as numbers")
+          .with_cure("profuse reads those back, but clang does not: convert the text to --extbinary for it"));
 }
 
 void drop_extensions(Encoding encoding, Profile& profile, bool keeps_vtables, Findings& findings) {
@@ -83,41 +93,51 @@ void drop_extensions(Encoding encoding, Profile& profile, bool keeps_vtables, Fi
     });
   };
   if (is_plain || (encoding == Encoding::extbinary && !keeps_vtables)) {
-    const u64 dropped = sum_over_bodies([](Body& body) { return std::erase_if(body.counts, [](const Count& count) { return count.kind == Kind::vtable; }); });
+    const u64 dropped = sum_over_bodies([](Body& body) {
+      return std::erase_if(body.counts, [](const Count& count) { return count.kind == Kind::vtable; });
+    });
     if (dropped > 0 && keeps_vtables) report_loss(encoding, "vtables", plural(dropped, "count"), findings);
   }
-  if (const u64 dropped = is_plain ? sum_over_bodies([](Body& body) { return std::exchange(body.attributes, 0) != 0 ? 1 : 0; }) : 0) {
+  if (const u64 dropped = is_plain ? sum_over_bodies([](Body& body) {
+        return std::exchange(body.attributes, 0) != 0 ? 1 : 0;
+      })
+                                   : 0) {
     report_loss(encoding, "attributes", fmt::format("those of {}", plural(dropped, "function")), findings);
   }
   if (encoding == Encoding::extbinary) return;
-  if (!profile.symbol_list.empty()) report_loss(encoding, "symbol list", plural(profile.symbol_list.size(), "name"), findings);
+  if (!profile.symbol_list.empty())
+    report_loss(encoding, "symbol list", plural(profile.symbol_list.size(), "name"), findings);
   if ((profile.traits & trait::flow_sensitive) != 0 && !is_gcov(encoding)) {
-    report_loss(encoding, "mark of flow-sensitive discriminators", "the mark", findings, "give --profile-isfs to whatever reads it");
+    report_loss(encoding, "mark of flow-sensitive discriminators", "the mark", findings,
+                "give --profile-isfs to whatever reads it");
   }
 }
 
 }  // namespace
 
 void drop_files_and_timestamps(Profile& profile, Encoding encoding, SymbolPool& pool, Findings& findings) {
-  const u64 timestamps =
-      edit_each(profile, [](Function& function) { return std::exchange(function.timestamp, 0) != 0 ? 1 : 0; });
+  const u64 timestamps = edit_each(
+      profile, [](Function& function) { return std::exchange(function.timestamp, 0) != 0 ? 1 : 0; });
   const u64 files = rename_all(profile, pool, [](Symbol symbol) {
     symbol.file = {};
     return symbol;
   });
   if (files > 0) {
     findings.warn(Message("{} holds no file names: dropped those of {}, and added up any of one name",
-                          name_of(encoding), plural(files, "symbol")).about(Topic::loss));
+                          name_of(encoding), plural(files, "symbol"))
+                      .about(Topic::loss));
   }
   if (timestamps > 0) {
-    findings.warn(Message("{} holds no timestamps: dropped {}", name_of(encoding), timestamps).about(Topic::loss));
+    findings.warn(
+        Message("{} holds no timestamps: dropped {}", name_of(encoding), timestamps).about(Topic::loss));
   }
 }
 
 void fit_to(Encoding encoding, Profile& profile, bool keeps_vtables, Findings& findings) {
   if (encoding != Encoding::text && encoding != Encoding::extbinary) {
     if ((profile.traits & trait::probes) != 0) {
-      throw Error("a probe-based profile cannot be written as {}", name_of(encoding)).with_cure("write --extbinary or --text");
+      throw Error("a probe-based profile cannot be written as {}", name_of(encoding))
+          .with_cure("write --extbinary or --text");
     }
     if ((profile.traits & trait::contexts) != 0) {
       throw Error("a context-sensitive profile cannot be written as {}", name_of(encoding))

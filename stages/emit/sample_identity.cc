@@ -15,15 +15,19 @@ bool choose_checksums(std::vector<Item>& items, const Same& is_same_function, Fi
   bool has_changed = false;
   if (std::ranges::adjacent_find(items, is_same_function) == items.end()) return false;
   for_each_run(std::span(items), is_same_function, [&](std::span<Item> versions) {
-    const auto rank = [](const Item& item) { return std::tuple(item.checksum != 0, item.total.saturating(), ~item.checksum); };
+    const auto rank = [](const Item& item) {
+      return std::tuple(item.checksum != 0, item.total.saturating(), ~item.checksum);
+    };
     const u64 winner = std::ranges::max_element(versions, {}, rank)->checksum;
     for (Item& version : versions) {
       if (version.checksum != 0 && version.checksum != winner) {
-        findings.warn(Message("{}: Function hash mismatch: the samples with checksum {} are dropped for those with {}",
-                              text::spell(*version.symbol), version.checksum, winner)
-                          .with_cure("the profiles come from different builds; the larger total is kept, so in a rolling merge an old "
-                                     "build can keep winning")
-                          .about(Topic::conflict));
+        findings.warn(
+            Message("{}: Function hash mismatch: the samples with checksum {} are dropped for those with {}",
+                    text::spell(*version.symbol), version.checksum, winner)
+                .with_cure("the profiles come from different builds; the larger total is kept, so in a "
+                           "rolling merge an old "
+                           "build can keep winning")
+                .about(Topic::conflict));
         continue;
       }
       has_changed |= std::exchange(version.checksum, winner) != winner;
@@ -52,11 +56,15 @@ void name_hashed_symbols(Profile& profile, SymbolPool& pool) {
 void settle_checksums(Profile& profile, Findings& findings) {
   if ((profile.traits & trait::probes) == 0) return;
   combine_functions(profile);
-  const auto is_same_function = [](const Function& a, const Function& b) { return a.symbol == b.symbol && a.callers == b.callers; };
+  const auto is_same_function = [](const Function& a, const Function& b) {
+    return a.symbol == b.symbol && a.callers == b.callers;
+  };
   if (choose_checksums(profile.functions, is_same_function, findings)) combine_functions(profile);
   edit_each(profile, [&](Function& function) {
     for_each_body(function, [&](Body& body) {
-      const auto is_same_callee = [](const Body& a, const Body& b) { return a.symbol == b.symbol && a.call_site == b.call_site; };
+      const auto is_same_callee = [](const Body& a, const Body& b) {
+        return a.symbol == b.symbol && a.call_site == b.call_site;
+      };
       if (choose_checksums(body.callees, is_same_callee, findings)) combine(body);
       body.ordered_callees = static_cast<u32>(body.callees.size());
     });

@@ -9,8 +9,8 @@ namespace profuse::sample {
 // Gives each symbol that is known only by its hash the name that another input had for it, if any had.
 void name_hashed_symbols(Profile& profile, SymbolPool& pool);
 
-// Of the bodies of one function with different probe checksums, the larger total wins, then the smaller checksum. A
-// body with no checksum joins the winner.
+// Of the bodies of one function with different probe checksums, the larger total wins, then the smaller
+// checksum. A body with no checksum joins the winner.
 void settle_checksums(Profile& profile, Findings& findings);
 
 }  // namespace profuse::sample

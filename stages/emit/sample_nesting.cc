@@ -8,11 +8,13 @@
 namespace profuse::sample {
 namespace {
 
-// As LLVM guesses how often a body was entered: the samples at its first location, and at least 1 if it has any.
+// As LLVM guesses how often a body was entered: the samples at its first location, and at least 1 if it has
+// any.
 u64 estimate_entries(const Body& body) {
   const auto position = std::ranges::find(body.counts, Kind::position, &Count::kind);
   u64 entries = 0;
-  if (position != body.counts.end() && (body.callees.empty() || position->location < body.callees.front().call_site)) {
+  if (position != body.counts.end() &&
+      (body.callees.empty() || position->location < body.callees.front().call_site)) {
     entries = position->sum.saturating();
   } else {
     for (const Body& callee : body.callees) {
@@ -26,11 +28,13 @@ void subtract(Sum& sum, u64 amount) { sum = {sum.saturating() - std::min(sum.sat
 
 void move_callees_out(Function function, std::vector<Function>& flat) {
   std::vector<Body> callees = std::exchange(function.callees, {});
-  std::ranges::sort(callees, {}, [](const Body& callee) { return std::tie(callee.call_site, *callee.symbol); });
+  std::ranges::sort(callees, {},
+                    [](const Body& callee) { return std::tie(callee.call_site, *callee.symbol); });
   for (Body& callee : callees) {
     const u64 entries = estimate_entries(callee);
     function.counts.push_back({.location = callee.call_site, .sum = {entries}});
-    function.counts.push_back({.location = callee.call_site, .symbol = callee.symbol, .sum = {entries}, .kind = Kind::target});
+    function.counts.push_back(
+        {.location = callee.call_site, .symbol = callee.symbol, .sum = {entries}, .kind = Kind::target});
     subtract(function.total, callee.total.saturating());
     function.total.add(entries);
     callee.call_site = 0;
@@ -41,7 +45,8 @@ void move_callees_out(Function function, std::vector<Function>& flat) {
 }
 
 void flatten_callees(Profile& profile) {
-  for (Function& function : std::exchange(profile.functions, {})) move_callees_out(std::move(function), profile.functions);
+  for (Function& function : std::exchange(profile.functions, {}))
+    move_callees_out(std::move(function), profile.functions);
   combine_functions(profile);
   for (Function& function : profile.functions) function.head = {estimate_entries(function)};
 }
@@ -49,7 +54,9 @@ void flatten_callees(Profile& profile) {
 // The caller's samples of the call are now those of the inlined body.
 void inline_into(Function& caller, Location call_site, Body callee) {
   caller.total.add(callee.total);
-  const auto find = [&](Kind kind, const Symbol* symbol) { return std::ranges::find(caller.counts, std::tuple(call_site, kind, symbol), &Count::key); };
+  const auto find = [&](Kind kind, const Symbol* symbol) {
+    return std::ranges::find(caller.counts, std::tuple(call_site, kind, symbol), &Count::key);
+  };
   if (const auto position = find(Kind::position, nullptr); position != caller.counts.end()) {
     if (const auto target = find(Kind::target, callee.symbol); target != caller.counts.end()) {
       const u64 calls = std::min(target->sum.saturating(), position->sum.saturating());
@@ -58,7 +65,9 @@ void inline_into(Function& caller, Location call_site, Body callee) {
       caller.counts.erase(target);
     }
     if (position->sum == Sum{}) {
-      std::erase_if(caller.counts, [&](const Count& count) { return count.location == call_site && count.kind != Kind::vtable; });
+      std::erase_if(caller.counts, [&](const Count& count) {
+        return count.location == call_site && count.kind != Kind::vtable;
+      });
     }
   }
   caller.ordered_counts = 0;
@@ -66,12 +75,13 @@ void inline_into(Function& caller, Location call_site, Body callee) {
   caller.callees.push_back(std::move(callee));
 }
 
-// The longest contexts go first, so that a callee is whole before it moves. One whose caller has no profile stays a
-// function.
+// The longest contexts go first, so that a callee is whole before it moves. One whose caller has no profile
+// stays a function.
 void nest_contexts(Profile& profile) {
   std::vector<Function>& functions = profile.functions;
   std::ranges::sort(functions, [](const Function& a, const Function& b) {
-    return a.callers.size() != b.callers.size() ? a.callers.size() > b.callers.size() : is_before_by_context(a, b);
+    return a.callers.size() != b.callers.size() ? a.callers.size() > b.callers.size()
+                                                : is_before_by_context(a, b);
   });
   std::map<std::pair<std::vector<Caller>, const Symbol*>, Function*> by_context;
   for (Function& function : functions) by_context[{function.callers, function.symbol}] = &function;
@@ -81,7 +91,8 @@ void nest_contexts(Profile& profile) {
     const Caller last = callers.back();
     callers.pop_back();
     const auto caller = by_context.find({callers, last.symbol});
-    if (caller != by_context.end()) inline_into(*caller->second, last.call_site, std::exchange(static_cast<Body&>(function), {}));
+    if (caller != by_context.end())
+      inline_into(*caller->second, last.call_site, std::exchange(static_cast<Body&>(function), {}));
   }
   std::erase_if(functions, [](const Function& function) { return function.symbol == nullptr; });
 }

@@ -11,12 +11,14 @@ Inspection inspect(const MergedFdata& merged, const InspectOptions& options) {
   for (const std::vector<FdataRecord>& part : merged.parts) {
     for (const auto& [from, to, counts] : part) {
       auto& [digest, text] = functions[from.name->text];
-      digest.add(absl::HashOf(from.type, from.offset, to.type, to.name->text, to.offset), counts.count, options);
+      digest.add(absl::HashOf(from.type, from.offset, to.type, to.name->text, to.offset), counts.count,
+                 options);
       ++lines;
       add_to(mispredicted, counts.mispredicted);
       if (!options.details(from.name->text)) continue;
       std::string line;
-      write_fdata_line(line, {from.name->text, from.offset, from.type}, {to.name->text, to.offset, to.type}, counts, merged.headers.mode);
+      write_fdata_line(line, {from.name->text, from.offset, from.type}, {to.name->text, to.offset, to.type},
+                       counts, merged.headers.mode);
       text.insert(line);
     }
   }
@@ -31,7 +33,8 @@ Inspection inspect(const MergedFdata& merged, const InspectOptions& options) {
 }
 
 Inspection inspect(const MergedYaml& merged, const InspectOptions& options) {
-  Inspection inspection{merged.headers.agreed.has_samples ? "samples by basic block" : "branches by basic block"};
+  Inspection inspection{merged.headers.agreed.has_samples ? "samples by basic block"
+                                                          : "branches by basic block"};
   const YamlWriter writer(merged.headers.some_probe_table);
   u64 entries = 0;
   for (Function function : merged.functions) {
@@ -39,8 +42,10 @@ Inspection inspect(const MergedYaml& merged, const InspectOptions& options) {
     for (const Block& block : function.blocks) {
       const u64 place = absl::HashOf(function.hash, block.id);
       digest.add(place, block.events, options);
-      for (const Successor& successor : block.successors) digest.add(absl::HashOf(place, successor.block), successor.count, options);
-      for (const Call& call : block.calls) digest.add(absl::HashOf(place, call.offset, call.callee), call.count, options);
+      for (const Successor& successor : block.successors)
+        digest.add(absl::HashOf(place, successor.block), successor.count, options);
+      for (const Call& call : block.calls)
+        digest.add(absl::HashOf(place, call.offset, call.callee), call.count, options);
     }
     add_to(entries, function.executions);
     function.inline_tree.clear();  // its numbers mean nothing without the table

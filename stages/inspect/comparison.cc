@@ -15,14 +15,16 @@ class Shares {
   [[nodiscard]] u128 of_old(u64 count) const { return u128{count} * std::max<u64>(new_total_, 1); }
   [[nodiscard]] u128 of_new(u64 count) const { return u128{count} * std::max<u64>(old_total_, 1); }
   [[nodiscard]] double as_fraction(u128 share) const {
-    return std::min(1.0, static_cast<double>(share) / static_cast<double>(of_old(std::max<u64>(old_total_, 1))));
+    return std::min(1.0,
+                    static_cast<double>(share) / static_cast<double>(of_old(std::max<u64>(old_total_, 1))));
   }
 
   [[nodiscard]] u128 in_common(const FunctionDigest& before, const FunctionDigest& after) const {
     u128 common = 0;
     for (const auto& [key, count] : before.counts) {
       const auto other = std::ranges::lower_bound(after.counts, std::pair(key, u64{0}));
-      if (other != after.counts.end() && other->first == key) common += std::min(of_old(count), of_new(other->second));
+      if (other != after.counts.end() && other->first == key)
+        common += std::min(of_old(count), of_new(other->second));
     }
     return common;
   }
@@ -48,7 +50,8 @@ Comparison compare(const Inspection& before, const Inspection& after) {
   const FunctionDigest absent;
   std::map<std::string_view, std::pair<const FunctionDigest*, const FunctionDigest*>> pairs;
   for (const FunctionDigest& function : before.functions) pairs[function.name] = {&function, &absent};
-  for (const FunctionDigest& function : after.functions) pairs.try_emplace(function.name, &absent, &absent).first->second.second = &function;
+  for (const FunctionDigest& function : after.functions)
+    pairs.try_emplace(function.name, &absent, &absent).first->second.second = &function;
 
   u128 common = 0;
   for (const auto& [name, pair] : pairs) {
@@ -57,14 +60,18 @@ Comparison compare(const Inspection& before, const Inspection& after) {
     const u128 old_share = shares.of_old(was->total);
     const u128 new_share = shares.of_new(is->total);
     if (new_share > old_share) {
-      (was->total == 0 ? result.appeared : result.gained).push_back({name, was->total, is->total, shares.as_fraction(new_share - old_share)});
+      (was->total == 0 ? result.appeared : result.gained)
+          .push_back({name, was->total, is->total, shares.as_fraction(new_share - old_share)});
     } else if (new_share < old_share) {
-      (is->total == 0 ? result.vanished : result.lost).push_back({name, was->total, is->total, -shares.as_fraction(old_share - new_share)});
+      (is->total == 0 ? result.vanished : result.lost)
+          .push_back({name, was->total, is->total, -shares.as_fraction(old_share - new_share)});
     }
   }
   result.overlap = shares.as_fraction(common);
   for (std::vector<Change>* changes : {&result.gained, &result.lost, &result.appeared, &result.vanished}) {
-    std::ranges::sort(*changes, {}, [](const Change& change) { return std::pair(-std::abs(change.share_change), change.name); });
+    std::ranges::sort(*changes, {}, [](const Change& change) {
+      return std::pair(-std::abs(change.share_change), change.name);
+    });
   }
   return result;
 }

@@ -1,10 +1,10 @@
 #include "stages/inspect/inspection.h"
 
-#include <cxxabi.h>
-
 #include <cstdlib>
 #include <map>
 #include <memory>
+
+#include <cxxabi.h>
 
 #include "formats/common/grouping.h"
 #include "formats/common/text.h"
@@ -23,16 +23,22 @@ void rank_functions(Inspection& inspection) {
   }
   inspection.functions.clear();
   for (auto& [name, function] : by_name) {
-    sort_and_combine(function.counts, [](const auto& count) { return count.first; }, [](auto& sum, const auto& other) { add_to(sum.second, other.second); });
+    sort_and_combine(
+        function.counts, [](const auto& count) { return count.first; },
+        [](auto& sum, const auto& other) { add_to(sum.second, other.second); });
     inspection.functions.push_back(std::move(function));
   }
-  std::ranges::sort(inspection.functions, [](const FunctionDigest& a, const FunctionDigest& b) { return std::tie(b.total, a.name) < std::tie(a.total, b.name); });
+  std::ranges::sort(inspection.functions, [](const FunctionDigest& a, const FunctionDigest& b) {
+    return std::tie(b.total, a.name) < std::tie(a.total, b.name);
+  });
 }
 
 std::string readers_of(const std::string& format) {
   if (format.starts_with("LLVM indexed ")) {
     const u64 version = parse_number(split(format, " ").at(2)).value_or(0);
-    u32 release = format.find("MemProf") == std::string::npos ? instr::oldest_llvm_release : memprof::first_release_with(format.ends_with("4") ? 4 : 3);
+    u32 release = format.find("MemProf") == std::string::npos
+                      ? instr::oldest_llvm_release
+                      : memprof::first_release_with(format.ends_with("4") ? 4 : 3);
     while (instr::indexed_version_of_release(release) < version) ++release;
     return fmt::format("clang and llvm-cov {} or later", release);
   }
@@ -63,8 +69,10 @@ std::string demangled(std::string_view name) {
   const std::string mangled(name.substr(start, end - start));
   if (!mangled.starts_with("_Z")) return std::string(name);
   int status = 0;
-  const std::unique_ptr<char, decltype(&std::free)> plain(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, &status), &std::free);
-  return plain ? fmt::format("{}{}{}", name.substr(0, start), plain.get(), name.substr(end)) : std::string(name);
+  const std::unique_ptr<char, decltype(&std::free)> plain(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, &status), &std::free);
+  return plain ? fmt::format("{}{}{}", name.substr(0, start), plain.get(), name.substr(end))
+               : std::string(name);
 }
 
 }  // namespace profuse

@@ -51,9 +51,10 @@ struct FunctionDigest {
 };
 
 struct Inspection {
-  std::string_view unit;                 // what it counts; only profiles with one unit can be compared
+  std::string_view unit;                    // what it counts; only profiles with one unit can be compared
   std::vector<FunctionDigest> functions{};  // a name may come more than once
-  std::vector<std::pair<std::string_view, u64>> totals{};  // besides the functions and the sum of their counts
+  std::vector<std::pair<std::string_view, u64>>
+      totals{};  // besides the functions and the sum of their counts
   std::set<std::string> binary_ids{};
   std::string listing{};  // in llvm-profdata's layout, for the families that have one
 };

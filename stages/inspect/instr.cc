@@ -15,22 +15,28 @@ std::vector<Record> records_of(const Run& run) {
   std::vector<Record> records;
   for (size_t i = 0; i < run.layout->names.size(); ++i) {
     const RawFunction& function = run.layout->records.functions[i];
-    Record& record = records.emplace_back(Record{.name = run.layout->names[i], .hash = function.hash, .sites = function.sites});
+    Record& record = records.emplace_back(
+        Record{.name = run.layout->names[i], .hash = function.hash, .sites = function.sites});
     for (size_t k = 0; k < function.counters; ++k) {
-      record.counts.push_back(load<u64>(&run.slots[(run.layout->first_slots[i] + k) * sizeof(u64)], std::endian::native));
+      record.counts.push_back(
+          load<u64>(&run.slots[(run.layout->first_slots[i] + k) * sizeof(u64)], std::endian::native));
     }
   }
   add_values(records, run.values);
   return records;
 }
 
-std::vector<Record> records_of(const RecordList& list, std::span<const u32> indexes, std::span<const Placement> known) {
+std::vector<Record> records_of(const RecordList& list, std::span<const u32> indexes,
+                               std::span<const Placement> known) {
   std::vector<Record> records;
   const u64* counts = list.counts.data();
   for (const u32 index : indexes) {
     const Placement& function = known[index];
-    records.push_back({.name = function.name, .hash = function.hash, .counts = {counts, counts + function.counters},
-                       .sites = function.sites, .is_pseudo = counts[0] > largest_count});
+    records.push_back({.name = function.name,
+                       .hash = function.hash,
+                       .counts = {counts, counts + function.counters},
+                       .sites = function.sites,
+                       .is_pseudo = counts[0] > largest_count});
     counts += function.counters;
   }
   add_values(records, list.values);
@@ -42,11 +48,16 @@ Inspection inspect_counters(const AsStored& stored, const Provenance& inputs, co
   u64 counters = 0;
   for (const auto& [input, records] : stored.records) {
     for (const Record& record : records) {
-      if (record.is_pseudo || ((inputs.flags & flag::ir) != 0 && is_context_sensitive(record.hash) != options.of_context_sensitive)) continue;
-      FunctionDigest& digest = inspection.functions.emplace_back(FunctionDigest{std::string(record.name->text)});
-      for (size_t i = 0; i < record.counts.size(); ++i) digest.add(absl::HashOf(record.hash, record.counts.size(), i), record.counts[i], options);
+      if (record.is_pseudo || ((inputs.flags & flag::ir) != 0 &&
+                               is_context_sensitive(record.hash) != options.of_context_sensitive))
+        continue;
+      FunctionDigest& digest =
+          inspection.functions.emplace_back(FunctionDigest{std::string(record.name->text)});
+      for (size_t i = 0; i < record.counts.size(); ++i)
+        digest.add(absl::HashOf(record.hash, record.counts.size(), i), record.counts[i], options);
       counters += record.counts.size();
-      if (options.details(digest.name)) digest.detail = fmt::format("hash {:#018x}: {}\n", record.hash, fmt::join(record.counts, " "));
+      if (options.details(digest.name))
+        digest.detail = fmt::format("hash {:#018x}: {}\n", record.hash, fmt::join(record.counts, " "));
     }
   }
   inspection.totals = {{"Counters", counters}};
@@ -55,10 +66,12 @@ Inspection inspect_counters(const AsStored& stored, const Provenance& inputs, co
   return inspection;
 }
 
-// Allocations go to the function that makes them. Only a raw dump has its name, so a comparison uses the GUID.
+// Allocations go to the function that makes them. Only a raw dump has its name, so a comparison uses the
+// GUID.
 Inspection inspect_heap(const AsStored& stored, memprof::Merged merged, const InspectOptions& options) {
   memprof::Extras& extras = merged.extras;
-  const memprof::Profile heap{std::move(merged.stacks), std::move(extras.data), extras.stored_schema | extras.written_schema};
+  const memprof::Profile heap{std::move(merged.stacks), std::move(extras.data),
+                              extras.stored_schema | extras.written_schema};
   Inspection inspection{"allocations"};
   u64 bytes = 0;
   for (const auto& [stack, sites] : heap.stacks) {
@@ -66,23 +79,27 @@ Inspection inspect_heap(const AsStored& stored, memprof::Merged merged, const In
     const auto& [owner, block] = *sites.allocations.begin();
     const memprof::Guid function = stack.empty() ? owner : stack.front().function;
     const bool has_name = !options.wants_counts && extras.names.contains(function);
-    FunctionDigest& digest = inspection.functions.emplace_back(FunctionDigest{has_name ? extras.names[function] : fmt::format("{:#x}", function)});
+    FunctionDigest& digest = inspection.functions.emplace_back(
+        FunctionDigest{has_name ? extras.names[function] : fmt::format("{:#x}", function)});
     digest.add(absl::HashOf(stack), narrow(block.values[memprof::field::count]), options);
     add_to(bytes, narrow(block.values[memprof::field::total_size]));
     if (options.details(digest.name)) memprof::write_allocation(digest.detail, stack, block, heap.schema);
   }
   const memprof::Summary summary = summarise(heap);
-  inspection.totals = {{"Contexts", summary.contexts}, {"Cold contexts", summary.cold_contexts}, {"Bytes allocated", bytes}};
+  inspection.totals = {
+      {"Contexts", summary.contexts}, {"Cold contexts", summary.cold_contexts}, {"Bytes allocated", bytes}};
   inspection.binary_ids = std::move(extras.build_ids);
   if (options.of_heap && !options.wants_counts) {
-    inspection.listing = stored.segments.empty() ? write_yaml(heap) : list_raw_heap(stored, heap, extras.names);
+    inspection.listing =
+        stored.segments.empty() ? write_yaml(heap) : list_raw_heap(stored, heap, extras.names);
   }
   return inspection;
 }
 
 }  // namespace
 
-void AsStored::add(const DecodedFile& file, const RecordList& list, std::span<const Placement> known, InputIndex input) {
+void AsStored::add(const DecodedFile& file, const RecordList& list, std::span<const Placement> known,
+                   InputIndex input) {
   std::vector<Record>& all = records[input];
   if (file.payload) all = file.payload->records;
   if (file.is_listed) all = records_of(list, file.placements, known);
@@ -107,8 +124,10 @@ void AsStored::add(AsStored other) {
   segments.merge(other.segments);
 }
 
-Inspection inspect(const AsStored& stored, const Provenance& inputs, memprof::Merged heap, const InspectOptions& options) {
-  const bool has_counters = std::ranges::any_of(stored.records, [](const auto& file) { return !file.second.empty(); });
+Inspection inspect(const AsStored& stored, const Provenance& inputs, memprof::Merged heap,
+                   const InspectOptions& options) {
+  const bool has_counters =
+      std::ranges::any_of(stored.records, [](const auto& file) { return !file.second.empty(); });
   const bool is_heap = options.of_heap || (!has_counters && !heap.stacks.empty());
   return is_heap ? inspect_heap(stored, std::move(heap), options) : inspect_counters(stored, inputs, options);
 }

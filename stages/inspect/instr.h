@@ -11,7 +11,8 @@ namespace profuse::instr {
 
 // What a listing has, and a merge forgets.
 struct AsStored {
-  void add(const DecodedFile& file, const RecordList& list, std::span<const Placement> known, InputIndex input);
+  void add(const DecodedFile& file, const RecordList& list, std::span<const Placement> known,
+           InputIndex input);
   void add(AsStored other);
 
   std::map<InputIndex, std::vector<Record>> records;  // in each file's own order, as are their values
@@ -24,9 +25,11 @@ struct AsStored {
 std::string list_records(const AsStored& stored, const Provenance& inputs, const InspectOptions& options);
 
 // A raw heap profile with its segments and names, in llvm-profdata's layout.
-std::string list_raw_heap(const AsStored& stored, const memprof::Profile& heap, const std::map<memprof::Guid, std::string>& names);
+std::string list_raw_heap(const AsStored& stored, const memprof::Profile& heap,
+                          const std::map<memprof::Guid, std::string>& names);
 
 // Of the heap data if that is asked for or is all there is, and otherwise of the counters.
-Inspection inspect(const AsStored& stored, const Provenance& inputs, memprof::Merged heap, const InspectOptions& options);
+Inspection inspect(const AsStored& stored, const Provenance& inputs, memprof::Merged heap,
+                   const InspectOptions& options);
 
 }  // namespace profuse::instr

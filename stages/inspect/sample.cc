@@ -9,10 +9,13 @@ namespace {
 
 void add_positions(FunctionDigest& digest, const Body& body, u64 path, const InspectOptions& options) {
   for (const Count& count : body.counts) {
-    if (count.kind == Kind::position) digest.add(absl::HashOf(path, count.location), count.sum.saturating(), options);
+    if (count.kind == Kind::position)
+      digest.add(absl::HashOf(path, count.location), count.sum.saturating(), options);
   }
   for (const Body& callee : body.callees) {
-    add_positions(digest, callee, absl::HashOf(path, callee.call_site, callee.checksum, text::spell(*callee.symbol)), options);
+    add_positions(digest, callee,
+                  absl::HashOf(path, callee.call_site, callee.checksum, text::spell(*callee.symbol)),
+                  options);
   }
 }
 
@@ -35,7 +38,8 @@ Inspection inspect(Merged merged, const InspectOptions& options, SymbolPool& poo
     add_to(entries, function.head.saturating());
   }
   inspection.totals = {{"Head counts", entries}};
-  if (!merged.extras.symbol_list.empty()) inspection.totals.emplace_back("Listed symbols", merged.extras.symbol_list.size());
+  if (!merged.extras.symbol_list.empty())
+    inspection.totals.emplace_back("Listed symbols", merged.extras.symbol_list.size());
   return inspection;
 }
 

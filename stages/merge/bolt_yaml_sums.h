@@ -10,8 +10,8 @@
 
 namespace profuse::bolt {
 
-// Sums by name. Functions of one name that differ in number, hash or size stay apart, as do such blocks, for the
-// emit stage to report.
+// Sums by name. Functions of one name that differ in number, hash or size stay apart, as do such blocks, for
+// the emit stage to report.
 using YamlShards = Shards<absl::flat_hash_map<std::string, std::vector<Function>>>;
 
 // What the inputs' headers and probe tables say together.

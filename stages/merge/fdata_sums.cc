@@ -24,7 +24,8 @@ void FdataShards::add(std::span<const Line> lines) {
     texts.push_back(name);
     return static_cast<u32>(texts.size() - 1);
   };
-  for (const Line& line : lines) positions.push_back({position_of(line.from.name), position_of(line.to.name)});
+  for (const Line& line : lines)
+    positions.push_back({position_of(line.from.name), position_of(line.to.name)});
   const std::vector<const Name*> names = names_.intern(texts);
 
   shards_.add_batch(
@@ -42,7 +43,8 @@ std::vector<FdataRecord> FdataShards::take(size_t shard) {
   records.reserve(shards_[shard].size());
   for (const auto& [key, counts] : std::exchange(shards_[shard], {})) {
     const auto& [from, from_offset, to, to_offset, types] = key;
-    records.push_back({{from, from_offset, static_cast<u8>(types >> 8U)}, {to, to_offset, static_cast<u8>(types)}, counts});
+    records.push_back(
+        {{from, from_offset, static_cast<u8>(types >> 8U)}, {to, to_offset, static_cast<u8>(types)}, counts});
   }
   return records;
 }
@@ -75,7 +77,9 @@ void LineSums::flush(FdataShards& shards) {
   *this = LineSums();
 }
 
-void FdataHeaders::add(const FdataHeader& header) { add(FdataHeaders{header.mode, header.is_bolted, {header.events}}); }
+void FdataHeaders::add(const FdataHeader& header) {
+  add(FdataHeaders{header.mode, header.is_bolted, {header.events}});
+}
 
 void FdataHeaders::add(const FdataHeaders& other) {
   mode = std::max(mode, other.mode);

@@ -38,7 +38,9 @@ class LineSums {
   // Adds the sums to the shards, and forgets the lines.
   void flush(FdataShards& shards);
 
-  [[nodiscard]] size_t memory() const { return known.memory() + repeats_.size() * (sizeof(u64) + sizeof(Recounts)); }
+  [[nodiscard]] size_t memory() const {
+    return known.memory() + repeats_.size() * (sizeof(u64) + sizeof(Recounts));
+  }
 
   KnownLines known;
 

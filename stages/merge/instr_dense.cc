@@ -11,8 +11,9 @@ Site site_of(u64 packed) { return {static_cast<u16>(packed >> 16U), static_cast<
 
 Placement placement_of(const Layout& layout, size_t index) {
   const RawFunction& function = layout.records.functions[index];
-  return {layout.names[index], function.hash, layout.first_slots[index], function.bitmap_offset,
-          function.counters, function.bitmap_size, function.sites};
+  return {layout.names[index],    function.hash,     layout.first_slots[index],
+          function.bitmap_offset, function.counters, function.bitmap_size,
+          function.sites};
 }
 
 Record blank_record(const Placement& function, InputIndex input) {
@@ -27,10 +28,12 @@ Record blank_record(const Placement& function, InputIndex input) {
 }  // namespace
 
 void DenseSums::add_value(u32 function, const SiteValue& seen, u64 weight) {
-  add_to(values[{u64{function} << 32U | u64{seen.site.kind} << 16U | seen.site.index, seen.value}], seen.count, weight);
+  add_to(values[{u64{function} << 32U | u64{seen.site.kind} << 16U | seen.site.index, seen.value}],
+         seen.count, weight);
 }
 
-void DenseSums::flush(std::span<const Placement> functions, std::span<const InputIndex> origins, RecordShards& shards) const {
+void DenseSums::flush(std::span<const Placement> functions, std::span<const InputIndex> origins,
+                      RecordShards& shards) const {
   std::vector<std::pair<ValueKey, u64>> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
   std::vector<SiteValue> listed;
@@ -46,13 +49,14 @@ void DenseSums::flush(std::span<const Placement> functions, std::span<const Inpu
       functions.size(), [&](size_t i) { return functions[i].name; },
       [&](size_t i) {
         const Placement& function = functions[i];
-        return RecordView{.name = function.name,
-                          .hash = function.hash,
-                          .counts = std::span(slots).subspan(function.first_slot, function.counters),
-                          .bitmap = std::span(bitmap).subspan(function.bitmap_offset, function.bitmap_size),
-                          .values = std::span(listed).subspan(first_values[i], first_values[i + 1] - first_values[i]),
-                          .sites = function.sites,
-                          .origin = origins[i]};
+        return RecordView{
+            .name = function.name,
+            .hash = function.hash,
+            .counts = std::span(slots).subspan(function.first_slot, function.counters),
+            .bitmap = std::span(bitmap).subspan(function.bitmap_offset, function.bitmap_size),
+            .values = std::span(listed).subspan(first_values[i], first_values[i + 1] - first_values[i]),
+            .sites = function.sites,
+            .origin = origins[i]};
       });
 }
 
@@ -61,7 +65,8 @@ size_t DenseSums::memory() const {
 }
 
 LayoutSums::LayoutSums(std::shared_ptr<const Layout> layout, size_t bitmap_size)
-    : layout_(std::move(layout)), sums_{std::vector<u64>(layout_->slot_count), std::vector<u8>(bitmap_size), {}} {}
+    : layout_(std::move(layout)),
+      sums_{std::vector<u64>(layout_->slot_count), std::vector<u8>(bitmap_size), {}} {}
 
 void LayoutSums::add(const Run& run, u64 weight, InputIndex input, const Kernels& kernels) {
   kernels.add(sums_.slots.data(), run.slots.data(), sums_.slots.size(), weight);
@@ -72,7 +77,8 @@ void LayoutSums::add(const Run& run, u64 weight, InputIndex input, const Kernels
 }
 
 void LayoutSums::add(const LayoutSums& other, const Kernels& kernels) {
-  kernels.add(sums_.slots.data(), reinterpret_cast<const char*>(other.sums_.slots.data()), sums_.slots.size(), 1);
+  kernels.add(sums_.slots.data(), reinterpret_cast<const char*>(other.sums_.slots.data()), sums_.slots.size(),
+              1);
   std::ranges::transform(sums_.bitmap, other.sums_.bitmap, sums_.bitmap.begin(), std::bit_or<>());
   for (const auto& [key, count] : other.sums_.values) add_to(sums_.values[key], count);
   origin_ = std::min(origin_, other.origin_);
@@ -85,7 +91,8 @@ void LayoutSums::flush(RecordShards& shards) const {
   sums_.flush(functions, std::vector(functions.size(), origin_), shards);
 }
 
-void ListSums::add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input, RecordShards& shards) {
+void ListSums::add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input,
+                   RecordShards& shards) {
   const std::span<const Placement> functions = known.placements();
   sums_.slots.resize(known.slot_count());
   sums_.bitmap.resize(known.bitmap_size());
@@ -103,7 +110,8 @@ void ListSums::add(const RecordList& list, std::span<const u32> indexes, u64 wei
       record.counts.assign(counts, counts + function.counters);
       record.is_pseudo = true;
     } else {
-      for (u32 k = 0; k < function.counters; ++k) add_to(sums_.slots[function.first_slot + k], counts[k], weight);
+      for (u32 k = 0; k < function.counters; ++k)
+        add_to(sums_.slots[function.first_slot + k], counts[k], weight);
       for (u32 k = 0; k < function.bitmap_size; ++k) sums_.bitmap[function.bitmap_offset + k] |= bitmap[k];
       origins_[indexes[i]] = std::min(origins_[indexes[i]], input);
     }
@@ -134,12 +142,14 @@ void add_uniformity(const Run& run, u64 weight, InputIndex input, RecordShards& 
   std::vector<Record> records;
   for (size_t i = 0; i < run.layout->names.size(); ++i) {
     const Placement function = placement_of(*run.layout, i);
-    const char* uniform = run.image.uniform_counters_of(run.layout->records.functions[i].record, function.counters);
+    const char* uniform =
+        run.image.uniform_counters_of(run.layout->records.functions[i].record, function.counters);
     Record& record = records.emplace_back(blank_record(function, input));
     for (size_t k = 0; k < function.counters; ++k) {
       const u64 count = load<u64>(&run.slots[(function.first_slot + k) * sizeof(u64)], std::endian::native);
-      record.uniformity.push_back({saturating_multiply(load<u64>(uniform + k * sizeof(u64), run.image.format.order), weight),
-                                   saturating_multiply(count, weight)});
+      record.uniformity.push_back(
+          {saturating_multiply(load<u64>(uniform + k * sizeof(u64), run.image.format.order), weight),
+           saturating_multiply(count, weight)});
     }
   }
   shards.add_renamed(records);

@@ -15,7 +15,8 @@ struct DenseSums {
 
   void add_value(u32 function, const SiteValue& seen, u64 weight);
   // Leaves out a function whose origin is no_input.
-  void flush(std::span<const Placement> functions, std::span<const InputIndex> origins, RecordShards& shards) const;
+  void flush(std::span<const Placement> functions, std::span<const InputIndex> origins,
+             RecordShards& shards) const;
   [[nodiscard]] size_t memory() const;
 
   std::vector<u64> slots;
@@ -45,10 +46,13 @@ class ListSums {
   explicit ListSums(NamePool& names) : known(names) {}
 
   // `indexes` are what `known` gave for the list. What the arrays cannot hold goes straight to the shards.
-  void add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input, RecordShards& shards);
+  void add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input,
+           RecordShards& shards);
   // Also forgets the records.
   void flush(RecordShards& shards);
-  [[nodiscard]] size_t memory() const { return known.memory() + sums_.memory() + origins_.size() * sizeof(InputIndex); }
+  [[nodiscard]] size_t memory() const {
+    return known.memory() + sums_.memory() + origins_.size() * sizeof(InputIndex);
+  }
 
   KnownRecords known;
 

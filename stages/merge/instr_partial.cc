@@ -18,13 +18,15 @@ struct Members<instr::TraceSums::Key> {
 template <>
 struct Members<instr::Provenance> {
   static auto of(auto& inputs) {
-    return std::tie(inputs.flags, inputs.indexed_version, inputs.has_wide_hashes, inputs.has_narrow_hashes, inputs.binary_ids,
-                    inputs.vtable_names, inputs.traces.copies, inputs.traces.stream_size);
+    return std::tie(inputs.flags, inputs.indexed_version, inputs.has_wide_hashes, inputs.has_narrow_hashes,
+                    inputs.binary_ids, inputs.vtable_names, inputs.traces.copies, inputs.traces.stream_size);
   }
 };
 template <>
 struct Members<instr::SiteValue> {
-  static auto of(auto& value) { return std::tie(value.site.kind, value.site.index, value.value, value.count); }
+  static auto of(auto& value) {
+    return std::tie(value.site.kind, value.site.index, value.value, value.count);
+  }
 };
 template <>
 struct Members<instr::Uniformity> {
@@ -33,12 +35,15 @@ struct Members<instr::Uniformity> {
 template <>
 struct Members<instr::Record> {
   static auto of(auto& record) {
-    return std::tie(record.hash, record.counts, record.bitmap, record.values, record.uniformity, record.sites, record.is_pseudo);
+    return std::tie(record.hash, record.counts, record.bitmap, record.values, record.uniformity, record.sites,
+                    record.is_pseudo);
   }
 };
 template <>
 struct Members<memprof::Frame> {
-  static auto of(auto& frame) { return std::tie(frame.function, frame.line_offset, frame.column, frame.is_inline); }
+  static auto of(auto& frame) {
+    return std::tie(frame.function, frame.line_offset, frame.column, frame.is_inline);
+  }
 };
 template <>
 struct Members<memprof::Block> {
@@ -59,8 +64,9 @@ struct Members<memprof::DataAccess::Samples> {
 template <>
 struct Members<memprof::Extras> {
   static auto of(auto& extras) {
-    return std::tie(extras.data.sampled, extras.data.cold_symbols, extras.data.cold_literals, extras.stored_schema,
-                    extras.written_schema, extras.lost_contexts, extras.histograms, extras.build_ids);
+    return std::tie(extras.data.sampled, extras.data.cold_symbols, extras.data.cold_literals,
+                    extras.stored_schema, extras.written_schema, extras.lost_contexts, extras.histograms,
+                    extras.build_ids);
   }
 };
 
@@ -72,8 +78,12 @@ namespace {
 constexpr std::string_view magic{"\0instr", 6};
 
 bool is_sound(const Record& record) {
-  const auto is_at_a_site = [&](const SiteValue& value) { return value.site.kind < value_kinds && value.site.index < record.sites[value.site.kind]; };
-  const auto is_out_of_order = [](const SiteValue& a, const SiteValue& b) { return std::tie(a.site, a.value) >= std::tie(b.site, b.value); };
+  const auto is_at_a_site = [&](const SiteValue& value) {
+    return value.site.kind < value_kinds && value.site.index < record.sites[value.site.kind];
+  };
+  const auto is_out_of_order = [](const SiteValue& a, const SiteValue& b) {
+    return std::tie(a.site, a.value) >= std::tie(b.site, b.value);
+  };
   return !record.counts.empty() && std::ranges::all_of(record.values, is_at_a_site) &&
          std::ranges::adjacent_find(record.values, is_out_of_order) == record.values.end() &&
          (record.uniformity.empty() || record.uniformity.size() == record.counts.size());
@@ -106,7 +116,8 @@ Payload read_payload(std::string_view bytes, NamePool& names) {
   Payload payload;
   Provenance& inputs = payload.provenance;
   in(inputs);
-  in.require((inputs.flags & ~flag::of_output) == 0 && inputs.indexed_version <= newest_indexed_version, "an unknown version or flag");
+  in.require((inputs.flags & ~flag::of_output) == 0 && inputs.indexed_version <= newest_indexed_version,
+             "an unknown version or flag");
   for (const u64 digest : in.read<std::vector<u64>>()) inputs.unsure_hashes.add(digest);
   std::vector<std::string_view> texts;
   for (auto count = in.read<u64>(); count > 0; --count) {

@@ -1,7 +1,8 @@
-// The payload of a partial merge of instrumentation and heap profiles, in the terms of formats/partial/codec.h:
+// The payload of a partial merge of instrumentation and heap profiles, in the terms of
+// formats/partial/codec.h:
 //
-//   "\0instr"; the Provenance, and its unsure digests; how many records, each a name and the members of Record, with
-//   every shape of a function apart; the heap profile's stacks and their Sites; its Extras
+//   "\0instr"; the Provenance, and its unsure digests; how many records, each a name and the members of
+//   Record, with every shape of a function apart; the heap profile's stacks and their Sites; its Extras
 //
 // The members of each are listed in instr_partial.cc.
 #pragma once

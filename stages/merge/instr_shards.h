@@ -1,11 +1,11 @@
 // The shared half of the merge stage for instrumentation profiles.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <span>
 #include <tuple>
 #include <vector>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "formats/instr/profile.h"
 #include "stages/common/name_pool.h"
@@ -32,13 +32,15 @@ RecordView view_of(const Record& record);
 // Sums by name, function hash and shape. Records that differ in shape stay apart until the emit stage.
 class RecordShard {
  public:
-  void add(const RecordView& view);
+  void add(std::span<const RecordView> views);
 
   // The records, ordered by name, function hash and shape.
   std::vector<Record> take_sorted();
 
  private:
   using Key = std::tuple<const Name*, u64, u32, u32, u64>;
+  static Key key_of(const RecordView& view);
+
   absl::flat_hash_map<Key, u32> indexes_;
   std::vector<Record> records_;
 };
@@ -48,11 +50,18 @@ class RecordShards {
  public:
   RecordShards(const Remapping& remapping, NamePool& names);
 
-  // Adds view(i), whose name is name_of(i), for each i below `count`. One whose origin is no_input is left out.
+  // Adds view(i), whose name is name_of(i), for each i below `count`. One whose origin is no_input is left
+  // out.
   template <class NameOf, class View>
   void add_renamed(size_t count, const NameOf& name_of, const View& view) {
-    shards_.add_batch(
-        count, [&](size_t i) { return renamed(name_of(i))->hash; }, [&](RecordShard& shard, size_t i) { add_renamed(shard, view(i)); });
+    shards_.add_groups(
+        count, [&](size_t i) { return renamed(name_of(i))->hash; },
+        [&](RecordShard& shard, std::span<const u32> members) {
+          std::vector<RecordView> views;
+          views.reserve(members.size());
+          for (const u32 i : members) views.push_back(view(i));
+          add_renamed(shard, views);
+        });
   }
   void add_renamed(std::span<const Record> records);
   void add_as_named(std::span<const Record> records);
@@ -64,7 +73,7 @@ class RecordShards {
   std::vector<std::vector<Record>> take();
 
  private:
-  void add_renamed(RecordShard& shard, RecordView view) const;
+  void add_renamed(RecordShard& shard, std::vector<RecordView>& views) const;
 
   absl::flat_hash_map<u64, const Name*> new_names_;  // by the hashes of the old
   Shards<RecordShard> shards_;

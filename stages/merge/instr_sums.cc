@@ -24,7 +24,8 @@ void LocalSums::add(const RawFile& file, u64 weight, InputIndex input) {
     if (found == sums_.end()) {
       make_room();
       found = sums_.try_emplace(run.layout.get(), run.layout, run.image.bitmap.size()).first;
-      for (const Name* name : run.layout->vtable_names) provenance_.vtable_names.emplace(shards_->renamed(name)->text);
+      for (const Name* name : run.layout->vtable_names)
+        provenance_.vtable_names.emplace(shards_->renamed(name)->text);
     } else {
       used_ -= found->second.memory();
     }
@@ -76,11 +77,13 @@ void LocalSums::add_provenance(const RecordList& list) {
   provenance_.indexed_version = std::max({provenance_.indexed_version, list.version, oldest_written_version});
 
   // llvm-profdata stamps its own version on any hashes, so only those that bear the version out count.
-  bool& has_scheme = list.version >= since::narrow_hashes ? provenance_.has_narrow_hashes : provenance_.has_wide_hashes;
+  bool& has_scheme =
+      list.version >= since::narrow_hashes ? provenance_.has_narrow_hashes : provenance_.has_wide_hashes;
   if (has_scheme || (list.flags & flag::ir) != 0) return;
   HashEvidence hashes;
   for (const ListedRecord& record : list.records) hashes.add(record.name, record.hash);
-  has_scheme = hashes.scheme() == (list.version >= since::narrow_hashes ? HashEvidence::Scheme::narrow : HashEvidence::Scheme::wide);
+  has_scheme = hashes.scheme() == (list.version >= since::narrow_hashes ? HashEvidence::Scheme::narrow
+                                                                        : HashEvidence::Scheme::wide);
 }
 
 void LocalSums::add_provenance(const RawFile& file) {

@@ -38,8 +38,8 @@ void Sums::add(const Profile& profile, u64 weight) {
       [&](auto& shard, size_t i) { shard[profile.stacks[i].first].add(profile.stacks[i].second, weight); });
 }
 
-// An allocation goes into the record of each function at its innermost address. Every other frame is a call site of
-// its function, and that function's record gets the whole chain of the frame's address.
+// An allocation goes into the record of each function at its innermost address. Every other frame is a call
+// site of its function, and that function's record gets the whole chain of the frame's address.
 void Sums::flush() {
   std::vector<size_t> used;
   absl::flat_hash_map<const Chain*, bool> is_ever_caller;
@@ -51,14 +51,16 @@ void Sums::flush() {
   }
 
   for (const auto& [chain, is_caller] : is_ever_caller) {
-    for (size_t i = 0; is_for_show_ && i < chain->names.size(); ++i) extras.names.emplace(chain->frames[i].function, chain->names[i]);
+    for (size_t i = 0; is_for_show_ && i < chain->names.size(); ++i)
+      extras.names.emplace(chain->frames[i].function, chain->names[i]);
   }
 
   constexpr size_t stacks_in_a_batch = 1024;
   in_batches(used.size(), stacks_in_a_batch, [&](size_t first, size_t last) {
     std::vector<Stack> stacks(last - first);
     for (size_t i = 0; i < stacks.size(); ++i) {
-      for (const Chain* chain : known[used[first + i]]) stacks[i].insert(stacks[i].end(), chain->frames.begin(), chain->frames.end());
+      for (const Chain* chain : known[used[first + i]])
+        stacks[i].insert(stacks[i].end(), chain->frames.begin(), chain->frames.end());
     }
     shards_->add_batch(
         stacks.size(), [&](size_t i) { return absl::HashOf(stacks[i]); },
@@ -77,7 +79,8 @@ void Sums::flush() {
       [&](auto& shard, size_t i) {
         const auto [chain, is_caller] = chains[i];
         Sites& sites = shard[chain->frames];
-        for (const Frame& frame : std::span(chain->frames).subspan(is_caller ? 0 : 1)) sites.calls[frame.function];
+        for (const Frame& frame : std::span(chain->frames).subspan(is_caller ? 0 : 1))
+          sites.calls[frame.function];
       });
   std::exchange(blocks_, {});
   known.forget();

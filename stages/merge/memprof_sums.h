@@ -27,7 +27,8 @@ struct Extras {
 class Sums {
  public:
   // Histograms and names are kept only to be shown.
-  Sums(Modules& modules, StackShards& shards, bool is_for_show) : known(modules), shards_(&shards), is_for_show_(is_for_show) {}
+  Sums(Modules& modules, StackShards& shards, bool is_for_show)
+      : known(modules), shards_(&shards), is_for_show_(is_for_show) {}
 
   void add(std::span<const Dump> dumps, std::span<const Sighting> seen, u64 weight);
   // A profile that is already symbolised has no stack twice for long, and goes straight to the shards.

@@ -22,7 +22,8 @@ struct Members<sample::Extras::Bucket> {
 template <>
 struct Members<sample::Extras> {
   static auto of(auto& extras) {
-    return std::tie(extras.traits, extras.has_plain_discriminators, extras.scaled_locations, extras.symbol_list, extras.working_sets, extras.buckets);
+    return std::tie(extras.traits, extras.has_plain_discriminators, extras.scaled_locations,
+                    extras.symbol_list, extras.working_sets, extras.buckets);
   }
 };
 
@@ -34,7 +35,8 @@ namespace {
 constexpr std::string_view magic{"\0sample", 7};
 
 void write_body(partial::Encoder& out, const Body& body, const SymbolTable& table) {
-  out(body.call_site, table.index_of(body.symbol), body.checksum, body.attributes, body.total, body.counts.size());
+  out(body.call_site, table.index_of(body.symbol), body.checksum, body.attributes, body.total,
+      body.counts.size());
   for (const Count& count : body.counts) {
     out(count.location, count.kind);
     if (count.kind != Kind::position) out(table.index_of(count.symbol));
@@ -47,7 +49,8 @@ void write_body(partial::Encoder& out, const Body& body, const SymbolTable& tabl
 struct PayloadReader {
   const Symbol* symbol() {
     const auto index = in.read<u64>();
-    in.require(index < symbols.size() && symbols[index]->name.empty() == symbols[index]->is_hashed(), "a bad symbol");
+    in.require(index < symbols.size() && symbols[index]->name.empty() == symbols[index]->is_hashed(),
+               "a bad symbol");
     return symbols[index];
   }
 
@@ -59,13 +62,16 @@ struct PayloadReader {
     for (auto counts = in.read<u64>(); counts > 0; --counts) {
       Count count;
       in(count.location, count.kind);
-      const bool has_position = !body.counts.empty() && body.counts.back().location == count.location && body.counts.back().kind != Kind::vtable;
-      in.require(count.kind < Kind::body && (count.kind != Kind::target || has_position), "a count of the wrong kind");
+      const bool has_position = !body.counts.empty() && body.counts.back().location == count.location &&
+                                body.counts.back().kind != Kind::vtable;
+      in.require(count.kind < Kind::body && (count.kind != Kind::target || has_position),
+                 "a count of the wrong kind");
       if (count.kind != Kind::position) count.symbol = symbol();
       in(count.sum);
       body.counts.push_back(count);
     }
-    for (auto callees = in.read<u64>(); callees > 0; --callees) read_body(body.callees.emplace_back(), depth + 1);
+    for (auto callees = in.read<u64>(); callees > 0; --callees)
+      read_body(body.callees.emplace_back(), depth + 1);
   }
 
   Function read_function() {
@@ -100,11 +106,13 @@ Pieces write_payload(Merged merged) {
   for (const Symbol* symbol : table.symbols()) head(*symbol);
   head(profile.functions.size());
   Pieces pieces = {head.take()};
-  append(pieces, map_batches(std::span(profile.functions), side_by_side, [&](std::span<const Function> batch) {
+  append(pieces,
+         map_batches(std::span(profile.functions), side_by_side, [&](std::span<const Function> batch) {
            partial::Encoder out;
            for (const Function& function : batch) {
              out(function.callers.size());
-             for (const Caller& caller : function.callers) out(table.index_of(caller.symbol), caller.call_site);
+             for (const Caller& caller : function.callers)
+               out(table.index_of(caller.symbol), caller.call_site);
              out(function.head, function.timestamp);
              write_body(out, function, table);
            }
@@ -123,7 +131,8 @@ Merged read_payload(std::string_view bytes, const Limits& limits, SymbolPool& po
   }
   in(merged.extras);
   reader.symbols = pool.intern(in.read<std::vector<Symbol>>());
-  for (auto functions = in.read<u64>(); functions > 0; --functions) merged.functions.push_back(reader.read_function());
+  for (auto functions = in.read<u64>(); functions > 0; --functions)
+    merged.functions.push_back(reader.read_function());
   in.require(in.reader().empty(), "its end");
   return merged;
 }

@@ -1,9 +1,11 @@
 // The payload of a partial merge of sample profiles, in the terms of formats/partial/codec.h:
 //
-//   "\0sample"; the inputs' encodings, and the other members of Extras; the symbols, each a name, file and hash; how
-//   many functions, each its callers (a symbol's index and a location), head count, timestamp and body
+//   "\0sample"; the inputs' encodings, and the other members of Extras; the symbols, each a name, file and
+//   hash; how many functions, each its callers (a symbol's index and a location), head count, timestamp and
+//   body
 //
-//   body   call site, symbol's index, checksum, attributes, total; how many counts, each a location, kind, symbol's
+//   body   call site, symbol's index, checksum, attributes, total; how many counts, each a location, kind,
+//   symbol's
 //          index unless it is a position, and sum; how many callees, and their bodies
 //   sum    its value modulo 2^64, and whether it wrapped
 #pragma once

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "formats/common/prefetch.h"
 #include "stages/merge/sample_tree.h"
 
 namespace profuse::sample {
@@ -44,9 +45,11 @@ struct Adder {
   }
 
   Count& count_for(Body& sum, const Record& record, size_t& hint) {
-    const Count wanted{.location = record.location, .symbol = symbols[record.index], .kind = record.kind};
-    const size_t found = find_near(sum.counts, sum.ordered_counts, hint, wanted.key());
-    if (found == sum.ordered_counts) return append(sum.counts, wanted);
+    const Symbol* symbol = symbols[record.index];
+    const size_t found =
+        find_near(sum.counts, sum.ordered_counts, hint, std::tuple(record.location, record.kind, symbol));
+    if (found == sum.ordered_counts)
+      return append(sum.counts, {.location = record.location, .symbol = symbol, .kind = record.kind});
     // A position's targets follow it in any order.
     if (record.kind == Kind::position) hint = found + 1;
     return sum.counts[found];
@@ -54,9 +57,12 @@ struct Adder {
 
   Body& callee_for(Body& sum, const Record& record, size_t& hint) {
     const Heading& heading = file->headings[record.index];
-    Body wanted{.call_site = record.location, .symbol = symbols[heading.symbol], .checksum = heading.checksum};
-    const size_t found = find_near(sum.callees, sum.ordered_callees, hint, wanted.key());
-    if (found == sum.ordered_callees) return append(sum.callees, std::move(wanted));
+    const Symbol* symbol = symbols[heading.symbol];
+    const size_t found = find_near(sum.callees, sum.ordered_callees, hint,
+                                   std::tuple(record.location, symbol, heading.checksum));
+    if (found == sum.ordered_callees)
+      return append(sum.callees,
+                    {.call_site = record.location, .symbol = symbol, .checksum = heading.checksum});
     hint = found + 1;
     return sum.callees[found];
   }
@@ -75,7 +81,20 @@ struct Adder {
   size_t allocated = 0;
 };
 
-FunctionKey key_of(const Function& function) { return {function.symbol, function.checksum, function.callers}; }
+void prefetch_lists(const Body& body, size_t depth) {
+  constexpr size_t most_callees = 8;
+  if (depth == 0) {
+    prefetch(body.counts.data(), body.counts.size() * sizeof(Count));
+    prefetch(body.callees.data(), body.callees.size() * sizeof(Body));
+    return;
+  }
+  for (size_t i = 0; i < std::min(body.callees.size(), most_callees); ++i)
+    prefetch_lists(body.callees[i], depth - 1);
+}
+
+FunctionKey key_of(const Function& function) {
+  return {function.symbol, function.checksum, function.callers};
+}
 
 void add_to_map(FunctionMap& map, Function&& function) {
   const auto [sum, is_new] = map.try_emplace(key_of(function));
@@ -96,14 +115,16 @@ std::vector<Function> take_all(FunctionMap& map) {
 }  // namespace
 
 void FunctionSums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
-  Adder adder{&records, symbols, weight};
+  std::vector<std::pair<Function*, size_t>> sums;  // with the first record of each
   for (size_t i = 0; i < records.records.size();) {
     const Heading& heading = records.headings[records.records[i].index];
     std::vector<Caller> callers;
-    for (const auto& [symbol, call_site] : std::span(records.callers).subspan(heading.first_caller, heading.callers)) {
+    for (const auto& [symbol, call_site] :
+         std::span(records.callers).subspan(heading.first_caller, heading.callers)) {
       callers.push_back({symbols[symbol], call_site});
     }
-    const auto [found, is_new] = functions_.try_emplace({symbols[heading.symbol], heading.checksum, std::move(callers)});
+    const auto [found, is_new] =
+        functions_.try_emplace({symbols[heading.symbol], heading.checksum, std::move(callers)});
     Function& sum = found->second;
     if (is_new) {
       std::tie(sum.symbol, sum.checksum, sum.callers) = found->first;
@@ -111,7 +132,15 @@ void FunctionSums::add(const Records& records, std::span<const Symbol* const> sy
     }
     sum.head.add(heading.head, weight);
     sum.timestamp = earliest(sum.timestamp, heading.timestamp);
-    i = adder.add_body(sum, i);
+    sums.emplace_back(&sum, std::exchange(i, heading.end));
+  }
+  // A tree's lists lie far apart, so each level is fetched one function before the level below it.
+  Adder adder{&records, symbols, weight};
+  for (size_t i = 0; i < sums.size(); ++i) {
+    for (size_t depth = 0; depth < 4; ++depth) {
+      if (i + 4 - depth < sums.size()) prefetch_lists(*sums[i + 4 - depth].first, depth);
+    }
+    adder.add_body(*sums[i].first, sums[i].second);
   }
   memory_ += adder.allocated;
 }
@@ -119,7 +148,8 @@ void FunctionSums::add(const Records& records, std::span<const Symbol* const> sy
 void FunctionSums::add(Function function, u64 weight) {
   multiply(function, weight);
   function.head.multiply(weight);
-  for_each_body(function, [&](const Body& body) { memory_ += sizeof(Function) + body.counts.size() * sizeof(Count); });
+  for_each_body(function,
+                [&](const Body& body) { memory_ += sizeof(Function) + body.counts.size() * sizeof(Count); });
   add_to_map(functions_, std::move(function));
 }
 
@@ -138,11 +168,15 @@ void FunctionSums::flush(FunctionShards& shards) {
 void Sums::add_extras(const Records& records, u64 weight, InputIndex input) {
   Extras more;
   more.encodings[records.encoding] = input;
-  more.traits = records.traits | (std::ranges::any_of(records.symbols, &Symbol::is_hashed) ? trait::hashed_names : 0);
-  more.has_plain_discriminators = records.encoding == Encoding::extbinary && (records.traits & trait::flow_sensitive) == 0;
+  more.traits =
+      records.traits | (std::ranges::any_of(records.symbols, &Symbol::is_hashed) ? trait::hashed_names : 0);
+  more.has_plain_discriminators =
+      records.encoding == Encoding::extbinary && (records.traits & trait::flow_sensitive) == 0;
   if (records.working_set && *records.working_set != WorkingSet{}) {
     more.working_sets = 1;
-    std::ranges::transform(*records.working_set, more.buckets.begin(), [](const WorkingSetBucket& bucket) { return Extras::Bucket{bucket.counters, bucket.least}; });
+    std::ranges::transform(*records.working_set, more.buckets.begin(), [](const WorkingSetBucket& bucket) {
+      return Extras::Bucket{bucket.counters, bucket.least};
+    });
   }
   extras.add(more, weight);
   for (const std::string_view list : records.symbol_lists) {
@@ -188,7 +222,8 @@ Merged shard_merge(std::span<Sums* const> all, FunctionShards& shards) {
   side_by_side(shard_count, [&](size_t i) {
     for (auto& [key, function] : shards[i]) combine(function);
   });
-  for (size_t i = 0; i < shard_count; ++i) std::ranges::move(take_all(shards[i]), std::back_inserter(merged.functions));
+  for (size_t i = 0; i < shard_count; ++i)
+    std::ranges::move(take_all(shards[i]), std::back_inserter(merged.functions));
   return merged;
 }
 

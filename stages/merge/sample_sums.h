@@ -1,9 +1,9 @@
 // The merge stage for sample profiles.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <map>
+
+#include <absl/container/node_hash_map.h>
 
 #include "formats/sample/records.h"
 #include "stages/common/findings.h"
@@ -12,11 +12,11 @@
 namespace profuse::sample {
 
 using FunctionKey = std::tuple<const Symbol*, u64, std::vector<Caller>>;  // with its checksum and context
-using FunctionMap = absl::flat_hash_map<FunctionKey, Function>;
+using FunctionMap = absl::node_hash_map<FunctionKey, Function>;
 using FunctionShards = Shards<FunctionMap>;
 
-// Call trees, to which files are added in place. Runs of one program have mostly the same locations in the same
-// order, so a record is usually found just after the last, and only a new one allocates.
+// Call trees, to which files are added in place. Runs of one program have mostly the same locations in the
+// same order, so a record is usually found just after the last, and only a new one allocates.
 class FunctionSums {
  public:
   // `symbols` are the pooled ones for those of `records`.

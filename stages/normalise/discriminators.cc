@@ -65,7 +65,8 @@ u64 fold(Body& root) {
 
 u64 fold(std::vector<Caller>& callers) {
   u64 moved = 0;
-  for (Caller& caller : callers) moved += (std::exchange(caller.call_site, caller.call_site & ~above_base) & above_base) != 0 ? 1 : 0;
+  for (Caller& caller : callers)
+    moved += (std::exchange(caller.call_site, caller.call_site & ~above_base) & above_base) != 0 ? 1 : 0;
   return moved;
 }
 

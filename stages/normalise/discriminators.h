@@ -1,5 +1,5 @@
-// GCC's hierarchical discriminators. From the low end: a base (8 bits) that tells the statements of a line apart, a
-// multiplicity (7) by which vectorising or unrolling divided the count, and the id of the copy (11).
+// GCC's hierarchical discriminators. From the low end: a base (8 bits) that tells the statements of a line
+// apart, a multiplicity (7) by which vectorising or unrolling divided the count, and the id of the copy (11).
 //
 // These take a combined tree and leave one, and return how many positions and call sites they moved.
 #pragma once
@@ -8,12 +8,13 @@
 
 namespace profuse::sample {
 
-// Reduces each discriminator to its base, and adds what collides. It keeps every total and commutes with merging.
+// Reduces each discriminator to its base, and adds what collides. It keeps every total and commutes with
+// merging.
 u64 fold(Body& root);
 u64 fold(std::vector<Caller>& callers);
 
-// Does what the producer of one profile should have done: multiplies by the multiplicity, takes the largest count of
-// each copy, and folds. A call site's multiplicity applies to all that was inlined there.
+// Does what the producer of one profile should have done: multiplies by the multiplicity, takes the largest
+// count of each copy, and folds. A call site's multiplicity applies to all that was inlined there.
 u64 scale(Body& root);
 
 // One file's functions, scaled.

@@ -82,7 +82,8 @@ std::vector<u64> read_trace(const std::vector<Run>& runs) {
   for (const Run& run : runs) {
     if ((run.image.format.flags & flag::temporal) == 0) continue;
     for (const RawFunction& function : run.layout->records.functions) {
-      const u64 time = load<u64>(&run.image.counters[function.counter_offset - sizeof(u64)], run.image.format.order);
+      const u64 time =
+          load<u64>(&run.image.counters[function.counter_offset - sizeof(u64)], run.image.format.order);
       if (time != 0 && time != saturated) calls.emplace_back(time, function.name_hash);
     }
   }

@@ -5,22 +5,19 @@
 namespace profuse::instr {
 namespace {
 
-bool hash_agrees(const ListedRecord& record, const Name& name) { return record.name_hash == 0 || record.name_hash == name.hash; }
+bool hash_agrees(const ListedRecord& record, const Name& name) {
+  return record.name_hash == 0 || record.name_hash == name.hash;
+}
 
 bool matches(const Placement& known, const ListedRecord& record) {
-  return known.hash == record.hash && known.counters == record.counters && known.bitmap_size == record.bitmap_size &&
-         known.sites == record.sites && hash_agrees(record, *known.name) && known.name->text == record.name;
+  return known.hash == record.hash && known.counters == record.counters &&
+         known.bitmap_size == record.bitmap_size && known.sites == record.sites &&
+         hash_agrees(record, *known.name) && known.name->text == record.name;
 }
 
 u64 key_of(const ListedRecord& record) {
-  return absl::HashOf(record.name_hash != 0 ? record.name_hash : fast_hash(record.name), record.hash, record.counters,
-                      record.bitmap_size, record.sites);
-}
-
-// A name's text follows it in the pool, where neighbours in a file lie far apart.
-void prefetch(const Name* name) {
-  constexpr size_t cache_line = 64;
-  for (size_t line = 0; line < 4; ++line) __builtin_prefetch(reinterpret_cast<const char*>(name) + line * cache_line);
+  return absl::HashOf(record.name_hash != 0 ? record.name_hash : fast_hash(record.name), record.hash,
+                      record.counters, record.bitmap_size, record.sites);
 }
 
 }  // namespace
@@ -54,11 +51,12 @@ void KnownRecords::learn(const RecordList& list, std::span<const u32> unknown, s
   for (size_t k = 0; k < unknown.size(); ++k) {
     const ListedRecord& record = list.records[unknown[k]];
     if (!hash_agrees(record, *names[k])) {
-      throw damaged(Reader(file).place_of(record.name.data()), "this name does not have the hash {:#018x} that is stored with it",
-                    record.name_hash);
+      throw damaged(Reader(file).place_of(record.name.data()),
+                    "this name does not have the hash {:#018x} that is stored with it", record.name_hash);
     }
     by_key_[key_of(record)] = indexes_[unknown[k]] = static_cast<u32>(placements_.size());
-    placements_.push_back({names[k], record.hash, slot_count_, bitmap_size_, record.counters, record.bitmap_size, record.sites});
+    placements_.push_back({names[k], record.hash, slot_count_, bitmap_size_, record.counters,
+                           record.bitmap_size, record.sites});
     slot_count_ += record.counters;
     bitmap_size_ += record.bitmap_size;
   }

@@ -1,7 +1,8 @@
 // The normalise stage for indexed and text profiles: from records to places in a thread's sums.
 //
-// Such files have no layout in common, since values and --sparse move everything. But they list mostly the same
-// functions in the same order, so a record is usually the known one after the last, and needs no look-up.
+// Such files have no layout in common, since values and --sparse move everything. But they list mostly the
+// same functions in the same order, so a record is usually the known one after the last, and needs no
+// look-up.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -33,7 +34,9 @@ class KnownRecords {
   [[nodiscard]] std::span<const Placement> placements() const { return placements_; }
   [[nodiscard]] u64 slot_count() const { return slot_count_; }
   [[nodiscard]] u64 bitmap_size() const { return bitmap_size_; }
-  [[nodiscard]] size_t memory() const { return placements_.capacity() * sizeof(Placement) + by_key_.capacity() * 2 * sizeof(u64); }
+  [[nodiscard]] size_t memory() const {
+    return placements_.capacity() * sizeof(Placement) + by_key_.capacity() * 2 * sizeof(u64);
+  }
   void forget() { *this = KnownRecords(*names_); }
 
  private:

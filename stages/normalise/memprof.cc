@@ -39,7 +39,8 @@ class KnownStacks::AddressSpace {
   };
 
   Mapping mapping_at(u64 address) {
-    const auto found = std::ranges::lower_bound(mappings_, address, {}, [](const Mapping& mapping) { return mapping.segment.end; });
+    const auto found = std::ranges::lower_bound(mappings_, address, {},
+                                                [](const Mapping& mapping) { return mapping.segment.end; });
     if (found == mappings_.end() || !found->segment.holds(address)) return {};
     if (!std::exchange(found->was_sought, true)) found->module = modules_->find(found->segment.build_id);
     return *found;
@@ -54,12 +55,15 @@ class KnownStacks::AddressSpace {
 void KnownStacks::check_program(const Dump& dump, std::span<const Dump> all, std::vector<Message>& warnings) {
   if (!dump.segments.empty() && modules_->find(dump.segments.front().build_id) != nullptr) return;
   const BinaryFinder& finder = modules_->finder();
-  const auto is_named = [&](const Segment& segment) { return !segment.build_id.empty() && finder.was_named(segment.build_id); };
+  const auto is_named = [&](const Segment& segment) {
+    return !segment.build_id.empty() && finder.was_named(segment.build_id);
+  };
   if (std::ranges::any_of(dump.segments, is_named)) {
-    warnings.push_back(Message("the program, with build id {}, was not found, so the stacks have only libraries' frames",
-                               to_hex(dump.segments.front().build_id))
-                           .with_cure("give it with another --profiled-binary")
-                           .about(Topic::loss));
+    warnings.push_back(
+        Message("the program, with build id {}, was not found, so the stacks have only libraries' frames",
+                to_hex(dump.segments.front().build_id))
+            .with_cure("give it with another --profiled-binary")
+            .about(Topic::loss));
     return;
   }
   std::vector<std::string_view> build_ids;
@@ -68,18 +72,24 @@ void KnownStacks::check_program(const Dump& dump, std::span<const Dump> all, std
   }
   // The first wording is llvm-profdata's, because scripts look for it.
   const std::string search = finder.describe_search();
-  Message message = search.empty()
-                        ? Message("Path to profiled binary is empty, expected binary with one of the following build ids:")
-                        : Message("the profiled binary was not found: {}expected binary with one of the following build ids:", search);
+  Message message =
+      search.empty()
+          ? Message("Path to profiled binary is empty, expected binary with one of the following build ids:")
+          : Message(
+                "the profiled binary was not found: {}expected binary with one of the following build ids:",
+                search);
   message.cure = !build_ids.empty() && build_ids.front().empty()
                      ? "link the program with -Wl,--build-id, and profile it again"
-                     : "the first is the program's; give it with --profiled-binary, --debug-file-directory or --debuginfod";
+                     : "the first is the program's; give it with --profiled-binary, --debug-file-directory "
+                       "or --debuginfod";
   throw Error(BinaryFinder::with_ids(std::move(message), build_ids));
 }
 
 u32 KnownStacks::find_or_learn(const RawContext& context, AddressSpace& space) {
   key_.clear();
-  space.for_each_address(context, [&](const Module& module, u64 address) { key_.push_back(u64{module.number()} << address_bits | address); });
+  space.for_each_address(context, [&](const Module& module, u64 address) {
+    key_.push_back(u64{module.number()} << address_bits | address);
+  });
   if (const auto found = indexes_.find(key_); found != indexes_.end()) return found->second;
 
   Known known;
@@ -111,7 +121,8 @@ std::vector<Sighting> KnownStacks::read(std::span<const Dump> dumps, std::vector
         .with_cure("build with -gmlt -fdebug-info-for-profiling, or with -g");
   }
   if (thin_module != nullptr) {
-    warnings.push_back(Message("the debug info of {} is too thin: a compiler will not match these stacks", thin_module->path())
+    warnings.push_back(Message("the debug info of {} is too thin: a compiler will not match these stacks",
+                               thin_module->path())
                            .with_cure("build with -fdebug-info-for-profiling as well as -gmlt, or with -g"));
   }
   return seen;

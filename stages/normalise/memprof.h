@@ -1,9 +1,10 @@
-// The normalise stage for raw heap dumps: from a process's addresses to stacks that mean the same in every run.
+// The normalise stage for raw heap dumps: from a process's addresses to stacks that mean the same in every
+// run.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <span>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "stages/normalise/memprof_modules.h"
 
@@ -15,14 +16,14 @@ struct Sighting {
   const RawContext* context = nullptr;
 };
 
-// The stacks that one thread has met. Less the load bias, a stack's addresses are the same in every run, so one
-// look-up replaces symbolising it.
+// The stacks that one thread has met. Less the load bias, a stack's addresses are the same in every run, so
+// one look-up replaces symbolising it.
 class KnownStacks {
  public:
   explicit KnownStacks(Modules& modules) : modules_(&modules) {}
 
-  // Learns the stacks that are new, and leaves out those of which no frame is left. Throws an Error if a dump's
-  // program is not found, or explains none of its stacks.
+  // Learns the stacks that are new, and leaves out those of which no frame is left. Throws an Error if a
+  // dump's program is not found, or explains none of its stacks.
   std::vector<Sighting> read(std::span<const Dump> dumps, std::vector<Message>& warnings);
 
   [[nodiscard]] size_t size() const { return stacks_.size(); }

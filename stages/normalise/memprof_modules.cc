@@ -8,7 +8,8 @@ namespace {
 // The profiler's own malloc and new are no part of the program's stacks.
 bool is_in_runtime(std::string_view file) {
   file.remove_prefix(file.rfind('/') + 1);
-  return file == "memprof_malloc_linux.cpp" || file == "memprof_interceptors.cpp" || file == "memprof_new_delete.cpp";
+  return file == "memprof_malloc_linux.cpp" || file == "memprof_interceptors.cpp" ||
+         file == "memprof_new_delete.cpp";
 }
 
 Chain chain_of(const std::vector<elf::SourceFrame>& frames) {
@@ -16,10 +17,14 @@ Chain chain_of(const std::vector<elf::SourceFrame>& frames) {
   if (frames.empty() || frames.front().function.empty() || is_in_runtime(frames.front().file)) return chain;
   for (const elf::SourceFrame& frame : frames) {
     chain.names.push_back(canonical_name(frame.function));
-    chain.frames.push_back({md5_hash(chain.names.back()), frame.line - frame.function_line, frame.column, true});
+    chain.frames.push_back(
+        {md5_hash(chain.names.back()), frame.line - frame.function_line, frame.column, true});
   }
   chain.frames.back().is_inline = false;
-  chain.is_thin = std::ranges::all_of(frames, [](const elf::SourceFrame& frame) { return frame.function_line == 0 && frame.line != 0; }) &&
+  chain.is_thin = std::ranges::all_of(frames,
+                                      [](const elf::SourceFrame& frame) {
+                                        return frame.function_line == 0 && frame.line != 0;
+                                      }) &&
                   frames.size() > 1;
   return chain;
 }

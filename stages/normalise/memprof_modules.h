@@ -1,10 +1,10 @@
 // The binaries that raw heap dumps were taken from, and what their addresses mean.
 #pragma once
 
+#include <atomic>
+
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/node_hash_map.h>
-
-#include <atomic>
 
 #include "formats/elf/symboliser.h"
 #include "formats/memprof/profile.h"
@@ -23,7 +23,8 @@ struct Chain {
 // An executable or shared library. Safe to use from any thread; each address is resolved once.
 class Module {
  public:
-  Module(std::unique_ptr<elf::File> file, u32 number) : file_(std::move(file)), symboliser_(*file_), number_(number) {}
+  Module(std::unique_ptr<elf::File> file, u32 number)
+      : file_(std::move(file)), symboliser_(*file_), number_(number) {}
 
   [[nodiscard]] const std::string& path() const { return file_->path(); }
   // Distinct within a job.

@@ -35,6 +35,8 @@ std::span<const Symbol* const> SymbolResolver::resolve(std::span<const Symbol> s
   resolved_.assign(spelt.size(), nullptr);
   std::vector<size_t> unknown;
   for (size_t i = 0; i < spelt.size(); ++i) {
+    constexpr size_t ahead = 8;
+    if (i + ahead < spelt.size()) prefetch(spelt[i + ahead].name.data(), spelt[i + ahead].name.size());
     if (spelt[i] == Symbol{}) continue;
     if (const auto found = known_.find(spelt[i]); found != known_.end()) {
       resolved_[i] = found->second;

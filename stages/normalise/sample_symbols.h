@@ -1,9 +1,9 @@
 // From the symbols that a file spells to the pooled ones that they stand for.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <string>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "stages/common/symbol_pool.h"
 #include "stages/read/remapping.h"

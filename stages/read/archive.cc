@@ -1,16 +1,18 @@
 #include "stages/read/archive.h"
 
+#include <clocale>
+
 #include <archive.h>
 #include <archive_entry.h>
-
-#include <clocale>
 
 namespace profuse {
 namespace {
 
 constexpr size_t block_size = size_t{256} << 10U;
 
-bool looks_like_zip(std::string_view bytes) { return bytes.starts_with("PK\3\4") || bytes.starts_with("PK\5\6"); }
+bool looks_like_zip(std::string_view bytes) {
+  return bytes.starts_with("PK\3\4") || bytes.starts_with("PK\5\6");
+}
 
 // libarchive converts names to the thread's locale, and loses those that the plain C locale cannot spell.
 int next_header(archive* handle, archive_entry*& entry, std::string& name) {
@@ -23,14 +25,17 @@ int next_header(archive* handle, archive_entry*& entry, std::string& name) {
   return status;
 }
 
-Error archive_cut_short() { return Error("truncated file: the archive stops before its end").with_cure(cure_for_truncation); }
+Error archive_cut_short() {
+  return Error("truncated file: the archive stops before its end").with_cure(cure_for_truncation);
+}
 
 }  // namespace
 
 bool looks_like_archive(std::string_view bytes) {
   constexpr size_t tar_magic_offset = 257;
   const std::string_view magic = bytes.substr(std::min(bytes.size(), tar_magic_offset), 8);
-  return looks_like_zip(bytes) || magic == std::string_view("ustar\00000", 8) || magic == std::string_view("ustar  \0", 8);
+  return looks_like_zip(bytes) || magic == std::string_view("ustar\00000", 8) ||
+         magic == std::string_view("ustar  \0", 8);
 }
 
 class Archive::MemberStream final : public Stream {
@@ -57,7 +62,8 @@ Archive::~Archive() { archive_read_free(handle_); }
 
 // Our own streams do the decompressing, because libarchive's do not check a gzip file's checksum.
 size_t Archive::pull() {
-  const size_t count = (expanded_ ? *expanded_ : static_cast<Stream&>(stored_)).read(block_.data(), block_.size());
+  const size_t count =
+      (expanded_ ? *expanded_ : static_cast<Stream&>(stored_)).read(block_.data(), block_.size());
   ran_dry_ = count == 0;
   return count;
 }
@@ -84,12 +90,14 @@ void Archive::open() {
       return ARCHIVE_FATAL;
     }
   };
-  if (const int status = archive_read_open(handle_, this, nullptr, supply, nullptr); status != ARCHIVE_OK) throw failure(status);
+  if (const int status = archive_read_open(handle_, this, nullptr, supply, nullptr); status != ARCHIVE_OK)
+    throw failure(status);
 }
 
 Error Archive::failure(int status) {
   is_over_ |= status == ARCHIVE_FATAL;
-  // Damage in compressed data may surface as a bad header first, and only the checksum shows how far back it goes.
+  // Damage in compressed data may surface as a bad header first, and only the checksum shows how far back it
+  // goes.
   if (is_over_ && expanded_ && !stream_fault_) {
     try {
       const bool was_dry = ran_dry_;
@@ -99,9 +107,11 @@ Error Archive::failure(int status) {
       stream_fault_ = message_of_current_exception();
     }
   }
-  if (stream_fault_ && (stream_fault_->cure != cure_for_damage || !has_given_bytes_)) return Error(*stream_fault_);
+  if (stream_fault_ && (stream_fault_->cure != cure_for_damage || !has_given_bytes_))
+    return Error(*stream_fault_);
   if (stream_fault_) {
-    return Error(stream_fault_->place, "{}, so the members that were merged from it cannot be trusted", stream_fault_->cause)
+    return Error(stream_fault_->place, "{}, so the members that were merged from it cannot be trusted",
+                 stream_fault_->cause)
         .with_cure(cure_for_damage)
         .fatal();
   }
@@ -128,7 +138,8 @@ std::optional<std::string> Archive::next() {
     if (status == ARCHIVE_EOF) return finish(), std::nullopt;
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) throw failure(ARCHIVE_FATAL);
     if (archive_entry_filetype(entry) == AE_IFDIR) continue;
-    is_regular_member_ = archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;
+    is_regular_member_ =
+        archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;
     stated_size_ = static_cast<u64>(std::max<la_int64_t>(archive_entry_size(entry), 0));
     is_over_ = false;
     return name.starts_with("./") ? name.substr(2) : name;

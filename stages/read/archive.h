@@ -27,8 +27,8 @@ class Archive {
   Archive& operator=(Archive&&) = delete;
   ~Archive();
 
-  // Moves to the next member that is not a directory, and gives its name, or nothing at the end. After an Error
-  // there is nothing more.
+  // Moves to the next member that is not a directory, and gives its name, or nothing at the end. After an
+  // Error there is nothing more.
   std::optional<std::string> next();
 
   // Of the member that next() named. After an Error there may be more members.

@@ -12,7 +12,8 @@ namespace profuse {
 void Buffer::Unmap::operator()(char* data) const { ::munmap(data, size); }
 
 Buffer::Pages Buffer::map(size_t size, size_t alignment) {
-  void* const mapped = ::mmap(nullptr, size + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* const mapped =
+      ::mmap(nullptr, size + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();
   const size_t before = -reinterpret_cast<std::uintptr_t>(mapped) % alignment;
   char* const start = static_cast<char*>(mapped) + before;
@@ -31,7 +32,8 @@ void Buffer::make_room(size_t bytes) {
   if (before_growing) before_growing(size - capacity());
   Pages data = map(size, alignment);
   // Small pages stay small where they are moved to, so a small buffer is copied.
-  if (capacity() >= huge_page && ::mremap(data_.get(), capacity(), size, MREMAP_MAYMOVE | MREMAP_FIXED, data.get()) != MAP_FAILED) {
+  if (capacity() >= huge_page &&
+      ::mremap(data_.get(), capacity(), size, MREMAP_MAYMOVE | MREMAP_FIXED, data.get()) != MAP_FAILED) {
     std::ignore = data_.release();
   } else {
     if (alignment == huge_page) ::madvise(data.get(), size, MADV_HUGEPAGE);

@@ -1,8 +1,8 @@
 #include "stages/read/decompress.h"
 
-#include <zstd.h>
-
 #include <vector>
+
+#include <zstd.h>
 
 namespace profuse {
 namespace {
@@ -48,7 +48,8 @@ std::optional<u64> stated_size(std::string_view bytes) {
   return size < ZSTD_CONTENTSIZE_ERROR ? std::optional(size) : std::nullopt;
 }
 
-void Decompressor::expand(Compression compression, std::string_view bytes, const SizeLimit& limit, Buffer& out) {
+void Decompressor::expand(Compression compression, std::string_view bytes, const SizeLimit& limit,
+                          Buffer& out) {
   out.clear();
   if (compression == Compression::zstd) {
     expand_zstd(bytes, limit, out);
@@ -66,7 +67,8 @@ void Decompressor::expand_zstd(std::string_view bytes, const SizeLimit& limit, B
   if (stated > limit.bytes()) throw limit.exceeded();
   const auto attempt = [&](u64 size) {
     out.make_room(size);
-    const size_t count = ZSTD_decompressDCtx(zstd_.get(), out.room(), std::min<u64>(out.room_size(), limit.bytes()), bytes.data(), bytes.size());
+    const size_t count = ZSTD_decompressDCtx(
+        zstd_.get(), out.room(), std::min<u64>(out.room_size(), limit.bytes()), bytes.data(), bytes.size());
     if (ZSTD_isError(count) == 0) out.grew(count);
     return ZSTD_isError(count) == 0;
   };

@@ -31,7 +31,8 @@ struct Arrival {
   std::optional<Message> fault{};
 };
 
-// Safe to use from any thread. An archive is read by one thread at a time, and its members are decoded by all.
+// Safe to use from any thread. An archive is read by one thread at a time, and its members are decoded by
+// all.
 class Feed {
  public:
   Feed(InputNames& names, const Selection& selection) : names_(&names), selection_(&selection) {}

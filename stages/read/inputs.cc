@@ -1,9 +1,9 @@
 #include "stages/read/inputs.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <filesystem>
+
+#include <fnmatch.h>
 
 #include "formats/common/name.h"
 #include "formats/common/text.h"
@@ -23,7 +23,8 @@ bool any_matches(const std::vector<std::string>& globs, const std::string& path)
 
 class DirectoryWalk {
  public:
-  DirectoryWalk(const Selection& selection, std::span<const FileIdentity> outputs, Findings& findings, Listing& listing)
+  DirectoryWalk(const Selection& selection, std::span<const FileIdentity> outputs, Findings& findings,
+                Listing& listing)
       : selection_(&selection), outputs_(outputs), findings_(&findings), listing_(&listing) {}
 
   // A path that cannot be examined is listed all the same: reading it reports why.
@@ -68,7 +69,8 @@ class DirectoryWalk {
     const std::string relative_path = input.path.substr(root_size_);
     if (!selection_->takes(relative_path) || !selection_->is_in_shard(relative_path)) return;
     if (is_known && !S_ISREG(status.st_mode)) {
-      findings_->warn(Message("{}: passed over: not a regular file", input.path).with_cure("to read a pipe, name it as an input"));
+      findings_->warn(Message("{}: passed over: not a regular file", input.path)
+                          .with_cure("to read a pipe, name it as an input"));
     } else if (!is_known || std::ranges::find(outputs_, FileIdentity(status)) == outputs_.end()) {
       listing_->files.push_back(std::move(input));
     }
@@ -116,7 +118,8 @@ bool Selection::is_in_shard(std::string_view path) const {
   return shards == 1 || md5_hash(fs::path(path).lexically_normal().native()) % shards == shard;
 }
 
-Listing list_files(std::span<const Input> named, const Selection& selection, std::span<const FileIdentity> outputs, Findings& findings) {
+Listing list_files(std::span<const Input> named, const Selection& selection,
+                   std::span<const FileIdentity> outputs, Findings& findings) {
   Listing listing;
   DirectoryWalk walk(selection, outputs, findings, listing);
   for (const Input& input : named) walk.add_named(input);

@@ -44,6 +44,7 @@ struct Listing {
 
 // Replaces each directory with the files below it, in name order and following links. The job's `outputs` are
 // left out where a directory holds them, but not where they are named.
-Listing list_files(std::span<const Input> named, const Selection& selection, std::span<const FileIdentity> outputs, Findings& findings);
+Listing list_files(std::span<const Input> named, const Selection& selection,
+                   std::span<const FileIdentity> outputs, Findings& findings);
 
 }  // namespace profuse

@@ -1,9 +1,9 @@
 #include "stages/read/loader.h"
 
-#include <fcntl.h>
-
 #include <atomic>
 #include <cerrno>
+
+#include <fcntl.h>
 
 #include "formats/common/text.h"
 #include "formats/partial/envelope.h"
@@ -33,10 +33,12 @@ void read_in_pieces(int file, size_t size, Buffer& out) {
   if (size < 4 * piece || start < 0) return;
   std::atomic<bool> is_complete = true;
   side_by_side(size / piece, [&](size_t i) {
-    if (::pread(file, out.room() + i * piece, piece, start + static_cast<off_t>(i * piece)) != piece) is_complete = false;
+    if (::pread(file, out.room() + i * piece, piece, start + static_cast<off_t>(i * piece)) != piece)
+      is_complete = false;
   });
   // After a short read, the plain loop starts over and finds out why.
-  if (is_complete && ::lseek(file, static_cast<off_t>(size / piece * piece), SEEK_CUR) > 0) out.grew(size / piece * piece);
+  if (is_complete && ::lseek(file, static_cast<off_t>(size / piece * piece), SEEK_CUR) > 0)
+    out.grew(size / piece * piece);
 }
 
 }  // namespace
@@ -44,7 +46,8 @@ void read_in_pieces(int file, size_t size, Buffer& out) {
 Loader::Loader(SizeLimit limit, MemoryGate* gate) : limit_(limit) {
   if (gate == nullptr) return;
   lease_.emplace(*gate);
-  for (Buffer* buffer : {&stored_, &expanded_, &unpacked_}) buffer->before_growing = [this](size_t bytes) { lease_->grow(bytes); };
+  for (Buffer* buffer : {&stored_, &expanded_, &unpacked_})
+    buffer->before_growing = [this](size_t bytes) { lease_->grow(bytes); };
 }
 
 void Loader::reset() {
@@ -81,7 +84,8 @@ bool Loader::starts_as_archive() {
   StoredStream stored(head);
   try {
     const std::unique_ptr<Stream> stream = expanding(compression, stored);
-    for (size_t size = 0, count = 1; size < start.size() && count > 0; size += count) count = stream->read(&start[size], start.size() - size);
+    for (size_t size = 0, count = 1; size < start.size() && count > 0; size += count)
+      count = stream->read(&start[size], start.size() - size);
   } catch (const Error&) {
     return false;  // expanding it will say why
   }
@@ -124,8 +128,8 @@ void Loader::read_rest() {
   read_until(saturating_add(limit.bytes(), 1));
   if (stored_.size() > limit.bytes()) throw limit.exceeded();
   if (is_regular_ && stored_.size() != size_on_disk_) {
-    throw Error("the file {} from {} to {} bytes while it was read", stored_.size() < size_on_disk_ ? "shrank" : "grew",
-                size_on_disk_, stored_.size())
+    throw Error("the file {} from {} to {} bytes while it was read",
+                stored_.size() < size_on_disk_ ? "shrank" : "grew", size_on_disk_, stored_.size())
         .with_cure("merge once whatever writes it has finished");
   }
 }

@@ -26,7 +26,8 @@ class Loader {
   Loader& operator=(Loader&&) = delete;
   ~Loader() = default;
 
-  // Reads enough of a file, a pipe or standard input to tell whether it is an archive, and if so returns that.
+  // Reads enough of a file, a pipe or standard input to tell whether it is an archive, and if so returns
+  // that.
   std::unique_ptr<Archive> open(const std::string& path);
   // Reads an archive's current member.
   void open(Archive& archive);
@@ -65,8 +66,8 @@ class Loader {
 // The text of a list or response file, without a byte-order mark. Errors name the path.
 std::string load_text(const std::string& path);
 
-// Calls take(line) for each line of a list, trimmed, but for blank ones and those that start with #. Errors name the
-// path and the line.
+// Calls take(line) for each line of a list, trimmed, but for blank ones and those that start with #. Errors
+// name the path and the line.
 void for_each_listed(const std::string& path, const std::function<void(std::string_view)>& take);
 
 }  // namespace profuse

@@ -10,8 +10,8 @@ namespace profuse {
 
 class MemoryGate {
  public:
-  // Each lease may hold `share` bytes for as long as it likes, with no lock. What it needs beyond that comes out of
-  // `budget`, for one file at a time.
+  // Each lease may hold `share` bytes for as long as it likes, with no lock. What it needs beyond that comes
+  // out of `budget`, for one file at a time.
   MemoryGate(u64 share, u64 budget) : share_(share), budget_(budget) {}
 
   class Lease {

@@ -1,15 +1,16 @@
 #include "stages/read/read_ahead.h"
 
+#include <algorithm>
+
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <tbb/task_arena.h>
 
-#include <algorithm>
-
 namespace profuse {
 namespace {
 
-// The kernel reads no more than about a megabyte for one request. Past the start of a file, its own read-ahead serves.
+// The kernel reads no more than about a megabyte for one request. Past the start of a file, its own
+// read-ahead serves.
 void ask_for(const std::string& path) {
   constexpr off_t step = off_t{1} << 20U;
   struct stat status{};

@@ -1,5 +1,5 @@
-// Asks the kernel for the next files while the threads work on earlier ones, but only while the files are coming from a
-// disk: for those in the page cache that would be wasted calls.
+// Asks the kernel for the next files while the threads work on earlier ones, but only while the files are
+// coming from a disk: for those in the page cache that would be wasted calls.
 #pragma once
 
 #include <atomic>

@@ -1,13 +1,13 @@
 #include "stages/read/stream.h"
 
-#include <unistd.h>
-#include <zstd.h>
+#include <cerrno>
+#include <vector>
 
 #include <boost/iostreams/filter/bzip2.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filter/lzma.hpp>
-#include <cerrno>
-#include <vector>
+#include <unistd.h>
+#include <zstd.h>
 
 namespace profuse {
 namespace {
@@ -38,7 +38,8 @@ struct Source {
 template <class Filter>
 class FilterStream final : public Stream {
  public:
-  FilterStream(Filter filter, std::string_view name, Stream& source) : filter_(std::move(filter)), name_(name), source_{&source} {}
+  FilterStream(Filter filter, std::string_view name, Stream& source)
+      : filter_(std::move(filter)), name_(name), source_{&source} {}
 
   size_t read(char* out, size_t size) override try {
     std::streamsize count = 0;
@@ -64,10 +65,12 @@ class ZstdStream final : public Stream {
  public:
   explicit ZstdStream(Stream& source) : source_(&source) {
     if (!context_) throw std::bad_alloc();
-    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
 
-  size_t read(char* out, size_t size) override {  // NOLINT(readability-non-const-parameter): zstd writes through it
+  size_t read(char* out,
+              size_t size) override {  // NOLINT(readability-non-const-parameter): zstd writes through it
     for (ZSTD_outBuffer output{out, size, 0};;) {
       if (input_.pos < input_.size || is_in_frame_) {
         const size_t hint = ZSTD_decompressStream(context_.get(), &output, &input_);
@@ -98,11 +101,13 @@ class ZstdStream final : public Stream {
 Compression compression_of(std::string_view bytes) {
   if (bytes.starts_with("\x28\xb5\x2f\xfd")) return Compression::zstd;
   // A parallel compressor opens with a skippable frame.
-  if (bytes.size() >= 4 && (load<u32>(bytes.data()) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
+  if (bytes.size() >= 4 &&
+      (load<u32>(bytes.data()) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START) {
     return Compression::zstd;
   }
   if (bytes.starts_with("\x1f\x8b")) return Compression::gzip;
-  if (bytes.starts_with("BZh") && bytes.size() > 3 && bytes[3] >= '1' && bytes[3] <= '9') return Compression::bzip2;
+  if (bytes.starts_with("BZh") && bytes.size() > 3 && bytes[3] >= '1' && bytes[3] <= '9')
+    return Compression::bzip2;
   if (bytes.starts_with("\xfd\x37zXZ\0"sv)) return Compression::xz;
   return Compression::none;
 }
@@ -123,7 +128,8 @@ size_t StoredStream::read(char* out, size_t size) {
 std::unique_ptr<Stream> expanding(Compression compression, Stream& source) {
   switch (compression) {
     case Compression::zstd: return std::make_unique<ZstdStream>(source);
-    case Compression::gzip: return filtered(io::gzip_decompressor(io::gzip::default_window_bits, step), "gzip", source);
+    case Compression::gzip:
+      return filtered(io::gzip_decompressor(io::gzip::default_window_bits, step), "gzip", source);
     case Compression::bzip2: return filtered(io::bzip2_decompressor(false, step), "bzip2", source);
     case Compression::xz: return filtered(io::lzma_decompressor(step), "xz", source);
     case Compression::none: break;
@@ -132,11 +138,13 @@ std::unique_ptr<Stream> expanding(Compression compression, Stream& source) {
 }
 
 Error cut_short(std::string_view compression, u64 stored_size) {
-  return Error(at_offset(stored_size), "truncated file: the {} data stops before its end", compression).with_cure(cure_for_truncation);
+  return Error(at_offset(stored_size), "truncated file: the {} data stops before its end", compression)
+      .with_cure(cure_for_truncation);
 }
 
 Error corrupt(std::string_view compression, u64 offset) {
-  return damaged(at_offset(offset), "the {} data before this point is corrupt, or is followed by something else", compression);
+  return damaged(at_offset(offset),
+                 "the {} data before this point is corrupt, or is followed by something else", compression);
 }
 
 }  // namespace profuse

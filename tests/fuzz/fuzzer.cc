@@ -1,12 +1,12 @@
 // A libFuzzer entry for each decoder, chosen by PROFUSE_DECODER. scripts/fuzz runs them.
 //
 // With PROFUSE_SEEDS set, it only writes each decoder's seeds into a folder of that name there.
-#include <tbb/global_control.h>
-
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <map>
+
+#include <tbb/global_control.h>
 
 #include "formats/bolt/fdata.h"
 #include "formats/bolt/yaml.h"
@@ -27,7 +27,8 @@ namespace {
 
 using Bytes = std::string_view;
 
-// Each tries a decoder alone, which is quick, and says whether the bytes are worth taking through all the stages.
+// Each tries a decoder alone, which is quick, and says whether the bytes are worth taking through all the
+// stages.
 using Entry = bool (*)(Bytes);
 
 template <class Records, bool (*looks_like)(Bytes), void (*read)(Bytes, const Limits&, Records&)>
@@ -54,7 +55,10 @@ const std::map<std::string, Entry> entries = {
     {"indexed", read_records<instr::RecordList, instr::looks_like_indexed, instr::read_indexed>},
     {"text", read_records<instr::RecordList, instr::looks_like_text, instr::read_text>},
     {"heap-raw", read_heap_dumps},
-    {"heap-yaml", [](Bytes bytes) { return memprof::looks_like_yaml(bytes) && !memprof::read_yaml(bytes).profile.empty(); }},
+    {"heap-yaml",
+     [](Bytes bytes) {
+       return memprof::looks_like_yaml(bytes) && !memprof::read_yaml(bytes).profile.empty();
+     }},
     {"fdata", bolt::looks_like_fdata},
     {"bolt-yaml", bolt::looks_like_yaml},
     {"gcov", read_records<sample::Records, sample::gcov::looks_like, sample::gcov::read>},

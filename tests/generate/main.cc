@@ -1,6 +1,7 @@
 // Writes seeded synthetic profiles: profuse_generate KIND DIRECTORY FILES FUNCTIONS [names=FILE] [binaries=N]
 //
-// The names, one on each line, are for sample profiles, raw-distinct and raw-binaries. The last makes runs of N programs.
+// The names, one on each line, are for sample profiles, raw-distinct and raw-binaries. The last makes runs of
+// N programs.
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -36,7 +37,8 @@ std::string raw_two_images(Random& /*random*/, size_t /*functions*/) {
 }
 
 Maker sample_runs(sample::Encoding encoding, ProgramShape shape) {
-  return [encoding, shape = std::move(shape), program = std::shared_ptr<SampledProgram>()](Random& random, size_t functions) mutable {
+  return [encoding, shape = std::move(shape), program = std::shared_ptr<SampledProgram>()](
+             Random& random, size_t functions) mutable {
     shape.functions = functions;
     if (!program) program = std::make_shared<SampledProgram>(shape);
     return program->file(random, encoding);
@@ -76,12 +78,15 @@ std::string with_random_counts(std::string image, Random& random) {
 
 // The programs share no function, and their runs are interleaved.
 Maker runs_of_programs(const std::vector<std::string>& names, u64 programs) {
-  return [&names, images = std::vector<std::string>(programs), next = u64{0}](Random& random, size_t functions) mutable {
+  return [&names, images = std::vector<std::string>(programs), next = u64{0}](Random& random,
+                                                                              size_t functions) mutable {
     const u64 program = next++ % images.size();
     std::string& image = images[program];
     if (image.empty()) {
       std::vector<std::string> own;
-      for (size_t i = 0; i < functions; ++i) own.push_back(fmt::format("{}.{}.{}", names.empty() ? "function" : names[i % names.size()], program, i));
+      for (size_t i = 0; i < functions; ++i)
+        own.push_back(
+            fmt::format("{}.{}.{}", names.empty() ? "function" : names[i % names.size()], program, i));
       image = raw_image(coverage_program(own));
     }
     return with_random_counts(image, random);
@@ -118,9 +123,11 @@ void generate(const std::vector<std::string>& arguments) {
       {"sample-copies", sample_runs(sample::Encoding::text, {.has_copies = true})},
       {"sample-probes", sample_runs(sample::Encoding::text, {.traits = sample::trait::probes})},
       {"sample-contexts", sample_runs(sample::Encoding::text, {.traits = sample::trait::contexts})},
-      {"sample-probe-contexts", sample_runs(sample::Encoding::text, {.traits = sample::trait::probes | sample::trait::contexts})},
+      {"sample-probe-contexts",
+       sample_runs(sample::Encoding::text, {.traits = sample::trait::probes | sample::trait::contexts})},
       {"heap-yaml", random_heap_yaml},
-      {"gcov3", sample_runs(sample::Encoding::gcov_3, {.names = names, .has_files = true, .has_copies = true})},
+      {"gcov3",
+       sample_runs(sample::Encoding::gcov_3, {.names = names, .has_files = true, .has_copies = true})},
   };
   if (arguments.size() < 4 || !makers.contains(arguments[0])) {
     throw Error("usage: profuse_generate KIND DIRECTORY FILES FUNCTIONS [names=FILE] [binaries=N]");

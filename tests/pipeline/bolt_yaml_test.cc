@@ -66,14 +66,15 @@ TEST_CASE("every target of an indirect call, repeated successors and external en
 }
 
 TEST_CASE("every spelling of a YAML profile gives the same bytes") {
-  const std::string plain = bolt_yaml(function_with("        succ: [ { bid: 1, cnt: 5 }, { bid: 2, cnt: 6 } ]\n"));
+  const std::string plain =
+      bolt_yaml(function_with("        succ: [ { bid: 1, cnt: 5 }, { bid: 2, cnt: 6 } ]\n"));
   const std::string expected = merge_files({plain}).output;
   REQUIRE(expected == Has("cnt: 6"));
   for (const std::string& spelling :
-       {replaced(plain, "{ bid: 2, cnt", "{ bid: 2, \n                  cnt"), replaced(plain, "}, {", "},\n          {"),
-        replaced(plain, "\n", "\r\n"), replaced(plain, "\n", "  \n\n"), "\xef\xbb\xbf" + plain,
-        replaced(plain, "0xA", "0x000000000000000a"), replaced(plain, "name: f", "name:      'f'"),
-        replaced(plain, "functions:\n", "functions:\n# hot\n"),
+       {replaced(plain, "{ bid: 2, cnt", "{ bid: 2, \n                  cnt"),
+        replaced(plain, "}, {", "},\n          {"), replaced(plain, "\n", "\r\n"),
+        replaced(plain, "\n", "  \n\n"), "\xef\xbb\xbf" + plain, replaced(plain, "0xA", "0x000000000000000a"),
+        replaced(plain, "name: f", "name:      'f'"), replaced(plain, "functions:\n", "functions:\n# hot\n"),
         replaced(plain, "[ { bid: 1, cnt: 5 }, { bid: 2, cnt: 6 } ]",
                  "\n          - bid: 2\n            cnt: 6\n          - { cnt: 5, bid: 1 }")}) {
     const Outcome outcome = merge_files({spelling});
@@ -110,7 +111,8 @@ TEST_CASE("a bad YAML file is an error with its line") {
       {replaced(good, "exec: 2", "exec: -2"), "line 10: "},
       {replaced(good, "fid: 1", "fid: 4294967296"), "line 8: "},
       {replaced(good, "    exec: 2\n", ""), "'exec'"},
-      {replaced(good, "profile-version: 1", "profile-version: 2"), "line 3: unknown BOLT YAML profile version 2"},
+      {replaced(good, "profile-version: 1", "profile-version: 2"),
+       "line 3: unknown BOLT YAML profile version 2"},
       {good + good, "line 17: "}};
   for (const auto& fault : faults) {
     const Outcome outcome = merge_files({good, fault.first});
@@ -131,7 +133,8 @@ TEST_CASE("header fields combine in a way that llvm-bolt reads") {
   const std::string f = function_with("");
   const std::vector<Weighted> files = {
       bolt_yaml(f, "  profile-origin: b\n  profile-events: y\n  binary-build-id: '<unknown>'\n"),
-      replaced(bolt_yaml(f, "  profile-origin: b; a\n  profile-events: x\n  binary-build-id: ff\n"), "lbr", "lbr, memevent")};
+      replaced(bolt_yaml(f, "  profile-origin: b; a\n  profile-events: x\n  binary-build-id: ff\n"), "lbr",
+               "lbr, memevent")};
   const YamlHeader header = merged(files).header;
   CHECK(header.origin == "a; b");
   CHECK(header.events == "x");
@@ -142,11 +145,14 @@ TEST_CASE("header fields combine in a way that llvm-bolt reads") {
 
 TEST_CASE("probes are kept once, and inline trees follow their GUIDs into a united table") {
   const auto with_table = [](std::string_view tree, std::string_view table) {
-    return bolt_yaml(function_with("        probes: [ { blk: [ 1, 2 ] } ]\n", fmt::format("    inline_tree: {}\n", tree)), "",
-                     fmt::format("pseudo_probe_desc: {}\n", table));
+    return bolt_yaml(
+        function_with("        probes: [ { blk: [ 1, 2 ] } ]\n", fmt::format("    inline_tree: {}\n", tree)),
+        "", fmt::format("pseudo_probe_desc: {}\n", table));
   };
-  const std::string first = with_table("[ { g: 1 }, { g: 0, cs: 2 } ]", "{ gs: [ 0x30, 0x20 ], gh: [ 0, 1 ], hs: [ 3, 2 ] }");
-  const std::string second = with_table("[ { }, { g: 2, cs: 2 } ]", "{ gs: [ 0x20, 0x10, 0x30 ], gh: [ 0, 0, 1 ], hs: [ 2, 3 ] }");
+  const std::string first =
+      with_table("[ { g: 1 }, { g: 0, cs: 2 } ]", "{ gs: [ 0x30, 0x20 ], gh: [ 0, 1 ], hs: [ 3, 2 ] }");
+  const std::string second =
+      with_table("[ { }, { g: 2, cs: 2 } ]", "{ gs: [ 0x20, 0x10, 0x30 ], gh: [ 0, 0, 1 ], hs: [ 2, 3 ] }");
   YamlProfile profile = merged({first, second});
   Function& function = profile.functions.at(0);
   CHECK(function.blocks.at(0).probes == Has("[ { blk: [ 1, 2 ] } ]"));
@@ -155,7 +161,8 @@ TEST_CASE("probes are kept once, and inline trees follow their GUIDs into a unit
   CHECK(function.inline_tree == std::vector<InlineNode>{{0x20, 0, 0}, {0x30, 0, 2}});
 
   CHECK(merged({first, first}).probes.guids == Counts{0x30, 0x20});
-  CHECK(merge_files({first, replaced(first, "[ 3, 2 ]", "[ 4, 2 ]")}).said == Has("GUID 0x30: hash mismatch"));
+  CHECK(merge_files({first, replaced(first, "[ 3, 2 ]", "[ 4, 2 ]")}).said ==
+        Has("GUID 0x30: hash mismatch"));
   CHECK(merge_files({replaced(first, "g: 1", "g: 2")}).said == Has("refers to GUID 2"));
 }
 

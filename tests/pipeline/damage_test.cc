@@ -14,7 +14,8 @@ MergeOptions skipping() {
 std::vector<Specimen> plain_and_compressed() {
   std::vector<Specimen> all = specimens();
   for (const Compression compression : compressions) {
-    all.push_back({"", fmt::format("compression {}", static_cast<int>(compression)), compress(compression, "1 f 0 1 g 0 0 7\n")});
+    all.push_back({"", fmt::format("compression {}", static_cast<int>(compression)),
+                   compress(compression, "1 f 0 1 g 0 0 7\n")});
   }
   return all;
 }
@@ -42,7 +43,8 @@ TEST_CASE("a cut binary file is refused, except where it is a whole one, and a c
     INFO(specimen.name);
     std::vector<Weighted> cuts;
     cuts.reserve(specimen.bytes.size());
-    for (size_t size = 0; size < specimen.bytes.size(); ++size) cuts.emplace_back(specimen.bytes.substr(0, size));
+    for (size_t size = 0; size < specimen.bytes.size(); ++size)
+      cuts.emplace_back(specimen.bytes.substr(0, size));
     const std::set<size_t> refused = refused_among(cuts, specimen);
     for (size_t size = 0; size < cuts.size(); ++size) {
       INFO("cut at ", size);
@@ -56,7 +58,8 @@ TEST_CASE("a changed byte does no harm") {
   for (const Specimen& specimen : plain_and_compressed()) {
     INFO(specimen.name);
     std::vector<Weighted> changed(specimen.bytes.size(), specimen.bytes);
-    for (size_t i = 0; i < changed.size(); ++i) changed[i].bytes[i] = static_cast<char>(changed[i].bytes[i] ^ (i % 2 == 0 ? 0x81 : 0x04));
+    for (size_t i = 0; i < changed.size(); ++i)
+      changed[i].bytes[i] = static_cast<char>(changed[i].bytes[i] ^ (i % 2 == 0 ? 0x81 : 0x04));
     const std::set<size_t> refused = refused_among(changed, specimen);
     CHECK(!refused.empty());
     // The working set is most of an AutoFDO specimen, and any bytes are right there.
@@ -69,8 +72,8 @@ TEST_CASE("a changed byte does no harm") {
 
 TEST_CASE("a name past the limit is refused in every format that has names") {
   for (const Specimen& specimen : specimens()) {
-    if (specimen.decoder.starts_with("heap") || specimen.name.starts_with("MemProf") || specimen.decoder == "partial" ||
-        specimen.name == "extbinary with contexts") {
+    if (specimen.decoder.starts_with("heap") || specimen.name.starts_with("MemProf") ||
+        specimen.decoder == "partial" || specimen.name == "extbinary with contexts") {
       continue;
     }
     INFO(specimen.name);

@@ -31,7 +31,8 @@ std::string plain_merge(const std::vector<Weighted>& files) {
   }
   std::string text;
   for (const auto& [key, sum] : sums) {
-    text += key.front() < '3' ? fmt::format("{}{} {}\n", key, sum.first, sum.second) : fmt::format("{}{}\n", key, sum.second);
+    text += key.front() < '3' ? fmt::format("{}{} {}\n", key, sum.first, sum.second)
+                              : fmt::format("{}{}\n", key, sum.second);
   }
   return text;
 }
@@ -59,7 +60,8 @@ TEST_CASE("a file that is split across threads gives the same sums and the true 
 TEST_CASE("a memory line has one count in either mode, and comes last") {
   CHECK(merge_files({"4 a c 4 b 68 1\n1 z 5 1 z 10 2 3\n"s, "4 a c 4 b 68 2\n1 z 5 1 z 10 1 1\n"s}).output ==
         "1 z 5 1 z 10 3 4\n4 a c 4 b 68 3\n");
-  CHECK(merge_files({{"no_lbr\n5 a c 3 [unknown] 0 4\n2 z 5 7\n", 2}}).output == "no_lbr\n2 z 5 14\n5 a c 3 [unknown] 0 8\n");
+  CHECK(merge_files({{"no_lbr\n5 a c 3 [unknown] 0 4\n2 z 5 7\n", 2}}).output ==
+        "no_lbr\n2 z 5 14\n5 a c 3 [unknown] 0 8\n");
 }
 
 TEST_CASE("spellings of one key add up, but location types stay apart") {
@@ -74,14 +76,16 @@ TEST_CASE("names keep their escapes") {
 
 TEST_CASE("event names are kept, and a difference is a warning") {
   CHECK(merge_files({"no_lbr cycles:u\n1 f 0 1\n"s}).output == "no_lbr cycles:u\n1 f 0 1\n");
-  const Outcome outcome = merge_files({"no_lbr cycles:u\n1 f 0 1\n"s, "no_lbr cpu-clock\n1 f 0 1\n"s, "no_lbr\n1 f 0 1\n"s});
+  const Outcome outcome =
+      merge_files({"no_lbr cycles:u\n1 f 0 1\n"s, "no_lbr cpu-clock\n1 f 0 1\n"s, "no_lbr\n1 f 0 1\n"s});
   CHECK(outcome.output == "no_lbr cpu-clock\n1 f 0 3\n");
   CHECK(outcome.said == Has("different sampled events"));
 }
 
 TEST_CASE("both headers are read in either order") {
-  CHECK(merge_files({"no_lbr\nboltedcollection\n1 f 0 1\n"s, "boltedcollection\nno_lbr\n1 f 0 1\n"s}).output ==
-        "no_lbr\nboltedcollection\n1 f 0 2\n");
+  CHECK(
+      merge_files({"no_lbr\nboltedcollection\n1 f 0 1\n"s, "boltedcollection\nno_lbr\n1 f 0 1\n"s}).output ==
+      "no_lbr\nboltedcollection\n1 f 0 2\n");
 }
 
 TEST_CASE("a file with only a header has no kind") {
@@ -140,11 +144,13 @@ TEST_CASE("samples with no offset are taken only from a file that has no others"
   CHECK(outcome.said == Has("have no offset"));
   CHECK(merge_files({"no_lbr\n1 f 0 2\n1 main 1\n"s}).said == Has("line 3: malformed sample line"));
   CHECK(merge_files({"no_lbr\n1 main 1"s}).said == Has("line 2: malformed sample line"));
-  CHECK(merge_files({"no_lbr\n1 main 1\n"s, "no_lbr\n1 main 0 1\n"s}).said == Has("with and without an offset"));
+  CHECK(merge_files({"no_lbr\n1 main 1\n"s, "no_lbr\n1 main 0 1\n"s}).said ==
+        Has("with and without an offset"));
 }
 
 TEST_CASE("counts saturate at what llvm-bolt reads, with one warning") {
-  const Outcome outcome = merge_files({{"1 f 0 1 f 1 3 4611686018427387904\n1 g 0 1 g 1 0 9223372036854775807\n", 4}});
+  const Outcome outcome =
+      merge_files({{"1 f 0 1 f 1 3 4611686018427387904\n1 g 0 1 g 1 0 9223372036854775807\n", 4}});
   CHECK(outcome.output == "1 f 0 1 f 1 12 9223372036854775807\n1 g 0 1 g 1 0 9223372036854775807\n");
   REQUIRE(outcome.report.findings.size() == 1);
   CHECK(outcome.report.findings[0].examples.size() == 1);

@@ -1,6 +1,7 @@
+#include "formats/sample/gcov.h"
+
 #include <array>
 
-#include "formats/sample/gcov.h"
 #include "stages/emit/sample.h"
 #include "stages/emit/sample_edits.h"
 #include "stages/merge/sample_sums.h"
@@ -39,7 +40,8 @@ TEST_CASE("reading an AutoFDO profile that we wrote gives the same profile") {
     INFO("seed ", seed);
     Random random(seed);
     const Encoding encoding = encodings.at(seed % encodings.size());
-    const SampledProgram program({.functions = 1 + 3 * seed, .has_files = encoding == Encoding::gcov_3, .has_copies = true});
+    const SampledProgram program(
+        {.functions = 1 + 3 * seed, .has_files = encoding == Encoding::gcov_3, .has_copies = true});
     Profile written = program.run(random);
     std::map<Symbol, const Symbol*> ours = {{{}, nullptr}};
     for (Function& function : written.functions) {
@@ -114,11 +116,12 @@ TEST_CASE("a key that an AutoFDO profile has many times adds up") {
   Profile scattered;
   Function whole{{.symbol = &f}};
   for (u32 i = 0; i < 6000; ++i) {
-    scattered.functions.push_back({{.symbol = &f, .counts = {{.location = location_at(i * 7 % 3000, 0), .sum = {1}}}}});
+    scattered.functions.push_back(
+        {{.symbol = &f, .counts = {{.location = location_at(i * 7 % 3000, 0), .sum = {1}}}}});
     if (i < 3000) whole.counts.push_back({.location = location_at(i, 0), .sum = {2}});
   }
-  const bool is_same =
-      merge_files({encode(scattered, Encoding::gcov_2)}).output == encode({.functions = {whole}}, Encoding::gcov_2);
+  const bool is_same = merge_files({encode(scattered, Encoding::gcov_2)}).output ==
+                       encode({.functions = {whole}}, Encoding::gcov_2);
   CHECK(is_same);
 }
 
@@ -150,7 +153,9 @@ TEST_CASE("inlining is read to the limit and no deeper") {
 }
 
 TEST_CASE("a location that GCC's encodings cannot hold is dropped and counted") {
-  const auto at = [](u32 line, u32 discriminator) { return Count{.location = location_at(line, discriminator)}; };
+  const auto at = [](u32 line, u32 discriminator) {
+    return Count{.location = location_at(line, discriminator)};
+  };
   Merged merged;
   merged.functions.push_back({{.symbol = &f,
                                .counts = {at(1, 0x10000), at(65535, 0), at(65536, 0)},
@@ -158,7 +163,8 @@ TEST_CASE("a location that GCC's encodings cannot hold is dropped and counted") 
   SymbolPool pool;
   Findings findings;
   const Emitted emitted = emit(merged, {.encoding = Encoding::gcov_2}, pool, findings);
-  CHECK(joined(emitted.bytes) == encode({.functions = {{{.symbol = &f, .counts = {at(65535, 0)}}}}}, Encoding::gcov_2));
+  CHECK(joined(emitted.bytes) ==
+        encode({.functions = {{{.symbol = &f, .counts = {at(65535, 0)}}}}}, Encoding::gcov_2));
   CHECK(all_said(findings.groups()) == Has("no line above 65535: dropped 2 locations"));
   CHECK(all_said(findings.groups()) == Has("no discriminator above 65535: dropped 1 location"));
 }

@@ -22,8 +22,10 @@ Profile heap_in(const std::string& indexed) {
 }
 
 std::string one_site(const std::string& block) {
-  return "---\nHeapProfileRecords:\n  - GUID: f\n    AllocSites:\n      - Callstack: [ { Function: f, LineOffset: 1, "
-         "Column: 2, IsInlineFrame: false } ]\n        MemInfoBlock: { " + block + " }\n...\n";
+  return "---\nHeapProfileRecords:\n  - GUID: f\n    AllocSites:\n      - Callstack: [ { Function: f, "
+         "LineOffset: 1, "
+         "Column: 2, IsInlineFrame: false } ]\n        MemInfoBlock: { " +
+         block + " }\n...\n";
 }
 
 u64 merged_field(const std::vector<Weighted>& files, std::string_view name) {
@@ -42,7 +44,8 @@ TEST_CASE("each raw version's blocks, histograms and stacks are read") {
     const RawContext& context = dumps[0].contexts.at(1);
     CHECK(load<u64>(context.addresses.data()) == 3);
     CHECK(static_cast<u64>(dumps[0].block_of(context).values[field::total_lifetime_density]) == 23);
-    CHECK(dumps[0].histogram_of(context) == std::array<Counts, 3>{{{}, {7, 0x1800}, {7, 4096}}}.at(version - 3));
+    CHECK(dumps[0].histogram_of(context) ==
+          std::array<Counts, 3>{{{}, {7, 0x1800}, {7, 4096}}}.at(version - 3));
   }
 }
 
@@ -70,17 +73,22 @@ TEST_CASE("a fault in a raw dump is given with its offset") {
 
 TEST_CASE("every field has a rule that order cannot change") {
   const std::vector<Weighted> files = {
-      {one_site("AllocCount: 2, MinSize: 8, MaxSize: 9, AllocTimestamp: 5, DeallocTimestamp: 6, NumMigratedCpu: 1"), 3},
-      one_site("AllocCount: 1, MinSize: 4, MaxSize: 5, AllocTimestamp: 7, DeallocTimestamp: 9, NumMigratedCpu: 1"),
+      {one_site("AllocCount: 2, MinSize: 8, MaxSize: 9, AllocTimestamp: 5, DeallocTimestamp: 6, "
+                "NumMigratedCpu: 1"),
+       3},
+      one_site(
+          "AllocCount: 1, MinSize: 4, MaxSize: 5, AllocTimestamp: 7, DeallocTimestamp: 9, NumMigratedCpu: 1"),
       one_site("AllocCount: 1")};
-  const std::map<std::string_view, u64> expected = {{"AllocCount", 8},     {"MinSize", 4},          {"MaxSize", 9},
-                                                    {"AllocTimestamp", 5}, {"DeallocTimestamp", 9}, {"NumMigratedCpu", 4}};
+  const std::map<std::string_view, u64> expected = {{"AllocCount", 8},       {"MinSize", 4},
+                                                    {"MaxSize", 9},          {"AllocTimestamp", 5},
+                                                    {"DeallocTimestamp", 9}, {"NumMigratedCpu", 4}};
   for (const auto& [name, value] : expected) CHECK(merged_field(files, name) == value);
 }
 
 TEST_CASE("sums that overflow are scaled together") {
   for (const u64 weight : {u64{1} << 31U, u64{1} << 50U, saturated}) {
-    const std::vector<Weighted> files = {{one_site("AllocCount: 4, TotalSize: 4000, TotalLifetime: 0x4000000000"), weight}};
+    const std::vector<Weighted> files = {
+        {one_site("AllocCount: 4, TotalSize: 4000, TotalLifetime: 0x4000000000"), weight}};
     const u64 count = merged_field(files, "AllocCount");
     CHECK(count > 1'000'000);
     CHECK(merged_field(files, "TotalSize") == count * 1000);
@@ -106,7 +114,8 @@ TEST_CASE("what a MemProf version or schema cannot hold is named") {
   Random random(1);
   const std::string yaml = random_heap_yaml(random, 1);
   const std::string said = merge_files({yaml}).said;
-  for (const char* loss : {"callee GUIDs are dropped", "data accesses are dropped", "dropped 23 fields"}) CHECK(said == Has(loss));
+  for (const char* loss : {"callee GUIDs are dropped", "data accesses are dropped", "dropped 23 fields"})
+    CHECK(said == Has(loss));
   const Outcome whole = merge_files({yaml, yaml}, writing(4));
   CHECK(whole.said.empty());
   CHECK(heap_in(whole.output).data.sampled.at({"", 7}).count == 4);

@@ -94,8 +94,7 @@ TEST_CASE("a response file that includes itself or leaves a quote open is refuse
   const Scratch scratch;
   const std::string loop = scratch.write("loop", "@" + scratch.path("loop"));
   CHECK(error_of([&] { expanded({"@" + loop}); }) == Has("includes itself"));
-  CHECK(error_of([&] { expanded({"@" + scratch.write("open", "it's")}); }) ==
-        Has("never closed"));
+  CHECK(error_of([&] { expanded({"@" + scratch.write("open", "it's")}); }) == Has("never closed"));
 }
 
 }  // namespace

@@ -15,15 +15,16 @@ MergeOptions as_partial(MergeOptions options = {}) {
   return options;
 }
 
-// Puts a random share of the files, perhaps none, into a partial merge, some levels deep. A common factor of their
-// weights moves to the partial merge.
+// Puts a random share of the files, perhaps none, into a partial merge, some levels deep. A common factor of
+// their weights moves to the partial merge.
 std::vector<Weighted> random_tree(std::vector<Weighted> files, const MergeOptions& options, Random& random) {
   for (int round = 0; round < 6; ++round) {
     std::ranges::shuffle(files, random);
     const auto first = files.end() - static_cast<i64>(random() % (files.size() / 2 + 1));
     std::vector<Weighted> part(first, files.end());
     files.erase(first, files.end());
-    const u64 factor = std::ranges::all_of(part, [](const Weighted& file) { return file.weight % 2 == 0; }) ? 2 : 1;
+    const u64 factor =
+        std::ranges::all_of(part, [](const Weighted& file) { return file.weight % 2 == 0; }) ? 2 : 1;
     for (Weighted& file : part) file.weight /= factor;
     const Outcome outcome = merge_files(part, as_partial(options));
     REQUIRE_MESSAGE(outcome.report.succeeded, outcome.said);
@@ -33,7 +34,8 @@ std::vector<Weighted> random_tree(std::vector<Weighted> files, const MergeOption
 }
 
 // Every level is given every option, and each must act at its own level alone.
-void check_any_tree_is_flat(std::vector<Weighted> files, MergeOptions options, const std::vector<std::string>& expected_messages) {
+void check_any_tree_is_flat(std::vector<Weighted> files, MergeOptions options,
+                            const std::vector<std::string>& expected_messages) {
   Random random(files.size());
   for (Weighted& file : files) file.weight *= 1 + random() % 4;
   check_always_the_same(files, as_partial(options));
@@ -64,7 +66,9 @@ TEST_CASE("any tree of partial merges of instrumentation and heap profiles gives
     run.functions.push_back({.name = "busy", .sizes = {sizes}});
     run.functions.push_back({.name = "changed", .counts = Counts(1 + i % 3, 5 + i)});
     files.emplace_back(raw_image(run));
-    files.emplace_back(raw_image({.functions = {{.name = "a", .counts = {1 + i % 3, 1}}, {.name = "b", .counts = {2, 1}}}, .flags = instr::flag::ir | instr::flag::temporal}));
+    files.emplace_back(
+        raw_image({.functions = {{.name = "a", .counts = {1 + i % 3, 1}}, {.name = "b", .counts = {2, 1}}},
+                   .flags = instr::flag::ir | instr::flag::temporal}));
     if (i < 4) files.emplace_back(random_heap_yaml(random, 8), i == 0 ? u64{1} << 40U : 1);
   }
   files.emplace_back(":ir\nhuge\n1\n1\n9223372036854775807\n\nmarked\n1\n1\n18446744073709551615\n", 3);
@@ -73,7 +77,9 @@ TEST_CASE("any tree of partial merges of instrumentation and heap profiles gives
   options.instr.sparse = true;
   options.instr.traces.traces = 3;
   options.instr.heap = {4, true};
-  check_any_tree_is_flat(files, options, {"counter mismatch", "hottest 255", "huge: counter overflow", "scaled down", "sample of 3"});
+  check_any_tree_is_flat(
+      files, options,
+      {"counter mismatch", "hottest 255", "huge: counter overflow", "scaled down", "sample of 3"});
 }
 
 TEST_CASE("any tree of partial merges of BOLT profiles gives the flat merge") {
@@ -83,7 +89,8 @@ TEST_CASE("any tree of partial merges of BOLT profiles gives the flat merge") {
   for (u64 i = 0; i < 8; ++i) {
     lines.emplace_back(random_fdata(random, 40), i == 1 ? u64{1} << 60U : 1);
     std::string yaml = random_bolt_yaml(random, 40);
-    yaml.insert(yaml.find("functions:"), fmt::format("  profile-origin: host {}\n  profile-events: e{}\n", i % 3, i % 2));
+    yaml.insert(yaml.find("functions:"),
+                fmt::format("  profile-origin: host {}\n  profile-events: e{}\n", i % 3, i % 2));
     documents.emplace_back(yaml, i == 1 ? u64{1} << 60U : 1);
   }
   check_any_tree_is_flat(lines, {}, {"counter overflow"});
@@ -98,14 +105,16 @@ TEST_CASE("any tree of partial merges of sample profiles gives the flat merge") 
   options.sample.most_functions = 15;
   SUBCASE("for GCC") {
     const SampledProgram program({.has_files = true, .has_copies = true});
-    for (u64 i = 0; i < 8; ++i) files.emplace_back(program.file(random, Encoding::gcov_3), i == 1 ? u64{1} << 60U : 1);
+    for (u64 i = 0; i < 8; ++i)
+      files.emplace_back(program.file(random, Encoding::gcov_3), i == 1 ? u64{1} << 60U : 1);
     options.path_prefixes = {{"src", "src/src"}};
     options.scale_discriminators = true;
     options.sample.wrap_counts = true;
     check_any_tree_is_flat(files, options, {"wraps", "scaling", "hottest 15"});
   }
   SUBCASE("for LLVM") {
-    const SampledProgram program({.traits = sample::trait::probes | sample::trait::contexts, .has_vtables = true});
+    const SampledProgram program(
+        {.traits = sample::trait::probes | sample::trait::contexts, .has_vtables = true});
     for (u64 i = 0; i < 8; ++i) {
       files.emplace_back(encode(program.run(random), Encoding::extbinary, {.hashes_names = i % 2 == 0}));
       files.emplace_back(fmt::format("[a]:{}:1\n 1: 5 b:2\n !CFGChecksum: {}\n", u64{1} << (55 + i), i % 3));
@@ -118,8 +127,11 @@ TEST_CASE("a partial merge keeps its inputs' kinds and versions apart") {
   Random random(1);
   const auto partial_of = [](const std::string& bytes) { return merge_files({bytes}, as_partial()).output; };
   const SampledProgram program({});
-  CHECK(merge_files({partial_of(program.file(random, Encoding::gcov_1)), partial_of(program.file(random, Encoding::gcov_2))}).said == Has("versions differ"));
-  CHECK(merge_files({partial_of(":ir\nf\n1\n1\n1\n"), partial_of("f\n1\n1\n1\n")}).said == Has("cannot mix front-end and IR"));
+  CHECK(merge_files({partial_of(program.file(random, Encoding::gcov_1)),
+                     partial_of(program.file(random, Encoding::gcov_2))})
+            .said == Has("versions differ"));
+  CHECK(merge_files({partial_of(":ir\nf\n1\n1\n1\n"), partial_of("f\n1\n1\n1\n")}).said ==
+        Has("cannot mix front-end and IR"));
 }
 
 TEST_CASE("a partial merge of a later version is refused by name") {

@@ -255,7 +255,8 @@ TEST_CASE("programs with equal section sizes and build ids are never confused") 
 
 TEST_CASE("layouts that only one file wanted do not crowd out those that come back") {
   NamePool names(md5_hash);
-  RawDecoder decoder(names, available_kernels().front(), usual_limits, 1'000'000, no_binaries, CorrelationKind::any);
+  RawDecoder decoder(names, available_kernels().front(), usual_limits, 1'000'000, no_binaries,
+                     CorrelationKind::any);
   const auto layout_of = [&](const std::string& program) {
     FileFacts facts;
     return decoder.decode(raw_image(random_program(program, 100)), facts).runs.at(0).layout;
@@ -276,7 +277,8 @@ TEST_CASE("runs at different addresses share one layout, in every version") {
   Random random(5);
   for (const u32 version : {5, 7, 8, 9, 10, 11}) {
     NamePool names(md5_hash);
-    RawDecoder decoder(names, available_kernels().front(), usual_limits, Budgets().shared_cache, no_binaries, CorrelationKind::any);
+    RawDecoder decoder(names, available_kernels().front(), usual_limits, Budgets().shared_cache, no_binaries,
+                       CorrelationKind::any);
     const ImageSpec program = random_program("f", 100, version);
     const std::string first = raw_image(random_run(program, random));
     const std::string second = raw_image(random_run(program, random));

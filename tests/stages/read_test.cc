@@ -102,9 +102,8 @@ TEST_CASE("a loop of links is an error") {
   scratch.write("d/a/x", "");
   fs::create_directory_symlink("..", scratch.path("d/a/up"));
   Findings findings;
-  CHECK(error_of([&] {
-          list_files(std::vector<Input>{{scratch.path("d")}}, {}, {}, findings);
-        }) == Has("d/a/up: a symbolic link leads back"));
+  CHECK(error_of([&] { list_files(std::vector<Input>{{scratch.path("d")}}, {}, {}, findings); }) ==
+        Has("d/a/up: a symbolic link leads back"));
 }
 
 }  // namespace

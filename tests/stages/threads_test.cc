@@ -1,7 +1,7 @@
 // The stages on plain threads, where ThreadSanitizer can see every hand-over: `scripts/test --threads`.
-#include <tbb/task_arena.h>
-
 #include <thread>
+
+#include <tbb/task_arena.h>
 
 #include "pipeline/family.h"
 #include "stages/read/feed.h"
@@ -30,7 +30,8 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
   options.budgets = budgets;
   Mergers mergers;
   without_workers([&] { mergers = make_mergers({&options}, threads); });
-  Merger& merger = **std::ranges::find_if(mergers, [&](const auto& family) { return family->recognises(specimen.bytes); });
+  Merger& merger =
+      **std::ranges::find_if(mergers, [&](const auto& family) { return family->recognises(specimen.bytes); });
   Findings findings;
 
   const auto work = [&](size_t lane) {
@@ -46,7 +47,8 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
   };
   std::vector<std::jthread> running;
   running.reserve(threads);
-  for (size_t lane = 0; lane < threads; ++lane) running.emplace_back([&, lane] { without_workers([&] { work(lane); }); });
+  for (size_t lane = 0; lane < threads; ++lane)
+    running.emplace_back([&, lane] { without_workers([&] { work(lane); }); });
   running.clear();
 
   CHECK(findings.groups().at(0).count == copies);
@@ -65,7 +67,8 @@ TEST_CASE("the stages give the graph's result when plain threads drive them") {
   for (const Specimen& specimen : all) {
     if (specimen.decoder == "partial" || specimen.decoder == "heap-raw") continue;
     INFO(specimen.name);
-    const std::string expected = merge_files(std::vector<Weighted>(copies, specimen.bytes), one_thread()).output;
+    const std::string expected =
+        merge_files(std::vector<Weighted>(copies, specimen.bytes), one_thread()).output;
     for (const Budgets budgets : {Budgets{}, Budgets{0, 0}}) {
       const bool is_same = merged_on_plain_threads(specimen, copies, budgets) == expected;
       CHECK(is_same);

@@ -7,12 +7,14 @@
 
 namespace profuse::testing {
 
-// Branch lines, then a few memory lines. Most lines are the same in every run; some change their counts or are absent.
+// Branch lines, then a few memory lines. Most lines are the same in every run; some change their counts or
+// are absent.
 std::string random_fdata(Random& random, size_t functions);
 
 std::string random_bolt_yaml(Random& random, size_t functions);
 
 // A document with these items in its function list. `header_lines` follow the required ones, `tail` the list.
-std::string bolt_yaml(std::string_view functions, std::string_view header_lines = "", std::string_view tail = "");
+std::string bolt_yaml(std::string_view functions, std::string_view header_lines = "",
+                      std::string_view tail = "");
 
 }  // namespace profuse::testing

@@ -22,7 +22,8 @@ void write_block(Writer& out, u64 version) {
 std::string frames_of(size_t function, size_t depth) {
   std::string frames;
   for (size_t i = 0; i < depth; ++i, function /= 3) {
-    frames += fmt::format("          - {{ Function: f{}, LineOffset: {}, Column: 3, IsInlineFrame: {} }}\n", function, depth - i, function % 2 == 1);
+    frames += fmt::format("          - {{ Function: f{}, LineOffset: {}, Column: 3, IsInlineFrame: {} }}\n",
+                          function, depth - i, function % 2 == 1);
   }
   return frames;
 }
@@ -35,7 +36,8 @@ std::string raw_dump(u64 version, const std::vector<std::vector<u64>>& stacks, c
   out.write<u64>(version);
   out.zeros(32);
   out.patch<u64>(24, out.size());
-  for (const u64 field : std::initializer_list<u64>{1, 0x401000, 0x409000, 0x400000, build_id.size()}) out.write<u64>(field);
+  for (const u64 field : std::initializer_list<u64>{1, 0x401000, 0x409000, 0x400000, build_id.size()})
+    out.write<u64>(field);
   out.bytes(build_id);
   out.zeros(32 - build_id.size());
 
@@ -62,13 +64,20 @@ std::string random_heap_yaml(Random& random, size_t functions) {
   std::string text = "---\nHeapProfileRecords:\n";
   for (size_t i = 0; i < functions; ++i) {
     if (i > 0 && random() % 4 == 0) continue;
-    text += fmt::format("  - GUID: f{}\n    AllocSites:\n      - Callstack:\n{}        MemInfoBlock:\n", i, frames_of(i, 1 + random() % 4));
-    for (const memprof::Field& field : memprof::fields) text += fmt::format("          {}: {}\n", field.name, 1 + random() % 1000);
-    text += fmt::format("    CallSites:\n      - Frames:\n{}        CalleeGuids: [ f{} ]\n", frames_of(i, 1), random() % 3);
+    text += fmt::format("  - GUID: f{}\n    AllocSites:\n      - Callstack:\n{}        MemInfoBlock:\n", i,
+                        frames_of(i, 1 + random() % 4));
+    for (const memprof::Field& field : memprof::fields)
+      text += fmt::format("          {}: {}\n", field.name, 1 + random() % 1000);
+    text += fmt::format("    CallSites:\n      - Frames:\n{}        CalleeGuids: [ f{} ]\n", frames_of(i, 1),
+                        random() % 3);
   }
-  text += fmt::format("DataAccessProfiles:\n  SampledRecords:\n    - Symbol: table\n      AccessCount: {}\n", random() % 100);
-  text += fmt::format("      Locations: [ {{ FileName: a.c, Line: {} }} ]\n    - Hash: 7\n      AccessCount: 2\n", random() % 3);
-  return text + fmt::format("  KnownColdSymbols: [ cold{} ]\n  KnownColdStrHashes: [ 9 ]\n...\n", random() % 3);
+  text += fmt::format("DataAccessProfiles:\n  SampledRecords:\n    - Symbol: table\n      AccessCount: {}\n",
+                      random() % 100);
+  text +=
+      fmt::format("      Locations: [ {{ FileName: a.c, Line: {} }} ]\n    - Hash: 7\n      AccessCount: 2\n",
+                  random() % 3);
+  return text +
+         fmt::format("  KnownColdSymbols: [ cold{} ]\n  KnownColdStrHashes: [ 9 ]\n...\n", random() % 3);
 }
 
 }  // namespace profuse::testing

@@ -14,7 +14,10 @@ using namespace sample;
 u64 random_count(Random& random) { return random() % 4 == 0 ? 0 : random() % (u64{4} << random() % 16); }
 
 Body sample_of(const Body& whole, Random& random) {
-  Body body{.call_site = whole.call_site, .symbol = whole.symbol, .checksum = whole.checksum, .attributes = whole.attributes};
+  Body body{.call_site = whole.call_site,
+            .symbol = whole.symbol,
+            .checksum = whole.checksum,
+            .attributes = whole.attributes};
   bool is_reached = false;
   for (Count count : whole.counts) {
     const bool is_sampled = random() % 8 != 0;
@@ -42,7 +45,8 @@ SampledProgram::SampledProgram(ProgramShape shape) : shape_(std::move(shape)) {
   }
   constexpr std::array<std::string_view, 3> files = {"src/a.cc", "src/b.cc", ""};
   for (size_t i = 0; i < shape_.functions; ++i) {
-    symbols_.push_back(shape_.has_files ? Symbol{shape_.names[i - i % 2], files.at(i % 3)} : Symbol{shape_.names[i]});
+    symbols_.push_back(shape_.has_files ? Symbol{shape_.names[i - i % 2], files.at(i % 3)}
+                                        : Symbol{shape_.names[i]});
   }
   Random random(shape_.functions);
   for (const Symbol& symbol : symbols_) combine(bodies_.emplace_back(invent_body(random, symbol, 0)));
@@ -64,10 +68,13 @@ Body SampledProgram::invent_body(Random& random, const Symbol& symbol, size_t de
     body.counts.push_back({.location = location});
     for (u64 targets = random() % 6 == 0 ? 1 + random() % 3 : 0; targets > 0; --targets) {
       body.counts.push_back({.location = location, .symbol = &any_symbol(), .kind = Kind::target});
-      if (shape_.has_vtables) body.counts.push_back({.location = location, .symbol = &any_symbol(), .kind = Kind::vtable});
+      if (shape_.has_vtables)
+        body.counts.push_back({.location = location, .symbol = &any_symbol(), .kind = Kind::vtable});
     }
   }
-  for (u64 callees = depth < 3 && (shape_.traits & trait::contexts) == 0 ? random() % (depth == 0 ? 4 : 2) : 0; callees > 0; --callees) {
+  for (u64 callees = depth < 3 && (shape_.traits & trait::contexts) == 0 ? random() % (depth == 0 ? 4 : 2)
+                                                                         : 0;
+       callees > 0; --callees) {
     body.callees.push_back(invent_body(random, any_symbol(), depth + 1));
     body.callees.back().call_site = any_location();
   }
@@ -85,21 +92,25 @@ Profile SampledProgram::run(Random& random) const {
     function.timestamp = shape_.has_files ? random_count(random) : 0;
     for (size_t caller = i; (shape_.traits & trait::contexts) != 0 && caller > 0 && random() % 4 != 0;) {
       caller /= 3;
-      function.callers.insert(function.callers.begin(), {&symbols_[caller], bodies_[caller].counts.front().location});
+      function.callers.insert(function.callers.begin(),
+                              {&symbols_[caller], bodies_[caller].counts.front().location});
     }
   }
   return profile;
 }
 
-std::string SampledProgram::file(Random& random, Encoding encoding) const { return encode(run(random), encoding); }
+std::string SampledProgram::file(Random& random, Encoding encoding) const {
+  return encode(run(random), encoding);
+}
 
 std::string encode(Profile profile, Encoding encoding, binary::Layout layout) {
   put_in_order(profile, encoding);
   if (is_gcov(encoding)) return joined(gcov::write(profile, encoding, one_by_one));
   if (encoding == Encoding::text) return joined(text::write(profile, one_by_one));
   const Summary summary = summarise(profile, one_by_one);
-  return joined(encoding == Encoding::raw_binary ? binary::write_raw(profile, summary, one_by_one)
-                                                 : binary::write_extended(profile, summary, layout, one_by_one));
+  return joined(encoding == Encoding::raw_binary
+                    ? binary::write_raw(profile, summary, one_by_one)
+                    : binary::write_extended(profile, summary, layout, one_by_one));
 }
 
 }  // namespace profuse::testing

@@ -21,43 +21,58 @@ std::string converted(const std::vector<Weighted>& files, void (*choose)(MergeOp
 }
 
 void add_instr(std::vector<Specimen>& all, Random& random) {
-  ImageSpec image{.functions = {{.name = "f", .counts = {1, 2, 3}, .address = 0x100, .calls = {{{0x100, 2}}}, .sizes = {{{8, 1}}}},
-                                {.name = "g", .counts = {2, 0}, .vtables = {{{0x208, 1}}}, .bitmap = {5}}},
-                  .vtables = {{"_ZTV1A", 0x200, 16}},
-                  .flags = instr::flag::ir | instr::flag::temporal,
-                  .binary_ids = {"id"}};
+  ImageSpec image{
+      .functions =
+          {{.name = "f", .counts = {1, 2, 3}, .address = 0x100, .calls = {{{0x100, 2}}}, .sizes = {{{8, 1}}}},
+           {.name = "g", .counts = {2, 0}, .vtables = {{{0x208, 1}}}, .bitmap = {5}}},
+      .vtables = {{"_ZTV1A", 0x200, 16}},
+      .flags = instr::flag::ir | instr::flag::temporal,
+      .binary_ids = {"id"}};
   const std::string raw = raw_image(image);
   image.has_value_data = false;
   const size_t continuous = raw_image(image).size();
-  all.push_back({"raw", "two raw images", raw + raw, false, {continuous, raw.size(), raw.size() + continuous}});
+  all.push_back(
+      {"raw", "two raw images", raw + raw, false, {continuous, raw.size(), raw.size() + continuous}});
   all.push_back({"raw", "raw 7, 32-bit and big-endian",
-                 raw_image({.functions = {{.name = "f"}}, .version = 7, .order = std::endian::big, .pointer_size = 4, .compress_names = false})});
-  all.push_back({"indexed", "indexed 7", converted({raw}, [](MergeOptions& options) { options.instr.llvm_release = 14; })});
+                 raw_image({.functions = {{.name = "f"}},
+                            .version = 7,
+                            .order = std::endian::big,
+                            .pointer_size = 4,
+                            .compress_names = false})});
+  all.push_back({"indexed", "indexed 7",
+                 converted({raw}, [](MergeOptions& options) { options.instr.llvm_release = 14; })});
   all.push_back({"indexed", "indexed 14", converted({raw}, [](MergeOptions& options) {
                    options.instr.llvm_release = 23;
                    options.instr.keep_vtable_names = true;
                  })});
-  all.push_back({"text", "instrumentation text", converted({raw}, [](MergeOptions& options) { options.instr.as_text = true; }), true});
+  all.push_back({"text", "instrumentation text",
+                 converted({raw}, [](MergeOptions& options) { options.instr.as_text = true; }), true});
 
   const std::string dump = raw_dump(5, {{0x401001, 0x402002}});
   all.push_back({"heap-raw", "two heap dumps", dump + raw_dump(3, {{0x401001}}), false, {dump.size()}});
   const std::string yaml = random_heap_yaml(random, 1);
   all.push_back({"heap-yaml", "heap YAML", yaml, true});
-  all.push_back({"indexed", "MemProf 2", converted({yaml}, [](MergeOptions& options) { options.instr.heap.version = 2; })});
-  all.push_back({"indexed", "MemProf 4", converted({yaml}, [](MergeOptions& options) { options.instr.heap.version = 4; })});
-  all.push_back({"partial", "a partial merge of counts and heap data", converted({raw, yaml}, [](MergeOptions& options) { options.product = Product::partial; })});
+  all.push_back({"indexed", "MemProf 2",
+                 converted({yaml}, [](MergeOptions& options) { options.instr.heap.version = 2; })});
+  all.push_back({"indexed", "MemProf 4",
+                 converted({yaml}, [](MergeOptions& options) { options.instr.heap.version = 4; })});
+  all.push_back({"partial", "a partial merge of counts and heap data",
+                 converted({raw, yaml}, [](MergeOptions& options) { options.product = Product::partial; })});
 }
 
 void add_samples(std::vector<Specimen>& all, Random& random) {
   const auto small = [&](Encoding encoding, u32 traits = 0, sample::binary::Layout layout = {}) {
     static const sample::Symbol f{"f"};
     static const sample::Symbol g{"g"};
-    sample::Function function{{.symbol = &f,
-                               .checksum = traits & sample::trait::probes,
-                               .total = {300},
-                               .counts = {{.location = 1, .sum = {random() % 200}}, {.location = 1, .symbol = &g, .sum = {4}, .kind = sample::Kind::target}},
-                               .callees = {{.call_site = sample::location_at(2, 0x401), .symbol = &g, .counts = {{.sum = {9}}}}}}};
-    if (encoding == Encoding::text || encoding == Encoding::extbinary) function.counts.push_back({.location = 3, .symbol = &g, .kind = sample::Kind::vtable});
+    sample::Function function{
+        {.symbol = &f,
+         .checksum = traits & sample::trait::probes,
+         .total = {300},
+         .counts = {{.location = 1, .sum = {random() % 200}},
+                    {.location = 1, .symbol = &g, .sum = {4}, .kind = sample::Kind::target}},
+         .callees = {{.call_site = sample::location_at(2, 0x401), .symbol = &g, .counts = {{.sum = {9}}}}}}};
+    if (encoding == Encoding::text || encoding == Encoding::extbinary)
+      function.counts.push_back({.location = 3, .symbol = &g, .kind = sample::Kind::vtable});
     if ((traits & sample::trait::contexts) != 0) function.callers = {{&g, 5}};
     return encode({.functions = {function}, .traits = traits, .symbol_list = {"cold"}}, encoding, layout);
   };
@@ -65,14 +80,22 @@ void add_samples(std::vector<Specimen>& all, Random& random) {
     const std::string bytes = small(encoding);
     constexpr size_t working_set = 8 + 128 * 12;
     constexpr size_t modules = 12;
-    all.push_back({"gcov", std::string(name_of(encoding)), bytes, false, {bytes.size() - working_set - modules, bytes.size() - working_set}});
+    all.push_back({"gcov",
+                   std::string(name_of(encoding)),
+                   bytes,
+                   false,
+                   {bytes.size() - working_set - modules, bytes.size() - working_set}});
   }
   const std::string text = small(Encoding::text, sample::trait::contexts | sample::trait::probes);
   all.push_back({"sample-text", "sample text", text, true});
   all.push_back({"sample-binary", "raw binary samples", small(Encoding::raw_binary)});
-  all.push_back({"sample-binary", "extbinary with probes", small(Encoding::extbinary, sample::trait::probes, {.is_split = true})});
-  all.push_back({"sample-binary", "extbinary with contexts", small(Encoding::extbinary, sample::trait::contexts, {.hashes_names = true, .compresses = true})});
-  all.push_back({"partial", "a partial merge of samples", converted({text}, [](MergeOptions& options) { options.product = Product::partial; })});
+  all.push_back({"sample-binary", "extbinary with probes",
+                 small(Encoding::extbinary, sample::trait::probes, {.is_split = true})});
+  all.push_back(
+      {"sample-binary", "extbinary with contexts",
+       small(Encoding::extbinary, sample::trait::contexts, {.hashes_names = true, .compresses = true})});
+  all.push_back({"partial", "a partial merge of samples",
+                 converted({text}, [](MergeOptions& options) { options.product = Product::partial; })});
 }
 
 }  // namespace
@@ -83,7 +106,8 @@ std::vector<Specimen> specimens() {
   add_instr(all, random);
   add_samples(all, random);
   all.push_back({"fdata", "fdata", random_fdata(random, 2), true});
-  all.push_back({"fdata", "fdata samples", "boltedcollection\nno_lbr cycles:u\n1 a\\ b/1 1f 7\n4 f 0 3 [unknown] 8 2\n", true});
+  all.push_back({"fdata", "fdata samples",
+                 "boltedcollection\nno_lbr cycles:u\n1 a\\ b/1 1f 7\n4 f 0 3 [unknown] 8 2\n", true});
   all.push_back({"bolt-yaml", "BOLT YAML", random_bolt_yaml(random, 2), true});
   return all;
 }
@@ -101,7 +125,8 @@ bool take_through_stages(std::string_view bytes, bool is_partial) try {
     options.sample.nesting = static_cast<sample::Nesting>(bytes.size() % 3);
     options.scale_discriminators = bytes.size() % 2 == 0;
     const Mergers mergers = make_mergers({&options}, 1);
-    const auto found = std::ranges::find_if(mergers, [&](const auto& merger) { return merger->recognises(bytes); });
+    const auto found =
+        std::ranges::find_if(mergers, [&](const auto& merger) { return merger->recognises(bytes); });
     if (bytes.empty() || found == mergers.end()) return false;
     Merger& merger = **found;
     for (InputIndex input = 0; input < 2; ++input) {

@@ -19,8 +19,8 @@ struct Specimen {
 
 std::vector<Specimen> specimens();
 
-// Does all that `merge`, `merge --partial` and `show` would do with a file of these bytes. Returns false if it is
-// refused.
+// Does all that `merge`, `merge --partial` and `show` would do with a file of these bytes. Returns false if
+// it is refused.
 bool take_through_stages(std::string_view bytes, bool is_partial = false);
 
 }  // namespace profuse::testing

@@ -22,7 +22,9 @@ def waiting_on_a_pipe(*arguments, **options):
     """Starts a merge whose first input is a pipe. Once that can be opened, the inputs have been listed."""
     os.mkfifo("pipe")
     options.setdefault("stderr", subprocess.PIPE)
-    process = subprocess.Popen([PROFUSE, "merge", "-j", "1", "-o", "output/out", "pipe", *arguments], text=True, **options)
+    process = subprocess.Popen(
+        [PROFUSE, "merge", "-j", "1", "-o", "output/out", "pipe", *arguments], text=True, **options
+    )
     return process, open("pipe", "wb")
 
 

@@ -81,7 +81,9 @@ def test_the_earliest_known_timestamp_stays():
 
 def test_the_summary_is_made_anew():
     counts = {("f", (line, 0)): count for line, count in enumerate((500, 500, 500, 495, 350))}
-    profile = merged("--weighted-input", f"2,{write('a', 3, {**counts, ('f', 'head'): 9, ('f', (9, 0), 'g', (0, 0)): 150})}")
+    profile = merged(
+        "--weighted-input", f"2,{write('a', 3, {**counts, ('f', 'head'): 9, ('f', (9, 0), 'g', (0, 0)): 150})}"
+    )
     assert profile.summary == [4990, 1000, 18, 6, 1]
     assert [cutoff[1:] for cutoff in profile.cutoffs] == [(1000, 3)] * 7 + [(990, 4)] + [(700, 5)] * 2 + [(300, 6)] * 6
 

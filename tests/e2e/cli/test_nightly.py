@@ -26,17 +26,24 @@ def good():
     return merge(*paths).stdout
 
 
-@pytest.mark.parametrize("option", ["--failure-mode=all", "--failure-mode=warn", "--max-skipped=2", "--max-skipped=20%"])
+@pytest.mark.parametrize(
+    "option", ["--failure-mode=all", "--failure-mode=warn", "--max-skipped=2", "--max-skipped=20%"]
+)
 def test_a_bad_file_contributes_nothing_and_is_reported(good, option):
     report, said = report_of(option, "profiles")
     assert Path("out").read_bytes() == good
     assert (report["schema_version"], report["status"], report["merged"]) == (1, "ok", 8)
-    assert [(file["path"], "truncated" in file["reason"]) for file in report["skipped"]] == [("profiles/cut", True), ("profiles/empty", False)]
+    assert [(file["path"], "truncated" in file["reason"]) for file in report["skipped"]] == [
+        ("profiles/cut", True),
+        ("profiles/empty", False),
+    ]
     assert report["inputs"]["formats"] == {"LLVM raw 10": 8}
     assert said.endswith("profuse: merged 8 of 10 files; skipped 1 bad and 1 empty\n")
 
 
-@pytest.mark.parametrize("options", [[], ["--max-skipped=1"], ["--max-skipped=19.9%"], ["--max-skipped=9", "--failure-mode=any"]])
+@pytest.mark.parametrize(
+    "options", [[], ["--max-skipped=1"], ["--max-skipped=19.9%"], ["--max-skipped=9", "--failure-mode=any"]]
+)
 def test_past_the_limit_the_old_output_stays_and_the_report_says_why(good, options):
     Path("out").write_text("old")
     report, _ = report_of(*options, "profiles", status=1)
@@ -147,7 +154,10 @@ def test_archives_are_read_like_directories(good, kind):
     assert Path("out").read_bytes() == good
     assert [file["path"] for file in report["skipped"]] == ["archive:n\u00e4chte/cut", "archive:n\u00e4chte/empty"]
     assert merge("--include=0*", "-", input=Path("archive").read_bytes()).stdout == good
-    assert merge("--exclude=*/cut", "--weighted-input=2,archive").stdout == merge("--exclude=cut", "profiles", "profiles").stdout
+    assert (
+        merge("--exclude=*/cut", "--weighted-input=2,archive").stdout
+        == merge("--exclude=cut", "profiles", "profiles").stdout
+    )
 
 
 @pytest.mark.parametrize("kind", ["tar", "tar.gz", "tar.zst", "zip"])
@@ -189,4 +199,7 @@ def test_shards_are_stable_and_cover_the_inputs_once():
 def test_a_final_option_on_a_partial_merge_is_called_out():
     paths = generate("raw10")
     result = merge("--partial", "--sparse", *paths)
-    assert "--sparse does not act on a partial merge" in result.stderr and result.stdout == merge("--partial", *paths).stdout
+    assert (
+        "--sparse does not act on a partial merge" in result.stderr
+        and result.stdout == merge("--partial", *paths).stdout
+    )

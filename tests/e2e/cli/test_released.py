@@ -8,5 +8,7 @@ RELEASED = ROOT / "tests/e2e/released"
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in RELEASED.glob("*.partial")))
 def test_a_stored_partial_merge_gives_what_its_inputs_give(name):
-    options = {"instr": ["--memprof-version=4", "--memprof-full-schema", "--keep-vtable-symbols"]}.get(name.split("-")[0], [])
+    options = {"instr": ["--memprof-version=4", "--memprof-full-schema", "--keep-vtable-symbols"]}.get(
+        name.split("-")[0], []
+    )
     assert merge(*options, RELEASED / f"{name}.partial").stdout == merge(*options, RELEASED / f"{name}.tar.xz").stdout

@@ -35,7 +35,9 @@ def test_show_describes_every_family(kind):
     name = shown["hottest"][0]["name"]
     text = profuse("show", "packed")
     assert KINDS[kind][0] in text and f"  {name}\n" in text.split("Hottest functions:")[1]
-    assert name in [function["name"] for function in json.loads(profuse("show", "--json", f"--function={name}", path))["details"]]
+    assert name in [
+        function["name"] for function in json.loads(profuse("show", "--json", f"--function={name}", path))["details"]
+    ]
 
     merge("--partial", "-o", "partial", path, path)
     doubled = json.loads(profuse("show", "--json", "partial"))
@@ -73,7 +75,13 @@ def test_diff_draws_bars_on_a_terminal(old_and_new):
     terminal, child = pty.openpty()
     run(PROFUSE, "diff", *old_and_new, stdout=child)
     os.close(child)
-    assert [line.count("\u2588") for line in os.read(terminal, 10_000).decode().splitlines() if "->" in line] == [0, 20, 13, 7, 13]
+    assert [line.count("\u2588") for line in os.read(terminal, 10_000).decode().splitlines() if "->" in line] == [
+        0,
+        20,
+        13,
+        7,
+        13,
+    ]
     os.close(terminal)
 
 

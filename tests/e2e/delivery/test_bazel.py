@@ -71,8 +71,14 @@ def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch
     def build(*targets, base="base"):
         """Gives the levels of the actions that ran, where the root's is None, and how many the disk cache served."""
         log = tmp_path / "log.json"
-        run(bazel, f"--output_base={tmp_path / base}", "build", f"--execution_log_json_file={log}", *targets,
-            env={"JAVA_HOME": str(bazel.parents[1] / "lib/jvm")})
+        run(
+            bazel,
+            f"--output_base={tmp_path / base}",
+            "build",
+            f"--execution_log_json_file={log}",
+            *targets,
+            env={"JAVA_HOME": str(bazel.parents[1] / "lib/jvm")},
+        )
         spawns = json.loads("[" + log.read_text().replace("}{", "},{") + "]")
         ran = [spawn for spawn in spawns if not spawn.get("cacheHit")]
         assert all("sandbox" in spawn["runner"] for spawn in ran)

@@ -49,7 +49,9 @@ def test_a_hundred_thousand_inputs():
         if number % 50_000 == 0:
             (original := Path(f"{number}.fdata")).write_text("1 f 0 1 g 0 0 1\n")
         os.link(original, f"runs/{number}")
-    Path("Makefile").write_text(f"include {ROOT}/scripts/make/profuse.mk\n$(call profuse_merge,my\\ sum,$(wildcard runs/*))\n")
+    Path("Makefile").write_text(
+        f"include {ROOT}/scripts/make/profuse.mk\n$(call profuse_merge,my\\ sum,$(wildcard runs/*))\n"
+    )
     make("-r")
     assert Path("my sum").read_text() == "1 f 0 1 g 0 0 100000\n"
     make("-r", "--question")

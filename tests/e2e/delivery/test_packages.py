@@ -11,7 +11,9 @@ EXAMPLE = ROOT / "scripts/example/profiles"
 
 
 def check_runs_the_main_job(program):
-    assert run(program, "merge", shutil.copytree(EXAMPLE, "profiles", dirs_exist_ok=True)).stdout == merge(EXAMPLE).stdout
+    assert (
+        run(program, "merge", shutil.copytree(EXAMPLE, "profiles", dirs_exist_ok=True)).stdout == merge(EXAMPLE).stdout
+    )
 
 
 def packed(generator, pattern):
@@ -31,7 +33,9 @@ def test_the_deb():
     bash = 'source "$0"; COMP_WORDS=(profuse merge --spa); COMP_CWORD=2; _profuse root/usr/bin/profuse; echo "${COMPREPLY[@]}"'
     assert run("bash", "-c", bash, "root/usr/share/bash-completion/completions/profuse").stdout == b"--sparse\n"
     zsh = 'compadd() { print -l -- "$@" }; words=(root/usr/bin/profuse diff -); CURRENT=3; source $0'
-    assert b"--min-overlap" in run(tool("zsh"), "-c", zsh, "root/usr/share/zsh/vendor-completions/_profuse").stdout.split()
+    assert (
+        b"--min-overlap" in run(tool("zsh"), "-c", zsh, "root/usr/share/zsh/vendor-completions/_profuse").stdout.split()
+    )
 
 
 def test_the_tarball_needs_only_the_c_library():
@@ -40,7 +44,9 @@ def test_the_tarball_needs_only_the_c_library():
     check_runs_the_main_job(top / "bin/profuse")
     libraries = dict(re.findall(r"(\S+) => (\S+)", run("ldd", top / "bin/profuse").stdout.decode()))
     assert {name for name, path in libraries.items() if not path.startswith(str(top))} <= {"libc.so.6", "libm.so.6"}
-    assert {"libtbb12", "libarchive-dev", "libdw1"} <= {path.name for path in (top / "share/doc/profuse/licences").iterdir()}
+    assert {"libtbb12", "libarchive-dev", "libdw1"} <= {
+        path.name for path in (top / "share/doc/profuse/licences").iterdir()
+    }
 
 
 def test_a_build_from_a_clone():

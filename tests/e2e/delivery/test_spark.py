@@ -27,13 +27,40 @@ def test_spark_gives_the_flat_merge_though_a_task_fails():
     Path("flaky").write_text(FLAKY)
     Path("flaky").chmod(0o755)
     options = ["--sparse", "--max-skipped=1", f"--weighted-input=3,{paths[1]}"]
-    settings = {"driver.host": "127.0.0.1", "driver.bindAddress": "127.0.0.1", "ui.enabled": "false", "master.rest.enabled": "false",
-                "scheduler.minRegisteredResourcesRatio": "1", "cores.max": "2", "local.dir": Path.cwd()}
-    environment = {"SPARK_HOME": home, "SPARK_SCALA_VERSION": "2.13", "PYSPARK_PYTHON": python, "SPARK_LOCAL_IP": "127.0.0.1",
-                   "SPARK_LOCAL_HOSTNAME": "127.0.0.1", "JAVA_HOME": python.parents[1] / "lib/jvm"}
-    run(home / "bin/spark-submit", "--master", "local-cluster[2,1,1024]", *(f"--conf=spark.{key}={value}" for key, value in settings.items()),
-        JOB, "--profuse", Path("flaky").resolve(), "--partitions=7", "-o", "out", "--report=report", "profiles", "--", *options,
-        env={key: str(value) for key, value in environment.items()})
+    settings = {
+        "driver.host": "127.0.0.1",
+        "driver.bindAddress": "127.0.0.1",
+        "ui.enabled": "false",
+        "master.rest.enabled": "false",
+        "scheduler.minRegisteredResourcesRatio": "1",
+        "cores.max": "2",
+        "local.dir": Path.cwd(),
+    }
+    environment = {
+        "SPARK_HOME": home,
+        "SPARK_SCALA_VERSION": "2.13",
+        "PYSPARK_PYTHON": python,
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_LOCAL_HOSTNAME": "127.0.0.1",
+        "JAVA_HOME": python.parents[1] / "lib/jvm",
+    }
+    run(
+        home / "bin/spark-submit",
+        "--master",
+        "local-cluster[2,1,1024]",
+        *(f"--conf=spark.{key}={value}" for key, value in settings.items()),
+        JOB,
+        "--profuse",
+        Path("flaky").resolve(),
+        "--partitions=7",
+        "-o",
+        "out",
+        "--report=report",
+        "profiles",
+        "--",
+        *options,
+        env={key: str(value) for key, value in environment.items()},
+    )
     assert Path("out").read_bytes() == merge(*options, "profiles").stdout
     report = json.loads(Path("report").read_text())
     assert (report["merged"], len(report["skipped"])) == (21, 1)
@@ -42,6 +69,15 @@ def test_spark_gives_the_flat_merge_though_a_task_fails():
 
 
 def test_the_rules_know_which_options_are_final():
-    final = set(re.findall(r"--([\w-]+)", merge("--help").stdout.decode().split("to the last merge:")[1].split("\n\n")[0]))
+    final = set(
+        re.findall(r"--([\w-]+)", merge("--help").stdout.decode().split("to the last merge:")[1].split("\n\n")[0])
+    )
     assert runpy.run_path(JOB)["FINAL_OPTIONS"] == final
-    assert set(re.findall(r'"(.*)"', (ROOT / "scripts/bazel/defs.bzl").read_text().split("FINAL_OPTIONS = [")[1].split("]")[0])) == final
+    assert (
+        set(
+            re.findall(
+                r'"(.*)"', (ROOT / "scripts/bazel/defs.bzl").read_text().split("FINAL_OPTIONS = [")[1].split("]")[0]
+            )
+        )
+        == final
+    )

@@ -7,7 +7,19 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from tools import PROFUSE, PROGRAMS, build_id_of, canonical, compile_with, drop_in, dump, indexed_version, public_samples, run, tool
+from tools import (
+    PROFUSE,
+    PROGRAMS,
+    build_id_of,
+    canonical,
+    compile_with,
+    drop_in,
+    dump,
+    indexed_version,
+    public_samples,
+    run,
+    tool,
+)
 
 
 def ours(*arguments, **options):
@@ -24,7 +36,9 @@ def text_of(*arguments):
 
 @pytest.fixture
 def runs():
-    compile_with(22, "-O0", "-fprofile-generate", "-ftemporal-profile", "-Wl,--build-id", PROGRAMS / "small.c", "-o", "app")
+    compile_with(
+        22, "-O0", "-fprofile-generate", "-ftemporal-profile", "-Wl,--build-id", PROGRAMS / "small.c", "-o", "app"
+    )
     Path("dir").mkdir()
     dump("app", "dir/a.profraw", 7)
     dump("app", "dir/b.profraw", 7)
@@ -81,17 +95,30 @@ def test_messages_and_exit_codes(runs):
     Path("empty").touch()
     Path("huge").write_text(f"f\n1\n1\n{2**63}\n")
     Path("longer").write_text("f\n1\n2\n1\n1\n")
-    assert re.search("warning: bad: .*error: no profile can be merged", ours("merge", "-o", "out", "bad", "dir", status=1).stderr, re.S)
+    assert re.search(
+        "warning: bad: .*error: no profile can be merged",
+        ours("merge", "-o", "out", "bad", "dir", status=1).stderr,
+        re.S,
+    )
     assert "warning: bad: " in ours("merge", "--failure-mode=all", "-o", "out", "bad", "dir").stderr
     assert not ours("merge", "-o", "out", "empty").stderr and b"Total functions: 0" in theirs("show", "out").stdout
     said = ours("merge", "-o", "out", "huge", "huge").stderr
     assert "huge: f: counter overflow" in said and "Counter overflow" in said
-    assert "longer: f: function basic block count change detected (counter mismatch)" in ours("merge", "-o", "out", "huge", "longer").stderr
-    assert "error: gone: No such file or directory" in ours("merge", "--failure-mode=warn", "-o", "out", "gone", "dir", status=1).stderr
+    assert (
+        "longer: f: function basic block count change detected (counter mismatch)"
+        in ours("merge", "-o", "out", "huge", "longer").stderr
+    )
+    assert (
+        "error: gone: No such file or directory"
+        in ours("merge", "--failure-mode=warn", "-o", "out", "gone", "dir", status=1).stderr
+    )
 
 
 def test_what_we_lack_is_refused_by_name():
-    assert "does not support llvm-profdata's --output-size-limit" in ours("merge", "-output-size-limit=9", "x", status=1).stderr
+    assert (
+        "does not support llvm-profdata's --output-size-limit"
+        in ours("merge", "-output-size-limit=9", "x", status=1).stderr
+    )
     assert "command 'order'" in ours("order", "x", status=1).stderr
 
 
@@ -103,15 +130,31 @@ def test_a_release_in_the_name_chooses_the_version(runs):
 
 @pytest.mark.parametrize(
     "options",
-    ["", "-topn 1000", "--binary-ids", "--all-functions --counts --ic-targets --memop-sizes --show-vtables", "--function=ne --counts",
-     "--detailed-summary", "--temporal-profile-traces", "--covered"],
+    [
+        "",
+        "-topn 1000",
+        "--binary-ids",
+        "--all-functions --counts --ic-targets --memop-sizes --show-vtables",
+        "--function=ne --counts",
+        "--detailed-summary",
+        "--temporal-profile-traces",
+        "--covered",
+    ],
 )
 def test_show_prints_upstreams_text(runs, options):
     compile_with(22, "-fprofile-instr-generate", PROGRAMS / "large.c", "-o", "front")
     vtables = ["-mllvm", "-enable-vtable-value-profiling", "-fno-rtti", "-Wl,--no-as-needed", "-lstdc++"]
     compile_with(22, "-O0", "-fprofile-generate", *vtables, PROGRAMS / "virtual_calls.cpp", "-o", "virtual")
-    for path in ("dir/a.profraw", "old.profdata", dump("front", "front.profraw", 5), dump("virtual", "virtual.profraw", 5)):
-        assert ours("show", *options.split(), path).stdout.decode() == theirs("show", *options.split(), path).stdout.decode()
+    for path in (
+        "dir/a.profraw",
+        "old.profdata",
+        dump("front", "front.profraw", 5),
+        dump("virtual", "virtual.profraw", 5),
+    ):
+        assert (
+            ours("show", *options.split(), path).stdout.decode()
+            == theirs("show", *options.split(), path).stdout.decode()
+        )
 
 
 def test_the_overlap_is_upstreams(runs):
@@ -121,7 +164,17 @@ def test_the_overlap_is_upstreams(runs):
 
 
 def test_show_memory_prints_the_build_id_once():
-    run(tool("clang++-22"), "-g", "-fmemory-profile", "-mllvm", "-memprof-histogram", "-Wl,--build-id", PROGRAMS / "heap.cpp", "-o", "app")
+    run(
+        tool("clang++-22"),
+        "-g",
+        "-fmemory-profile",
+        "-mllvm",
+        "-memprof-histogram",
+        "-Wl,--build-id",
+        PROGRAMS / "heap.cpp",
+        "-o",
+        "app",
+    )
     Path("dump").write_bytes(run("./app", "twice", env={"MEMPROF_OPTIONS": "log_path=stdout"}).stdout)
     line = f"BuildId: {build_id_of('app')}\n"
     shown = ours("show", "--memory", "dump", "--profiled-binary", "app", "-o", "-").stdout.decode()
@@ -138,5 +191,8 @@ def test_every_public_sample_reads_as_upstream_reads_it():
         if result.stdout != b"0\n":
             refused.add(f"{path.parent.name}/{path.name}")
         elif release and "mismatch" not in result.stderr and "overflow" not in result.stderr:
-            assert ours("merge", "--text", path).stdout == run(tool(f"llvm-profdata-{release}"), "merge", "--text", path).stdout, path
+            assert (
+                ours("merge", "--text", path).stdout
+                == run(tool(f"llvm-profdata-{release}"), "merge", "--text", path).stdout
+            ), path
     assert refused <= {"llvm-13/compressed.profraw"}

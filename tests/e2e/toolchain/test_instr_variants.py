@@ -28,10 +28,18 @@ def runs_of(flags, name="app", release=22, source="small.c", pattern=""):
 @pytest.mark.parametrize(
     "flags",
     [
-        IR, COVERAGE, f"{COVERAGE} -fcoverage-mcdc", f"{COVERAGE} -mllvm -enable-single-byte-coverage", "-O1 -fcs-profile-generate",
-        f"{IR} -mllvm -pgo-instrument-entry", f"{IR} -mllvm -pgo-instrument-loop-entries", f"{IR} -mllvm -pgo-function-entry-coverage",
-        "-O0 -fprofile-generate -mllvm -pgo-block-coverage", f"{IR} -ftemporal-profile",
-        "-O0 -fprofile-generate -ftemporal-profile -mllvm -pgo-block-coverage", f"{IR} -mllvm -enable-name-compression=false",
+        IR,
+        COVERAGE,
+        f"{COVERAGE} -fcoverage-mcdc",
+        f"{COVERAGE} -mllvm -enable-single-byte-coverage",
+        "-O1 -fcs-profile-generate",
+        f"{IR} -mllvm -pgo-instrument-entry",
+        f"{IR} -mllvm -pgo-instrument-loop-entries",
+        f"{IR} -mllvm -pgo-function-entry-coverage",
+        "-O0 -fprofile-generate -mllvm -pgo-block-coverage",
+        f"{IR} -ftemporal-profile",
+        "-O0 -fprofile-generate -ftemporal-profile -mllvm -pgo-block-coverage",
+        f"{IR} -mllvm -enable-name-compression=false",
     ],
 )
 def test_raw_indexed_and_text_forms(flags):
@@ -62,7 +70,9 @@ def test_continuous_mode():
 
 
 def test_vtable_names():
-    inputs = runs_of("-O0 -fprofile-generate -mllvm -enable-vtable-value-profiling -fno-rtti -lstdc++", source="virtual_calls.cpp")
+    inputs = runs_of(
+        "-O0 -fprofile-generate -mllvm -enable-vtable-value-profiling -fno-rtti -lstdc++", source="virtual_calls.cpp"
+    )
     merge("--keep-vtable-symbols", "-o", "ours", *inputs)
     text = merge("--text", "--keep-vtable-symbols", "ours").stdout
     assert canonical(text) == canonical(upstream("--keep-vtable-symbols", "-j", 1, *inputs)) and b"_ZTV" in text
@@ -70,7 +80,9 @@ def test_vtable_names():
 
 @pytest.mark.parametrize("flag", ["-Cinstrument-coverage", "-Cprofile-generate"])
 def test_rustc(flag):
-    Path("app.rs").write_text('fn main() { for i in 0..std::env::args().count() * 9 { if i % 3 == 0 { println!("{i}"); } } }\n')
+    Path("app.rs").write_text(
+        'fn main() { for i in 0..std::env::args().count() * 9 { if i % 3 == 0 { println!("{i}"); } } }\n'
+    )
     run(cached_tool("rust", "rustc"), flag, "-Clinker=cc", "app.rs")
     inputs = [dump("app", "one.profraw"), dump("app", "two.profraw", "x")]
     assert canonical(merge("--text", *inputs).stdout) == canonical(upstream(*inputs))
@@ -79,8 +91,11 @@ def test_rustc(flag):
 @pytest.mark.parametrize(
     "release, flags, option",
     [
-        (22, f"{IR} {BY_DWARF}", "--debug-info"), (22, f"{IR} {BY_DWARF} -gdwarf-4 -gz", "--debug-info"),
-        (22, f"{COVERAGE} {BY_DWARF}", "--debug-info"), (22, f"{COVERAGE} {BY_BINARY}", "--binary-file"), (19, f"{IR} {BY_BINARY}", "--binary-file"),
+        (22, f"{IR} {BY_DWARF}", "--debug-info"),
+        (22, f"{IR} {BY_DWARF} -gdwarf-4 -gz", "--debug-info"),
+        (22, f"{COVERAGE} {BY_DWARF}", "--debug-info"),
+        (22, f"{COVERAGE} {BY_BINARY}", "--binary-file"),
+        (19, f"{IR} {BY_BINARY}", "--binary-file"),
         (14, f"{IR} -g -mllvm -debug-info-correlate -mllvm -disable-vp", "--debug-info"),
     ],
 )
@@ -108,7 +123,17 @@ def test_many_binaries_are_correlated_by_build_id():
         Path("debug/.build-id", build_id[:2], f"{build_id[2:]}.debug").write_bytes(Path(name).read_bytes())
         run(tool("llvm-profdata-22"), "merge", f"--binary-file={name}", f"{name}5.profraw", "-o", f"{name}.indexed")
     search = ["--correlate=binary", "--debug-file-directory", "debug"]
-    run(drop_in("llvm-profdata"), "merge", "--sparse", "--output", "out", "--failure-mode=all", *search, "--report=report", "joined")
+    run(
+        drop_in("llvm-profdata"),
+        "merge",
+        "--sparse",
+        "--output",
+        "out",
+        "--failure-mode=all",
+        *search,
+        "--report=report",
+        "joined",
+    )
     assert upstream("out") == upstream("--sparse", "one.indexed", "two.indexed")
     assert json.loads(Path("report").read_text())["binary_ids"] == sorted(ids)
     assert "was not found" in refusal("--correlate=debug-info", *search[1:], "joined")
@@ -118,7 +143,9 @@ def test_renaming_reaches_targets_and_traces_and_filters_come_after():
     inputs = runs_of("-O0 -fprofile-generate -ftemporal-profile")
     Path("names").write_text("# old new\r\ntwice doubled\r\ndoubled lost\r\n")
     text = merge("--text", "-r", "names", *inputs).stdout
-    assert sorted(text.split(b"\n\n")[1:]) == sorted(merge("--text", *inputs).stdout.replace(b"twice", b"doubled").split(b"\n\n")[1:])
+    assert sorted(text.split(b"\n\n")[1:]) == sorted(
+        merge("--text", *inputs).stdout.replace(b"twice", b"doubled").split(b"\n\n")[1:]
+    )
     assert b"doubled," in text and b"twice" not in text
     options = ["--function=^(ne|main)", "--no-function=never", "--temporal-profile-max-trace-length=1"]
     assert canonical(merge("--text", *options, *inputs).stdout) == canonical(upstream(*options, *inputs))
@@ -129,7 +156,11 @@ def test_the_reservoir_is_a_fair_sample_in_any_order():
         Path(name).write_text(f":ir\n:temporal_prof_traces\n1\n1\n1\n{name},\n{name}\n1\n1\n1\n")
     text = merge("--text", "--temporal-profile-trace-reservoir-size=40", *"a" * 150, *"b" * 50).stdout
     assert text == merge("--text", "--temporal-profile-trace-reservoir-size=40", *"aaab" * 50).stdout
-    assert b"Stream Size:\n200\n" in text and text.count(b"a,\n") + text.count(b"b,\n") == 40 and 4 <= text.count(b"b,\n") <= 16
+    assert (
+        b"Stream Size:\n200\n" in text
+        and text.count(b"a,\n") + text.count(b"b,\n") == 40
+        and 4 <= text.count(b"b,\n") <= 16
+    )
 
 
 def test_pseudo_counts_are_marks():
@@ -143,7 +174,9 @@ def test_pseudo_counts_are_marks():
 
 def test_uniform_counters_become_bits():
     def gpu_run(name, counts, uniform):
-        raw = bytearray(b"\x81rforpl\xff" + struct.pack("<18Q", 11 | 1 << 56, 0, 1, 0, 3, 0, 0, 0, 3, 0, 0, 6, 0, 0, 0, 0, 0, 2))
+        raw = bytearray(
+            b"\x81rforpl\xff" + struct.pack("<18Q", 11 | 1 << 56, 0, 1, 0, 3, 0, 0, 0, 3, 0, 0, 6, 0, 0, 0, 0, 0, 2)
+        )
         raw += struct.pack("<7QI4HI", 0xDB956436E78DD5FA, 1, 0, 0, 0, 0, 0, 3, 0, 0, 0, 64, 0)
         Path(name).write_bytes(raw + struct.pack("<6Q", *counts, *uniform) + b"\4\0main\0\0")
         return name
@@ -160,7 +193,10 @@ def test_uniform_counters_become_bits():
 @pytest.mark.parametrize("seed", range(5))
 def test_random_profiles_agree_with_a_plain_model_and_with_upstream(seed):
     chance = random.Random(seed)
-    shapes = {(f"f{chance.randrange(12)}", chance.randrange(3)): [chance.randrange(n) for n in (4, 3, 3, 2)] for _ in range(25)}
+    shapes = {
+        (f"f{chance.randrange(12)}", chance.randrange(3)): [chance.randrange(n) for n in (4, 3, 3, 2)]
+        for _ in range(25)
+    }
     names = sorted({name for name, _ in shapes})
 
     def spell(records):
@@ -170,13 +206,21 @@ def test_random_profiles_agree_with_a_plain_model_and_with_upstream(seed):
             kinds = [(kind, of_kind) for kind, of_kind in enumerate(sites) if of_kind]
             lines += [len(kinds)] if kinds else []
             for kind, of_kind in kinds:
-                lines += [kind, len(of_kind), *(line for site in of_kind for line in [len(site), *(f"{v}:{n}" for v, n in site.items())])]
+                lines += [
+                    kind,
+                    len(of_kind),
+                    *(line for site in of_kind for line in [len(site), *(f"{v}:{n}" for v, n in site.items())]),
+                ]
         return "".join(f"{line}\n" for line in lines)
 
     def blank(key):
         """Each has a bitmap, because llvm-profdata gives a text record without one that of the record before."""
         counters, bitmap, calls, sizes = shapes[key]
-        return [0] * (counters + 1), [0] * (bitmap + 1), [[defaultdict(int) for _ in range(count)] for count in (calls, sizes)]
+        return (
+            [0] * (counters + 1),
+            [0] * (bitmap + 1),
+            [[defaultdict(int) for _ in range(count)] for count in (calls, sizes)],
+        )
 
     model = {key: blank(key) for key in shapes}
     Path("zeros").write_text(spell(model))

@@ -33,7 +33,9 @@ def as_yaml(fdata, *options):
 
 
 def check_optimises_with(profile, *options):
-    log = bolt("-data", profile, "-o", "optimised", "-reorder-blocks=ext-tsp", "--print-cfg", "--print-only=walk", *options)
+    log = bolt(
+        "-data", profile, "-o", "optimised", "-reorder-blocks=ext-tsp", "--print-cfg", "--print-only=walk", *options
+    )
     assert "invalid profile data" not in log and "possibly stale" not in log
     assert re.search(r"Exec Count +: 4000\n", log)
     assert run("./optimised", 500).stdout == run("./program", 500).stdout

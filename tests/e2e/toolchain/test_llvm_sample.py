@@ -49,7 +49,10 @@ def test_the_summary_and_the_hashes_are_upstreams(kind):
     for name, write in (("ours", merge), ("theirs", upstream)):
         write("--use-md5", "-o", name, *inputs)
     assert upstream("--text", "ours") == upstream("--text", "theirs") == merge("--text", "theirs").stdout
-    summaries = [Path(name).read_bytes()[242:][: int.from_bytes(Path(name).read_bytes()[42:50], "little")] for name in ("ours", "theirs")]
+    summaries = [
+        Path(name).read_bytes()[242:][: int.from_bytes(Path(name).read_bytes()[42:50], "little")]
+        for name in ("ours", "theirs")
+    ]
     assert summaries[0] == summaries[1]
 
 
@@ -82,15 +85,27 @@ def test_symbol_lists_unite():
 
     def listed(*options):
         merge(*options, "--prof-sym-list=two", "-o", "ours", "listed")
-        shown = run(tool("llvm-profdata-22"), "show", "--sample", "--show-prof-sym-list", "--function=none", "ours").stdout
+        shown = run(
+            tool("llvm-profdata-22"), "show", "--sample", "--show-prof-sym-list", "--function=none", "ours"
+        ).stdout
         return shown.split(b"Dump profile symbol list ========\n")[1].split()
 
     assert (listed(), listed("--drop-profile-symbol-list")) == ([b"a", b"b", b"c"], [b"c"])
 
 
 def entry_count(release, profile):
-    compile_with(release, "-O2", "-gmlt", "-fdebug-info-for-profiling", f"-fprofile-sample-use={profile}", "-S", "-emit-llvm",
-                 PROGRAMS / "dispatch.c", "-o", "out.ll")
+    compile_with(
+        release,
+        "-O2",
+        "-gmlt",
+        "-fdebug-info-for-profiling",
+        f"-fprofile-sample-use={profile}",
+        "-S",
+        "-emit-llvm",
+        PROGRAMS / "dispatch.c",
+        "-o",
+        "out.ll",
+    )
     code = Path("out.ll").read_text()
     node = re.search(r"define .*@dispatch\(.* !prof (!\d+)", code)[1]
     return int(re.search(rf'^{node} = !{{!"function_entry_count", i64 (-?\d+)', code, re.M)[1]) - (release < 22)
@@ -111,7 +126,9 @@ def test_clang_takes_the_merged_entry_counts_from_each_encoding(release):
 
 
 def test_clang_finds_a_hashed_name_with_a_unique_suffix():
-    Path("unique.c").write_text("volatile int sink;\n__attribute__((noinline)) static void f(void) {\n  sink = 1;\n}\nvoid g(void) { f(); }\n")
+    Path("unique.c").write_text(
+        "volatile int sink;\n__attribute__((noinline)) static void f(void) {\n  sink = 1;\n}\nvoid g(void) { f(); }\n"
+    )
     flags = ["-O2", "-gmlt", "-funique-internal-linkage-names", "-S", "-emit-llvm", "unique.c", "-o", "-"]
     name = re.search(r"@(\S*__uniq\S*)\(", compile_with(22, *flags).stdout.decode())[1]
     Path("run").write_text(f"{name}:77:77\n 1: 77\n")
@@ -135,7 +152,10 @@ def test_a_real_gcc_profile_converts_as_upstream():
 
 def test_a_profile_made_with_perf_merges_as_upstream():
     compile_with(22, "-O2", "-gdwarf-4", "-no-pie", PROGRAMS / "branches.c", "-o", "program")
-    if run("sh", "-c", f"{tool('perf')} record -q -e cpu-clock:u -o perf.data ./program 30000000 >&2; echo $?").stdout != b"0\n":
+    if (
+        run("sh", "-c", f"{tool('perf')} record -q -e cpu-clock:u -o perf.data ./program 30000000 >&2; echo $?").stdout
+        != b"0\n"
+    ):
         pytest.skip("this kernel does not let perf sample")
     run(tool("create_gcov"), "--binary=program", "--profile=perf.data", "--gcov=sampled", "--use_lbr=false")
     upstream("-o", "real", "sampled")
@@ -148,7 +168,12 @@ def test_the_callers_invocations():
     Path("a.bz2").write_bytes(run(tool("bzip2"), "-c", a).stdout)
     shutil.copy(b, "b.profraw")
     expected = upstream("--text", f"--weighted-input=3,{a}", b)
-    for arguments in (["-sample", "-output=out"], ["-sample", "-output=out", "--extbinary"], ["-o", "out", "--sample"], ["-o", "out"]):
+    for arguments in (
+        ["-sample", "-output=out"],
+        ["-sample", "-output=out", "--extbinary"],
+        ["-o", "out", "--sample"],
+        ["-o", "out"],
+    ):
         assert not run(drop_in("llvm-profdata"), "merge", *arguments, "-weighted-input=3,a.bz2", "b.profraw").stderr
         assert upstream("--text", "out") == expected
     assert run(drop_in("llvm-profdata"), "merge", "-sample", "-text", "out").stdout == expected

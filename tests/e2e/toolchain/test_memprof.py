@@ -20,7 +20,17 @@ NO_BINARY = "Path to profiled binary is empty, expected binary with one of the f
 
 
 def build(*flags, name="app", release=22, debug=DEBUG):
-    run(tool(f"clang++-{release}"), *FRAMES, *debug, "-Wl,--build-id", "-fmemory-profile", PROGRAMS / "heap.cpp", *flags, "-o", name)
+    run(
+        tool(f"clang++-{release}"),
+        *FRAMES,
+        *debug,
+        "-Wl,--build-id",
+        "-fmemory-profile",
+        PROGRAMS / "heap.cpp",
+        *flags,
+        "-o",
+        name,
+    )
     return Path(name)
 
 
@@ -36,7 +46,10 @@ def ours(*arguments, **options):
 
 def counts(heap):
     """The allocations of the test program, by their size."""
-    found = {(block[TOTAL_SIZE] // block[ALLOC_COUNT], stack): block[ALLOC_COUNT] for (_, stack), block in heap.allocations.items()}
+    found = {
+        (block[TOTAL_SIZE] // block[ALLOC_COUNT], stack): block[ALLOC_COUNT]
+        for (_, stack), block in heap.allocations.items()
+    }
     return {size: sum(count for (each, _), count in found.items() if each == size) for size, _ in found}
 
 
@@ -49,12 +62,26 @@ def in_build_id_directory(binary, directory="debug"):
 
 @pytest.mark.parametrize(
     "release, flags",
-    [(19, []), (22, []), (22, ["-no-pie", "-gdwarf-4", "-gz"]), (22, ["-g", "-gsplit-dwarf"]), (19, ["-mllvm", "-memprof-histogram"]),
-     (22, ["-mllvm", "-memprof-histogram"])],
+    [
+        (19, []),
+        (22, []),
+        (22, ["-no-pie", "-gdwarf-4", "-gz"]),
+        (22, ["-g", "-gsplit-dwarf"]),
+        (19, ["-mllvm", "-memprof-histogram"]),
+        (22, ["-mllvm", "-memprof-histogram"]),
+    ],
 )
 def test_one_dump_gives_llvm_profdatas_records(release, flags):
     build(*flags, release=release)
-    run(tool(f"llvm-profdata-{release}"), "merge", heap_dump(), "--profiled-binary=app", "--memprof-version=3", "-o", "theirs")
+    run(
+        tool(f"llvm-profdata-{release}"),
+        "merge",
+        heap_dump(),
+        "--profiled-binary=app",
+        "--memprof-version=3",
+        "-o",
+        "theirs",
+    )
     heap = ours("dump", "--profiled-binary=app")
     assert heap == memprof.read(Path("theirs"))
     assert counts(heap) == {4096: 1, 64: 10} and heap.calls and indexed_version("ours") == 12
@@ -69,7 +96,10 @@ def test_runs_add_with_weights_and_merge_again():
     Path("joined").write_bytes(b"".join(path.read_bytes() for path in dumps))
     assert merge("--profiled-binary=app", "joined").stdout == first
     assert merge("ours").stdout == first
-    assert counts(ours("--profiled-binary=app", "--weighted-input=3,ours", "--weighted-input=2,dump0")) == {4096: 20, 64: 200}
+    assert counts(ours("--profiled-binary=app", "--weighted-input=3,ours", "--weighted-input=2,dump0")) == {
+        4096: 20,
+        64: 200,
+    }
 
 
 @pytest.mark.parametrize("version", [2, 3, 4])
@@ -86,7 +116,9 @@ def test_each_version_is_read_by_llvm_profdata_and_by_us(version, schema):
     assert merge("theirs").stdout == third
 
 
-@pytest.mark.parametrize("release, options", [(19, []), (22, []), (23, []), (19, ["--memprof-version=2"]), (22, ["--memprof-version=4"])])
+@pytest.mark.parametrize(
+    "release, options", [(19, []), (22, []), (23, []), (19, ["--memprof-version=2"]), (22, ["--memprof-version=4"])]
+)
 def test_clang_finds_the_idle_context_cold_even_after_an_overflow(release, options):
     build()
     merge("--profiled-binary=app", "-o", "plain", *options, heap_dump("dump", "wait"), heap_dump("other", "wait"))
@@ -108,14 +140,19 @@ def test_the_build_ids_are_listed_once_for_many_files():
     listed = re.findall(r"^ BuildId: (\S+)$", said, re.M)
     assert len(listed) == len(set(listed)) > 1 and said.count("Path to profiled binary") == 1
     said = refusal("dump", "--profiled-binary", build("-O1", name="other"))
-    assert f"other has build id {build_id_of('other')}" in said and re.findall(r"^ BuildId: (\S+)$", said, re.M) == listed
+    assert (
+        f"other has build id {build_id_of('other')}" in said and re.findall(r"^ BuildId: (\S+)$", said, re.M) == listed
+    )
 
 
 def test_several_programs_are_found_in_a_directory():
     for name, flag in (("one", "-pie"), ("two", "-no-pie")):
         in_build_id_directory(build(flag, name=name))
         heap_dump(f"{name}.dump", program=name)
-    assert counts(ours("--debug-file-directory=.", "--debug-file-directory=debug", "one.dump", "two.dump")) == {4096: 2, 64: 20}
+    assert counts(ours("--debug-file-directory=.", "--debug-file-directory=debug", "one.dump", "two.dump")) == {
+        4096: 2,
+        64: 20,
+    }
 
 
 def test_a_stripped_program_leads_to_its_debug_file():
@@ -130,7 +167,17 @@ def test_a_stripped_program_leads_to_its_debug_file():
 
 
 def test_frames_in_a_library_are_kept_when_it_is_given():
-    run(tool("clang-22"), *FRAMES, "-g", "-Wl,--build-id", "-shared", "-fPIC", PROGRAMS / "heap_library.c", "-o", "libheap.so")
+    run(
+        tool("clang-22"),
+        *FRAMES,
+        "-g",
+        "-Wl,--build-id",
+        "-shared",
+        "-fPIC",
+        PROGRAMS / "heap_library.c",
+        "-o",
+        "libheap.so",
+    )
     build("-Wl,--no-as-needed", Path("libheap.so").resolve())
     heap_dump()
 
@@ -170,7 +217,9 @@ def server():
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [tool("debuginfod"), "-d", ":memory:", "-p", str(port), "-F", "served"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env={**os.environ, "DEBUGINFOD_URLS": ""}) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env={**os.environ, "DEBUGINFOD_URLS": ""}
+    ) as process:
         try:
             url = f"http://127.0.0.1:{port}"
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -180,7 +229,11 @@ def server():
                     break
                 except OSError:
                     time.sleep(0.1)
-            yield {"DEBUGINFOD_URLS": url, "DEBUGINFOD_CACHE_PATH": str(Path("cache").resolve()), "no_proxy": "127.0.0.1"}
+            yield {
+                "DEBUGINFOD_URLS": url,
+                "DEBUGINFOD_CACHE_PATH": str(Path("cache").resolve()),
+                "no_proxy": "127.0.0.1",
+            }
         finally:
             process.terminate()
 

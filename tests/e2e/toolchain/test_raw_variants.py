@@ -51,17 +51,21 @@ def test_vtables_keep_their_names():
 
 @pytest.mark.parametrize("release", [14, 22, 23])
 def test_a_program_and_its_library_keep_targets_in_both_directions(release):
-    Path("library.c").write_text("""
+    Path("library.c").write_text(
+        """
         void in_library(void) {}
-        void call_back(void (*function)(void)) { function(); }""")
-    Path("program.c").write_text("""
+        void call_back(void (*function)(void)) { function(); }"""
+    )
+    Path("program.c").write_text(
+        """
         void in_library(void), call_back(void (*)(void));
         void in_program(void) {}
         void (*volatile pointer)(void) = in_library;
         int main(void) {
           for (volatile int i = 0; i < 8; ++i) pointer();
           for (volatile int i = 0; i < 5; ++i) call_back(in_program);
-        }""")
+        }"""
+    )
     compile_with(release, *IR.split(), "-fPIC", "-shared", "library.c", "-o", "library.so")
     compile_with(release, *IR.split(), "-fPIE", "-pie", "program.c", Path("library.so").resolve(), "-o", "program")
     merge("--llvm-version=22", "-o", "ours", dump("program", "1.profraw"), dump("program", "2.profraw"))
