@@ -57,6 +57,15 @@ void Job::skip(Lane& lane, Message reason, bool is_empty) {
   file.merger = nullptr;
   lane.tally.skipped[file.input] = {"", reason.text_with_lines(), is_empty ? 0 : lane.loader.expanded_size(),
                                     is_empty};
+  // Nobody knows how many files these stood for, so no limit can be shown to hold.
+  const Tolerance& tolerance = options_->tolerance;
+  if ((tolerance.most_percent && file.ends_archive) ||
+      ((tolerance.most_percent || tolerance.most_files) && lane.loader.was_partial())) {
+    reason.is_fatal = true;
+    reason.cure =
+        "how much is lost with it is unknown, so --max-skipped does not excuse it; make it again or leave it "
+        "out";
+  }
   const bool is_excused = is_empty || options_->tolerance.skips();
   // A file whose header clashes with the others' often has bad records too, and the clash explains them.
   if (!is_excused) lane.tally.add_traits(file.facts, file.input);
@@ -88,6 +97,7 @@ Lane& Job::read() noexcept {
   const std::optional<Arrival> arrival = feed_.next(lane.loader);
   if (!arrival) return lane;
   lane.file = {arrival->input, arrival->weight};
+  lane.file.ends_archive = arrival->ends_archive;
   timer.input = arrival->input;
   ++lane.tally.arrived;
   lane.tally.stored_bytes += lane.loader.stored_size();

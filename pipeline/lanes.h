@@ -24,6 +24,7 @@ struct Flight {
   u64 weight = 1;
   std::string_view bytes{};
   Merger* merger = nullptr;  // null once the later stages have nothing to do with it
+  bool ends_archive = false;
   FileFacts facts{};
   partial::Ledger ledger{};  // if it is a partial merge
 };

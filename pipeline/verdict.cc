@@ -35,7 +35,11 @@ void check_losses(const Tally& tally, const MergeOptions& options, Findings& fin
   const Tolerance& tolerance = options.tolerance;
   const auto bad = static_cast<u64>(
       std::ranges::count_if(tally.skipped, [](const auto& file) { return !file.second.is_empty; }));
-  if (options.product == Product::inspection) return;
+  if (options.product == Product::inspection) {
+    if (tally.expanded_bytes == 0 && !findings.has_errors())
+      findings.error(Message("empty profile file: there is nothing to show"));
+    return;
+  }
   if (findings.has_errors() || (bad > 0 && !tolerance.skips())) {
     findings.error(
         Message("no profile can be merged while an input is bad; nothing was written")
@@ -67,6 +71,7 @@ void check_inputs_agree(const Tally& tally, Findings& findings) {
 void check_options_apply(const MergeOptions& options, std::string_view family, Findings& findings) {
   if (options.product == Product::partial) {
     for (const std::string& option : options.final_options) {
+      if (option == "max-skipped") continue;  // it lets a partial merge skip, and is enforced later
       findings.warn(
           Message("--{} does not act on a partial merge", option).with_cure("give it to the last merge"));
     }

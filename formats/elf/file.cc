@@ -84,12 +84,13 @@ Dwarf* File::debug_info() {
         .with_cure("build it with -g, or give its debug file, by name or through --debug-file-directory");
   }
   dwarf_ = dwarf_begin_elf(elf_, DWARF_C_READ, nullptr);
-  if (dwarf_ != nullptr) return dwarf_;
+  // libdw expands in place what it can, and takes the rest for missing.
   if (has_zstd_debug_info(elf_)) {
     throw Error("the debug info of {} is compressed with zstd, which this libdw cannot read", path_)
         .with_cure("make a copy with `llvm-objcopy --decompress-debug-sections`");
   }
-  throw Error("the debug info of {} cannot be read: {}", path_, dwarf_errmsg(-1));
+  if (dwarf_ == nullptr) throw Error("the debug info of {} cannot be read: {}", path_, dwarf_errmsg(-1));
+  return dwarf_;
 }
 
 }  // namespace profuse::elf

@@ -13,6 +13,14 @@ Frame frame_at(const char* bytes) {
   return {load<u64>(bytes), load<u32>(bytes + 8), load<u32>(bytes + 12), bytes[16] != 0};
 }
 
+// A full schema is filled with zeros where the inputs lacked a field, and those are no minima.
+void forget_filler(Block& block) {
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (!default_schema[i] && block.values[i] != 0) return;
+  }
+  block.known &= default_schema;
+}
+
 class SectionReader {
  public:
   SectionReader(std::string_view file, u64 offset) : file_(file), in_(file_.at(offset, "the heap profile")) {}
@@ -105,6 +113,7 @@ class SectionReader {
       Block block;
       const char* next = in.bytes(block_size_, "an allocation site").data();
       for (const size_t index : stored_fields_) next = block.read(index, next);
+      forget_filler(block);
       sites.allocations[function].add(block);
     }
     for (u64 count = in.read<u64>("the number of call sites"); count > 0; --count) {

@@ -16,6 +16,7 @@ using yaml::required;
 Guid read_guid(yaml::Reader& in) {
   const Place place = in.place();
   const std::string text = in.text();
+  if (text.starts_with("\u00a0")) throw damaged(place, "a no-break space stands before a GUID or a name");
   if (!text.starts_with("0x") && !text.starts_with("0X") && !parse_number(text)) return md5_hash(text);
   const std::optional<Guid> guid =
       parse_number(text) ? std::nullopt : parse_number(std::string_view(text).substr(2), 16);

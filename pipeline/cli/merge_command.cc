@@ -7,6 +7,7 @@
 #include "pipeline/cli/instr_options.h"
 #include "pipeline/cli/run.h"
 #include "pipeline/cli/sample_options.h"
+#include "stages/emit/output.h"
 
 namespace profuse::cli {
 namespace {
@@ -204,9 +205,14 @@ void prepare(const Arguments& named, Request& request) {
   }
 }
 
-void print_input_list(const MergeOptions& options) {
+void print_input_list(const Request& request) {
+  const MergeOptions& options = request.options;
+  std::vector<FileIdentity> outputs;
+  for (const std::string& path :
+       {options.output, request.side.report, request.side.trace, request.side.depfile})
+    Output::add_identity(path, outputs);
   Findings unheard;
-  for (const Input& input : list_files(options.inputs, options.selection, {}, unheard).files)
+  for (const Input& input : list_files(options.inputs, options.selection, outputs, unheard).files)
     fmt::print("{},{}\n", input.weight, input.path);
 }
 
@@ -229,7 +235,7 @@ int merge_command(const Invocation& invocation) {
   }
   if (request.wants_input_list) {
     prepare(*named, request);
-    print_input_list(request.options);
+    print_input_list(request);
     return EXIT_SUCCESS;
   }
   return exit_status(run_job(request.options, request.side, [&] { prepare(*named, request); }));

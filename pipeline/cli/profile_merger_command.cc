@@ -41,6 +41,12 @@ int profile_merger_command(const Invocation& invocation) {
       "keep only functions whose total is above 10 and above this share of all totals (default: keep all)");
   table.value("suffix_elision_policy", "none", check_elision_policy, "names are never changed");
   table.flag("debug_dump", options.sample.wants_listing, "also print the result as text");
+  table.group("Without effect on a merge, in profile_merger too");
+  for (const char* name : {"use_lbr", "logtostderr", "alsologtostderr"})
+    table.flag(name, [](bool /*is_set*/) {}, "");
+  for (const char* name : {"cutoff_percent", "max_ggc_memory"})
+    table.value(name, "N", [](Text /*number*/) {}, "");
+  table.lacks("profile_merger", {"dump_cutoff_percent", "is_llvm"});
 
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage);
   if (!named) return EXIT_SUCCESS;

@@ -15,29 +15,49 @@
 namespace profuse::cli {
 namespace {
 
+namespace fs = std::filesystem;
+
 void add_finding(Report& report, Severity severity, Message message) {
   report.findings.push_back({severity, 1, {{no_input, std::move(message)}}});
   if (severity == Severity::error) report.succeeded = false;
 }
 
-// Tries each side file, so that one that cannot be written is found before the merge.
-void check_side_files(MergeOptions& options, const SideFiles& side) {
-  std::set<std::filesystem::path> taken;
-  const auto claim = [&](const std::string& path) {
-    if (path == "/dev/null" || taken.insert(std::filesystem::absolute(path).lexically_normal()).second)
-      return;
+// Each output needs a place of its own, whatever links lead there.
+void check_outputs_differ(const MergeOptions& options, const SideFiles& side) {
+  std::set<fs::path> taken;
+  for (const std::string& path :
+       {options.writes_output ? options.output : "", side.report, side.trace, side.depfile}) {
+    std::error_code ignored;
+    if (path.empty() || path == "/dev/null") continue;
+    fs::path place = fs::absolute(path);
+    if (fs::is_symlink(place, ignored)) place = place.parent_path() / fs::read_symlink(place, ignored);
+    if (taken.insert(fs::weakly_canonical(place, ignored)).second || ignored) continue;
     throw Error("{}: two outputs cannot go to one place", path == standard_stream ? "standard output" : path);
-  };
-  if (options.writes_output) claim(options.output);
-  for (const std::string& path : {side.report, side.trace, side.depfile}) {
-    if (path.empty()) continue;
-    claim(path);
-    Output::check_writable(path);
-    options.side_outputs.push_back(path);
   }
-  if (!side.depfile.empty() && options.output == standard_stream)
-    throw Error("--depfile needs an output file").with_cure("name one with -o");
+}
+
+// Finds before the merge that a side file cannot be written, or is an input, and then empties its path.
+void check_side_file(std::string& path, MergeOptions& options) {
+  if (path.empty()) return;
+  const std::string wanted = std::exchange(path, "");
+  Output::check_writable(wanted);
+  std::error_code ignored;
+  const auto is_the_same = [&](const Input& input) { return fs::equivalent(input.path, wanted, ignored); };
+  if (fs::is_regular_file(wanted, ignored) && std::ranges::any_of(options.inputs, is_the_same)) {
+    throw Error("{}: this is an input, and would be overwritten", wanted);
+  }
+  options.side_outputs.push_back(path = wanted);
+}
+
+void check_side_files(MergeOptions& options, SideFiles& side) {
+  for (std::string* path : {&side.report, &side.trace, &side.depfile}) check_side_file(*path, options);
+  options.side_outputs.insert(options.side_outputs.end(), side.dependencies.begin(), side.dependencies.end());
   options.wants_timeline = !side.trace.empty();
+  if (side.depfile.empty()) return;
+  if (options.output == standard_stream)
+    throw Error("--depfile needs an output file").with_cure("name one with -o");
+  std::vector<Message> none;
+  depfile_text(options.output, {}, none);
 }
 
 void write_depfile(const MergeOptions& options, const SideFiles& side, Report& report) {
@@ -71,19 +91,19 @@ void write_side_files(const MergeOptions& options, const SideFiles& side, Report
 
 }  // namespace
 
-Report run_job(MergeOptions& options, const SideFiles& side, const std::function<void()>& prepare) {
-  check_side_files(options, side);
+Report run_job(MergeOptions& options, SideFiles& side, const std::function<void()>& prepare) {
+  check_outputs_differ(options, side);
   Report report;
   {
     Progress progress;
-    const Supervisor supervisor(progress, [&](const Message& reason) {
+    const Supervisor supervisor(progress, [path = side.report](const Message& reason) {
       Report failed;
       add_finding(failed, Severity::error, reason);
-      if (!side.report.empty())
-        attempt(failed, [&] { Output(side.report).commit({report_as_json(failed)}); });
+      if (!path.empty()) attempt(failed, [&] { Output(path).commit({report_as_json(failed)}); });
     });
     attempt(report, [&] {
       if (prepare) prepare();
+      check_side_files(options, side);
       report = run_merge(options, make_mergers, &progress);
     });
   }

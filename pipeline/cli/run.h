@@ -18,7 +18,12 @@ struct SideFiles {
 };
 
 // `prepare` finishes the options. If it throws, the job has failed, and the report says why.
-Report run_job(MergeOptions& options, const SideFiles& side = {}, const std::function<void()>& prepare = {});
+Report run_job(MergeOptions& options, SideFiles& side, const std::function<void()>& prepare);
+
+inline Report run_job(MergeOptions& options) {
+  SideFiles none;
+  return run_job(options, none, {});
+}
 
 inline int exit_status(const Report& report) { return report.succeeded ? 0 : 1; }
 

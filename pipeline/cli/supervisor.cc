@@ -38,10 +38,10 @@ Supervisor::Supervisor(const Progress& progress, std::function<void(const Messag
   thread_ = std::thread([this] { watch(); });
 }
 
-// The signals stay blocked: what is left to do is to say how the job went.
 Supervisor::~Supervisor() {
   ::eventfd_write(stop_.number(), 1);
   thread_.join();
+  ::pthread_sigmask(SIG_UNBLOCK, &handled_, nullptr);
 }
 
 void Supervisor::watch() {

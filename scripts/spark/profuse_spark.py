@@ -52,10 +52,10 @@ class Merger:
         print(said, end="", file=sys.stderr)
         return result.stdout
 
-    def list_inputs(self, inputs: Sequence[str]) -> list[bytes]:
-        """As WEIGHT,PATH."""
+    def list_inputs(self, inputs: Sequence[str], outputs: Sequence[str]) -> list[bytes]:
+        """As WEIGHT,PATH. An earlier result in an input directory is left out."""
         choice = self._only(LISTING_OPTIONS | {"include", "exclude"})
-        lines = self._output_of("--dump-input-file-list", *choice, "--", *inputs).splitlines()
+        lines = self._output_of("--dump-input-file-list", *choice, *outputs, "--", *inputs).splitlines()
         return [weight + b"," + os.path.abspath(path) for weight, _, path in (line.partition(b",") for line in lines)]
 
     def leaf(self, lines: Iterable[bytes]) -> list[bytes]:
@@ -70,10 +70,9 @@ class Merger:
             file.flush()
             return self._output_of("--partial", *self._only(LIMITS), file.name, "-", stdin=second)
 
-    def root(self, partial: bytes, output: Path, report: Path | None) -> int:
+    def root(self, partial: bytes, outputs: Sequence[str]) -> int:
         options = self._only(FINAL_OPTIONS | LIMITS | {"discriminators", "failure-mode", "dry-run"})
-        command = [self.program, "merge", *options, f"--output={output}", *([f"--report={report}"] if report else [])]
-        return subprocess.run([*command, "-"], input=partial, check=False).returncode
+        return subprocess.run([self.program, "merge", *options, *outputs, "-"], input=partial, check=False).returncode
 
 
 def main(arguments: list[str]) -> int:
@@ -91,15 +90,16 @@ def main(arguments: list[str]) -> int:
     from pyspark import SparkContext  # type: ignore[import]
 
     merger = Merger(request.profuse, options)
+    outputs = [f"--output={request.output}", *([f"--report={request.report}"] if request.report else [])]
     try:
-        lines = merger.list_inputs(request.inputs)
+        lines = merger.list_inputs(request.inputs, outputs)
     except (OSError, RuntimeError) as error:
         raise SystemExit(str(error)) from error
     with SparkContext(appName="profuse") as spark:
         partial = (
             spark.parallelize(lines, request.partitions).mapPartitions(merger.leaf).treeReduce(merger.join, depth=3)
         )
-    return merger.root(partial, request.output, request.report)
+    return merger.root(partial, outputs)
 
 
 if __name__ == "__main__":

@@ -83,6 +83,10 @@ u64 settle_part(std::vector<Record>& records, u32 version, const EmitOptions& op
   return filtered;
 }
 
+bool has_no_records(const Profile& profile) {
+  return std::ranges::all_of(profile.parts, [](const std::vector<Record>& part) { return part.empty(); });
+}
+
 void drop_sections_that_version_lacks(Settled& settled, Findings& findings) {
   Profile& profile = settled.profile;
   const bool is_text = settled.version == text_version;
@@ -95,6 +99,10 @@ void drop_sections_that_version_lacks(Settled& settled, Findings& findings) {
   const auto drop = [&](const char* what) {
     findings.warn(Message("{} has no place for {}", format, what).about(Topic::loss));
   };
+  if (is_text && !settled.heap.empty() && has_no_records(profile)) {
+    throw Error("a text profile has no place for heap data, and the inputs have nothing else")
+        .with_cure("`profuse show --memory` prints it as YAML");
+  }
   if (is_text && !std::exchange(settled.heap, {}).empty()) drop("heap data, which is dropped");
   if (is_text && (profile.flags & flag::function_entry_only) != 0)
     drop("the flag that only function entries are covered");
@@ -131,6 +139,7 @@ Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, 
   side_by_side(profile.parts.size(), [&](size_t i) {
     filtered += settle_part(profile.parts[i], settled.version, options, findings);
   });
+  if (filtered > 0 && has_no_records(profile)) findings.warn(Message("the filter leaves no function"));
   if (filtered > 0)
     findings.detail(Message("the filter left out {}", plural(filtered, "function")).about(Topic::loss));
   return settled;

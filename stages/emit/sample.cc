@@ -44,6 +44,7 @@ void apply_filter(Profile& profile, const NameFilter& filter, Findings& findings
   const u64 dropped = std::erase_if(profile.functions, [&](const Function& function) {
     return !filter.keeps(text::spell_context(function), function.symbol->hash);
   });
+  if (dropped > 0 && profile.functions.empty()) findings.warn(Message("the filter leaves no function"));
   if (dropped > 0)
     findings.detail(Message("the filter left out {}", plural(dropped, "function")).about(Topic::loss));
 }

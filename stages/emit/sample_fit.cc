@@ -64,6 +64,26 @@ void check_base_names(const Profile& profile, Findings& findings) {
   }
 }
 
+// GCC 16 adds up the functions of one name, and gives the sum to the last of their files.
+void check_shared_names(const Profile& profile, Findings& findings) {
+  std::map<std::string_view, std::set<std::string_view>> files_by_name;
+  for (const Function& function : profile.functions)
+    files_by_name[function.symbol->name].insert(function.symbol->file);
+  for (const auto& [name, files] : files_by_name) {
+    if (files.size() < 2) continue;
+    if (files.begin()->empty()) {
+      findings.warn_once(
+          Message("{} has a source file in only some inputs, so it is written twice, and GCC 16 loses some "
+                  "of its profile",
+                  name)
+              .with_cure("write the inputs that have files as version 2 first, and merge that"));
+    } else {
+      findings.detail(
+          Message("{} is in several source files, and GCC 16 uses its profile only for the last", name));
+    }
+  }
+}
+
 void check_hashed_names(Encoding encoding, Profile& profile, Findings& findings) {
   if ((profile.traits & trait::hashed_names) == 0) return;
   const u64 hashed = edit_each(profile, [](Function& function) {
@@ -107,7 +127,7 @@ void drop_extensions(Encoding encoding, Profile& profile, bool keeps_vtables, Fi
   if (encoding == Encoding::extbinary) return;
   if (!profile.symbol_list.empty())
     report_loss(encoding, "symbol list", plural(profile.symbol_list.size(), "name"), findings);
-  if ((profile.traits & trait::flow_sensitive) != 0 && !is_gcov(encoding)) {
+  if ((profile.traits & trait::flow_sensitive) != 0) {
     report_loss(encoding, "mark of flow-sensitive discriminators", "the mark", findings,
                 "give --profile-isfs to whatever reads it");
   }
@@ -147,7 +167,9 @@ void fit_to(Encoding encoding, Profile& profile, bool keeps_vtables, Findings& f
   check_hashed_names(encoding, profile, findings);
   drop_extensions(encoding, profile, keeps_vtables, findings);
   drop_wide_locations(encoding, profile, findings);
-  if (encoding == Encoding::gcov_3) check_base_names(profile, findings);
+  if (encoding != Encoding::gcov_3) return;
+  check_base_names(profile, findings);
+  check_shared_names(profile, findings);
 }
 
 }  // namespace profuse::sample

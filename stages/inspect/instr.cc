@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "formats/common/text.h"
 #include "formats/memprof/yaml.h"
 
 namespace profuse::instr {
@@ -104,6 +105,13 @@ void AsStored::add(const DecodedFile& file, const RecordList& list, std::span<co
   if (file.payload) all = file.payload->records;
   if (file.is_listed) all = records_of(list, file.placements, known);
   for (const Run& run : file.raw.runs) std::ranges::move(records_of(run), std::back_inserter(all));
+  if (file.is_listed && list.version == 0) {
+    for (std::string_view rest = file.bytes; !rest.empty();) {
+      const std::string_view line = take_line(rest);
+      if (const size_t colon = line.rfind(':'); colon != std::string_view::npos)
+        targets.emplace(line.substr(0, colon));
+    }
+  }
   std::set<std::string_view> listed;
   for (const memprof::Dump& dump : file.dumps) {
     raw_heap_version = std::max(raw_heap_version, dump.version);
@@ -117,6 +125,7 @@ void AsStored::add(const DecodedFile& file, const RecordList& list, std::span<co
 
 void AsStored::add(AsStored other) {
   records.merge(other.records);
+  targets.merge(other.targets);
   raw_heap_version = std::max(raw_heap_version, other.raw_heap_version);
   for (auto& [input, list] : other.segments) {
     for (memprof::Segment& segment : list) segment.build_id = *build_ids.emplace(segment.build_id).first;

@@ -18,6 +18,7 @@ struct AsStored {
   std::map<InputIndex, std::vector<Record>> records;  // in each file's own order, as are their values
   std::map<InputIndex, std::vector<memprof::Segment>> segments;  // of raw heap dumps, each build id once
   std::set<std::string> build_ids;                               // which the segments point into
+  std::set<std::string> targets;                                 // that a text profile names
   u64 raw_heap_version = 0;
 };
 

@@ -37,6 +37,7 @@ class Lister {
           records_.push_back(&record);
       }
     }
+    for (const std::string& name : stored.targets) names_.emplace(md5_hash(name), name);
     for (const std::string& name : inputs.vtable_names) names_.emplace(md5_hash(name), name);
   }
 

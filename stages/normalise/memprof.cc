@@ -96,7 +96,9 @@ u32 KnownStacks::find_or_learn(const RawContext& context, AddressSpace& space) {
   space.for_each_address(context, [&](Module& module, u64 address) {
     const Chain& chain = module.chain_at(address);
     if (!chain.frames.empty()) known.chains.push_back(&chain);
-    if (chain.is_thin) known.thin_module = &module;
+    // A function that the compiler made up has no line either, but then nothing is inlined into it without
+    // one.
+    if (chain.is_thin && chain.frames.size() > 1) known.thin_module = &module;
   });
   memory_ += 2 * (sizeof(Known) + sizeof(key_) + key_.size() * sizeof(u64));
   stacks_.push_back(std::move(known));
@@ -120,9 +122,12 @@ std::vector<Sighting> KnownStacks::read(std::span<const Dump> dumps, std::vector
     throw Error("the debug info has no function for any address in the dump's stacks")
         .with_cure("build with -gmlt -fdebug-info-for-profiling, or with -g");
   }
-  if (thin_module != nullptr) {
+  const auto has_lines = [&](const Sighting& sighting) {
+    return !std::ranges::all_of(stacks_[sighting.stack].chains, &Chain::is_thin);
+  };
+  if (thin_module != nullptr || std::ranges::none_of(seen, has_lines)) {
     warnings.push_back(Message("the debug info of {} is too thin: a compiler will not match these stacks",
-                               thin_module->path())
+                               thin_module != nullptr ? thin_module->path() : "the program")
                            .with_cure("build with -fdebug-info-for-profiling as well as -gmlt, or with -g"));
   }
   return seen;

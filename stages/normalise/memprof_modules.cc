@@ -21,11 +21,8 @@ Chain chain_of(const std::vector<elf::SourceFrame>& frames) {
         {md5_hash(chain.names.back()), frame.line - frame.function_line, frame.column, true});
   }
   chain.frames.back().is_inline = false;
-  chain.is_thin = std::ranges::all_of(frames,
-                                      [](const elf::SourceFrame& frame) {
-                                        return frame.function_line == 0 && frame.line != 0;
-                                      }) &&
-                  frames.size() > 1;
+  chain.is_thin =
+      std::ranges::all_of(frames, [](const elf::SourceFrame& frame) { return frame.function_line == 0; });
   return chain;
 }
 

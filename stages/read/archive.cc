@@ -78,6 +78,8 @@ void Archive::open() {
     return;
   }
   archive_read_support_format_tar(handle_);
+  // Otherwise a block of zeros ends the archive, and whatever follows is lost in silence.
+  archive_read_set_format_option(handle_, "tar", "read_concatenated_archives", "1");
   archive_read_support_format_zip_streamable(handle_);
   block_.resize(block_size);
   const auto supply = [](archive* /*handle*/, void* data, const void** bytes) -> la_ssize_t {
@@ -122,8 +124,10 @@ Error Archive::failure(int status) {
 
 void Archive::finish() {
   const bool is_tar = (archive_format(handle_) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
-  const bool has_end_marker = archive_filter_bytes(handle_, 0) > archive_read_header_position(handle_);
-  if (is_tar && !has_end_marker) throw archive_cut_short();
+  // More zeros than any record's padding stand where members should.
+  constexpr la_int64_t most_zeros = 1 << 20;
+  const la_int64_t zeros = archive_filter_bytes(handle_, 0) - archive_read_header_position(handle_);
+  if (is_tar && (zeros == 0 || zeros > most_zeros)) throw archive_cut_short();
   if (!expanded_) return;
   const Error fault = failure(ARCHIVE_FATAL);
   if (stream_fault_) throw Error(fault.message());

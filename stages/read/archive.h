@@ -33,6 +33,7 @@ class Archive {
 
   // Of the member that next() named. After an Error there may be more members.
   void read(const SizeLimit& limit, Buffer& out);
+  [[nodiscard]] bool is_over() const { return is_over_; }
   [[nodiscard]] u64 stated_size() const { return stated_size_; }
 
  private:

@@ -57,6 +57,7 @@ std::optional<Arrival> Feed::next(Loader& loader) {
       has_arrived = open_next(*source, loader, arrival, member);
     } catch (...) {
       arrival.fault = message_of_current_exception();
+      arrival.ends_archive = source->archive && source->archive->is_over();
     }
     give_back(std::move(*source), std::move(member));
     if (!has_arrived) {

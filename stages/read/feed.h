@@ -29,6 +29,7 @@ struct Arrival {
   u64 weight = 1;
   Loaded loaded{};
   std::optional<Message> fault{};
+  bool ends_archive = false;  // the fault took the members that were still to come
 };
 
 // Safe to use from any thread. An archive is read by one thread at a time, and its members are decoded by

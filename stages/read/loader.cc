@@ -157,6 +157,10 @@ u64 Loader::expanded_size() const {
   return std::max<u64>({stored_size(), expanded_.size(), stated <= limit_.bytes() ? stated : 0});
 }
 
+bool Loader::was_partial() const {
+  return partial::looks_like(stored_.view()) || partial::looks_like(expanded_.view());
+}
+
 void Loader::trim() {
   if (lease_ && lease_->has_borrowed()) free_buffers();
 }

@@ -39,6 +39,7 @@ class Loader {
   // Of the last file, even if it was bad. The second is then the best guess.
   [[nodiscard]] u64 stored_size() const { return std::max<u64>(stored_.size(), size_on_disk_); }
   [[nodiscard]] u64 expanded_size() const;
+  [[nodiscard]] bool was_partial() const;
 
   // Forgets the last file.
   void reset();

@@ -78,7 +78,7 @@ TEST_CASE("every field has a rule that order cannot change") {
        3},
       one_site(
           "AllocCount: 1, MinSize: 4, MaxSize: 5, AllocTimestamp: 7, DeallocTimestamp: 9, NumMigratedCpu: 1"),
-      one_site("AllocCount: 1")};
+      merge_files({one_site("AllocCount: 1")}, writing(3)).output};
   const std::map<std::string_view, u64> expected = {{"AllocCount", 8},       {"MinSize", 4},
                                                     {"MaxSize", 9},          {"AllocTimestamp", 5},
                                                     {"DeallocTimestamp", 9}, {"NumMigratedCpu", 4}};

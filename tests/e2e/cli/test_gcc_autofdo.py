@@ -178,3 +178,8 @@ def test_public_samples_double():
             key: count * (1 if key[-1] == "timestamp" else 2) for key, count in read(path).counts.items()
         }
     assert merged(folder / "toy-v2-word-strings.afdo").version == 2
+
+
+def test_a_function_with_a_file_in_only_some_inputs_is_called_out():
+    inputs = write("new", 3, {("f@t.c", (1, 0)): 1}), write("old", 2, {("f", (1, 0)): 1})
+    assert "f has a source file in only some inputs" in merge("--gcov-version=3", *inputs).stderr

@@ -203,3 +203,33 @@ def test_a_final_option_on_a_partial_merge_is_called_out():
         "--sparse does not act on a partial merge" in result.stderr
         and result.stdout == merge("--partial", *paths).stdout
     )
+
+
+def test_a_loss_of_unknown_size_passes_no_limit():
+    generate("fdata", files=200, functions=2)
+    Path("partial").write_bytes(merge("--partial", "profiles").stdout[:-9])
+    Path("archive").write_bytes(pack("tar.gz", {"a": os.urandom(9000)})[:5000])
+    for limit, name in (("9", "partial"), ("90%", "partial"), ("90%", "archive")):
+        assert "is unknown" in refusal(f"--max-skipped={limit}", "profiles", name)
+
+
+def test_zeros_do_not_end_a_tar_file_early():
+    one = pack("tar", {"a": b"1 f 0 1 g 0 0 1\n", "b": b"1 f 0 1 g 0 0 1\n"})
+    assert merge("-", input=one + one).stdout == b"1 f 0 1 g 0 0 4\n"
+    assert "archive" in refusal("-", input=one[:1024] + bytes(512) + one[1536:])
+    assert "truncated" in refusal("-", input=one[:1024] + bytes(2 << 20))
+
+
+def test_a_report_never_takes_the_place_of_a_profile():
+    (path,) = generate("raw10", files=1)
+    before = path.read_bytes()
+    os.symlink("out", "link")
+    assert "one place" in refusal("-o", "out", "--report=link", path)
+    assert "is an input" in refusal("-o", "out", f"--report={path}", path) and path.read_bytes() == before
+    assert report_of("--trace=nowhere/trace", path, status=1)[0]["status"] == "failed"
+
+
+def test_the_list_of_inputs_leaves_out_an_earlier_result():
+    (path,) = generate("raw10", files=1)
+    merge("-o", "profiles/out", "profiles")
+    assert merge("--dump-input-file-list", "-o", "profiles/out", "profiles").stdout.decode() == f"1,{path}\n"

@@ -95,3 +95,13 @@ def test_a_shown_heap_profile_is_an_input():
     profuse("show", "--memory", "-o", "shown", "indexed")
     assert merge(*options, "shown").stdout == Path("indexed").read_bytes()
     assert "clang and llvm-cov 21 or later" in profuse("show", "indexed")
+
+
+def test_a_text_profile_shows_targets_that_have_no_record():
+    Path("text").write_text(":ir\nf\n1\n1\n1\n1\n0\n1\n1\nelsewhere:7\n")
+    assert "[  0, elsewhere,          7 ]" in profuse("show", "--all-functions", "--ic-targets", "text")
+
+
+def test_an_empty_file_is_no_profile():
+    Path("empty").touch()
+    assert "nothing to show" in run(PROFUSE, "show", "empty", status=1).stderr

@@ -76,3 +76,13 @@ def test_a_path_that_cannot_be_spelt_is_always_out_of_date():
     generate("raw10", "day=1")
     assert "rebuilt every time" in merge("--depfile=out.d", "-o", "out", "day=1").stderr
     assert Path("out.d").read_text() == "out: \\\n  profuse-always-out-of-date\nprofuse-always-out-of-date:\n"
+
+
+def test_options_arrive_as_written_and_the_output_may_lie_among_the_inputs():
+    Path("runs").mkdir()
+    Path("runs/one").write_text("f.x:1:1\n 1: 1\nfax:1:1\n 1: 1\nf.xy:1:1\n 1: 1\n")
+    rule = "$(call profuse_merge,runs/sum,runs,--function=^f\\.x$$ --text)"
+    Path("Makefile").write_text(f"include {ROOT}/scripts/make/profuse.mk\n{rule}\n")
+    make()
+    make("--question")
+    assert Path("runs/sum").read_text() == "f.x:1:1\n 1: 1\n"

@@ -30,7 +30,7 @@ def test_the_deb():
     assert [path.name for path in Path("root/usr/bin").iterdir()] == ["profuse"]
     assert b"--max-skipped" in run(tool("man"), "-l", "root/usr/share/man/man1/profuse.1", env={"LC_ALL": "C"}).stdout
 
-    bash = 'source "$0"; COMP_WORDS=(profuse merge --spa); COMP_CWORD=2; _profuse root/usr/bin/profuse; echo "${COMPREPLY[@]}"'
+    bash = "source $0; COMP_WORDS=(profuse merge --spa); COMP_CWORD=2; _profuse root/usr/bin/profuse; echo $COMPREPLY"
     assert run("bash", "-c", bash, "root/usr/share/bash-completion/completions/profuse").stdout == b"--sparse\n"
     zsh = 'compadd() { print -l -- "$@" }; words=(root/usr/bin/profuse diff -); CURRENT=3; source $0'
     assert (

@@ -192,6 +192,11 @@ def test_frames_in_a_library_are_kept_when_it_is_given():
 def test_poor_debug_info_is_named():
     build(debug=["-gmlt"])
     assert "too thin" in merge("--profiled-binary=app", heap_dump()).stderr
+    build("-fno-inline", debug=["-gmlt"])
+    assert "too thin" in merge("--failure-mode=warn", "--profiled-binary=app", heap_dump()).stderr
+    build("-g")
+    run(tool("llvm-objcopy-22"), "--compress-debug-sections=zstd", "app")
+    assert "compressed with zstd" in refusal("--profiled-binary=app", heap_dump())
     build("-g", "-gsplit-dwarf")
     for path in Path().glob("*.dwo"):
         path.unlink()
