@@ -52,13 +52,14 @@ void RecordReader::read_names(Reader& in, u64 flags) {
     limits_->check_name(name.substr(1), place);
     out_->symbols.push_back(llvm_symbol(name.substr(0, name.size() - 1)));
   }
+  has_empty_name_ = std::ranges::count(std::span(out_->symbols).subspan(first_name_), Symbol{}) > 0;
 }
 
 u32 RecordReader::read_symbol(Reader& in) const {
   const Place place = in.place();
   const size_t symbol = first_name_ + read_index(in, names_, "name");
-  const Symbol& found = out_->symbols[symbol];
-  if (found.name.empty() && found.hash == 0) throw damaged(place, "this refers to an empty name");
+  if (has_empty_name_ && out_->symbols[symbol] == Symbol{})
+    throw damaged(place, "this refers to an empty name");
   return static_cast<u32>(symbol);
 }
 

@@ -41,6 +41,7 @@ class RecordReader {
   Records* out_;
   size_t first_name_ = 1;
   size_t names_ = 0;
+  bool has_empty_name_ = false;
   std::vector<Context> contexts_;
   std::vector<std::pair<u64, size_t>> functions_;  // each one's index in the file, and its record
   absl::flat_hash_map<BodyKey, size_t> bodies_;    // made only if there is metadata

@@ -119,6 +119,7 @@ class GcovReader {
     }
     for (u32 i = 0; i < count; ++i) {
       Symbol& symbol = out_->symbols.emplace_back(Symbol{read_string(unit, "a name")});
+      if (symbol.name.empty()) empty_names_end_ = i + 1;
       if (!is_version_3()) continue;
       const Place place = in_.place();
       const u32 file = in_.read<u32>("a name's file index");
@@ -137,7 +138,7 @@ class GcovReader {
     if (index >= names) {
       throw damaged(in_.place_of(field), "name index {} is out of range: there are {} names", index, names);
     }
-    if (out_->symbols[index + 1].name.empty()) {
+    if (index < empty_names_end_ && out_->symbols[index + 1].name.empty()) {
       throw damaged(in_.place_of(field), "name index {} is the empty name, to which nothing may refer",
                     index);
     }
@@ -207,6 +208,7 @@ class GcovReader {
   Reader in_;
   const Limits* limits_;
   Records* out_;
+  u64 empty_names_end_ = 0;  // so that most references need not look their names up
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <iterator>
 
-#include "formats/common/prefetch.h"
 #include "stages/merge/sample_tree.h"
 
 namespace profuse::sample {
@@ -81,17 +80,6 @@ struct Adder {
   size_t allocated = 0;
 };
 
-void prefetch_lists(const Body& body, size_t depth) {
-  constexpr size_t most_callees = 8;
-  if (depth == 0) {
-    prefetch(body.counts.data(), body.counts.size() * sizeof(Count));
-    prefetch(body.callees.data(), body.callees.size() * sizeof(Body));
-    return;
-  }
-  for (size_t i = 0; i < std::min(body.callees.size(), most_callees); ++i)
-    prefetch_lists(body.callees[i], depth - 1);
-}
-
 FunctionKey key_of(const Function& function) {
   return {function.symbol, function.checksum, function.callers};
 }
@@ -115,7 +103,7 @@ std::vector<Function> take_all(FunctionMap& map) {
 }  // namespace
 
 void FunctionSums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
-  std::vector<std::pair<Function*, size_t>> sums;  // with the first record of each
+  Adder adder{&records, symbols, weight};
   for (size_t i = 0; i < records.records.size();) {
     const Heading& heading = records.headings[records.records[i].index];
     std::vector<Caller> callers;
@@ -132,15 +120,7 @@ void FunctionSums::add(const Records& records, std::span<const Symbol* const> sy
     }
     sum.head.add(heading.head, weight);
     sum.timestamp = earliest(sum.timestamp, heading.timestamp);
-    sums.emplace_back(&sum, std::exchange(i, heading.end));
-  }
-  // A tree's lists lie far apart, so each level is fetched one function before the level below it.
-  Adder adder{&records, symbols, weight};
-  for (size_t i = 0; i < sums.size(); ++i) {
-    for (size_t depth = 0; depth < 4; ++depth) {
-      if (i + 4 - depth < sums.size()) prefetch_lists(*sums[i + 4 - depth].first, depth);
-    }
-    adder.add_body(*sums[i].first, sums[i].second);
+    i = adder.add_body(sum, i);
   }
   memory_ += adder.allocated;
 }

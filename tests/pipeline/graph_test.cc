@@ -109,7 +109,7 @@ TEST_CASE("bad files fail the run, and are reported in input order whatever the 
   const FindingGroup& group = outcome.report.findings.front();
   CHECK(group.count == 10);
   Counts inputs;
-  for (const Finding& finding : group.examples) inputs.push_back(finding.input);
+  for (const Finding& finding : group.examples) inputs.push_back(file_of(finding.input));
   CHECK(inputs == Counts{3, 7, 11, 15, 19});
 }
 
@@ -121,7 +121,7 @@ TEST_CASE("kinds whose counters mean different things are refused, naming a file
     CHECK_FALSE(outcome.report.succeeded);
     CHECK(outcome.said == Has("cannot mix"));
     CHECK(outcome.report.findings.at(0).examples.at(0).input == 0);
-    CHECK(outcome.report.findings.at(0).examples.at(0).other_input == 2);
+    CHECK(outcome.report.findings.at(0).examples.at(0).other_input == input_index(2));
     CHECK_FALSE(merge_files({of_kind(flag::ir) + of_kind(other)}).report.succeeded);
   }
   CHECK(merge_files({of_kind(flag::ir), of_kind(flag::ir | flag::context_sensitive)}).report.succeeded);

@@ -35,6 +35,15 @@ profile_merge(
 )
 """
 
+# All that local_path_override needs of Bazel's own tools, which would otherwise be downloaded.
+LOCAL_REPOSITORY = """
+def _impl(ctx):
+    for entry in ctx.workspace_root.get_child(ctx.attr.path).readdir():
+        ctx.symlink(entry, entry.basename)
+
+local_repository = repository_rule(implementation = _impl, attrs = {"path": attr.string()}, local = True)
+"""
+
 AS_TREE = """
 def _impl(ctx):
     tree = ctx.actions.declare_directory(ctx.label.name)
@@ -51,6 +60,10 @@ def set_up_workspace(top):
     shutil.copy(PROFUSE, "profuse/bin")
     Path("stubs/bazel_tools").mkdir(parents=True)
     Path("stubs/bazel_tools/MODULE.bazel").write_text('module(name = "bazel_tools")\n')
+    rules = Path("stubs/bazel_tools/tools/build_defs/repo")
+    rules.mkdir(parents=True)
+    (rules / "BUILD").touch()
+    (rules / "local.bzl").write_text(LOCAL_REPOSITORY)
     Path(".bazelignore").write_text("stubs\n")
     (top / "empty").mkdir()
     Path(".bazelrc").write_text(OFFLINE.format(empty=top / "empty", cache=top / "cache"))

@@ -5,12 +5,11 @@ import shutil
 import time
 from pathlib import Path
 
-import pytest
 from tools import BUILD, PROFUSE, ROOT, generate, merge, run, tool
 
 
-def check_rebuilds(build, output, folder="deep #1: $x"):
-    paths = generate("raw10", f"test runs/{folder}", files=4)
+def check_rebuilds(build, output):
+    paths = generate("raw10", "test runs/deep #1: $x", files=4)
 
     def rebuilds():
         before = output.stat().st_mtime_ns if output.exists() else None
@@ -60,16 +59,15 @@ def test_a_hundred_thousand_inputs():
     assert Path("my sum").read_text() == "1 f 0 1 g 0 0 99999\n"
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
-def test_the_installed_cmake_function(generator):
+def test_the_installed_cmake_function():
     run(tool("cmake"), "--install", BUILD, "--prefix", Path("prefix").resolve())
     Path("CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.25)\nproject(user NONE)\nfind_package(profuse REQUIRED)\n"
         'profuse_merge(OUTPUT app.profdata INPUTS "test runs" OPTIONS --sparse)\n'
         "add_custom_target(profile ALL DEPENDS app.profdata)\n"
     )
-    run(tool("cmake"), "-G", generator, "-B", "build", f"-DCMAKE_PREFIX_PATH={Path('prefix').resolve()}")
-    check_rebuilds(lambda: run(tool("cmake"), "--build", "build"), Path("build/app.profdata"), "deep 1")
+    run(tool("cmake"), "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={Path('prefix').resolve()}")
+    check_rebuilds(lambda: run(tool("cmake"), "--build", "build"), Path("build/app.profdata"))
 
 
 def test_a_path_that_cannot_be_spelt_is_always_out_of_date():

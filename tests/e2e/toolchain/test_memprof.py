@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from benchmark import memprof
 from benchmark.memprof import ALLOC_COUNT, TOTAL_SIZE
-from tools import PROGRAMS, PROFUSE, build_id_of, dump, indexed_version, merge, refusal, run, text_of, tool
+from tools import PROGRAMS, PROFUSE, build_id_of, dump, indexed_version, merge, profile_of, refusal, run, tool
 
 DEBUG = ["-gmlt", "-fdebug-info-for-profiling"]
 FRAMES = ["-O2", "-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer", "-fno-optimize-sibling-calls"]
@@ -193,7 +193,7 @@ def test_poor_debug_info_is_named():
     build(debug=["-gmlt"])
     assert "too thin" in merge("--profiled-binary=app", heap_dump()).stderr
     build("-fno-inline", debug=["-gmlt"])
-    assert "too thin" in merge("--failure-mode=warn", "--profiled-binary=app", heap_dump()).stderr
+    assert "-fdebug-info-for-profiling" in refusal("--profiled-binary=app", heap_dump())
     build("-g")
     run(tool("llvm-objcopy-22"), "--compress-debug-sections=zstd", "app")
     assert "compressed with zstd" in refusal("--profiled-binary=app", heap_dump())
@@ -209,7 +209,7 @@ def test_counters_and_heap_data_share_a_file():
     counters = dump("counting", "counters.profraw", 10)
     assert ours("--profiled-binary=app", heap_dump(), counters) == ours("--profiled-binary=app", "dump")
     merge("--profiled-binary=app", "-o", "both", "dump", counters)
-    assert text_of("both") == text_of(counters)
+    assert profile_of("both") == profile_of(counters)
     assert merge("both").stdout == Path("both").read_bytes()
 
 
