@@ -8,8 +8,8 @@ from pathlib import Path
 from tools import BUILD, PROFUSE, ROOT, generate, merge, run, tool
 
 
-def check_rebuilds(build, output):
-    paths = generate("raw10", "test runs/deep #1: $x", files=4)
+def check_rebuilds(build, output, folder="deep #1: $x"):
+    paths = generate("raw10", f"test runs/{folder}", files=4)
 
     def rebuilds():
         before = output.stat().st_mtime_ns if output.exists() else None
@@ -67,7 +67,8 @@ def test_the_installed_cmake_function():
         "add_custom_target(profile ALL DEPENDS app.profdata)\n"
     )
     run(tool("cmake"), "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={Path('prefix').resolve()}")
-    check_rebuilds(lambda: run(tool("cmake"), "--build", "build"), Path("build/app.profdata"))
+    # CMake rewrites the depfile, and keeps the escapes of spaces only.
+    check_rebuilds(lambda: run(tool("cmake"), "--build", "build"), Path("build/app.profdata"), "deep 1")
 
 
 def test_a_path_that_cannot_be_spelt_is_always_out_of_date():
