@@ -15,7 +15,7 @@ void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Find
             .with_cure("find out why they are bad, or raise the limit"));
   };
   const u64 files = ledger.skipped.size();
-  if (files > tolerance.most_files.value_or(saturated))
+  if (tolerance.most_files && files > *tolerance.most_files)
     exceeded(plural(files, "file"), std::to_string(*tolerance.most_files));
   if (!tolerance.most_percent) return;
   u64 bytes = 0;

@@ -75,7 +75,10 @@ class SectionReader {
     take_flags(type, flags);
     if (bytes.empty() || type == section::offsets || type == section::summary) return;
     Reader in = file_.within(bytes, known->name);
-    if ((flags & flag::compressed) == 0) return read_contents(type, flags, in);
+    if ((flags & flag::compressed) == 0) {
+      read_contents(type, flags, in);
+      return;
+    }
 
     const Place start = in.place();
     const u64 size = in.uleb128("a section's size");
@@ -152,8 +155,11 @@ void read(std::string_view bytes, const Limits& limits, Records& out) {
         .with_cure(cure_for_novelty);
   }
   out.encoding = magic == raw_magic ? Encoding::raw_binary : Encoding::extbinary;
-  if (magic == raw_magic) return read_raw(in, limits, out);
-  SectionReader(bytes, limits, out).read(in);
+  if (magic == raw_magic) {
+    read_raw(in, limits, out);
+  } else {
+    SectionReader(bytes, limits, out).read(in);
+  }
 }
 
 }  // namespace profuse::sample::binary

@@ -45,7 +45,7 @@ void skip_spaces(std::string_view& text) {
 bool take_named_count(std::string_view& text, std::string_view& name, u64& count) {
   for (size_t colon = text.find(':', 1); colon != std::string_view::npos; colon = text.find(':', colon + 1)) {
     std::string_view rest = text.substr(colon + 1);
-    if (!take_number(rest, count) || !(rest.empty() || rest.front() == ' ')) continue;
+    if (!take_number(rest, count) || (!rest.empty() && rest.front() != ' ')) continue;
     name = text.substr(0, colon);
     skip_spaces(text = rest);
     return true;
@@ -150,7 +150,7 @@ class TextReader {
       read_named_counts(text.substr(vtables.size()), *location, Kind::vtable);
     } else if (const std::optional<u64> total = take_last_number(text);
                total && !text.empty() &&
-               !(is_digit(text.front()) && text.find(' ') != std::string_view::npos)) {
+               (!is_digit(text.front()) || text.find(' ') == std::string_view::npos)) {
       limits_->check_nesting(open_.size(), {});
       open_.push_back(out_->open(*location, add_symbol(text), *total));
     } else {

@@ -43,6 +43,7 @@ std::optional<Inspected> inspect(const std::string& path, MergeOptions options) 
   if (!report.succeeded) return std::nullopt;
 
   std::vector<std::string> formats;
+  formats.reserve(report.tally.ledger.formats.size());
   for (const auto& [format, files] : report.tally.ledger.formats) formats.push_back(format);
   Inspected inspected{path, fmt::to_string(fmt::join(formats, ", ")), "", std::move(report.inspection)};
   if (report.tally.partials > 0)

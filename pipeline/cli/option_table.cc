@@ -37,6 +37,17 @@ const po::option_description* find(const po::options_description& options, const
   return options.find_nothrow(name.size() == 1 ? "-" + name : name, false);
 }
 
+bool is_negated_flag(const po::options_description& options, const std::string& word) {
+  const po::option_description* flag =
+      word.starts_with("no") ? options.find_nothrow(word.substr(2), false) : nullptr;
+  return flag != nullptr && flag->long_name() == word.substr(2) && flag->semantic()->max_tokens() == 0;
+}
+
+// Null if there is no such option.
+const po::option_description* find_spelt(const po::options_description& options, const std::string& name) {
+  return name.empty() || name.front() == '-' ? nullptr : find(options, name);
+}
+
 [[noreturn]] void fail_unknown(const po::options_description& options, const std::string& argument,
                                const std::string& name) {
   std::string cure = "--help lists the options; put -- before a file whose name starts with a dash";
@@ -154,14 +165,10 @@ Arguments OptionTable::parse(const Arguments& arguments) {
     const size_t name_start = argument[1] == '-' ? 2 : 1;
     const size_t equals = argument.find('=');
     const std::string name = argument.substr(name_start, equals - name_start);
-    const po::option_description* option =
-        name.empty() || name.front() == '-' ? nullptr : find(options, name);
-    if (option == nullptr && accepts_no_prefix_ && name.starts_with("no") && equals == std::string::npos) {
-      if (const auto* flag = find(options, name.substr(2));
-          flag != nullptr && flag->semantic()->max_tokens() == 0) {
-        parsed.options.emplace_back(flag->long_name(), std::vector<std::string>{"false"});
-        continue;
-      }
+    const po::option_description* option = find_spelt(options, name);
+    if (option == nullptr && accepts_no_prefix_ && is_negated_flag(options, argument.substr(name_start))) {
+      parsed.options.emplace_back(name.substr(2), std::vector<std::string>{"false"});
+      continue;
     }
     if (std::ranges::find(lacking_names_, name) != lacking_names_.end()) {
       throw Error("profuse does not support {}'s --{}", lacking_tool_, name)

@@ -38,39 +38,35 @@ void Sums::add(const Profile& profile, u64 weight) {
       [&](auto& shard, size_t i) { shard[profile.stacks[i].first].add(profile.stacks[i].second, weight); });
 }
 
-// An allocation goes into the record of each function at its innermost address. Every other frame is a call
-// site of its function, and that function's record gets the whole chain of the frame's address.
-void Sums::flush() {
-  std::vector<size_t> used;
-  absl::flat_hash_map<const Chain*, bool> is_ever_caller;
-  for (size_t i = 0; i < blocks_.size(); ++i) {
-    if (blocks_[i].known.none()) continue;  // learnt from a file that turned out bad
-    used.push_back(i);
-    is_ever_caller.try_emplace(known[i].front(), false);
-    for (const Chain* chain : known[i].subspan(1)) is_ever_caller[chain] = true;
+// An allocation goes into the record of each function at its innermost address.
+void Sums::flush_allocations(std::span<const size_t> used) {
+  std::vector<Stack> stacks(used.size());
+  for (size_t i = 0; i < used.size(); ++i) {
+    for (const Chain* chain : known[used[i]])
+      stacks[i].insert(stacks[i].end(), chain->frames.begin(), chain->frames.end());
   }
+  shards_->add_batch(
+      stacks.size(), [&](size_t i) { return absl::HashOf(stacks[i]); },
+      [&](auto& shard, size_t i) {
+        Sites& sites = shard[stacks[i]];
+        std::set<Guid> functions;
+        for (const Frame& frame : known[used[i]].front()->frames) functions.insert(frame.function);
+        for (const Guid function : functions) sites.allocations[function].add(blocks_[used[i]]);
+      });
+}
 
+// Every frame but an allocation's is a call site of its function, and that function's record gets the whole
+// chain of the frame's address.
+void Sums::flush_calls(std::span<const size_t> used) {
+  absl::flat_hash_map<const Chain*, bool> is_ever_caller;
+  for (const size_t stack : used) {
+    is_ever_caller.try_emplace(known[stack].front(), false);
+    for (const Chain* chain : known[stack].subspan(1)) is_ever_caller[chain] = true;
+  }
   for (const auto& [chain, is_caller] : is_ever_caller) {
     for (size_t i = 0; is_for_show_ && i < chain->names.size(); ++i)
       extras.names.emplace(chain->frames[i].function, chain->names[i]);
   }
-
-  constexpr size_t stacks_in_a_batch = 1024;
-  in_batches(used.size(), stacks_in_a_batch, [&](size_t first, size_t last) {
-    std::vector<Stack> stacks(last - first);
-    for (size_t i = 0; i < stacks.size(); ++i) {
-      for (const Chain* chain : known[used[first + i]])
-        stacks[i].insert(stacks[i].end(), chain->frames.begin(), chain->frames.end());
-    }
-    shards_->add_batch(
-        stacks.size(), [&](size_t i) { return absl::HashOf(stacks[i]); },
-        [&](auto& shard, size_t i) {
-          Sites& sites = shard[stacks[i]];
-          std::set<Guid> functions;
-          for (const Frame& frame : known[used[first + i]].front()->frames) functions.insert(frame.function);
-          for (const Guid function : functions) sites.allocations[function].add(blocks_[used[first + i]]);
-        });
-  });
 
   std::vector<std::pair<const Chain*, bool>> chains(is_ever_caller.begin(), is_ever_caller.end());
   std::erase_if(chains, [](const auto& chain) { return !chain.second && chain.first->frames.size() == 1; });
@@ -82,6 +78,18 @@ void Sums::flush() {
         for (const Frame& frame : std::span(chain->frames).subspan(is_caller ? 0 : 1))
           sites.calls[frame.function];
       });
+}
+
+void Sums::flush() {
+  std::vector<size_t> used;
+  for (size_t i = 0; i < blocks_.size(); ++i) {
+    if (blocks_[i].known.any()) used.push_back(i);  // the others were learnt from a file that turned out bad
+  }
+  constexpr size_t stacks_in_a_batch = 1024;
+  in_batches(used.size(), stacks_in_a_batch, [&](size_t first, size_t last) {
+    flush_allocations(std::span(used).subspan(first, last - first));
+  });
+  flush_calls(used);
   std::exchange(blocks_, {});
   known.forget();
 }

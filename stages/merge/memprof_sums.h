@@ -41,6 +41,10 @@ class Sums {
   Extras extras;
 
  private:
+  // `used` are the known stacks that have a sum.
+  void flush_allocations(std::span<const size_t> used);
+  void flush_calls(std::span<const size_t> used);
+
   StackShards* shards_;
   bool is_for_show_;
   std::vector<Block> blocks_;  // of each known stack

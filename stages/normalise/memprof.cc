@@ -100,7 +100,7 @@ u32 KnownStacks::find_or_learn(const RawContext& context, AddressSpace& space) {
     // one.
     if (chain.is_thin && chain.frames.size() > 1) known.thin_module = &module;
   });
-  memory_ += 2 * (sizeof(Known) + sizeof(key_) + key_.size() * sizeof(u64));
+  memory_ += 2 * (sizeof(Known) + sizeof(std::vector<u64>) + key_.size() * sizeof(u64));
   stacks_.push_back(std::move(known));
   return indexes_[key_] = static_cast<u32>(stacks_.size() - 1);
 }

@@ -1,5 +1,7 @@
 #include "stages/normalise/sample_symbols.h"
 
+#include <ranges>
+
 namespace profuse::sample {
 namespace {
 
@@ -9,12 +11,12 @@ std::string_view without_last_slashes(std::string_view path) {
 }
 
 std::string map_path(std::string_view path, const PathPrefixes& prefixes) {
-  for (auto rule = prefixes.rbegin(); rule != prefixes.rend(); ++rule) {
-    if (path == rule->first) return rule->second;
-    const std::string_view prefix = without_last_slashes(rule->first);
+  for (const auto& [from, to] : std::views::reverse(prefixes)) {
+    if (path == from) return to;
+    const std::string_view prefix = without_last_slashes(from);
     if (!path.starts_with(prefix) || !path.substr(prefix.size()).starts_with('/')) continue;
     const std::string_view rest = path.substr(prefix.size());
-    return std::string(without_last_slashes(rule->second)).append(rest.substr(rule->second.empty() ? 1 : 0));
+    return std::string(without_last_slashes(to)).append(rest.substr(to.empty() ? 1 : 0));
   }
   return std::string(path);
 }

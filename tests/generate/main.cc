@@ -84,6 +84,7 @@ Maker runs_of_programs(const std::vector<std::string>& names, u64 programs) {
     std::string& image = images[program];
     if (image.empty()) {
       std::vector<std::string> own;
+      own.reserve(functions);
       for (size_t i = 0; i < functions; ++i)
         own.push_back(
             fmt::format("{}.{}.{}", names.empty() ? "function" : names[i % names.size()], program, i));

@@ -40,6 +40,7 @@ std::string plain_merge(const std::vector<Weighted>& files) {
 TEST_CASE("fdata merges to sorted plain sums, whatever the order, threads and budgets") {
   Random random(1);
   std::vector<Weighted> files;
+  files.reserve(20);
   for (u64 i = 0; i < 20; ++i) files.emplace_back(random_fdata(random, i % 5 == 0 ? 90 : 300), 1 + i % 3);
   const bool is_right = check_always_the_same(files) == plain_merge(files);
   CHECK(is_right);

@@ -52,6 +52,7 @@ TEST_CASE("reading an AutoFDO profile that we wrote gives the same profile") {
     Records records;
     gcov::read(bytes, {}, records);
     std::vector<const Symbol*> symbols;
+    symbols.reserve(records.symbols.size());
     for (const Symbol& symbol : records.symbols) symbols.push_back(ours.at(symbol));
     FunctionSums sums;
     sums.add(records, symbols, 1);
@@ -67,6 +68,7 @@ TEST_CASE("AutoFDO profiles merge to the same bytes, whatever the order, threads
   Random random(1);
   const SampledProgram program({.functions = 300, .has_files = true, .has_copies = true});
   std::vector<Weighted> files;
+  files.reserve(9);
   for (u64 i = 0; i < 9; ++i) files.emplace_back(program.file(random, Encoding::gcov_3), 1 + i % 3);
   MergeOptions options;
   SUBCASE("folded") {}

@@ -100,6 +100,7 @@ TEST_CASE("sums that overflow are scaled together") {
 TEST_CASE("heap profiles merge to the same bytes, whatever the order, threads and encodings") {
   Random random(1);
   std::vector<Weighted> files;
+  files.reserve(5);
   for (u64 i = 0; i < 5; ++i) files.emplace_back(random_heap_yaml(random, 60), 1 + i);
   for (const u32 version : {2, 3, 4}) {
     const std::string flat = check_always_the_same(files, writing(version));

@@ -72,9 +72,8 @@ Body SampledProgram::invent_body(Random& random, const Symbol& symbol, size_t de
         body.counts.push_back({.location = location, .symbol = &any_symbol(), .kind = Kind::vtable});
     }
   }
-  for (u64 callees = depth < 3 && (shape_.traits & trait::contexts) == 0 ? random() % (depth == 0 ? 4 : 2)
-                                                                         : 0;
-       callees > 0; --callees) {
+  if (depth == 3 || (shape_.traits & trait::contexts) != 0) return body;
+  for (u64 callees = random() % (depth == 0 ? 4 : 2); callees > 0; --callees) {
     body.callees.push_back(invent_body(random, any_symbol(), depth + 1));
     body.callees.back().call_site = any_location();
   }
