@@ -84,7 +84,8 @@ std::string spell_context(const Function& function) {
 }
 
 void write_function(std::string& out, const Function& function, u32 traits) {
-  out += (traits & trait::contexts) != 0 ? "[" + spell_context(function) + "]" : spell(*function.symbol);
+  out += (traits & trait::contexts) != 0 ? fmt::format("[{}]", spell_context(function))
+                                         : spell(*function.symbol);
   fmt::format_to(std::back_inserter(out), FMT_COMPILE(":{}:{}\n"), function.total.value, function.head.value);
   write_body(out, function, 1, traits);
 }
