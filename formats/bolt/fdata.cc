@@ -13,13 +13,26 @@ constexpr std::string_view no_lbr = "no_lbr";
 constexpr std::string_view bolted = "boltedcollection";
 constexpr u8 last_type = 5;
 
+// Passes, eight at a time, over bytes that are no space, control character or backslash.
+size_t skip_plain_words(std::string_view line, size_t i) {
+  constexpr u64 ones = 0x0101010101010101;
+  const auto has_byte_below = [](u64 word, u8 limit) {
+    return ((word - limit * ones) & ~word & 0x80 * ones) != 0;
+  };
+  for (; i + sizeof(u64) <= line.size(); i += sizeof(u64)) {
+    const u64 word = load<u64>(&line[i]);
+    if (has_byte_below(word, ' ' + 1) || has_byte_below(word ^ '\\' * ones, 1)) break;
+  }
+  return i;
+}
+
 // A line's fields. Those past the most that any line has are only counted.
 struct Fields {
   explicit Fields(std::string_view line) {
     for (size_t i = 0; i < line.size(); ++i) {
       if (line[i] == ' ') continue;
       const size_t start = i;
-      for (; i < line.size() && line[i] != ' '; ++i) {
+      for (i = skip_plain_words(line, i); i < line.size() && line[i] != ' '; ++i) {
         if (line[i] == '\\' && i + 1 < line.size()) ++i;
         if (static_cast<u8>(line[i]) < ' ') fail_control(line[i]);
       }

@@ -3,16 +3,20 @@
 #include <algorithm>
 #include <string_view>
 
-#include "formats/common/integers.h"
+#include "formats/common/prefetch.h"
 
 namespace profuse {
 
 // How many bytes `a` and `b` start with in common. Made for matches that run to hundreds of bytes.
 inline size_t common_prefix(std::string_view a, std::string_view b) {
   constexpr size_t stride = 256;
+  constexpr size_t ahead = 2048;
   const size_t size = std::min(a.size(), b.size());
   size_t same = 0;
-  while (same + stride <= size && std::memcmp(&a[same], &b[same], stride) == 0) same += stride;
+  for (; same + stride <= size && std::memcmp(&a[same], &b[same], stride) == 0; same += stride) {
+    prefetch(&a[same], stride, ahead);
+    prefetch(&b[same], stride, ahead);
+  }
   for (; same + 8 <= size; same += 8) {
     const u64 difference = load<u64>(&a[same]) ^ load<u64>(&b[same]);
     if (difference != 0) return same + std::countr_zero(difference) / 8;

@@ -10,8 +10,7 @@
 //   heap data     under flag::heap; see memprof/section.h
 //   binary ids    u64 size, then as in a raw image
 //   vtable names  u64 size, then a names section, padded to 8
-//   traces        under flag::temporal: u64 how many, stream size; for each a weight, a length and name
-//   hashes
+//   traces        under flag::temporal: u64 how many, stream size; for each, weight, length and name hashes
 //
 // Version 1 has no number of counts, values start with 3, and the summary with 4.
 // Versions 11 to 13 widen each bitmap byte to a u64; 14 packs them. Version 13 has the layout of 12, and
@@ -21,6 +20,7 @@
 #include "formats/common/for_each.h"
 #include "formats/common/limits.h"
 #include "formats/common/writer.h"
+#include "formats/instr/known_entries.h"
 #include "formats/instr/record_list.h"
 
 namespace profuse::instr {
@@ -46,7 +46,7 @@ inline constexpr u32 packed_bitmaps = 14;
 bool looks_like_indexed(std::string_view bytes);
 
 // Reads all but the heap section.
-void read_indexed(std::string_view bytes, const Limits& limits, RecordList& out);
+void read_indexed(std::string_view bytes, const Limits& limits, const KnownEntries& known, RecordList& out);
 
 // The heap section, for the offset at which it will stand.
 using WriteHeap = std::function<Pieces(u64 offset)>;

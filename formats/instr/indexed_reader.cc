@@ -10,10 +10,14 @@
 namespace profuse::instr {
 namespace {
 
+// Each entry says where the next starts, so without prefetching every one would wait for memory.
+constexpr size_t ahead = 2048;
+constexpr size_t usual_entry_size = 320;
+
 class IndexedReader {
  public:
-  IndexedReader(std::string_view bytes, const Limits& limits, RecordList& out)
-      : file_(bytes), limits_(&limits), out_(&out) {}
+  IndexedReader(std::string_view bytes, const Limits& limits, const KnownEntries& known, RecordList& out)
+      : file_(bytes), limits_(&limits), known_(&known), out_(&out) {}
 
   void read() {
     Reader in = file_;
@@ -89,19 +93,44 @@ class IndexedReader {
   }
 
   void read_entry(Reader& in) {
-    // Each entry says where the next starts, so without this every one would wait for memory.
-    constexpr size_t ahead = 2048;
-    if (in.rest().size() > ahead) prefetch(&in.rest()[ahead], 320);
+    prefetch(in.rest().data(), usual_entry_size, ahead);
+    const std::optional<u32> known = known_->find(Reader(in).read<u64>("a function's entry"), expected_);
+    if (known && take_blank(in, *known)) return;
+
     const char* header = in.bytes(3 * sizeof(u64), "a function's entry").data();
     const std::string_view name = in.bytes(load<u64>(header + 8), "a function's name");
     limits_->check_name(name, in.place_of(name.data()));
     Reader data = in.within(in.bytes(load<u64>(header + 16), "a function's records"), "its entry");
+    const size_t first = out_->records.size();
+    const size_t extras = extra_count();
     while (!data.empty()) {
       ListedRecord& record = out_->records.emplace_back();
       record.name = name;
       record.name_hash = load<u64>(header);
+      if (known) record.likely = expected_++;
       read_record(data, record);
     }
+    if (out_->records.size() == first + 1 && extra_count() == extras && last_counts_nothing())
+      out_->records.back().blank_entry = {header, in.rest().data()};
+  }
+
+  bool take_blank(Reader& in, u32 known) {
+    expected_ = known;
+    const std::string_view blank = known_->blank(known, out_->version);
+    if (blank.empty() || !in.rest().starts_with(blank)) return false;
+    prefetch(blank.data(), blank.size(), ahead);
+    in.bytes(blank.size(), "a function's entry");
+    out_->blanks.push_back(expected_++);
+    return true;
+  }
+
+  [[nodiscard]] size_t extra_count() const { return out_->values.size() + out_->uniformity_bits.size(); }
+
+  [[nodiscard]] bool last_counts_nothing() const {
+    const ListedRecord& record = out_->records.back();
+    const auto is_zero = [](u64 number) { return number == 0; };
+    return std::ranges::all_of(std::span(out_->counts).last(record.counters), is_zero) &&
+           std::ranges::all_of(std::span(out_->bitmaps).last(record.bitmap_size), is_zero);
   }
 
   void read_record(Reader& in, ListedRecord& record) {
@@ -153,7 +182,9 @@ class IndexedReader {
 
   Reader file_;
   const Limits* limits_;
+  const KnownEntries* known_;
   RecordList* out_;
+  u32 expected_ = 0;  // among the known entries
 };
 
 }  // namespace
@@ -163,9 +194,9 @@ bool looks_like_indexed(std::string_view bytes) {
   return bytes.size() >= 7 && indexed_magic.starts_with(bytes.substr(0, indexed_magic.size()));
 }
 
-void read_indexed(std::string_view bytes, const Limits& limits, RecordList& out) {
+void read_indexed(std::string_view bytes, const Limits& limits, const KnownEntries& known, RecordList& out) {
   out.clear();
-  IndexedReader(bytes, limits, out).read();
+  IndexedReader(bytes, limits, known, out).read();
 }
 
 }  // namespace profuse::instr

@@ -2,6 +2,7 @@
 // reading allocates nothing. A function may come twice.
 #pragma once
 
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -16,13 +17,19 @@ struct ListedRecord {
   u32 counters = 0;
   u32 bitmap_size = 0;
   SiteCounts sites{};
+  u32 likely = unknown;            // the number of a known entry that has its name hash
+  std::string_view blank_entry{};  // all of its entry, if that has no other record and counts nothing
+
+  static constexpr u32 unknown = std::numeric_limits<u32>::max();
 };
 
 struct RecordList {
+  [[nodiscard]] bool has_functions() const { return !records.empty() || !blanks.empty(); }
   void clear() {
     version = 0;
     flags = heap_offset = end = 0;
     records.clear();
+    blanks.clear();
     counts.clear();
     bitmaps.clear();
     values.clear();
@@ -35,6 +42,7 @@ struct RecordList {
   u32 version = 0;  // 0 for text
   u64 flags = 0;
   std::vector<ListedRecord> records;
+  std::vector<u32> blanks;  // the numbers of known blank entries, which are not among the records
   std::vector<u64> counts;  // of each record in turn, as are the bitmaps and values
   std::vector<u8> bitmaps;
   std::vector<FunctionValue> values;

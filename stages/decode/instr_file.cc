@@ -10,13 +10,14 @@ namespace profuse::instr {
 namespace {
 
 void describe_list(const RecordList& list, DecodedFile& file, FileFacts& facts) {
-  file.is_listed = !list.records.empty() || !list.traces.sample.empty();
+  file.is_listed = list.has_functions() || !list.traces.sample.empty();
   facts.has_records = file.is_listed || !file.heap.empty();
-  if (!list.records.empty()) add_traits(list.flags, facts);
+  if (list.has_functions()) add_traits(list.flags, facts);
 }
 
-void decode_indexed(RecordList& list, const Limits& limits, DecodedFile& file, FileFacts& facts) {
-  read_indexed(file.bytes, limits, list);
+void decode_indexed(const KnownEntries& known, RecordList& list, const Limits& limits, DecodedFile& file,
+                    FileFacts& facts) {
+  read_indexed(file.bytes, limits, known, list);
   facts.format = fmt::format("LLVM indexed {}", list.version);
   u64 end = list.end;
   if (list.heap_offset != 0) {
@@ -65,8 +66,8 @@ bool looks_like_profile(std::string_view bytes) {
          memprof::looks_like_raw(bytes) || memprof::looks_like_yaml(bytes) || looks_like_text(bytes);
 }
 
-DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, RecordList& list,
-                   const Limits& limits, FileFacts& facts) {
+DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, const KnownEntries& known,
+                   RecordList& list, const Limits& limits, FileFacts& facts) {
   DecodedFile file;
   file.bytes = bytes;
   if (is_payload(looks_like_payload(bytes), facts)) {
@@ -74,7 +75,7 @@ DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, Rec
   } else if (looks_like_raw(bytes)) {
     file.raw = raw.decode(bytes, facts);
   } else if (looks_like_indexed(bytes)) {
-    decode_indexed(list, limits, file, facts);
+    decode_indexed(known, list, limits, file, facts);
   } else if (memprof::looks_like_raw(bytes)) {
     decode_heap_dumps(file, facts);
   } else if (memprof::looks_like_yaml(bytes)) {

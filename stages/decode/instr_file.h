@@ -2,6 +2,7 @@
 // raw, indexed and YAML heap profiles.
 #pragma once
 
+#include "formats/instr/known_entries.h"
 #include "formats/instr/record_list.h"
 #include "stages/decode/instr_raw.h"
 #include "stages/merge/instr_partial.h"
@@ -25,7 +26,7 @@ struct DecodedFile {
 
 bool looks_like_profile(std::string_view bytes);
 
-DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, RecordList& list,
-                   const Limits& limits, FileFacts& facts);
+DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, const KnownEntries& known,
+                   RecordList& list, const Limits& limits, FileFacts& facts);
 
 }  // namespace profuse::instr

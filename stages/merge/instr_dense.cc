@@ -97,6 +97,7 @@ void ListSums::add(const RecordList& list, std::span<const u32> indexes, u64 wei
   sums_.slots.resize(known.slot_count());
   sums_.bitmap.resize(known.bitmap_size());
   origins_.resize(functions.size(), no_input);
+  for (const u32 blank : list.blanks) origins_[blank] = std::min(origins_[blank], input);
   std::vector<Record> others;
 
   const u64* counts = list.counts.data();

@@ -65,7 +65,7 @@ void LocalSums::add_trace(Trace trace, bool follows_weight) {
 }
 
 void LocalSums::add_provenance(const RecordList& list) {
-  provenance_.flags |= list.flags & (list.records.empty() ? flag::temporal : flag::of_output);
+  provenance_.flags |= list.flags & (list.has_functions() ? flag::of_output : flag::temporal);
   for (const std::string_view id : list.binary_ids) provenance_.binary_ids.emplace(id);
   for (const std::string& text : list.vtable_names) {
     const Name name{md5_hash(text), text};
@@ -82,6 +82,10 @@ void LocalSums::add_provenance(const RecordList& list) {
   if (has_scheme || (list.flags & flag::ir) != 0) return;
   HashEvidence hashes;
   for (const ListedRecord& record : list.records) hashes.add(record.name, record.hash);
+  for (const u32 blank : list.blanks) {
+    const Placement& function = listed_.known.placements()[blank];
+    if (hashes.could_learn_from(function.hash)) hashes.add(function.name->text, function.hash);
+  }
   has_scheme = hashes.scheme() == (list.version >= since::narrow_hashes ? HashEvidence::Scheme::narrow
                                                                         : HashEvidence::Scheme::wide);
 }

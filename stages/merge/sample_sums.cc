@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "formats/common/prefetch.h"
 #include "stages/merge/sample_tree.h"
 
 namespace profuse::sample {
@@ -80,6 +81,18 @@ struct Adder {
   size_t allocated = 0;
 };
 
+// Level by level from the roots in `bodies`, and no more than the cache will keep.
+void prefetch_trees(std::vector<const Body*>& bodies) {
+  constexpr size_t most_bodies = 256;
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    const Body& body = *bodies[i];
+    prefetch(body.counts.data(), body.counts.size() * sizeof(Count));
+    prefetch(body.callees.data(), body.callees.size() * sizeof(Body));
+    for (size_t k = 0; k < body.callees.size() && bodies.size() < most_bodies; ++k)
+      bodies.push_back(&body.callees[k]);
+  }
+}
+
 FunctionKey key_of(const Function& function) {
   return {function.symbol, function.checksum, function.callers};
 }
@@ -102,25 +115,47 @@ std::vector<Function> take_all(FunctionMap& map) {
 
 }  // namespace
 
+Function& FunctionSums::function_for(const Records& records, const Heading& heading,
+                                     std::span<const Symbol* const> symbols) {
+  std::vector<Caller> callers;
+  for (const auto& [symbol, call_site] :
+       std::span(records.callers).subspan(heading.first_caller, heading.callers)) {
+    callers.push_back({symbols[symbol], call_site});
+  }
+  const auto [found, is_new] =
+      functions_.try_emplace({symbols[heading.symbol], heading.checksum, std::move(callers)});
+  Function& sum = found->second;
+  if (is_new) {
+    std::tie(sum.symbol, sum.checksum, sum.callers) = found->first;
+    memory_ += 2 * (sizeof(*found) + sum.callers.size() * sizeof(Caller));
+  }
+  return sum;
+}
+
+// Files list their functions in any order, so each tree is cold. A batch is found and fetched together.
 void FunctionSums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
+  constexpr size_t functions_in_a_batch = 32;
   Adder adder{&records, symbols, weight};
+  std::vector<std::pair<const Heading*, Function*>> batch;
+  std::vector<const Body*> bodies;
   for (size_t i = 0; i < records.records.size();) {
-    const Heading& heading = records.headings[records.records[i].index];
-    std::vector<Caller> callers;
-    for (const auto& [symbol, call_site] :
-         std::span(records.callers).subspan(heading.first_caller, heading.callers)) {
-      callers.push_back({symbols[symbol], call_site});
+    batch.clear();
+    for (size_t next = i; next < records.records.size() && batch.size() < functions_in_a_batch;) {
+      const Heading& heading = records.headings[records.records[next].index];
+      batch.emplace_back(&heading, nullptr);
+      next = heading.end;
     }
-    const auto [found, is_new] =
-        functions_.try_emplace({symbols[heading.symbol], heading.checksum, std::move(callers)});
-    Function& sum = found->second;
-    if (is_new) {
-      std::tie(sum.symbol, sum.checksum, sum.callers) = found->first;
-      memory_ += 2 * (sizeof(*found) + sum.callers.size() * sizeof(Caller));
+    bodies.clear();
+    for (auto& [heading, sum] : batch) {
+      bodies.push_back(sum = &function_for(records, *heading, symbols));
+      prefetch(sum, sizeof(Function));
     }
-    sum.head.add(heading.head, weight);
-    sum.timestamp = earliest(sum.timestamp, heading.timestamp);
-    i = adder.add_body(sum, i);
+    prefetch_trees(bodies);
+    for (const auto& [heading, sum] : batch) {
+      sum->head.add(heading->head, weight);
+      sum->timestamp = earliest(sum->timestamp, heading->timestamp);
+      i = adder.add_body(*sum, i);
+    }
   }
   memory_ += adder.allocated;
 }

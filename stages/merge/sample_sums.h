@@ -29,6 +29,9 @@ class FunctionSums {
   void flush(FunctionShards& shards);
 
  private:
+  Function& function_for(const Records& records, const Heading& heading,
+                         std::span<const Symbol* const> symbols);
+
   FunctionMap functions_;
   size_t memory_ = 0;
 };

@@ -20,15 +20,25 @@ u64 key_of(const ListedRecord& record) {
                       record.counters, record.bitmap_size, record.sites);
 }
 
+// Starts on the placement, and then the name, that a record a little after the first of `records` will want.
+void prefetch_after(std::span<const Placement> known, std::span<const ListedRecord> records, size_t next) {
+  const auto expected = [&](size_t ahead) -> size_t {
+    const bool has_hint = ahead < records.size() && records[ahead].likely != ListedRecord::unknown;
+    return has_hint ? records[ahead].likely : next + ahead;
+  };
+  if (const size_t far = expected(16); far < known.size()) prefetch(&known[far], sizeof(Placement));
+  if (const size_t near = expected(8); near < known.size()) prefetch(known[near].name);
+}
+
 }  // namespace
 
 std::span<const u32> KnownRecords::read(const RecordList& list, std::string_view file) {
-  constexpr size_t lookahead = 8;
   indexes_.resize(list.records.size());
   std::vector<u32> unknown;
   for (u32 i = 0, next = 0; i < list.records.size(); ++i) {
     const ListedRecord& record = list.records[i];
-    if (next + lookahead < placements_.size()) prefetch(placements_[next + lookahead].name);
+    prefetch_after(placements_, std::span(list.records).subspan(i), next);
+    if (record.likely != ListedRecord::unknown) next = record.likely;
     if (next >= placements_.size() || !matches(placements_[next], record)) {
       const auto found = by_key_.find(key_of(record));
       if (found == by_key_.end() || !matches(placements_[found->second], record)) {
@@ -48,6 +58,11 @@ void KnownRecords::learn(const RecordList& list, std::span<const u32> unknown, s
   texts.reserve(unknown.size());
   for (const u32 i : unknown) texts.push_back(list.records[i].name);
   const std::vector<const Name*> names = names_->intern(texts);
+  if (placements_.empty()) {
+    placements_.reserve(unknown.size());
+    by_key_.reserve(unknown.size());
+    entries_.reserve(unknown.size(), list.version != 0 ? file.size() : 0);
+  }
   for (size_t k = 0; k < unknown.size(); ++k) {
     const ListedRecord& record = list.records[unknown[k]];
     if (!hash_agrees(record, *names[k])) {
@@ -57,6 +72,7 @@ void KnownRecords::learn(const RecordList& list, std::span<const u32> unknown, s
     by_key_[key_of(record)] = indexes_[unknown[k]] = static_cast<u32>(placements_.size());
     placements_.push_back({names[k], record.hash, slot_count_, bitmap_size_, record.counters,
                            record.bitmap_size, record.sites});
+    entries_.add(names[k]->hash, record.blank_entry, list.version);
     slot_count_ += record.counters;
     bitmap_size_ += record.bitmap_size;
   }

@@ -7,6 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "formats/instr/known_entries.h"
 #include "formats/instr/record_list.h"
 #include "stages/common/name_pool.h"
 
@@ -32,10 +33,13 @@ class KnownRecords {
   std::span<const u32> read(const RecordList& list, std::string_view file);
 
   [[nodiscard]] std::span<const Placement> placements() const { return placements_; }
+  // Each has the number of its placement.
+  [[nodiscard]] const KnownEntries& entries() const { return entries_; }
   [[nodiscard]] u64 slot_count() const { return slot_count_; }
   [[nodiscard]] u64 bitmap_size() const { return bitmap_size_; }
   [[nodiscard]] size_t memory() const {
-    return placements_.capacity() * sizeof(Placement) + by_key_.capacity() * 2 * sizeof(u64);
+    return placements_.capacity() * sizeof(Placement) + by_key_.capacity() * 2 * sizeof(u64) +
+           entries_.memory();
   }
   void forget() { *this = KnownRecords(*names_); }
 
@@ -44,6 +48,7 @@ class KnownRecords {
 
   NamePool* names_;
   std::vector<Placement> placements_;
+  KnownEntries entries_;
   absl::flat_hash_map<u64, u32> by_key_;  // a collision only costs a second placement
   std::vector<u32> indexes_;
   u64 slot_count_ = 0;

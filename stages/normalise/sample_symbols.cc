@@ -5,6 +5,8 @@
 namespace profuse::sample {
 namespace {
 
+constexpr size_t symbols_in_a_batch = 32;
+
 std::string_view without_last_slashes(std::string_view path) {
   while (path.ends_with('/')) path.remove_suffix(1);
   return path;
@@ -36,18 +38,35 @@ Symbol Renaming::apply(Symbol symbol, std::string& path) const {
 std::span<const Symbol* const> SymbolResolver::resolve(std::span<const Symbol> spelt) {
   resolved_.assign(spelt.size(), nullptr);
   std::vector<size_t> unknown;
-  for (size_t i = 0; i < spelt.size(); ++i) {
-    constexpr size_t ahead = 8;
-    if (i + ahead < spelt.size()) prefetch(spelt[i + ahead].name.data(), spelt[i + ahead].name.size());
-    if (spelt[i] == Symbol{}) continue;
-    if (const auto found = known_.find(spelt[i]); found != known_.end()) {
-      resolved_[i] = found->second;
-    } else {
-      unknown.push_back(i);
-    }
-  }
+  for (size_t first = 0; first < spelt.size(); first += symbols_in_a_batch) look_up(spelt, first, unknown);
   if (!unknown.empty()) learn(spelt, unknown);
   return resolved_;
+}
+
+// A symbol is three misses of the cache away, so each step is taken for a whole batch before the next.
+void SymbolResolver::look_up(std::span<const Symbol> spelt, size_t first, std::vector<size_t>& unknown) {
+  const size_t count = std::min(symbols_in_a_batch, spelt.size() - first);
+  const std::span<const Symbol> batch = spelt.subspan(first, count);
+  const std::span<const Symbol> later = spelt.subspan(first + count);
+  std::array<u64, symbols_in_a_batch> hashes{};
+  for (size_t i = 0; i < count; ++i) {
+    if (i < later.size()) prefetch(later[i].name.data(), later[i].name.size());
+    known_.prefetch(hashes[i] = SymbolHash()(batch[i]));
+  }
+  std::array<const Known*, symbols_in_a_batch> candidates{};
+  for (size_t i = 0; i < count; ++i) {
+    const auto found = known_.find(hashes[i]);
+    if (found == known_.end()) continue;
+    candidates[i] = &found->second;
+    prefetch(found->second.spelt.name.data(), batch[i].name.size());
+  }
+  for (size_t i = 0; i < count; ++i) {
+    if (candidates[i] != nullptr && candidates[i]->spelt == batch[i]) {
+      resolved_[first + i] = candidates[i]->resolved;
+    } else if (batch[i] != Symbol{}) {
+      unknown.push_back(first + i);
+    }
+  }
 }
 
 void SymbolResolver::learn(std::span<const Symbol> spelt, std::span<const size_t> unknown) {
@@ -61,7 +80,10 @@ void SymbolResolver::learn(std::span<const Symbol> spelt, std::span<const size_t
     for (size_t i = 0; i < symbols.size(); ++i) symbols[i] = renaming_->apply(symbols[i], paths[i]);
     renamed = pool_->intern(symbols);
   }
-  for (size_t i = 0; i < unknown.size(); ++i) known_[*as_spelt[i]] = resolved_[unknown[i]] = renamed[i];
+  for (size_t i = 0; i < unknown.size(); ++i) {
+    resolved_[unknown[i]] = renamed[i];
+    known_[SymbolHash()(*as_spelt[i])] = {*as_spelt[i], renamed[i]};
+  }
 }
 
 }  // namespace profuse::sample

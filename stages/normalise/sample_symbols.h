@@ -38,11 +38,17 @@ class SymbolResolver {
   void forget() { decltype(known_)().swap(known_); }
 
  private:
+  struct Known {
+    Symbol spelt;  // its text is the pool's
+    const Symbol* resolved = nullptr;
+  };
+
+  void look_up(std::span<const Symbol> spelt, size_t first, std::vector<size_t>& unknown);
   void learn(std::span<const Symbol> spelt, std::span<const size_t> unknown);
 
   SymbolPool* pool_;
   const Renaming* renaming_;
-  absl::flat_hash_map<Symbol, const Symbol*, SymbolHash> known_;  // the keys' text is the pool's
+  absl::flat_hash_map<u64, Known> known_;  // by SymbolHash; a collision only costs asking the pool again
   std::vector<const Symbol*> resolved_;
 };
 

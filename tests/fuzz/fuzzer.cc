@@ -39,6 +39,10 @@ bool read_records(Bytes bytes) {
   return true;
 }
 
+void read_first_indexed(Bytes bytes, const Limits& limits, instr::RecordList& list) {
+  instr::read_indexed(bytes, limits, {}, list);
+}
+
 bool read_heap_dumps(Bytes bytes) {
   for (const memprof::Dump& dump : memprof::read_raw(bytes)) {
     for (const memprof::RawContext& context : dump.contexts) {
@@ -52,7 +56,7 @@ bool read_heap_dumps(Bytes bytes) {
 
 const std::map<std::string, Entry> entries = {
     {"raw", instr::looks_like_raw},
-    {"indexed", read_records<instr::RecordList, instr::looks_like_indexed, instr::read_indexed>},
+    {"indexed", read_records<instr::RecordList, instr::looks_like_indexed, read_first_indexed>},
     {"text", read_records<instr::RecordList, instr::looks_like_text, instr::read_text>},
     {"heap-raw", read_heap_dumps},
     {"heap-yaml",

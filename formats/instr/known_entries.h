@@ -1,0 +1,53 @@
+// The entries that a reader of indexed profiles has met before.
+//
+// Most of a profile is functions that never ran, and each of those is spelt the same in every file of its
+// program. Such a *blank* entry is kept as its bytes, so that one comparison stands in for reading it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "formats/common/integers.h"
+
+namespace profuse::instr {
+
+class KnownEntries {
+ public:
+  // Entries are numbered in the order in which they are added. `blank` is empty for any other kind.
+  void add(u64 name_hash, std::string_view blank, u32 version);
+  void reserve(size_t entries, size_t bytes);
+
+  // The number of an entry with this hash, which is most likely `expected`.
+  [[nodiscard]] std::optional<u32> find(u64 name_hash, u32 expected) const {
+    if (expected < entries_.size() && entries_[expected].name_hash == name_hash) return expected;
+    const auto found = numbers_.find(name_hash);
+    return found != numbers_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  // Empty unless the entry was blank, and in a file of this version.
+  [[nodiscard]] std::string_view blank(u32 number, u32 version) const {
+    const Entry& entry = entries_[number];
+    return {text_.data() + entry.start, entry.version == version ? entry.size : 0};
+  }
+
+  [[nodiscard]] size_t memory() const {
+    return text_.capacity() + entries_.capacity() * sizeof(Entry) + numbers_.capacity() * 2 * sizeof(u64);
+  }
+
+ private:
+  struct Entry {
+    u64 name_hash = 0;
+    u64 start = 0;
+    u32 size = 0;
+    u32 version = 0;
+  };
+
+  std::string text_;
+  std::vector<Entry> entries_;
+  absl::flat_hash_map<u64, u32> numbers_;  // the first with each hash
+};
+
+}  // namespace profuse::instr
