@@ -121,7 +121,9 @@ class MergerOf final : public Merger {
   void shard_merge() override {
     std::vector<typename F::Local*> locals;
     for (const std::unique_ptr<Lane>& lane : lanes_) {
-      if (lane) locals.push_back(&lane->local);
+      if (!lane) continue;
+      lane->file = {};
+      locals.push_back(&lane->local);
     }
     merged_ = family_.shard_merge(locals);
     side_by_side(lanes_.size(), [&](size_t lane) { lanes_[lane].reset(); });

@@ -135,17 +135,6 @@ Shape shape_of(u8 type, Mode mode) {
       .with_cure(cure);
 }
 
-// Up to 19 digits, which cannot overflow.
-std::optional<u64> take_short_number(std::string_view& rest) {
-  u64 number = 0;
-  size_t digits = 0;
-  for (; digits < rest.size() && static_cast<u8>(rest[digits] - '0') <= 9; ++digits) {
-    number = 10 * number + static_cast<u8>(rest[digits] - '0');
-  }
-  rest.remove_prefix(digits);
-  return digits > 0 && digits < 20 ? std::optional(number) : std::nullopt;
-}
-
 void write_number(std::string& out, u64 number, int base, char after) {
   std::array<char, 21> text{};
   char* end = std::to_chars(text.begin(), text.end() - 1, number, base).ptr;
@@ -224,12 +213,12 @@ std::optional<Counts> take_counts(std::string_view& rest, char line_start, Mode 
   std::string_view left = rest;
   Counts counts;
   if (shape_of(static_cast<u8>(line_start - '0'), mode).counts == 2) {
-    const std::optional<u64> mispredicted = take_short_number(left);
+    const std::optional<u64> mispredicted = take_decimal(left);
     if (!mispredicted) return std::nullopt;
     counts.mispredicted = *mispredicted;
     while (left.starts_with(' ')) left.remove_prefix(1);
   }
-  const std::optional<u64> count = take_short_number(left);
+  const std::optional<u64> count = take_decimal(left);
   while (left.starts_with(' ') || left.starts_with('\r')) left.remove_prefix(1);
   if (!count || !left.starts_with('\n')) return std::nullopt;
   counts.count = *count;

@@ -21,11 +21,6 @@ std::string_view trim(std::string_view text) {
   return trim_end(text);
 }
 
-std::string_view trim_end(std::string_view text) {
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
 std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
   std::vector<std::string_view> parts;
   for (size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
@@ -64,12 +59,6 @@ std::optional<u64> parse_c_number(std::string_view text) {
 std::string excerpt(std::string_view text) {
   constexpr size_t longest = 60;
   return text.size() <= longest ? std::string(text) : fmt::format("{}...", text.substr(0, longest));
-}
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
 }
 
 std::string to_hex(std::string_view bytes) {

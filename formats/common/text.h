@@ -1,6 +1,7 @@
 // Text as people and their editors save it: a byte-order mark, CRLF, trailing spaces, no last newline.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -19,7 +20,10 @@ std::string_view without_byte_order_mark(std::string_view text);
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
 std::string_view trim(std::string_view text);
-std::string_view trim_end(std::string_view text);
+inline std::string_view trim_end(std::string_view text) {
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 
@@ -27,7 +31,11 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 std::vector<std::string_view> split_at_lines(std::string_view text, size_t count);
 
 // Removes the first line from `text` and returns it without its newline.
-std::string_view take_line(std::string_view& text);
+inline std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
 
 // The line on which the byte at `offset` stands.
 Place line_at(std::string_view text, size_t offset);
@@ -58,7 +66,19 @@ std::optional<T> parse_number(std::string_view text, int base = 10) {
   return value;
 }
 
-// The same, but hexadecimal after 0x and octal after 0, as LLVM reads numbers.
+// Removes the decimal number that `text` starts with, if it does and the number fits. For hot loops.
+inline std::optional<u64> take_decimal(std::string_view& text) {
+  constexpr size_t safe_digits = 19;
+  u64 number = 0;
+  size_t digits = 0;
+  for (; digits < text.size() && static_cast<u8>(text[digits] - '0') <= 9; ++digits)
+    number = 10 * number + static_cast<u8>(text[digits] - '0');
+  if (digits == 0 || (digits > safe_digits && !parse_number(text.substr(0, digits)))) return std::nullopt;
+  text.remove_prefix(digits);
+  return number;
+}
+
+// As parse_number, but hexadecimal after 0x and octal after 0, as LLVM reads numbers.
 std::optional<u64> parse_c_number(std::string_view text);
 
 std::string to_hex(std::string_view bytes);

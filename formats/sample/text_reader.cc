@@ -1,4 +1,4 @@
-#include <charconv>
+
 
 #include "formats/common/text.h"
 #include "formats/sample/text.h"
@@ -8,13 +8,12 @@ namespace {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-// Removes the number that `text` starts with, if it does and the number fits.
+// Removes the number that `text` starts with, and says whether there is one that fits.
 template <class T>
 bool take_number(std::string_view& text, T& number) {
-  const auto [stop, status] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (status != std::errc()) return false;
-  text.remove_prefix(static_cast<size_t>(stop - text.data()));
-  return true;
+  const std::optional<u64> taken = take_decimal(text);
+  number = static_cast<T>(taken.value_or(0));
+  return taken == number;
 }
 
 // Removes ":NUMBER" from the end.

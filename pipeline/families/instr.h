@@ -67,6 +67,7 @@ class InstrFamily {
   }
 
   Merged shard_merge(std::span<Local* const> locals) {
+    decoder_.forget_layouts();
     Merged merged{instr::shard_merge(members_of(locals, &Local::counts), shards_),
                   memprof::shard_merge(members_of(locals, &Local::heap), heap_shards_)};
     for (Local* local : locals) merged.stored.add(std::move(local->stored));
@@ -92,7 +93,7 @@ class InstrFamily {
 
   const MergeOptions* options_;
   Budgets budgets_;
-  NamePool names_{md5_hash};
+  NamePool names_{options_->kernels->md5};
   BinaryFinder binaries_;
   instr::RawDecoder decoder_;
   instr::RecordShards shards_;

@@ -8,6 +8,7 @@
 
 #include "formats/common/counts.h"
 #include "formats/common/error.h"
+#include "stages/common/md5_lanes.h"
 
 namespace profuse {
 namespace {
@@ -74,13 +75,15 @@ std::vector<Kernels> detect() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
       __builtin_cpu_supports("avx512vl")) {
-    kernels.push_back({"avx512", with_avx512<equal_where>, with_avx512<any_bits>, with_avx512<add>});
+    kernels.push_back({"avx512", with_avx512<equal_where>, with_avx512<any_bits>, with_avx512<add>,
+                       with_avx512<md5::hash_each>});
   }
   if (__builtin_cpu_supports("avx2")) {
-    kernels.push_back({"avx2", with_avx2<equal_where>, with_avx2<any_bits>, with_avx2<add>});
+    kernels.push_back(
+        {"avx2", with_avx2<equal_where>, with_avx2<any_bits>, with_avx2<add>, with_avx2<md5::hash_each>});
   }
 #endif
-  kernels.push_back({"portable", equal_where, any_bits, add});
+  kernels.push_back({"portable", equal_where, any_bits, add, md5::hash_each});
   return kernels;
 }
 

@@ -10,6 +10,8 @@ namespace profuse {
 
 // Words are 64 bits wide and in the host's byte order. Those behind a `const char*` need no alignment.
 struct Kernels {
+  using HashEach = void (*)(std::span<const std::string_view> texts, u64* hashes);
+
   std::string_view name;
 
   // Whether `words` words agree in the bits of `mask`, which repeats every `period` words.
@@ -20,6 +22,9 @@ struct Kernels {
 
   // sums[i] += weight * counts[i], saturating.
   void (*add)(u64* sums, const char* counts, size_t count, u64 weight);
+
+  // hashes[i] = md5_hash(texts[i]).
+  HashEach md5;
 };
 
 // The kernels that this processor can run, fastest first. The last is "portable".

@@ -5,10 +5,11 @@
 #include <span>
 #include <vector>
 
-#include <absl/container/flat_hash_set.h>
+#include <absl/container/flat_hash_map.h>
 #include <absl/hash/hash.h>
 
 #include "formats/common/name.h"
+#include "stages/common/kernels.h"
 #include "stages/common/shards.h"
 
 namespace profuse {
@@ -24,34 +25,25 @@ struct TextHash {
 
 class NamePool {
  public:
-  using Hash = u64 (*)(std::string_view);
-
-  explicit NamePool(Hash hash) : hash_(hash) {}
+  // A name's hash is the fast one, unless the format prescribes another.
+  explicit NamePool(Kernels::HashEach hash_each = nullptr) : hash_each_(hash_each) {}
 
   // The pool's name for each text. Safe to call from any thread.
   std::vector<const Name*> intern(std::span<const std::string_view> texts);
 
  private:
-  // Names are found by the fast hash, so that the pool's own, which may be slow, is taken once for each.
-  struct Entry {
-    u64 fast_hash = 0;
-    std::string_view text;
-    const Name* name = nullptr;
-  };
-  struct ByText {
-    size_t operator()(const Entry& entry) const { return entry.fast_hash; }
-    bool operator()(const Entry& a, const Entry& b) const {
-      return a.fast_hash == b.fast_hash && a.text == b.text;
-    }
-  };
+  // Names are found by the fast hash, so that the prescribed one is taken only for those that are new.
   struct Shard {
-    const Name* intern(const Entry& wanted, Hash hash);
+    const Name* intern(u64 key, const Name& wanted);
 
-    absl::flat_hash_set<Entry, ByText, ByText> names;
+    absl::flat_hash_map<u64, const Name*> names;  // a name whose key is taken has the next that is free
     std::pmr::monotonic_buffer_resource memory;
   };
 
-  Hash hash_;
+  // Null for a text that is new, or whose key is another's.
+  std::vector<const Name*> find(std::span<const std::string_view> texts, std::span<const u64> keys);
+
+  Kernels::HashEach hash_each_;
   Shards<Shard> shards_;
 };
 

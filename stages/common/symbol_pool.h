@@ -20,7 +20,7 @@ class SymbolPool {
   std::vector<const Symbol*> intern(std::span<const Symbol> symbols);
 
  private:
-  NamePool texts_{fast_hash};
+  NamePool texts_;
   Shards<absl::node_hash_set<Symbol, SymbolHash>> shards_;
 };
 

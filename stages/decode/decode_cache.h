@@ -67,6 +67,11 @@ class DecodeCache {
     }
   }
 
+  // For when no thread decodes any more.
+  void clear() {
+    while (!by_key_.empty()) forget(*by_key_.begin()->second);
+  }
+
  private:
   // Bounds the checks for one file when many different values share a key.
   static constexpr size_t most_candidates = 8;

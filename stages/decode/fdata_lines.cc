@@ -54,20 +54,32 @@ bool KnownLines::follow(std::string_view& rest, u32& next, Sightings& seen) cons
   return true;
 }
 
-// Takes one line whose key is known from elsewhere, and predicts that the same lines follow it as then.
-bool KnownLines::find(std::string_view& rest, u32& next, Sightings& seen) const {
-  const std::optional<size_t> key_size = guess_key_size(rest.substr(0, rest.find('\n')), mode_);
-  if (!key_size) return false;
-  const std::string_view key = rest.substr(0, *key_size);
-  const auto found = by_key_hash_.find(fast_hash(key));
-  if (found == by_key_hash_.end() || key_of(found->second) != key) return false;
-  std::string_view after_key = rest.substr(*key_size);
+// Takes one line whose key is known from elsewhere, and predicts that the same lines follow it as then. Runs
+// part ways at the same few places, so the line that stood here last time is tried first.
+bool KnownLines::find(std::string_view& rest, u32& next, Sightings& seen) {
+  if (lines_.empty()) return false;
+  u32& instead = lines_[next % lines_.size()].instead;
+  if (!rest.starts_with(key_of(instead))) {
+    const std::optional<u32> found = look_up(rest);
+    if (!found) return false;
+    instead = *found;
+  }
+  std::string_view after_key = rest.substr(lines_[instead].key_size);
   const std::optional<Counts> counts = take_counts(after_key, rest.front(), mode_);
   if (!counts) return false;
-  seen.recounts.push_back({found->second, *counts});
-  next = found->second + 1;
+  seen.recounts.push_back({instead, *counts});
+  next = instead + 1;
   rest = after_key;
   return true;
+}
+
+std::optional<u32> KnownLines::look_up(std::string_view rest) const {
+  const std::optional<size_t> key_size = guess_key_size(rest.substr(0, rest.find('\n')), mode_);
+  if (!key_size) return std::nullopt;
+  const std::string_view key = rest.substr(0, *key_size);
+  const auto found = by_key_hash_.find(fast_hash(key));
+  if (found == by_key_hash_.end() || key_of(found->second) != key) return std::nullopt;
+  return found->second;
 }
 
 void KnownLines::learn(std::string_view line, size_t key_size, Sightings& seen) {
@@ -75,7 +87,8 @@ void KnownLines::learn(std::string_view line, size_t key_size, Sightings& seen) 
   text_.make_room(line.size() + 1);
   text_.room()[line.copy(text_.room(), line.size())] = '\n';
   text_.grew(line.size() + 1);
-  lines_.push_back({text_.size(), key_size});
+  if (key_size > std::numeric_limits<u32>::max()) throw Error("the line is longer than 4 GiB");
+  lines_.push_back({text_.size(), static_cast<u32>(key_size)});
   by_key_hash_[fast_hash(line.substr(0, key_size))] = index;
   add_repeat(seen, index, index + 1);
 }

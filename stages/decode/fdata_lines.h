@@ -47,7 +47,8 @@ class KnownLines {
  private:
   struct Known {
     size_t end = 0;  // past its newline
-    size_t key_size = 0;
+    u32 key_size = 0;
+    u32 instead = 0;  // the line that last stood where this one was predicted
   };
 
   [[nodiscard]] size_t start_of(size_t index) const { return index == 0 ? 0 : lines_[index - 1].end; }
@@ -56,7 +57,8 @@ class KnownLines {
   }
 
   bool follow(std::string_view& rest, u32& next, Sightings& seen) const;
-  bool find(std::string_view& rest, u32& next, Sightings& seen) const;
+  bool find(std::string_view& rest, u32& next, Sightings& seen);
+  [[nodiscard]] std::optional<u32> look_up(std::string_view rest) const;
   void learn(std::string_view line, size_t key_size, Sightings& seen);
 
   Mode mode_ = Mode::branches;

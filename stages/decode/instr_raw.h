@@ -48,6 +48,9 @@ class RawDecoder {
   // Safe to call from any thread. Throws an Error for a file that is bad anywhere.
   RawFile decode(std::string_view bytes, FileFacts& facts);
 
+  // After the last file, so that the result can have their memory.
+  void forget_layouts() { layouts_.clear(); }
+
  private:
   RawFile prescan(std::string_view bytes);
   const Correlation* find_correlation(const RawImage& image, std::string_view build_id);

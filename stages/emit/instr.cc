@@ -69,7 +69,7 @@ u64 settle_part(std::vector<Record>& records, u32 version, const EmitOptions& op
   for_each_run(
       std::span(records), [](const Record& a, const Record& b) { return a.name == b.name; },
       [&](std::span<Record> of_name) {
-        if (!options.filter.keeps(of_name.front().name->text)) {
+        if (options.filter.is_set() && !options.filter.keeps(of_name.front().name->text)) {
           ++filtered;
           return;
         }

@@ -27,7 +27,7 @@ class FdataShards {
  private:
   using Key = std::tuple<const Name*, u64, const Name*, u64, u16>;
 
-  NamePool names_{fast_hash};
+  NamePool names_;
   Shards<absl::flat_hash_map<Key, Counts>> shards_;
 };
 

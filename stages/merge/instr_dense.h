@@ -27,6 +27,7 @@ struct DenseSums {
 // The sum of any number of runs of one layout. Adding a run looks nothing up but the values it saw.
 class LayoutSums {
  public:
+  LayoutSums() = default;
   LayoutSums(std::shared_ptr<const Layout> layout, size_t bitmap_size);
 
   void add(const Run& run, u64 weight, InputIndex input, const Kernels& kernels);

@@ -130,6 +130,7 @@ Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards) {
   side_by_side(by_layout.size(), [&](size_t i) {
     reduce(by_layout[i], *all.front()->kernels_);
     by_layout[i].front()->flush(shards);
+    for (LayoutSums* sums : by_layout[i]) *sums = {};
   });
   side_by_side(all.size(), [&](size_t i) {
     all[i]->sums_.clear();

@@ -254,7 +254,7 @@ TEST_CASE("programs with equal section sizes and build ids are never confused") 
 }
 
 TEST_CASE("layouts that only one file wanted do not crowd out those that come back") {
-  NamePool names(md5_hash);
+  NamePool names(available_kernels().front().md5);
   RawDecoder decoder(names, available_kernels().front(), usual_limits, 1'000'000, no_binaries,
                      CorrelationKind::any);
   const auto layout_of = [&](const std::string& program) {
@@ -276,7 +276,7 @@ TEST_CASE("layouts that only one file wanted do not crowd out those that come ba
 TEST_CASE("runs at different addresses share one layout, in every version") {
   Random random(5);
   for (const u32 version : {5, 7, 8, 9, 10, 11}) {
-    NamePool names(md5_hash);
+    NamePool names(available_kernels().front().md5);
     RawDecoder decoder(names, available_kernels().front(), usual_limits, Budgets().shared_cache, no_binaries,
                        CorrelationKind::any);
     const ImageSpec program = random_program("f", 100, version);

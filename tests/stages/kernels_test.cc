@@ -1,5 +1,6 @@
 #include "stages/common/kernels.h"
 
+#include "formats/common/name.h"
 #include "tests/support/check.h"
 #include "tests/support/raw_builder.h"
 
@@ -33,6 +34,25 @@ TEST_CASE("every kernel adds as wide arithmetic does") {
         kernels.add(sums.data(), unaligned(counts).data() + 1, count, weight);
         CHECK(sums == expected);
       }
+    }
+  }
+}
+
+TEST_CASE("every kernel hashes texts of every length as the MD5 library does") {
+  Random random(3);
+  std::string bytes(5000, '\0');
+  for (char& byte : bytes) byte = static_cast<char>(random());
+  std::vector<std::string_view> texts = {bytes};
+  for (size_t size = 0; size < 300; ++size)
+    texts.push_back(std::string_view(bytes).substr(size, size * 7 % 300));
+  for (const Kernels& kernels : available_kernels()) {
+    for (const size_t count : {size_t{0}, size_t{1}, size_t{16}, size_t{17}, texts.size()}) {
+      INFO(kernels.name, " ", count);
+      Counts hashes(count);
+      kernels.md5(std::span(texts).first(count), hashes.data());
+      Counts expected(count);
+      std::ranges::transform(std::span(texts).first(count), expected.begin(), md5_hash);
+      CHECK(hashes == expected);
     }
   }
 }

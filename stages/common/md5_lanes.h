@@ -1,0 +1,107 @@
+// MD5 (RFC 1321) of many texts at once. One digest is a chain of dependent steps, which no vector can
+// shorten, so each lane of a vector takes a text of its own, and the next one as soon as it is done.
+//
+// Everything here is inlined into a kernel for each instruction set; see kernels.cc.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <string_view>
+
+#include "formats/common/integers.h"
+
+namespace profuse::md5 {
+
+inline constexpr size_t lanes = 16;
+inline constexpr size_t block_size = 64;
+
+using Words = u32 __attribute__((vector_size(lanes * sizeof(u32))));
+// NOLINTBEGIN(modernize-avoid-c-arrays): a template's argument would lose the attribute
+using State = Words[4];
+using Blocks = Words[block_size / sizeof(u32)];
+// NOLINTEND(modernize-avoid-c-arrays)
+
+inline const std::array<u32, 64>& sines() {
+  static const std::array<u32, 64> table = [] {
+    std::array<u32, 64> values{};
+    for (int i = 0; u32& value : values) value = static_cast<u32>(std::ldexp(std::abs(std::sin(++i)), 32));
+    return values;
+  }();
+  return table;
+}
+
+[[gnu::always_inline]] inline void compress(State& state, const Blocks& blocks, const u32* constants) {
+  constexpr std::array<u32, 16> rotations = {7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21};
+  Words a = state[0];
+  Words b = state[1];
+  Words c = state[2];
+  Words d = state[3];
+#pragma GCC unroll 64
+  for (size_t step = 0; step < 64; ++step) {
+    Words sum = a + constants[step];
+    switch (step / 16) {
+      case 0: sum += blocks[step] + (d ^ (b & (c ^ d))); break;
+      case 1: sum += blocks[(5 * step + 1) % 16] + (c ^ (d & (b ^ c))); break;
+      case 2: sum += blocks[(3 * step + 5) % 16] + (b ^ c ^ d); break;
+      default: sum += blocks[7 * step % 16] + (c ^ (b | ~d));
+    }
+    const u32 rotation = rotations[step / 16 * 4 + step % 4];
+    a = d;
+    d = c;
+    c = b;
+    b += sum << rotation | sum >> (32 - rotation);
+  }
+  state[0] += a;
+  state[1] += b;
+  state[2] += c;
+  state[3] += d;
+}
+
+// Puts the block at `offset` of the padded text into one lane, and returns whether it is the last.
+[[gnu::always_inline]] inline bool load_block(std::string_view text, size_t offset, Blocks& blocks,
+                                              size_t lane) {
+  std::array<char, block_size> padded{};
+  const bool is_last = text.size() + 1 + sizeof(u64) <= offset + block_size;
+  if (offset + block_size <= text.size()) {
+    std::memcpy(padded.data(), &text[offset], block_size);
+  } else if (offset <= text.size()) {
+    padded[text.copy(padded.data(), block_size, offset)] = '\x80';
+  }
+  if (is_last) store<u64>(&padded[block_size - sizeof(u64)], 8 * text.size());
+  for (size_t i = 0; i < std::size(blocks); ++i) blocks[i][lane] = load<u32>(&padded[i * sizeof(u32)]);
+  return is_last;
+}
+
+[[gnu::always_inline]] inline void hash_each(std::span<const std::string_view> texts, u64* hashes) {
+  constexpr std::array<u32, 4> start = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476};
+  struct Lane {
+    size_t text = 0;
+    size_t offset = 0;
+    bool is_done = true;
+  };
+  const u32* constants = sines().data();
+  std::array<Lane, lanes> at;
+  State state{};
+  Blocks blocks{};
+  for (size_t next = 0, finished = 0; finished < texts.size();) {
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      if (at[lane].is_done) {
+        at[lane] = {.text = next++};
+        for (size_t i = 0; i < start.size(); ++i) state[i][lane] = start[i];
+      }
+      if (at[lane].text >= texts.size()) continue;
+      at[lane].is_done = load_block(texts[at[lane].text], at[lane].offset, blocks, lane);
+      at[lane].offset += block_size;
+    }
+    compress(state, blocks, constants);
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      if (!at[lane].is_done || at[lane].text >= texts.size()) continue;
+      hashes[at[lane].text] = u64{state[1][lane]} << 32U | state[0][lane];
+      ++finished;
+    }
+  }
+}
+
+}  // namespace profuse::md5
