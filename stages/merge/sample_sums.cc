@@ -84,7 +84,7 @@ struct Adder {
 
 // Level by level from the roots in `bodies`, and no more than the cache will keep.
 void prefetch_trees(std::vector<const Body*>& bodies) {
-  constexpr size_t most_bodies = 256;
+  constexpr size_t most_bodies = 64;
   for (size_t i = 0; i < bodies.size(); ++i) {
     const Body& body = *bodies[i];
     prefetch(body.counts.data(), body.counts.size() * sizeof(Count));
@@ -135,7 +135,7 @@ Function& FunctionSums::function_for(const Records& records, const Heading& head
 
 // Files list their functions in any order, so each tree is cold. A batch is found and fetched together.
 void FunctionSums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
-  constexpr size_t functions_in_a_batch = 32;
+  constexpr size_t functions_in_a_batch = 8;
   Adder adder{&records, symbols, weight};
   std::vector<std::pair<const Heading*, Function*>> batch;
   std::vector<const Body*> bodies;
