@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <functional>
-#include <utility>
-#include <vector>
+#include <numeric>
+
+#include "formats/common/grouping.h"
 
 namespace profuse {
 namespace {
@@ -13,47 +14,55 @@ constexpr std::array<u32, std::tuple_size_v<Cutoffs>> shares = {
     10'000,  100'000, 200'000, 300'000, 400'000, 500'000, 600'000, 700'000,
     800'000, 900'000, 950'000, 990'000, 999'000, 999'900, 999'990, 999'999};
 
+// Counts are classed by their width and their leading bits, so that a larger class has larger counts.
+constexpr unsigned leading_bits = 6;
+constexpr size_t classes = 65U << leading_bits;
+
+size_t class_of(u64 count) {
+  const int zeros = std::countl_zero(count);
+  return size_t{64U - zeros} << leading_bits | count << zeros >> (64 - leading_bits);
+}
+
+u128 sum_of(std::span<const u64> counts) { return std::accumulate(counts.begin(), counts.end(), u128{0}); }
+
 }  // namespace
 
-void CountHistogram::add(const CountHistogram& other) {
-  for (const auto& [count, times] : other.occurrences_) occurrences_[count] += times;
+void CountList::add(const CountList& other) {
+  size_ += other.size_;
+  nonzero_.insert(nonzero_.end(), other.nonzero_.begin(), other.nonzero_.end());
 }
 
-u64 CountHistogram::size() const {
-  u64 size = 0;
-  for (const auto& [count, times] : occurrences_) size += times;
-  return size;
-}
+u64 CountList::largest() const { return nonzero_.empty() ? 0 : std::ranges::max(nonzero_); }
 
-u64 CountHistogram::largest() const {
-  u64 largest = 0;
-  for (const auto& [count, times] : occurrences_) largest = std::max(largest, count);
-  return largest;
-}
+u128 CountList::total() const { return sum_of(nonzero_); }
 
-u128 CountHistogram::total() const {
-  u128 total = 0;
-  for (const auto& [count, times] : occurrences_) total += u128{count} * times;
-  return total;
-}
-
-Cutoffs CountHistogram::cutoffs() const {
-  std::vector<std::pair<u64, u64>> groups(occurrences_.begin(), occurrences_.end());
-  std::sort(groups.begin(), groups.end(), std::greater<>());
-
+// Walks down from the largest count. Only a class in which a cutoff falls is sorted.
+Cutoffs CountList::cutoffs() const {
+  const Grouping by_class(nonzero_.size(), classes, [&](size_t i) { return class_of(nonzero_[i]); });
   const u128 whole = total();
-  auto next = groups.begin();
-  u128 sum = 0;
-  Cutoff reached;
   Cutoffs cutoffs;
-  for (size_t i = 0; i < shares.size(); ++i) {
-    reached.per_million = shares[i];
-    for (const u128 goal = whole * shares[i] / million; sum < goal; ++next) {
-      sum += u128{next->first} * next->second;
-      reached.least = next->first;
-      reached.counts += next->second;
+  size_t next = 0;
+  u128 sum = 0;
+  u64 taken = 0;
+  const auto reaches_next = [&](u128 part) {
+    return next < shares.size() && part >= whole * shares[next] / million;
+  };
+  const auto take = [&](std::span<const u64> run) {
+    sum += sum_of(run);
+    taken += run.size();
+    for (; reaches_next(sum); ++next) cutoffs[next] = {shares[next], run.empty() ? 0 : run.back(), taken};
+  };
+  take({});
+  std::vector<u64> counts;
+  for (size_t rank = classes; rank > 0 && next < shares.size(); --rank) {
+    counts.clear();
+    for (const u32 i : by_class[rank - 1]) counts.push_back(nonzero_[i]);
+    if (reaches_next(sum + sum_of(counts))) {
+      std::ranges::sort(counts, std::greater<>());
+      for_each_run(std::span(counts), std::equal_to<>(), take);
+    } else {
+      take(counts);
     }
-    cutoffs[i] = reached;
   }
   return cutoffs;
 }

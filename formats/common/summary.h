@@ -2,8 +2,7 @@
 #pragma once
 
 #include <array>
-
-#include <absl/container/flat_hash_map.h>
+#include <vector>
 
 #include "formats/common/integers.h"
 
@@ -20,19 +19,23 @@ struct Cutoff {
 
 using Cutoffs = std::array<Cutoff, 16>;
 
-// How often each count occurs in a profile.
-class CountHistogram {
+// The counts of a profile, in no order.
+class CountList {
  public:
-  void add(u64 count) { ++occurrences_[count]; }
-  void add(const CountHistogram& other);
+  void add(u64 count) {
+    ++size_;
+    if (count != 0) nonzero_.push_back(count);
+  }
+  void add(const CountList& other);
 
-  [[nodiscard]] u64 size() const;
+  [[nodiscard]] u64 size() const { return size_; }
   [[nodiscard]] u64 largest() const;
   [[nodiscard]] u128 total() const;
   [[nodiscard]] Cutoffs cutoffs() const;
 
  private:
-  absl::flat_hash_map<u64, u64> occurrences_;
+  u64 size_ = 0;
+  std::vector<u64> nonzero_;
 };
 
 }  // namespace profuse

@@ -64,7 +64,11 @@ Survey survey(std::span<const Record> records) {
 Survey survey(const Profile& profile, ForEach for_each) {
   std::vector<Survey> parts(profile.parts.size());
   for_each(parts.size(), [&](size_t i) { parts[i] = survey(profile.parts[i]); });
+  size_t names = 0;
+  for (const Survey& part : parts) names += part.items.size();
   Survey whole;
+  whole.entries.reserve(names);
+  whole.items.reserve(names);
   for (const Survey& part : parts) {
     whole.plain.add(part.plain);
     whole.context_sensitive.add(part.context_sensitive);

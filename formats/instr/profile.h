@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 #include "formats/common/counts.h"
 #include "formats/common/error.h"
 #include "formats/common/name.h"
@@ -72,10 +74,13 @@ struct Uniformity {
   bool is_divergent = false;
 };
 
+// Most functions have one or two, which then need no allocation.
+using Counters = absl::InlinedVector<u64, 2>;
+
 struct Record {
   const Name* name = nullptr;  // hashed with md5_hash
   u64 hash = 0;                // of the function's control flow
-  std::vector<u64> counts{};
+  Counters counts{};
   std::vector<u8> bitmap{};              // MC/DC test vectors
   std::vector<SiteValue> values{};       // in site order
   std::vector<Uniformity> uniformity{};  // of each counter, or none

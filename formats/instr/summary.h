@@ -29,7 +29,7 @@ struct Summary {
   u64 functions = 0;
   u64 largest_first = 0;
   u64 largest_other = 0;
-  CountHistogram counts;
+  CountList counts;
 };
 
 }  // namespace profuse::instr

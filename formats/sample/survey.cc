@@ -8,12 +8,12 @@ namespace profuse::sample {
 
 namespace {
 
-void add_positions(CountHistogram& histogram, const Body& body) {
+void add_positions(CountList& counts, const Body& body) {
   for (const Count& count : body.counts) {
-    if (count.kind == Kind::position) histogram.add(count.sum.saturating());
+    if (count.kind == Kind::position) counts.add(count.sum.saturating());
   }
   for (const Body& callee : body.callees) {
-    if ((callee.attributes & attribute::duplicated) == 0) add_positions(histogram, callee);
+    if ((callee.attributes & attribute::duplicated) == 0) add_positions(counts, callee);
   }
 }
 
@@ -37,14 +37,13 @@ SymbolTable::SymbolTable(const Profile& profile, ForEach for_each) {
 }
 
 Summary summarise(const Profile& profile, ForEach for_each) {
-  const auto histograms =
-      map_batches(std::span(profile.functions), for_each, [](std::span<const Function> batch) {
-        CountHistogram histogram;
-        for (const Function& function : batch) add_positions(histogram, function);
-        return histogram;
-      });
-  CountHistogram all;
-  for (const CountHistogram& histogram : histograms) all.add(histogram);
+  const auto lists = map_batches(std::span(profile.functions), for_each, [](std::span<const Function> batch) {
+    CountList counts;
+    for (const Function& function : batch) add_positions(counts, function);
+    return counts;
+  });
+  CountList all;
+  for (const CountList& counts : lists) all.add(counts);
   u64 largest_head = 0;
   for (const Function& function : profile.functions)
     largest_head = std::max(largest_head, function.head.saturating());

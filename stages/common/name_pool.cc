@@ -54,12 +54,15 @@ std::vector<const Name*> NamePool::intern(std::span<const std::string_view> text
   std::vector<size_t> places;
   std::vector<std::string_view> unknown;
   std::vector<u64> hashes;
+  u64 size = 0;
   for (size_t i = 0; i < texts.size(); ++i) {
     if (names[i] != nullptr) continue;
     places.push_back(i);
     unknown.push_back(texts[i]);
     hashes.push_back(keys[i]);
+    size += texts[i].size();
   }
+  text_size_.fetch_add(size, std::memory_order_relaxed);
   in_batches(hash_each_ != nullptr ? unknown.size() : 0, names_in_a_task, [&](size_t first, size_t last) {
     hash_each_(std::span(unknown).subspan(first, last - first), &hashes[first]);
   });

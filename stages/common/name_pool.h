@@ -1,6 +1,7 @@
 // Keeps one copy of each name for the length of a job, however many inputs spell it.
 #pragma once
 
+#include <atomic>
 #include <memory_resource>
 #include <span>
 #include <vector>
@@ -31,6 +32,9 @@ class NamePool {
   // The pool's name for each text. Safe to call from any thread.
   std::vector<const Name*> intern(std::span<const std::string_view> texts);
 
+  // About how many bytes its names have in all.
+  [[nodiscard]] u64 text_size() const { return text_size_.load(std::memory_order_relaxed); }
+
  private:
   // Names are found by the fast hash, so that the prescribed one is taken only for those that are new.
   struct Shard {
@@ -45,6 +49,7 @@ class NamePool {
 
   Kernels::HashEach hash_each_;
   Shards<Shard> shards_;
+  std::atomic<u64> text_size_ = 0;
 };
 
 }  // namespace profuse

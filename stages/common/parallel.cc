@@ -14,11 +14,13 @@ void side_by_side(std::size_t count, const std::function<void(std::size_t)>& bod
     one_by_one(count, body);
     return;
   }
+  thread_local unsigned depth = 0;  // how many bodies this thread is inside
   std::mutex mutex;
   std::size_t first_failed = count;
   std::exception_ptr failure;
-  tbb::this_task_arena::isolate([&] {
+  const auto loop = [&] {
     tbb::parallel_for(std::size_t{0}, count, [&](std::size_t i) {
+      ++depth;
       try {
         body(i);
       } catch (...) {
@@ -28,8 +30,15 @@ void side_by_side(std::size_t count, const std::function<void(std::size_t)>& bod
           failure = std::current_exception();
         }
       }
+      --depth;
     });
-  });
+  };
+  // An inner loop shares the isolation of the outermost, so that whoever waits for that can help with it.
+  if (depth > 0) {
+    loop();
+  } else {
+    tbb::this_task_arena::isolate(loop);
+  }
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -33,7 +33,11 @@ class Shards {
   template <class HashOf, class Add>
   void add_groups(size_t count, const HashOf& hash_of, const Add& add) {
     if (count == 0) return;
-    const Grouping by_shard(count, shard_count, [&](size_t i) { return shard_of(hash_of(i)); });
+    std::vector<u8> shard_numbers(count);
+    in_batches(count, hashes_in_a_task, [&](size_t first, size_t last) {
+      for (size_t i = first; i < last; ++i) shard_numbers[i] = static_cast<u8>(shard_of(hash_of(i)));
+    });
+    const Grouping by_shard(count, shard_count, [&](size_t i) { return shard_numbers[i]; });
     const size_t shards_in_a_task = std::max<size_t>(1, shard_count * items_in_a_task / (count + 1));
     in_batches(shard_count, shards_in_a_task, [&](size_t first, size_t last) {
       for (size_t index = first; index < last; ++index) {
@@ -50,6 +54,7 @@ class Shards {
 
  private:
   static constexpr size_t items_in_a_task = 512;
+  static constexpr size_t hashes_in_a_task = 4096;
 
   struct alignas(64) Slot {
     std::mutex mutex;

@@ -38,7 +38,15 @@ class DecodeCache {
  public:
   // Past `budget` bytes, the entries that went unused longest are forgotten. 0 keeps nothing. Values that
   // were wanted only once get a small share, so that a corpus with nothing in common does not fill the cache.
-  explicit DecodeCache(u64 budget) : untried_{budget / 16}, proven_{budget - budget / 16} {}
+  explicit DecodeCache(u64 budget) : budget_(budget) { allow_untried(0); }
+
+  // Widens that share to `bytes`, within half of the budget.
+  void allow_untried(u64 bytes) {
+    const std::unique_lock lock = lock_of(mutex_);
+    untried_.budget = std::clamp(bytes, budget_ / 16, budget_ / 2);
+    proven_.budget = budget_ - untried_.budget;
+    trim(proven_);
+  }
 
   // A cached value for which matches(value) holds, or else the shared_ptr that decode() returns. Threads that
   // want a value while it is being decoded help with the parallel loops of that decoding.
@@ -185,6 +193,7 @@ class DecodeCache {
   // Decoding has an arena of its own, so that a thread that waits there cannot pick up another file and wait
   // for itself.
   tbb::task_arena arena_{tbb::this_task_arena::max_concurrency()};
+  u64 budget_;
   std::mutex mutex_;
   Queue untried_;
   Queue proven_;

@@ -11,17 +11,13 @@
 namespace profuse::instr {
 namespace {
 
-std::vector<const Name*> intern_names(Reader section, NamePool& pool, const Limits& limits) {
-  const std::vector<NameChunk> chunks = read_name_chunks(section);
-  std::vector<std::vector<const Name*>> by_chunk(chunks.size());
-  side_by_side(chunks.size(), [&](size_t i) {
-    std::string storage;
-    const std::vector<std::string_view> texts = chunks[i].names(storage);
-    for (const std::string_view text : texts) limits.check_name(text, chunks[i].place);
-    by_chunk[i] = pool.intern(texts);
-  });
-  std::vector<const Name*> names;
-  for (const auto& some : by_chunk) names.insert(names.end(), some.begin(), some.end());
+std::vector<HashedName> intern_names(const NameChunk& chunk, NamePool& pool, const Limits& limits) {
+  std::string storage;
+  const std::vector<std::string_view> texts = chunk.names(storage);
+  for (const std::string_view text : texts) limits.check_name(text, chunk.place);
+  std::vector<HashedName> names;
+  names.reserve(texts.size());
+  for (const Name* name : pool.intern(texts)) names.emplace_back(name->hash, name);
   return names;
 }
 
@@ -105,20 +101,23 @@ size_t ImageImprint::memory() const {
 }
 
 Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits)
-    : names_address(image.names_address), imprint(image) {
-  std::vector<const Name*> listed;
-  side_by_side(2, [&](size_t half) {
-    if (half == 0) {
-      records = read_raw_records(image);
-      value_scanner = ValueDataScanner(records, image.format.order);
-      assign_slots(image);
-      function_addresses = AddressIndex(AddressTable::of_functions(image));
-      vtable_addresses = AddressIndex(AddressTable::of_vtables(image));
+    : names_address(image.names_address) {
+  std::vector<NameChunk> chunks = read_name_chunks(image.reader(image.names, "the names section"));
+  const size_t function_chunks = chunks.size();
+  std::ranges::copy(read_name_chunks(image.reader(image.vtable_names, "the vtable names section")),
+                    std::back_inserter(chunks));
+  std::vector<std::vector<HashedName>> listed(chunks.size());
+  side_by_side(1 + chunks.size(), [&](size_t task) {
+    if (task == 0) {
+      read_tables(image);
     } else {
-      listed = intern_names(image.reader(image.names, "the names section"), pool, limits);
-      vtable_names = intern_names(image.reader(image.vtable_names, "the vtable names section"), pool, limits);
+      listed[task - 1] = intern_names(chunks[task - 1], pool, limits);
     }
   });
+  for (const std::vector<HashedName>& chunk : std::span(listed).subspan(function_chunks)) {
+    for (const auto& [hash, name] : chunk) vtable_names.push_back(name);
+  }
+  listed.resize(function_chunks);
   assign_names(image, listed);
   if ((image.format.flags & flag::ir) == 0) {
     for (size_t i = 0; i < names.size(); ++i) {
@@ -126,6 +125,15 @@ Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits)
         hashes.add(names[i]->text, records.functions[i].hash);
     }
   }
+}
+
+void Layout::read_tables(const RawImage& image) {
+  records = read_raw_records(image);
+  value_scanner = ValueDataScanner(records, image.format.order);
+  assign_slots(image);
+  function_addresses = AddressIndex(AddressTable::of_functions(image));
+  vtable_addresses = AddressIndex(AddressTable::of_vtables(image));
+  imprint = ImageImprint(image);
 }
 
 void Layout::assign_slots(const RawImage& image) {
@@ -149,15 +157,22 @@ void Layout::assign_slots(const RawImage& image) {
   }
 }
 
-void Layout::assign_names(const RawImage& image, const std::vector<const Name*>& listed) {
-  absl::flat_hash_map<u64, const Name*> by_hash(listed.size());
-  constexpr size_t ahead = 16;
-  for (size_t i = 0; i < listed.size(); ++i) {
-    if (i + ahead < listed.size()) prefetch(listed[i + ahead], sizeof(Name));
-    by_hash.emplace(listed[i]->hash, listed[i]);
-  }
+void Layout::assign_names(const RawImage& image, std::span<const std::vector<HashedName>> chunks) {
+  // Linkers mostly keep the records in the order of the names, which spares the map.
   names.reserve(records.functions.size());
-  for (const RawFunction& function : records.functions) {
+  size_t count = 0;
+  for (const std::vector<HashedName>& chunk : chunks) {
+    count += chunk.size();
+    for (const auto& [hash, name] : chunk) {
+      if (names.size() < records.functions.size() && records.functions[names.size()].name_hash == hash)
+        names.push_back(name);
+    }
+  }
+  if (names.size() == records.functions.size()) return;
+
+  absl::flat_hash_map<u64, const Name*> by_hash(count);
+  for (const std::vector<HashedName>& chunk : chunks) by_hash.insert(chunk.begin(), chunk.end());
+  for (const RawFunction& function : std::span(records.functions).subspan(names.size())) {
     const auto found = by_hash.find(function.name_hash);
     if (found == by_hash.end()) {
       throw damaged(image.place_of(image.record(function.record)),

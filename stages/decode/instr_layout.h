@@ -38,6 +38,7 @@ class TableImprint {
 // The bytes of an image that determine its layout. A build id is not among them: it proves nothing.
 class ImageImprint {
  public:
+  ImageImprint() = default;
   explicit ImageImprint(const RawImage& image);
 
   // Equal for images that match, and cheap: it looks at sizes and a sample of the content.
@@ -48,10 +49,10 @@ class ImageImprint {
 
  private:
   RawFormat format_;
-  size_t counters_size_;
-  size_t bitmap_size_;
-  u64 counters_delta_;
-  u64 bitmap_delta_;
+  size_t counters_size_ = 0;
+  size_t bitmap_size_ = 0;
+  u64 counters_delta_ = 0;
+  u64 bitmap_delta_ = 0;
   TableImprint records_;
   TableImprint vtables_;
   std::vector<i64> counter_offsets_;  // before version 8, where the records hold them as addresses
@@ -64,6 +65,8 @@ struct CounterSpan {
   u64 offset = 0;
   u64 count = 0;
 };
+
+using HashedName = std::pair<u64, const Name*>;
 
 class Layout : public Cacheable {
  public:
@@ -91,8 +94,9 @@ class Layout : public Cacheable {
   ImageImprint imprint;
 
  private:
+  void read_tables(const RawImage& image);
   void assign_slots(const RawImage& image);
-  void assign_names(const RawImage& image, const std::vector<const Name*>& listed);
+  void assign_names(const RawImage& image, std::span<const std::vector<HashedName>> chunks);
 };
 
 }  // namespace profuse::instr

@@ -83,7 +83,12 @@ std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image,
                                                     const Correlation* correlation) try {
   return layouts_.find_or_decode(
       ImageImprint::key(image), [&](const Layout& known) { return known.imprint.matches(image, *kernels_); },
-      [&] { return std::make_shared<const Layout>(image, *names_, *limits_); });
+      [&] {
+        auto layout = std::make_shared<const Layout>(image, *names_, *limits_);
+        // Programs with names of their own make a large result, beside which their layouts cost little.
+        layouts_.allow_untried(names_->text_size());
+        return layout;
+      });
 } catch (const Error& error) {
   if (correlation == nullptr) throw;
   throw Error("the correlation data in {} does not fit the dump: {}", correlation->path(),

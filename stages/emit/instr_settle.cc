@@ -66,7 +66,7 @@ void settle_counts(std::span<const Record> shapes, Record& result, Findings& fin
             .about(Topic::conflict),
         origin);
   });
-  result.counts = std::move(candidates[chosen].items);
+  result.counts.assign(candidates[chosen].items.begin(), candidates[chosen].items.end());
   result.origin = candidates[chosen].origin;
 }
 

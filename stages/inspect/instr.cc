@@ -16,11 +16,13 @@ std::vector<Record> records_of(const Run& run) {
   std::vector<Record> records;
   for (size_t i = 0; i < run.layout->names.size(); ++i) {
     const RawFunction& function = run.layout->records.functions[i];
-    Record& record = records.emplace_back(
-        Record{.name = run.layout->names[i], .hash = function.hash, .sites = function.sites});
+    Record& record = records.emplace_back(Record{.name = run.layout->names[i],
+                                                 .hash = function.hash,
+                                                 .counts = Counters(function.counters),
+                                                 .sites = function.sites});
     for (size_t k = 0; k < function.counters; ++k) {
-      record.counts.push_back(
-          load<u64>(&run.slots[(run.layout->first_slots[i] + k) * sizeof(u64)], std::endian::native));
+      record.counts[k] =
+          load<u64>(&run.slots[(run.layout->first_slots[i] + k) * sizeof(u64)], std::endian::native);
     }
   }
   add_values(records, run.values);

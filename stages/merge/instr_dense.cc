@@ -19,7 +19,7 @@ Placement placement_of(const Layout& layout, size_t index) {
 Record blank_record(const Placement& function, InputIndex input) {
   return {.name = function.name,
           .hash = function.hash,
-          .counts = std::vector<u64>(function.counters),
+          .counts = Counters(function.counters),
           .bitmap = std::vector<u8>(function.bitmap_size),
           .sites = function.sites,
           .origin = input};

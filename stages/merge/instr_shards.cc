@@ -11,6 +11,12 @@ void combine_values(std::vector<SiteValue>& values) {
       [](SiteValue& sum, const SiteValue& value) { add_to(sum.count, value.count); });
 }
 
+bool is_before(const Record& a, const Record& b) {
+  if (a.name != b.name) return *a.name < *b.name;
+  return std::tuple(a.hash, a.is_pseudo, a.counts.size(), a.bitmap.size(), a.sites) <
+         std::tuple(b.hash, b.is_pseudo, b.counts.size(), b.bitmap.size(), b.sites);
+}
+
 void add_to_record(Record& record, const RecordView& view) {
   for (size_t i = 0; i < view.counts.size(); ++i)
     record.counts[i] = combined(record.counts[i], view.counts[i], view.is_pseudo);
@@ -50,7 +56,7 @@ void RecordShard::add(std::span<const RecordView> views) {
     if (is_new) {
       records_.push_back({.name = view.name,
                           .hash = view.hash,
-                          .counts = std::vector<u64>(view.counts.size()),
+                          .counts = Counters(view.counts.size()),
                           .bitmap = std::vector<u8>(view.bitmap.size()),
                           .sites = view.sites,
                           .is_pseudo = view.is_pseudo,
@@ -63,14 +69,19 @@ void RecordShard::add(std::span<const RecordView> views) {
 }
 
 std::vector<Record> RecordShard::take_sorted() {
-  indexes_ = {};
-  for (const Record& record : records_) prefetch(record.name, sizeof(Name));
-  std::ranges::sort(records_, [](const Record& a, const Record& b) {
-    if (a.name != b.name) return *a.name < *b.name;
-    return std::tuple(a.hash, a.is_pseudo, a.counts.size(), a.bitmap.size(), a.sites) <
-           std::tuple(b.hash, b.is_pseudo, b.counts.size(), b.bitmap.size(), b.sites);
+  std::exchange(indexes_, {});
+  // Records are large, so it is their name hashes that are sorted, and each is moved once.
+  std::vector<Record> records = std::exchange(records_, {});
+  std::vector<std::pair<u64, Record*>> order;
+  order.reserve(records.size());
+  for (Record& record : records) order.emplace_back(record.name->hash, &record);
+  std::ranges::sort(order, [](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : is_before(*a.second, *b.second);
   });
-  return std::move(records_);
+  std::vector<Record> sorted;
+  sorted.reserve(order.size());
+  for (const auto& [hash, record] : order) sorted.push_back(std::move(*record));
+  return sorted;
 }
 
 RecordShards::RecordShards(const Remapping& remapping, NamePool& names) {

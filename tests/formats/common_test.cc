@@ -45,7 +45,7 @@ TEST_CASE("ULEB128 numbers come back as written, and must fit") {
 }
 
 TEST_CASE("cutoffs take whole groups of equal counts, largest first") {
-  CountHistogram counts;
+  CountList counts;
   for (const u64 count : {1000, 300, 1000, 990, 700, 1000, 0}) counts.add(count);
   const Cutoffs cutoffs = counts.cutoffs();
   CHECK(cutoffs[0] == Cutoff{10'000, 1000, 3});
@@ -57,7 +57,7 @@ TEST_CASE("cutoffs take whole groups of equal counts, largest first") {
 }
 
 TEST_CASE("cutoffs stay true when the total passes 64 bits") {
-  CountHistogram counts;
+  CountList counts;
   for (const u64 count : {saturated - 2, saturated - 2, u64{5}}) counts.add(count);
   CHECK(counts.cutoffs()[15] == Cutoff{999'999, saturated - 2, 2});
 }

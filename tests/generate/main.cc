@@ -50,7 +50,7 @@ ImageSpec coverage_program(const std::vector<std::string>& names) {
   ImageSpec program{.flags = 0};
   for (const std::string& name : names) {
     const u64 hash = md5_hash(name);
-    program.functions.push_back({.name = name, .hash = ~hash, .counts = std::vector<u64>(1 + hash % 3)});
+    program.functions.push_back({.name = name, .hash = ~hash, .counts = instr::Counters(1 + hash % 3)});
   }
   return program;
 }

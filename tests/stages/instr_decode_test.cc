@@ -273,6 +273,20 @@ TEST_CASE("layouts that only one file wanted do not crowd out those that come ba
   CHECK_FALSE(back->is_evicted());
 }
 
+TEST_CASE("layouts that only one file wanted stay while their names outweigh them") {
+  NamePool names(available_kernels().front().md5);
+  RawDecoder decoder(names, available_kernels().front(), usual_limits, 1'000'000, no_binaries,
+                     CorrelationKind::any);
+  std::vector<std::shared_ptr<const Layout>> layouts;
+  layouts.reserve(10);
+  for (char program = 'a'; program < 'a' + 10; ++program) {
+    FileFacts facts;
+    const std::string image = raw_image(random_program(std::string(400, program), 100));
+    layouts.push_back(decoder.decode(image, facts).runs.at(0).layout);
+  }
+  CHECK_FALSE(layouts.front()->is_evicted());
+}
+
 TEST_CASE("runs at different addresses share one layout, in every version") {
   Random random(5);
   for (const u32 version : {5, 7, 8, 9, 10, 11}) {

@@ -7,11 +7,12 @@
 
 #include <doctest/doctest.h>
 
+#include "formats/instr/profile.h"
 #include "tests/support/files.h"
 
 namespace profuse::testing {
 
-using Counts = std::vector<u64>;
+using Counts = instr::Counters;
 
 // CHECK(text == Has("part")) prints both when it fails.
 struct Has {

@@ -16,7 +16,7 @@ using Sites = std::vector<Values>;
 struct FunctionSpec {
   std::string name{};
   u64 hash = 1;
-  std::vector<u64> counts = {1};
+  instr::Counters counts = {1};
   u64 address = 0;
   Sites calls{};
   Sites sizes{};
