@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace profuse::instr {
 namespace {
@@ -19,6 +20,13 @@ std::vector<RangeList::Range> ranges_of(const AddressTable& table, const std::ve
     if (start != 0) ranges.push_back({start, start + table.size(entry) - 1, entry});
   }
   return ranges;
+}
+
+// A loop of its own that stores nothing, so that the table's format is looked at once and not for each entry.
+size_t next_stray(std::span<const u64> before, const AddressTable& table, u64 slide, size_t entry) {
+  while (entry < before.size() && table.address(entry) == before[entry] + (before[entry] == 0 ? 0 : slide))
+    ++entry;
+  return entry;
 }
 
 }  // namespace
@@ -46,11 +54,9 @@ AddressIndex::AddressIndex(const AddressTable& table) : addresses(table.count())
 AddressLookup::AddressLookup(const AddressIndex& index, const AddressTable& table, u64 slide)
     : index_(&index), table_(table), slide_(slide) {
   std::vector<u32> strays;
-  for (size_t entry = 0; entry < index.addresses.size(); ++entry) {
-    const u64 before = index.addresses[entry];
-    const u64 expected = before == 0 ? 0 : before + slide;
-    if (table.address(entry) != expected) strays.push_back(static_cast<u32>(entry));
-  }
+  for (size_t entry = 0; (entry = next_stray(index.addresses, table, slide, entry)) < index.addresses.size();
+       ++entry)
+    strays.push_back(static_cast<u32>(entry));
   strays_ = RangeList(table, strays);
 }
 

@@ -3,7 +3,7 @@
 // Runs of one binary write nearly the same lines in nearly the same order. So a thread keeps the lines that
 // it has read, as text, in the order it met them, and compares each new file with that text. Lines that match
 // to the last byte need no parsing, a line that differs only in its counts needs only those, and after any
-// other the place in the kept text is found again by hash. Only a line never seen before is parsed in full.
+// other the place in the kept text is found again. Only a line never seen before is parsed in full.
 #pragma once
 
 #include <vector>

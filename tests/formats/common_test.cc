@@ -5,6 +5,7 @@
 #include "formats/common/text.h"
 #include "formats/common/zlib.h"
 #include "tests/support/check.h"
+#include "tests/support/random.h"
 
 namespace profuse::testing {
 namespace {
@@ -54,6 +55,23 @@ TEST_CASE("cutoffs take whole groups of equal counts, largest first") {
   CHECK(cutoffs[9] == Cutoff{900'000, 700, 5});
   CHECK(cutoffs[15] == Cutoff{999'999, 300, 6});
   CHECK(counts.size() == 7);
+}
+
+TEST_CASE("cutoffs are those of the sorted counts") {
+  Random random(1);
+  for (const u64 widest : {1, 4, 12, 64}) {
+    CountList counts;
+    std::vector<u64> sorted(2000);
+    for (u64& count : sorted) counts.add(count = random() >> (63 - random() % widest));
+    std::ranges::sort(sorted, std::greater<>());
+    for (const Cutoff& cutoff : counts.cutoffs()) {
+      size_t taken = 0;
+      for (u128 sum = 0; sum < counts.total() * cutoff.per_million / 1'000'000;) sum += sorted[taken++];
+      while (taken < sorted.size() && sorted[taken] == sorted[taken - 1]) ++taken;
+      CHECK(cutoff == Cutoff{cutoff.per_million, sorted[taken - 1], taken});
+    }
+  }
+  CHECK(CountList().cutoffs().back() == Cutoff{999'999, 0, 0});
 }
 
 TEST_CASE("cutoffs stay true when the total passes 64 bits") {

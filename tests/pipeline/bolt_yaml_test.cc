@@ -160,7 +160,7 @@ TEST_CASE("probes are kept once, and inline trees follow their GUIDs into a unit
   resolve_inline_tree(function, profile.probes);
   CHECK(function.inline_tree == std::vector<InlineNode>{{0x20, 0, 0}, {0x30, 0, 2}});
 
-  CHECK(merged({first, first}).probes.guids == Counts{0x30, 0x20});
+  CHECK(merged({first, first}).probes.guids == std::vector<u64>{0x30, 0x20});
   CHECK(merge_files({first, replaced(first, "[ 3, 2 ]", "[ 4, 2 ]")}).said ==
         Has("GUID 0x30: hash mismatch"));
   CHECK(merge_files({replaced(first, "g: 1", "g: 2")}).said == Has("refers to GUID 2"));

@@ -45,7 +45,7 @@ TEST_CASE("each raw version's blocks, histograms and stacks are read") {
     CHECK(load<u64>(context.addresses.data()) == 3);
     CHECK(static_cast<u64>(dumps[0].block_of(context).values[field::total_lifetime_density]) == 23);
     CHECK(dumps[0].histogram_of(context) ==
-          std::array<Counts, 3>{{{}, {7, 0x1800}, {7, 4096}}}.at(version - 3));
+          std::array<std::vector<u64>, 3>{{{}, {7, 0x1800}, {7, 4096}}}.at(version - 3));
   }
 }
 
