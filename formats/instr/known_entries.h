@@ -16,9 +16,12 @@ namespace profuse::instr {
 
 class KnownEntries {
  public:
+  // It takes entries until they would fill more than `room` bytes, and none after that.
+  explicit KnownEntries(u64 room) : room_(room) {}
+
   // Entries are numbered in the order in which they are added. `blank` is empty for any other kind.
   void add(u64 name_hash, std::string_view blank, u32 version);
-  void reserve(size_t entries, size_t bytes);
+  void reserve(size_t entries, size_t blank_bytes);
 
   // The number of an entry with this hash, which is most likely `expected`.
   [[nodiscard]] std::optional<u32> find(u64 name_hash, u32 expected) const {
@@ -33,10 +36,6 @@ class KnownEntries {
     return {text_.data() + entry.start, entry.version == version ? entry.size : 0};
   }
 
-  [[nodiscard]] size_t memory() const {
-    return text_.capacity() + entries_.capacity() * sizeof(Entry) + numbers_.capacity() * 2 * sizeof(u64);
-  }
-
  private:
   struct Entry {
     u64 name_hash = 0;
@@ -45,6 +44,9 @@ class KnownEntries {
     u32 version = 0;
   };
 
+  static constexpr u64 entry_cost = 64;  // in the list and the map
+
+  u64 room_;
   std::string text_;
   std::vector<Entry> entries_;
   absl::flat_hash_map<u64, u32> numbers_;  // the first with each hash

@@ -1,4 +1,4 @@
-
+#include <limits>
 
 #include "formats/common/text.h"
 #include "formats/sample/text.h"
@@ -12,8 +12,9 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 template <class T>
 bool take_number(std::string_view& text, T& number) {
   const std::optional<u64> taken = take_decimal(text);
-  number = static_cast<T>(taken.value_or(0));
-  return taken == number;
+  if (!taken || *taken > std::numeric_limits<T>::max()) return false;
+  number = static_cast<T>(*taken);
+  return true;
 }
 
 // Removes ":NUMBER" from the end.

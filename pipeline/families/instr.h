@@ -43,7 +43,7 @@ class InstrFamily {
 
   File decode(Local& local, std::string_view bytes, FileFacts& facts) {
     // A description lists every record, blank or not.
-    const instr::KnownEntries none;
+    const instr::KnownEntries none(0);
     const instr::KnownEntries& known = is_inspecting() ? none : local.counts.known_records().entries();
     return instr::decode(bytes, decoder_, names_, known, local.list, options_->limits, facts);
   }

@@ -5,6 +5,7 @@ Exits with 1 if the outputs disagree or a figure misses its goal. The goals are 
 
 import argparse
 import dataclasses
+import importlib.util
 import json
 import os
 import platform
@@ -47,7 +48,21 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"{unknown[0]} is neither a corpus nor a directory")
     if min(options.threads, options.runs, options.peer_runs + 1, *(options.generate or [])) < 1:
         parser.error("threads, runs and sizes must be at least 1")
+    for output in (options.json, options.chart):
+        if output and not output.parent.is_dir():
+            parser.error(f"{output}: there is no directory {output.parent}")
+    if options.chart and importlib.util.find_spec("matplotlib") is None:
+        parser.error(f"--chart needs matplotlib, which {sys.executable} lacks")
     return options
+
+
+def format_of(directory: str, paths: list[Path]) -> str:
+    if not paths:
+        raise RuntimeError(f"{directory} has no files")
+    shown = subprocess.run([built("profuse"), "show", "--json", paths[0]], stdout=subprocess.PIPE, check=False)
+    if shown.returncode != 0:
+        raise RuntimeError(f"every file in {directory} must be a profile")
+    return str(json.loads(shown.stdout)["format"])
 
 
 def chosen_corpora(options: argparse.Namespace) -> Iterator[tuple[str, Case, list[Path]]]:
@@ -56,8 +71,7 @@ def chosen_corpora(options: argparse.Namespace) -> Iterator[tuple[str, Case, lis
             yield name, CASES[name], corpora.files(name)
             continue
         paths = sorted(path for path in Path(name).rglob("*") if path.is_file())
-        shown = subprocess.run([built("profuse"), "show", "--json", *paths[:1]], stdout=subprocess.PIPE, check=True)
-        yield name, case_for_format(json.loads(shown.stdout)["format"]), paths
+        yield name, case_for_format(format_of(name, paths)), paths
     if options.generate:
         files, binaries, functions = options.generate
         name = f"synthetic-{files}-{binaries}-{functions}"
@@ -82,6 +96,10 @@ def main() -> int:
             runs = options.runs, options.peer_runs
             results.append(peers.measure(name, case, inputs, thread_counts(options), runs, Path(scratch)))
             results[-1].print_row()
+        if options.sweep:
+            print_table(peers.SWEEP_COLUMNS)
+            for result in results:
+                result.print_sweep()
         scaling = Scaling(Path(scratch), options.runs)
         if options.scaling:
             scaling.run()
@@ -94,4 +112,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except RuntimeError as error:
+        sys.exit(str(error))

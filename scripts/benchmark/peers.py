@@ -13,6 +13,7 @@ from .cases import Case
 from .measure import MIB, Command, Samples, built, print_row
 
 COLUMNS = ("corpus", "files", "size", "profuse", "peer", "floor", "peer / profuse", "profuse / floor", "goal")
+SWEEP_COLUMNS = ("corpus", "threads", "profuse", "throughput", "the floor's")
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Result:
     ours: dict[int, Samples] = field(default_factory=dict)  # by thread count
     floor: dict[int, Samples] = field(default_factory=dict)
     peer: Samples | None = None
+    has_goal: bool = False
     missed: list[str] = field(default_factory=list)
 
     @property
@@ -36,6 +38,7 @@ class Result:
         return self.ours[self.threads].median / self.floor[self.threads].median
 
     def judge(self, case: Case) -> None:
+        self.has_goal = bool(case.most_over_floor or (self.peer and case.most_memory < float("inf")))
         if case.least_speedup and self.speedup and self.speedup < case.least_speedup:
             self.missed.append(f"under {case.least_speedup:g}x the peer")
         if case.most_over_floor and self.over_floor > case.most_over_floor:
@@ -48,14 +51,19 @@ class Result:
         print_row(
             self.name,
             self.files,
-            f"{self.stored_bytes / MIB:.0f} MiB",
+            f"{self.stored_bytes / MIB:.{0 if self.stored_bytes > 10 * MIB else 2}f} MiB",
             f"{ours.median:.3f} s, {ours.peak_bytes / MIB:.0f} MiB",
             f"{self.peer.median:.2f} s, {self.peer.peak_bytes / MIB:.0f} MiB" if self.peer else "not run",
             f"{self.floor[self.threads].median:.3f} s",
             f"{self.speedup:.1f}x" if self.speedup else "",
             f"{self.over_floor:.2f}x",
-            "; ".join(self.missed) or "met",
+            "; ".join(self.missed) or ("met" if self.has_goal else ""),
         )
+
+    def print_sweep(self) -> None:
+        for count in sorted(self.ours):
+            rates = (self.expanded_bytes / MIB / runs[count].median for runs in (self.ours, self.floor))
+            print_row(self.name, count, f"{self.ours[count].median:.3f} s", *(f"{rate:.0f} MiB/s" for rate in rates))
 
 
 def _run_peer(case: Case, inputs: list[Path], output: Path, threads: int, runs: int) -> Samples | None:
@@ -85,7 +93,7 @@ def measure(
 
     peer_inputs = corpora.files(case.peer_corpus) if case.peer_corpus else inputs
     result.peer = _run_peer(case, peer_inputs, their_output, threads[0], runs[1])
-    subprocess.run([*ours(threads[0]), f"--report={report}"], check=True, capture_output=True)
+    Samples().take([*ours(threads[0]), f"--report={report}"], threads[0])
     result.expanded_bytes = json.loads(report.read_text())["inputs"]["merged_bytes"]
     if result.peer and (differences := case.differences(our_output, their_output)):
         raise SystemExit(f"{name}: profuse and its peer disagree:\n" + "\n".join(differences[:10]))

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <span>
 #include <string_view>
 
@@ -23,16 +22,18 @@ using State = Words[4];
 using Blocks = Words[block_size / sizeof(u32)];
 // NOLINTEND(modernize-avoid-c-arrays)
 
-inline const std::array<u32, 64>& sines() {
-  static const std::array<u32, 64> table = [] {
-    std::array<u32, 64> values{};
-    for (int i = 0; u32& value : values) value = static_cast<u32>(std::ldexp(std::abs(std::sin(++i)), 32));
-    return values;
-  }();
-  return table;
-}
+// 2^32 |sin(i + 1)|
+inline constexpr std::array<u32, 64> sines = {
+    0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613, 0xfd469501,
+    0x698098d8, 0x8b44f7af, 0xffff5bb1, 0x895cd7be, 0x6b901122, 0xfd987193, 0xa679438e, 0x49b40821,
+    0xf61e2562, 0xc040b340, 0x265e5a51, 0xe9b6c7aa, 0xd62f105d, 0x02441453, 0xd8a1e681, 0xe7d3fbc8,
+    0x21e1cde6, 0xc33707d6, 0xf4d50d87, 0x455a14ed, 0xa9e3e905, 0xfcefa3f8, 0x676f02d9, 0x8d2a4c8a,
+    0xfffa3942, 0x8771f681, 0x6d9d6122, 0xfde5380c, 0xa4beea44, 0x4bdecfa9, 0xf6bb4b60, 0xbebfbc70,
+    0x289b7ec6, 0xeaa127fa, 0xd4ef3085, 0x04881d05, 0xd9d4d039, 0xe6db99e5, 0x1fa27cf8, 0xc4ac5665,
+    0xf4292244, 0x432aff97, 0xab9423a7, 0xfc93a039, 0x655b59c3, 0x8f0ccc92, 0xffeff47d, 0x85845dd1,
+    0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391};
 
-[[gnu::always_inline]] inline void compress(State& state, const Blocks& blocks, const u32* constants) {
+[[gnu::always_inline]] inline void compress(State& state, const Blocks& blocks) {
   constexpr std::array<u32, 16> rotations = {7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21};
   Words a = state[0];
   Words b = state[1];
@@ -40,7 +41,7 @@ inline const std::array<u32, 64>& sines() {
   Words d = state[3];
 #pragma GCC unroll 64
   for (size_t step = 0; step < 64; ++step) {
-    Words sum = a + constants[step];
+    Words sum = a + sines[step];
     switch (step / 16) {
       case 0: sum += blocks[step] + (d ^ (b & (c ^ d))); break;
       case 1: sum += blocks[(5 * step + 1) % 16] + (c ^ (d & (b ^ c))); break;
@@ -81,7 +82,6 @@ inline const std::array<u32, 64>& sines() {
     size_t offset = 0;
     bool is_done = true;
   };
-  const u32* constants = sines().data();
   std::array<Lane, lanes> at;
   State state{};
   Blocks blocks{};
@@ -95,7 +95,7 @@ inline const std::array<u32, 64>& sines() {
       at[lane].is_done = load_block(texts[at[lane].text], at[lane].offset, blocks, lane);
       at[lane].offset += block_size;
     }
-    compress(state, blocks, constants);
+    compress(state, blocks);
     for (size_t lane = 0; lane < lanes; ++lane) {
       if (!at[lane].is_done || at[lane].text >= texts.size()) continue;
       hashes[at[lane].text] = u64{state[1][lane]} << 32U | state[0][lane];

@@ -46,11 +46,8 @@ bool KnownLines::follow(std::string_view& rest, u32& next, Sightings& seen) cons
   rest.remove_prefix(start_of(next) - start);
 
   if (next == lines_.size() || start_of(next) + lines_[next].key_size > same_until) return false;
-  std::string_view after_key = rest.substr(lines_[next].key_size);
-  const std::optional<Counts> counts = take_counts(after_key, rest.front(), mode_);
-  if (!counts) return false;
-  seen.recounts.push_back({next++, *counts});
-  rest = after_key;
+  if (!recount(rest, next, seen)) return false;
+  ++next;
   return true;
 }
 
@@ -59,16 +56,21 @@ bool KnownLines::follow(std::string_view& rest, u32& next, Sightings& seen) cons
 bool KnownLines::find(std::string_view& rest, u32& next, Sightings& seen) {
   if (lines_.empty()) return false;
   u32& instead = lines_[next % lines_.size()].instead;
-  if (!rest.starts_with(key_of(instead))) {
+  if (!rest.starts_with(key_of(instead)) || !recount(rest, instead, seen)) {
     const std::optional<u32> found = look_up(rest);
-    if (!found) return false;
+    if (!found || !recount(rest, *found, seen)) return false;
     instead = *found;
   }
-  std::string_view after_key = rest.substr(lines_[instead].key_size);
+  next = instead + 1;
+  return true;
+}
+
+// Takes the first line of `rest`, which has the key of `line`, unless its counts are unusual.
+bool KnownLines::recount(std::string_view& rest, u32 line, Sightings& seen) const {
+  std::string_view after_key = rest.substr(lines_[line].key_size);
   const std::optional<Counts> counts = take_counts(after_key, rest.front(), mode_);
   if (!counts) return false;
-  seen.recounts.push_back({instead, *counts});
-  next = instead + 1;
+  seen.recounts.push_back({line, *counts});
   rest = after_key;
   return true;
 }

@@ -58,6 +58,7 @@ class KnownLines {
 
   bool follow(std::string_view& rest, u32& next, Sightings& seen) const;
   bool find(std::string_view& rest, u32& next, Sightings& seen);
+  bool recount(std::string_view& rest, u32 line, Sightings& seen) const;
   [[nodiscard]] std::optional<u32> look_up(std::string_view rest) const;
   void learn(std::string_view line, size_t key_size, Sightings& seen);
 

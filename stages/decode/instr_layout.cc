@@ -158,7 +158,8 @@ void Layout::assign_slots(const RawImage& image) {
 }
 
 void Layout::assign_names(const RawImage& image, std::span<const std::vector<HashedName>> chunks) {
-  // Linkers mostly keep the records in the order of the names, which spares the map.
+  // Linkers mostly keep the records in the order of the names, which spares the map. Should two
+  // names have one hash, that order also tells them apart; the map takes the first.
   names.reserve(records.functions.size());
   size_t count = 0;
   for (const std::vector<HashedName>& chunk : chunks) {

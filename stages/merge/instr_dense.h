@@ -44,7 +44,7 @@ class LayoutSums {
 // The sum of any number of indexed and text profiles.
 class ListSums {
  public:
-  explicit ListSums(NamePool& names) : known(names) {}
+  ListSums(NamePool& names, u64 room_for_entries) : known(names, room_for_entries) {}
 
   // `indexes` are what `known` gave for the list. What the arrays cannot hold goes straight to the shards.
   void add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input,

@@ -16,7 +16,7 @@ struct Merged {
 class LocalSums {
  public:
   LocalSums(RecordShards& shards, NamePool& names, const Kernels& kernels, u64 budget)
-      : shards_(&shards), kernels_(&kernels), budget_(budget), listed_(names) {}
+      : shards_(&shards), kernels_(&kernels), budget_(budget), listed_(names, budget / 4) {}
 
   KnownRecords& known_records() { return listed_.known; }
 

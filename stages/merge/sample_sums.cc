@@ -29,7 +29,8 @@ struct Adder {
     const size_t end = heading.end;
     sum.attributes |= heading.attributes;
     sum.total.add(file->records[body].count, weight);
-    prefetch(&file->records[body], (end - body) * sizeof(Record), 4096);
+    constexpr size_t bytes_ahead = 4096;
+    prefetch(&file->records[body], (end - body) * sizeof(Record), bytes_ahead);
     size_t count_hint = 0;
     size_t callee_hint = 0;
     for (size_t i = body + 1; i < end;) {

@@ -61,7 +61,9 @@ void KnownRecords::learn(const RecordList& list, std::span<const u32> unknown, s
   if (placements_.empty()) {
     placements_.reserve(unknown.size());
     by_key_.reserve(unknown.size());
-    entries_.reserve(unknown.size(), list.version != 0 ? file.size() : 0);
+    size_t blank_bytes = 0;
+    for (const ListedRecord& record : list.records) blank_bytes += record.blank_entry.size();
+    entries_.reserve(unknown.size(), blank_bytes);
   }
   for (size_t k = 0; k < unknown.size(); ++k) {
     const ListedRecord& record = list.records[unknown[k]];

@@ -40,7 +40,7 @@ bool read_records(Bytes bytes) {
 }
 
 void read_first_indexed(Bytes bytes, const Limits& limits, instr::RecordList& list) {
-  instr::read_indexed(bytes, limits, {}, list);
+  instr::read_indexed(bytes, limits, instr::KnownEntries(0), list);
 }
 
 bool read_heap_dumps(Bytes bytes) {

@@ -1,4 +1,5 @@
 // Indexed inputs, of which a thread reads only the entries that it does not know to be blank.
+#include "pipeline/families/instr.h"
 #include "tests/support/determinism.h"
 #include "tests/support/raw_builder.h"
 
@@ -26,6 +27,26 @@ TEST_CASE("indexed runs in which little ran merge to the bytes of the raw runs")
   options.instr.llvm_release = 23;
   const bool is_same = check_always_the_same(converted, options) == merge_files(raw, options).output;
   CHECK(is_same);
+}
+
+TEST_CASE("blank entries that outgrow their room are not kept, and cost the sums none of theirs") {
+  ImageSpec run;
+  for (int i = 0; i < 100; ++i) run.functions.push_back({.name = fmt::format("{:x>1000}", i), .counts = {0}});
+  const std::string file = indexed(run);
+  MergeOptions options;
+  options.budgets.local_sums = file.size() / 2;
+  InstrFamily family({&options});
+  InstrFamily::Local local = family.make_local();
+  for (const InputIndex input : {0, 1}) {
+    FileFacts facts;
+    InstrFamily::File decoded = family.decode(local, file, facts);
+    InstrFamily::normalise(local, decoded, facts);
+    family.accumulate(local, decoded, 1, input);
+  }
+  CHECK(local.counts.known_records().placements().size() == 100);
+  CHECK(local.list.blanks.size() > 5);
+  CHECK(local.list.blanks.size() < 25);
+  CHECK(local.list.blanks.size() + local.list.records.size() == 100);
 }
 
 TEST_CASE("a file of nothing but known blank entries still has records") {

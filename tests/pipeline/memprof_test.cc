@@ -17,7 +17,7 @@ MergeOptions writing(u32 version, bool all_fields = true) {
 
 Profile heap_in(const std::string& indexed) {
   instr::RecordList list;
-  instr::read_indexed(indexed, {}, {}, list);
+  instr::read_indexed(indexed, {}, instr::KnownEntries(0), list);
   return read_section(indexed, list.heap_offset).profile;
 }
 

@@ -1,0 +1,36 @@
+"""The benchmark that users run, on corpora too small for its figures to mean anything."""
+
+import importlib.util
+import json
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+from tools import BUILD, ROOT, generate, missing, run, tool
+
+
+def compare(*arguments, **options):
+    tool("/usr/bin/time")
+    environment = {"PYTHONPATH": str(ROOT / "scripts"), "PROFUSE_BUILD": str(BUILD), "PROFUSE_CACHE": "cache"}
+    return run(sys.executable, "-m", "benchmark.compare", "--runs=1", *arguments, env=environment, **options)
+
+
+def test_a_directory_and_a_generated_corpus_give_a_table_json_and_a_chart():
+    tool("llvm-profdata-22")
+    importlib.util.find_spec("matplotlib") or missing("matplotlib")
+    generate("raw10")
+    table = compare("profiles", "--generate", 6, 2, 50, "--sweep", "--json=all.json", "--chart=all.svg").stdout
+    assert b"| profiles | 3 |" in table and b"| synthetic-6-2-50 | 6 |" in table and b"met" not in table
+    for result in json.loads(Path("all.json").read_text())["results"]:
+        assert {"1", "2"} <= result["ours"].keys() == result["floor"].keys() and len(result["peer"]["seconds"]) == 1
+    assert "synthetic-6-2-50" in ElementTree.parse("all.svg").getroot().itertext()
+
+
+def test_what_cannot_be_measured_is_refused_in_words():
+    Path("empty").mkdir()
+    assert compare("empty", status=1).stderr == "empty has no files\n"
+    last = generate("raw10")[-1]
+    last.write_bytes(last.read_bytes()[:200])
+    refusal = compare("profiles", "--peer-runs=0", status=1).stderr
+    assert f"{last}: offset" in refusal and "Traceback" not in refusal
+    assert "no directory" in compare("profiles", "--json=nowhere/all.json", status=2).stderr
