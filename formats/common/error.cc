@@ -20,15 +20,23 @@ std::string Message::text_with_lines() const {
   return whole;
 }
 
+Error Error::within(std::string_view context) const {
+  Message message = message_;
+  message.place = {};
+  message.cause = fmt::format("{}: {}", context, text_);
+  return Error(std::move(message));
+}
+
 Message message_of_current_exception() {
   try {
     throw;
   } catch (const Error& error) {
     return error.message();
   } catch (const std::bad_alloc&) {
-    return Error("out of memory").with_cure("set --max-memory, or use fewer threads").fatal().message();
+    // The text is short enough to be stored without an allocation.
+    return Error(diag::out_of_memory, "out of memory").fatal().message();
   } catch (const std::exception& other) {
-    return Error("{}", other.what()).fatal().message();
+    return Error(diag::system_error, "{}", other.what()).fatal().message();
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/common/diagnostic.h"
 #include "formats/common/integers.h"
 
 namespace profuse {
@@ -27,9 +28,6 @@ constexpr Place at_line(u64 line) { return {Place::Unit::line, line}; }
 using InputIndex = u64;
 inline constexpr InputIndex no_input = ~InputIndex{0};
 
-// What a message tells of, by which the report sorts it.
-enum class Topic : u8 { other, conflict, saturation, loss };
-
 struct Message {
   template <class... Args>
   Message(Place where, fmt::format_string<Args...> format, Args&&... args)
@@ -38,6 +36,19 @@ struct Message {
   template <class... Args>
   explicit Message(fmt::format_string<Args...> format, Args&&... args)
       : Message(Place{}, format, std::forward<Args>(args)...) {}
+
+  template <class... Args>
+  Message(const Diagnostic& of, Place where, fmt::format_string<Args...> format, Args&&... args)
+      : diagnostic(of),
+        place(where),
+        kind(of.id),
+        cause(fmt::format(format, std::forward<Args>(args)...)),
+        cure(of.hint),
+        topic(of.topic) {}
+
+  template <class... Args>
+  Message(const Diagnostic& kind, fmt::format_string<Args...> format, Args&&... args)
+      : Message(kind, Place{}, format, std::forward<Args>(args)...) {}
 
   // "offset 0x40: cause"
   [[nodiscard]] std::string text() const;
@@ -53,6 +64,7 @@ struct Message {
     return std::move(*this);
   }
 
+  Diagnostic diagnostic{};
   Place place;
   std::string_view kind;  // the unformatted text: messages of one kind are shown as a group
   std::string cause;
@@ -77,6 +89,17 @@ class Error : public std::exception {
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
       : Error(Message(format, std::forward<Args>(args)...)) {}
 
+  template <class... Args>
+  Error(const Diagnostic& kind, Place place, fmt::format_string<Args...> format, Args&&... args)
+      : Error(Message(kind, place, format, std::forward<Args>(args)...)) {}
+
+  template <class... Args>
+  Error(const Diagnostic& kind, fmt::format_string<Args...> format, Args&&... args)
+      : Error(Message(kind, format, std::forward<Args>(args)...)) {}
+
+  // The same error, with "CONTEXT: " before its text.
+  [[nodiscard]] Error within(std::string_view context) const;
+
   [[nodiscard]] Error with_cure(std::string advice) && {
     return Error(std::move(message_).with_cure(std::move(advice)));
   }
@@ -99,9 +122,16 @@ inline constexpr const char* cure_for_truncation =
     "whatever wrote it was probably killed or ran out of disk; make the file again or leave it out";
 inline constexpr const char* cure_for_damage = "the file is damaged; make it again or leave it out";
 
+// A binary file that contradicts itself.
 template <class... Args>
 Error damaged(Place place, fmt::format_string<Args...> format, Args&&... args) {
-  return Error(place, format, std::forward<Args>(args)...).with_cure(cure_for_damage);
+  return Error(diag::damaged_file, place, format, std::forward<Args>(args)...);
+}
+
+// A text file that breaks its grammar.
+template <class... Args>
+Error malformed(Place place, fmt::format_string<Args...> format, Args&&... args) {
+  return Error(diag::malformed_text, place, format, std::forward<Args>(args)...);
 }
 
 // For use in a catch block: what was thrown, whether by us or by a library.
