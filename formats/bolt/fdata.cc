@@ -6,6 +6,19 @@
 
 #include "formats/common/text.h"
 
+namespace profuse::diag {
+constexpr Diagnostic control_character{"control-character",
+                                       "fields are separated by spaces, and lines end in LF or CRLF"};
+constexpr Diagnostic fdata_lines_joined{
+    "fdata-lines-joined",
+    "two lines have run together, or a name has a space with no backslash before it; if several processes "
+    "wrote this file, instrument with `--instrumentation-file-append-pid`"};
+constexpr Diagnostic fdata_header_missing{"fdata-header-missing",
+                                          "if the file holds samples, its first line must be no_lbr"};
+constexpr Diagnostic repeated_fdata_header{"repeated-fdata-header",
+                                           "if files were joined, give each as an input of its own"};
+}  // namespace profuse::diag
+
 namespace profuse::bolt {
 namespace {
 
@@ -43,11 +56,9 @@ struct Fields {
 
   [[noreturn]] static void fail_control(char byte) {
     if (byte == '\0') {
-      throw Error("the line has NUL bytes, as a file has that was never fully written")
-          .with_cure(cure_for_truncation);
+      throw Error(diag::truncated_file, "the line has NUL bytes, as a file has that was never fully written");
     }
-    throw Error("the line has the control character {:#04x}", static_cast<u8>(byte))
-        .with_cure("fields are separated by spaces, and lines end in LF or CRLF");
+    throw Error(diag::control_character, "the line has the control character {:#04x}", static_cast<u8>(byte));
   }
 
   std::array<std::string_view, 8> first;
@@ -71,8 +82,8 @@ std::string events_of(std::string_view line) {
 void check_repeated_header(std::string_view line, const FdataHeader& header) {
   if (line == bolted ? header.is_bolted : header.mode != Mode::branches && events_of(line) == header.events)
     return;
-  throw Error("the header '{}' stands among the records, and is not the file's own", excerpt(line))
-      .with_cure("if files were joined, give each as an input of its own");
+  throw Error(diag::repeated_fdata_header,
+              "the header '{}' stands among the records, and is not the file's own", excerpt(line));
 }
 
 bool is_sample_line(std::string_view line) {
@@ -95,8 +106,8 @@ bool has_only_samples_without_offsets(std::string_view body) {
 
 u8 read_type(std::string_view field) {
   if (field.size() != 1 || field.front() < '0' || field.front() > '0' + last_type) {
-    throw damaged({}, "'{}' is not a location type, which is a digit from 0 to {}", excerpt(field),
-                  last_type);
+    throw malformed({}, "'{}' is not a location type, which is a digit from 0 to {}", excerpt(field),
+                    last_type);
   }
   return static_cast<u8>(field.front() - '0');
 }
@@ -104,13 +115,13 @@ u8 read_type(std::string_view field) {
 Location read_location(const Fields& fields, size_t first) {
   const std::string_view offset = fields.first.at(first + 2);
   const std::optional<u64> number = parse_number(offset, 16);
-  if (!number) throw damaged({}, "'{}' is not an offset, which is hexadecimal without 0x", excerpt(offset));
+  if (!number) throw malformed({}, "'{}' is not an offset, which is hexadecimal without 0x", excerpt(offset));
   return {fields.first.at(first + 1), *number, read_type(fields.first.at(first))};
 }
 
 u64 read_count(std::string_view field) {
   const std::optional<u64> number = parse_number(field);
-  if (!number) throw damaged({}, "'{}' is not a count, which is a whole number below 2^64", excerpt(field));
+  if (!number) throw malformed({}, "'{}' is not a count, which is a whole number below 2^64", excerpt(field));
   return *number;
 }
 
@@ -127,12 +138,10 @@ Shape shape_of(u8 type, Mode mode) {
 }
 
 [[noreturn]] void fail_field_count(size_t count, const Shape& shape) {
-  const char* cure = count < shape.fields
-                         ? "the line was cut short; make the file again or leave it out"
-                         : "two lines may have run together; make the file again or leave it out";
-  if (shape.fields == 8 && count == 4) cure = "if the file holds samples, its first line must be no_lbr";
-  throw Error("malformed {} line: it has {}, but needs {}", shape.name, plural(count, "field"), shape.fields)
-      .with_cure(cure);
+  Diagnostic kind = count < shape.fields ? diag::truncated_file : diag::fdata_lines_joined;
+  if (shape.fields == 8 && count == 4) kind = diag::fdata_header_missing;
+  throw Error(kind, "malformed {} line: it has {}, but needs {}", shape.name, plural(count, "field"),
+              shape.fields);
 }
 
 void write_number(std::string& out, u64 number, int base, char after) {
@@ -188,8 +197,8 @@ std::optional<Line> read_fdata_line(std::string_view line, const FdataHeader& he
   if (key_fields == 6) {
     read.to = read_location(fields, 3);
     if (is_memory_type(read.to.type) != is_memory_type(type)) {
-      throw damaged({}, "location types {} and {} do not go together: only one is of memory", type,
-                    read.to.type);
+      throw malformed({}, "location types {} and {} do not go together: only one is of memory", type,
+                      read.to.type);
     }
   }
   if (shape.counts == 2) read.counts.mispredicted = read_count(fields.first.at(key_fields));

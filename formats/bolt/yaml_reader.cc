@@ -31,7 +31,7 @@ std::string read_probes(yaml::Reader& in, std::string_view label) {
   in.list([&] {
     std::string fields;
     in.each_key([&](const std::string& key) {
-      if (!keys.contains(key)) throw damaged(in.place(), "a probe has the unknown key '{}'", excerpt(key));
+      if (!keys.contains(key)) throw malformed(in.place(), "a probe has the unknown key '{}'", excerpt(key));
       fields += fmt::format("{}{}: {}", fields.empty() ? "" : ", ", key, read_probe_value(in, key == "guid"));
     });
     probes += fmt::format("{}{{ {} }}", probes.empty() ? "" : ", ", fields);
@@ -86,8 +86,8 @@ void read_function(yaml::Reader& in, Function& function) {
          optional("inline_tree", [&] { read_inline_tree(in, function.inline_tree); }),
          optional("guid", function.guid), optional("pseudo_probe_desc_hash", function.probe_hash));
   if (furthest && *furthest >= function.block_count) {
-    throw damaged(furthest_place, "{}: bid {} is not below nblocks, which is {}", function.name, *furthest,
-                  function.block_count);
+    throw malformed(furthest_place, "{}: bid {} is not below nblocks, which is {}", function.name, *furthest,
+                    function.block_count);
   }
 }
 
@@ -103,19 +103,19 @@ void read_flags(yaml::Reader& in, YamlHeader& header) {
     header.has_samples |= flag == "sample";
     header.has_memory_events |= flag == "memevent";
     if (flag != "lbr" && flag != "sample" && flag != "memevent") {
-      throw damaged(place, "the profile flag '{}' is none of lbr, sample and memevent", excerpt(flag));
+      throw malformed(place, "the profile flag '{}' is none of lbr, sample and memevent", excerpt(flag));
     }
   });
   if (header.has_branches && header.has_samples)
-    throw damaged(place, "the profile is flagged both lbr and sample");
+    throw malformed(place, "the profile is flagged both lbr and sample");
 }
 
 void read_header(yaml::Reader& in, YamlHeader& header) {
   const auto version = [&] {
     const Place place = in.place();
     if (const u64 number = in.number(); number != 1) {
-      throw Error(place, "unknown BOLT YAML profile version {}; profuse reads version 1", number)
-          .with_cure("if a newer BOLT wrote it, update profuse");
+      throw Error(diag::unknown_version, place,
+                  "unknown BOLT YAML profile version {}; profuse reads version 1", number);
     }
   };
   const auto hash_function = [&] {
@@ -123,7 +123,7 @@ void read_header(yaml::Reader& in, YamlHeader& header) {
     const std::string name = in.text();
     header.uses_xxh3 = name == "xxh3";
     if (!header.uses_xxh3 && name != "std-hash") {
-      throw damaged(place, "the hash function '{}' is neither std-hash nor xxh3", excerpt(name));
+      throw malformed(place, "the hash function '{}' is neither std-hash nor xxh3", excerpt(name));
     }
   };
   in.map(required("profile-version", version), required("binary-name", header.binary_name),
@@ -139,7 +139,7 @@ void read_probe_table(yaml::Reader& in, ProbeTable& table) {
          required("hs", numbers_into(in, table.hashes)));
   if (table.hash_indexes.size() != table.guids.size() ||
       std::ranges::any_of(table.hash_indexes, [&](u32 index) { return index >= table.hashes.size(); })) {
-    throw damaged(place, "gh must have an index into hs for each GUID in gs");
+    throw malformed(place, "gh must have an index into hs for each GUID in gs");
   }
 }
 
@@ -214,8 +214,8 @@ YamlFunctions read_yaml_functions(std::string_view text) {
 void resolve_inline_tree(Function& function, const ProbeTable& table) {
   for (InlineNode& node : function.inline_tree) {
     if (node.guid >= table.guids.size()) {
-      throw damaged({}, "{}: its inline_tree refers to GUID {}, but pseudo_probe_desc has {}", function.name,
-                    node.guid, table.guids.size());
+      throw malformed({}, "{}: its inline_tree refers to GUID {}, but pseudo_probe_desc has {}",
+                      function.name, node.guid, table.guids.size());
     }
     node.guid = table.guids[node.guid];
   }

@@ -3,6 +3,12 @@
 
 #include "formats/common/error.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic nesting_limit{"nesting-limit", "if the file is sound, raise --max-nesting"};
+inline constexpr Diagnostic name_length_limit{"name-length-limit",
+                                              "if the file is sound, raise --max-name-length"};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 struct Limits {
@@ -11,14 +17,13 @@ struct Limits {
 
   void check_nesting(u64 depth, Place place) const {
     if (depth <= nesting) return;
-    throw Error(place, "inlined calls are nested more than {} deep", nesting)
-        .with_cure("if the file is sound, raise --max-nesting");
+    throw Error(diag::nesting_limit, place, "inlined calls are nested more than {} deep", nesting);
   }
 
   void check_name(std::string_view name, Place place = {}) const {
     if (name.size() <= name_length) return;
-    throw Error(place, "a name has {} bytes, more than the {} allowed", name.size(), name_length)
-        .with_cure("if the file is sound, raise --max-name-length");
+    throw Error(diag::name_length_limit, place, "a name has {} bytes, more than the {} allowed", name.size(),
+                name_length);
   }
 
   u64 nesting = 1000;

@@ -7,8 +7,8 @@ namespace profuse {
 Reader Reader::at(u64 offset, const char* what) const {
   const u64 size = place().number + rest_.size();
   if (offset > size) {
-    throw Error(at_offset(size), "truncated file: {} should be at offset {:#x}, past its end", what, offset)
-        .with_cure(cure_for_truncation);
+    throw Error(diag::truncated_file, at_offset(size),
+                "truncated file: {} should be at offset {:#x}, past its end", what, offset);
   }
   Reader reader = *this;
   reader.rest_ = {origin_ + offset, size - offset};
@@ -50,9 +50,8 @@ void Reader::fail_short(u128 size, const char* what) const {
     throw damaged(place(), "{} bytes are needed for {}, but only {} remain in {}", size, what, rest_.size(),
                   part_name_);
   }
-  throw Error(place(), "truncated file: {} bytes are needed for {}, but only {} remain", size, what,
-              rest_.size())
-      .with_cure(cure_for_truncation);
+  throw Error(diag::truncated_file, place(), "truncated file: {} bytes are needed for {}, but only {} remain",
+              size, what, rest_.size());
 }
 
 }  // namespace profuse

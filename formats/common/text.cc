@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+namespace profuse::diag {
+constexpr Diagnostic utf16_text{"utf16-text", "convert it with `iconv -f UTF-16 -t UTF-8`"};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 std::string_view without_utf8_mark(std::string_view text) {
@@ -11,7 +15,7 @@ std::string_view without_utf8_mark(std::string_view text) {
 
 std::string_view without_byte_order_mark(std::string_view text) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw Error("the text is in UTF-16").with_cure("convert it with `iconv -f UTF-16 -t UTF-8`");
+    throw Error(diag::utf16_text, "the text is in UTF-16");
   }
   return without_utf8_mark(text);
 }

@@ -6,6 +6,11 @@
 
 #include "formats/common/text.h"
 
+namespace profuse::diag {
+constexpr Diagnostic yaml_alias{"yaml-alias", "spell it out"};
+constexpr Diagnostic missing_key{"missing-key", "the file is truncated or damaged; make it again"};
+}  // namespace profuse::diag
+
 namespace profuse::yaml {
 
 // libyaml's state, and the next event.
@@ -29,14 +34,13 @@ struct Reader::Parser {
     if (yaml_parser_parse(&state, &event) != 0) return;
     if (state.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
     if (state.error == YAML_READER_ERROR) {
-      throw damaged(line_at(text, state.problem_offset), "invalid YAML: {}", state.problem);
+      throw malformed(line_at(text, state.problem_offset), "invalid YAML: {}", state.problem);
     }
     if (state.stream_end_produced != 0 || (state.eof != 0 && state.unread <= 1)) {
-      throw Error(line_at(text, trim_end(text).size()), "truncated file: the YAML stops short ({})",
-                  state.problem)
-          .with_cure(cure_for_truncation);
+      throw Error(diag::truncated_file, line_at(text, trim_end(text).size()),
+                  "truncated file: the YAML stops short ({})", state.problem);
     }
-    throw damaged(at_line(state.problem_mark.line + 1), "invalid YAML: {}", state.problem);
+    throw malformed(at_line(state.problem_mark.line + 1), "invalid YAML: {}", state.problem);
   }
 
   bool skip_if(yaml_event_type_t type) {
@@ -48,9 +52,8 @@ struct Reader::Parser {
   [[nodiscard]] Place place() const { return at_line(event.start_mark.line + 1); }
 
   void require(yaml_event_type_t type, const char* what) const {
-    if (event.type == YAML_ALIAS_EVENT)
-      throw Error(place(), "YAML aliases are not read").with_cure("spell it out");
-    if (event.type != type) throw damaged(place(), "{} was expected here", what);
+    if (event.type == YAML_ALIAS_EVENT) throw Error(diag::yaml_alias, place(), "YAML aliases are not read");
+    if (event.type != type) throw malformed(place(), "{} was expected here", what);
   }
 
   [[nodiscard]] std::string_view scalar(const char* what) const {
@@ -86,8 +89,7 @@ bool Reader::finish() {
   const bool is_marked = parser_->event.data.document_end.implicit == 0;
   parser_->advance();
   if (parser_->event.type != YAML_STREAM_END_EVENT) {
-    throw Error(place(), "a second YAML document starts here")
-        .with_cure("give each profile a file of its own");
+    throw Error(diag::joined_profiles, place(), "a second YAML document starts here");
   }
   return is_marked;
 }
@@ -106,7 +108,7 @@ u64 Reader::number(u64 most) {
   const std::string_view text = parser_->scalar("a number");
   const std::optional<u64> number = parse_c_number(text);
   if (!number || *number > most)
-    throw damaged(place(), "'{}' is not a whole number from 0 to {}", excerpt(text), most);
+    throw malformed(place(), "'{}' is not a whole number from 0 to {}", excerpt(text), most);
   parser_->advance();
   return *number;
 }
@@ -115,7 +117,7 @@ bool Reader::boolean() {
   const std::string_view text = parser_->scalar("true or false");
   const bool is_true = text == "true" || text == "True" || text == "TRUE";
   if (!is_true && text != "false" && text != "False" && text != "FALSE") {
-    throw damaged(place(), "'{}' is neither true nor false", excerpt(text));
+    throw malformed(place(), "'{}' is neither true nor false", excerpt(text));
   }
   parser_->advance();
   return is_true;
@@ -146,14 +148,13 @@ void Reader::skip_unknown(const std::string& key) {
     if (type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT) ++depth;
     if (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT) --depth;
     if (depth > deepest)
-      throw damaged(place(), "the value of '{}' is nested over {} deep", excerpt(key), deepest);
+      throw malformed(place(), "the value of '{}' is nested over {} deep", excerpt(key), deepest);
     parser_->advance();
   } while (depth > 0);
 }
 
 void Reader::fail_missing(Place place, std::string_view key) {
-  throw Error(place, "the key '{}' is missing", key)
-      .with_cure("the file is truncated or damaged; make it again");
+  throw Error(diag::missing_key, place, "the key '{}' is missing", key);
 }
 
 }  // namespace profuse::yaml

@@ -78,7 +78,7 @@ class Reader {
       u64 bit = 1;
       const auto take = [&](auto& field) {
         if (field.key != key) return bit <<= 1U, false;
-        if ((seen & bit) != 0) throw damaged(place(), "the key '{}' appears twice", key);
+        if ((seen & bit) != 0) throw malformed(place(), "the key '{}' appears twice", key);
         seen |= bit;
         read(field.target);
         return true;

@@ -9,6 +9,11 @@
 
 #include "formats/elf/file.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic missing_split_dwarf{
+    "missing-split-dwarf", "put the .dwo files where the build left them; a .dwp package is not read"};
+}  // namespace profuse::diag
+
 namespace profuse::elf {
 
 // These follow an entry's abstract origin and specification.
@@ -52,12 +57,14 @@ void for_each_unit(File& file, const Visit& visit) {
     Dwarf_Die split;
     const int status = dwarf_get_units(file.debug_info(), cursor, &cursor, nullptr, &type, &unit, &split);
     if (status > 0) return;
-    if (status < 0) throw Error("the debug info of {} cannot be read: {}", file.path(), dwarf_errmsg(-1));
+    if (status < 0)
+      throw Error(diag::unreadable_debug_info, "the debug info of {} cannot be read: {}", file.path(),
+                  dwarf_errmsg(-1));
     if (type == DW_UT_compile) visit(unit, unit);
     if (type != DW_UT_skeleton) continue;
     if (split.addr == nullptr) {
-      throw Error("the debug info of {} is split, and a .dwo file is missing", file.path())
-          .with_cure("put the .dwo files where the build left them; a .dwp package is not read");
+      throw Error(diag::missing_split_dwarf, "the debug info of {} is split, and a .dwo file is missing",
+                  file.path());
     }
     visit(unit, split);
   }

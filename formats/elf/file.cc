@@ -8,6 +8,12 @@
 #include <gelf.h>
 #include <unistd.h>
 
+namespace profuse::diag {
+constexpr Diagnostic not_elf{"not-elf", "name the program that was profiled, or its debug file"};
+constexpr Diagnostic no_debug_info{
+    "no-debug-info", "build it with -g, or give its debug file, by name or through --debug-file-directory"};
+}  // namespace profuse::diag
+
 namespace profuse::elf {
 namespace {
 
@@ -35,14 +41,13 @@ bool has_zstd_debug_info(Elf* elf) {
 
 File::File(std::string path)
     : path_(std::move(path)), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-  if (descriptor_ < 0) throw Error("{}: {}", path_, describe_errno(errno));
+  if (descriptor_ < 0) throw Error(diag::unreadable_file, "{}: {}", path_, describe_errno(errno));
   static std::once_flag started;
   std::call_once(started, [] { elf_version(EV_CURRENT); });
   elf_ = elf_begin(descriptor_, ELF_C_READ_MMAP, nullptr);
   if (elf_kind(elf_) != ELF_K_ELF) {
     close();
-    throw Error("{}: this is not an ELF file", path_)
-        .with_cure("name the program that was profiled, or its debug file");
+    throw Error(diag::not_elf, "{}: this is not an ELF file", path_);
   }
 }
 
@@ -80,16 +85,17 @@ bool File::has_debug_info() const { return section(".debug_info") || section(".z
 Dwarf* File::debug_info() {
   if (dwarf_ != nullptr) return dwarf_;
   if (!has_debug_info()) {
-    throw Error("{} has no debug info", path_)
-        .with_cure("build it with -g, or give its debug file, by name or through --debug-file-directory");
+    throw Error(diag::no_debug_info, "{} has no debug info", path_);
   }
   dwarf_ = dwarf_begin_elf(elf_, DWARF_C_READ, nullptr);
   // libdw expands in place what it can, and takes the rest for missing.
   if (has_zstd_debug_info(elf_)) {
-    throw Error("the debug info of {} is compressed with zstd, which this libdw cannot read", path_)
-        .with_cure("make a copy with `llvm-objcopy --decompress-debug-sections`");
+    throw Error(diag::unreadable_debug_info,
+                "the debug info of {} is compressed with zstd, which this libdw cannot read", path_);
   }
-  if (dwarf_ == nullptr) throw Error("the debug info of {} cannot be read: {}", path_, dwarf_errmsg(-1));
+  if (dwarf_ == nullptr)
+    throw Error(diag::unreadable_debug_info, "the debug info of {} cannot be read: {}", path_,
+                dwarf_errmsg(-1));
   return dwarf_;
 }
 

@@ -11,6 +11,10 @@
 struct Dwarf;
 struct Elf;
 
+namespace profuse::diag {
+inline constexpr Diagnostic unreadable_debug_info{"unreadable-debug-info"};
+}  // namespace profuse::diag
+
 namespace profuse::elf {
 
 struct Section {

@@ -6,6 +6,11 @@
 #include "formats/common/writer.h"
 #include "formats/elf/dwarf.h"
 
+namespace profuse::diag {
+constexpr Diagnostic no_correlation_data{
+    "no-correlation-data", "check --correlate against the -profile-correlate with which it was built"};
+}  // namespace profuse::diag
+
 namespace profuse::instr {
 namespace {
 
@@ -106,9 +111,8 @@ bool Correlation::can_read(const elf::File& file, CorrelationKind kind, const Ra
 Correlation::Correlation(elf::File& file, CorrelationKind kind, const RawImage& image) : path_(file.path()) {
   const elf::Section counters = file.section(counters_section).value_or(elf::Section());
   if (counters.size != image.counters.size()) {
-    throw Error("the dump has {} bytes of counters, but {} has {}", image.counters.size(), path_,
-                counters.size)
-        .with_cure("give the binary that made the dump");
+    throw Error(diag::wrong_binary, "the dump has {} bytes of counters, but {} has {}", image.counters.size(),
+                path_, counters.size);
   }
   counters_address_ = counters.address;
   bitmap_address_ = file.section("__llvm_prf_bits").value_or(elf::Section()).address;
@@ -126,8 +130,7 @@ Correlation::Correlation(elf::File& file, CorrelationKind kind, const RawImage& 
     names_ = names.take();
   }
   if (records_.empty() || records_.size() % image.format.fields.size != 0) {
-    throw Error("{} has no correlation data that fits the dump", path_)
-        .with_cure("check --correlate against the -profile-correlate with which it was built");
+    throw Error(diag::no_correlation_data, "{} has no correlation data that fits the dump", path_);
   }
 }
 

@@ -13,6 +13,10 @@
 #include "formats/elf/file.h"
 #include "formats/instr/raw_image.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic wrong_binary{"wrong-binary", "give the binary that made the dump"};
+}  // namespace profuse::diag
+
 namespace profuse::instr {
 
 enum class CorrelationKind : u8 { any, binary, debug_info };

@@ -41,7 +41,8 @@ HashTable write_hash_table(std::span<const HashTableItem> items, u64 file_offset
       const std::span<const u32> members = in_bucket[bucket];
       if (members.empty()) continue;
       if (members.size() > std::numeric_limits<u16>::max()) {
-        throw Error("{} names fall into one hash bucket, which holds 65535", members.size());
+        throw Error(diag::format_limit, "{} names fall into one hash bucket, which holds 65535",
+                    members.size());
       }
       offset_in_piece[bucket] = out.size();
       out.write<u16>(static_cast<u16>(members.size()));

@@ -64,13 +64,13 @@ class IndexedReader {
     out_->version = static_cast<u32>(word);
     out_->flags = word - out_->version;
     if (out_->version == 0 || out_->version > newest_indexed_version) {
-      throw Error(place, "unknown indexed profile version {}; profuse reads versions 1 to {}", out_->version,
-                  newest_indexed_version)
-          .with_cure("if a newer tool wrote it, update profuse");
+      throw Error(diag::unknown_version, place,
+                  "unknown indexed profile version {}; profuse reads versions 1 to {}", out_->version,
+                  newest_indexed_version);
     }
     if (const u64 unknown = out_->flags & ~(flag::of_raw_files | flag::heap)) {
-      throw Error(place, "unknown flag bits {:#x} in the indexed profile's version word", unknown)
-          .with_cure("if a newer tool wrote it, update profuse");
+      throw Error(diag::unknown_flag, place, "unknown flag bits {:#x} in the indexed profile's version word",
+                  unknown);
     }
   }
 

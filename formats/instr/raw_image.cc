@@ -56,14 +56,12 @@ RawFormat read_format(Reader& file) {
   const auto version = static_cast<u32>(word);
   const u64 flags = word - version;
   if (version != 5 && (version < 7 || version > 11)) {
-    throw Error(place, "unknown raw profile version {}; profuse reads versions 5, 7, 8, 9, 10 and 11",
-                version)
-        .with_cure("if a newer compiler wrote it, update profuse");
+    throw Error(diag::unknown_version, place,
+                "unknown raw profile version {}; profuse reads versions 5, 7, 8, 9, 10 and 11", version);
   }
   if ((flags & ~flag::of_raw_files) != 0) {
-    throw Error(place, "unknown flag bits {:#x} in the raw profile's version word",
-                flags & ~flag::of_raw_files)
-        .with_cure("if a newer compiler wrote it, update profuse");
+    throw Error(diag::unknown_flag, place, "unknown flag bits {:#x} in the raw profile's version word",
+                flags & ~flag::of_raw_files);
   }
   return {version, flags, magic->order, magic->pointer_size};
 }

@@ -120,7 +120,8 @@ class RepeatFinder {
 RawRecords read_raw_records(const RawImage& image) {
   const size_t count = image.record_count();
   if (count > std::numeric_limits<u32>::max()) {
-    throw Error(image.place_of(image.records.data()), "{} functions are more than profuse can number", count);
+    throw Error(diag::format_limit, image.place_of(image.records.data()),
+                "{} functions are more than profuse can number", count);
   }
   RawRecords records;
   records.functions.reserve(count);

@@ -39,7 +39,7 @@ class TextReader {
 
  private:
   std::string_view take(const char* what) {
-    if (next_.empty()) throw Error("truncated file: {} should follow", what).with_cure(cure_for_truncation);
+    if (next_.empty()) throw Error(diag::truncated_file, "truncated file: {} should follow", what);
     return taken_ = std::exchange(next_, take_item(rest_));
   }
 
@@ -47,7 +47,7 @@ class TextReader {
                        u64 most = saturated) {
     const std::optional<u64> number = parse(text, radix);
     if (!number || *number > most)
-      throw damaged({}, "'{}' should be {}: a whole number up to {}", excerpt(text), what, most);
+      throw malformed({}, "'{}' should be {}: a whole number up to {}", excerpt(text), what, most);
     return *number;
   }
   u64 number(const char* what, Radix radix = Radix::decimal, u64 most = saturated) {
@@ -74,9 +74,9 @@ class TextReader {
       flags |= flag::temporal;
       read_traces();
     } else if (name != "fe") {
-      throw Error("invalid instrumentation profile data (bad header): the flag '{}' is unknown",
-                  excerpt(taken_))
-          .with_cure("check its spelling; if a newer tool wrote it, update profuse");
+      throw Error(diag::unknown_flag,
+                  "invalid instrumentation profile data (bad header): the flag '{}' is unknown",
+                  excerpt(taken_));
     }
   }
 
@@ -95,10 +95,10 @@ class TextReader {
     constexpr u64 most_items = std::numeric_limits<u32>::max();
     ListedRecord& record = out_->records.emplace_back(ListedRecord{take("a name")});
     limits_->check_name(record.name);
-    if (record.name.find('\0') != std::string_view::npos) throw damaged({}, "a name holds a NUL byte");
+    if (record.name.find('\0') != std::string_view::npos) throw malformed({}, "a name holds a NUL byte");
     record.hash = number("a function hash", Radix::any);
     record.counters = static_cast<u32>(number("the number of counters", Radix::decimal, most_items));
-    if (record.counters == 0) throw damaged({}, "number of counters is zero");
+    if (record.counters == 0) throw malformed({}, "number of counters is zero");
     for (u32 i = 0; i < record.counters; ++i) out_->counts.push_back(number("a count"));
 
     if (next_.starts_with('$') && parse(next_.substr(1), Radix::any)) {
@@ -109,20 +109,20 @@ class TextReader {
     }
     if (!parse(next_, Radix::decimal)) return;
     const u64 kinds = number("the number of value kinds", Radix::decimal, value_kinds);
-    if (kinds == 0) throw damaged({}, "the number of value kinds is zero");
+    if (kinds == 0) throw malformed({}, "the number of value kinds is zero");
     for (u64 i = 0; i < kinds; ++i) read_sites(record);
   }
 
   void read_sites(ListedRecord& record) {
     const auto kind = static_cast<u16>(number("a value kind", Radix::decimal, value_kinds - 1));
-    if (record.sites[kind] != 0) throw damaged({}, "value kind {} is repeated", kind);
+    if (record.sites[kind] != 0) throw malformed({}, "value kind {} is repeated", kind);
     record.sites[kind] = static_cast<u16>(
         number("the number of value sites", Radix::decimal, std::numeric_limits<u16>::max()));
     for (u16 site = 0; site < record.sites[kind]; ++site) {
       for (u64 values = number("the number of values"); values > 0; --values) {
         const std::string_view line = take("a value");
         const size_t colon = line.rfind(':');
-        if (colon == std::string_view::npos) throw damaged({}, "'{}' should be VALUE:COUNT", excerpt(line));
+        if (colon == std::string_view::npos) throw malformed({}, "'{}' should be VALUE:COUNT", excerpt(line));
         out_->values.push_back({static_cast<u32>(out_->records.size() - 1),
                                 {{kind, site},
                                  value_of(line.substr(0, colon), kind),

@@ -14,11 +14,10 @@ std::string_view take_value_block(Reader& in) {
   }
   if (size > in.rest().size()) {
     throw Error(
-        in.place(),
+        diag::truncated_file, in.place(),
         "truncated file, or invalid total size for value profile data: {} bytes are needed, but only {} "
         "remain",
-        size, in.rest().size())
-        .with_cure(cure_for_truncation);
+        size, in.rest().size());
   }
   return in.bytes(size, "value profile data");
 }

@@ -6,6 +6,10 @@
 
 #include "formats/common/reader.h"
 
+namespace profuse::diag {
+constexpr Diagnostic obsolete_heap_dump{"obsolete-heap-dump", "profile with clang 17 or later"};
+}  // namespace profuse::diag
+
 namespace profuse::memprof {
 namespace {
 
@@ -25,13 +29,12 @@ u64 read_version(Reader& file) {
   const Place place = file.place();
   const u64 version = file.read<u64>("a dump's header");
   if (version == 1 || version == 2) {
-    throw Error(place, "MemProf raw version {} carries no build id, so its binary cannot be identified",
-                version)
-        .with_cure("profile with clang 17 or later");
+    throw Error(diag::obsolete_heap_dump, place,
+                "MemProf raw version {} carries no build id, so its binary cannot be identified", version);
   }
   if (version < 3 || version > 5) {
-    throw Error(place, "unknown MemProf raw version {}; profuse reads versions 3, 4 and 5", version)
-        .with_cure("if a newer compiler wrote it, update profuse");
+    throw Error(diag::unknown_version, place,
+                "unknown MemProf raw version {}; profuse reads versions 3, 4 and 5", version);
   }
   return version;
 }

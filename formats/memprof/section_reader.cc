@@ -3,6 +3,10 @@
 #include "formats/instr/hash_table.h"
 #include "formats/memprof/section.h"
 
+namespace profuse::diag {
+constexpr Diagnostic obsolete_heap_section{"obsolete-heap-section", "merge the raw dumps instead"};
+}  // namespace profuse::diag
+
 namespace profuse::memprof {
 namespace {
 
@@ -31,9 +35,9 @@ class SectionReader {
     if (section_.version < oldest_section_version || section_.version > newest_section_version) {
       // Version 0 has no version word, but an offset.
       const bool is_old = section_.version < oldest_section_version || section_.version > place.number;
-      throw Error(place, "the heap profile is in {}; profuse reads MemProf 2, 3 and 4",
-                  is_old ? "MemProf version 0 or 1" : fmt::format("MemProf version {}", section_.version))
-          .with_cure(is_old ? "merge the raw dumps instead" : "if a newer tool wrote it, update profuse");
+      throw Error(is_old ? diag::obsolete_heap_section : diag::unknown_version, place,
+                  "the heap profile is in {}; profuse reads MemProf 2, 3 and 4",
+                  is_old ? "MemProf version 0 or 1" : fmt::format("MemProf version {}", section_.version));
     }
     if (section_.version == 2) {
       read_with_tables();
@@ -87,8 +91,8 @@ class SectionReader {
       const Place place = in_.place();
       const u64 index = in_.read<u64>("the schema") - 1;
       if (index >= fields.size() || schema[index]) {
-        throw Error(place, "the heap profile's field {} is unknown or repeated", index + 1)
-            .with_cure("if a newer tool wrote it, update profuse");
+        throw Error(diag::unknown_flag, place, "the heap profile's field {} is unknown or repeated",
+                    index + 1);
       }
       schema.set(index);
       stored_fields_.push_back(index);

@@ -7,6 +7,12 @@
 #include "formats/common/text.h"
 #include "formats/memprof/yaml.h"
 
+namespace profuse::diag {
+constexpr Diagnostic invalid_guid{"invalid-guid", "give 64 bits in hexadecimal, after 0x, or a name"};
+constexpr Diagnostic not_heap_yaml{"not-heap-yaml",
+                                   "check its spelling; if a newer tool wrote it, update profuse"};
+}  // namespace profuse::diag
+
 namespace profuse::memprof {
 namespace {
 
@@ -16,13 +22,12 @@ using yaml::required;
 Guid read_guid(yaml::Reader& in) {
   const Place place = in.place();
   const std::string text = in.text();
-  if (text.starts_with("\u00a0")) throw damaged(place, "a no-break space stands before a GUID or a name");
+  if (text.starts_with("\u00a0")) throw malformed(place, "a no-break space stands before a GUID or a name");
   if (!text.starts_with("0x") && !text.starts_with("0X") && !parse_number(text)) return md5_hash(text);
   const std::optional<Guid> guid =
       parse_number(text) ? std::nullopt : parse_number(std::string_view(text).substr(2), 16);
   if (!guid) {
-    throw Error(place, "'{}' is not a GUID", excerpt(text))
-        .with_cure("give 64 bits in hexadecimal, after 0x, or a name");
+    throw Error(diag::invalid_guid, place, "'{}' is not a GUID", excerpt(text));
   }
   return *guid;
 }
@@ -32,7 +37,7 @@ std::string read_listable(yaml::Reader& in) {
   const Place place = in.place();
   std::string text = in.text();
   if (canonical_name(text).empty() || text.find('\1') != std::string::npos) {
-    throw damaged(place, "a symbol or file name is empty, or holds the byte 1");
+    throw malformed(place, "a symbol or file name is empty, or holds the byte 1");
   }
   return text;
 }
@@ -53,7 +58,7 @@ Block read_block(yaml::Reader& in) {
   in.each_key([&](const std::string& key) {
     const auto index = static_cast<size_t>(std::ranges::find(fields, key, &Field::name) - fields.begin());
     if (index == fields.size() || block.known[index]) {
-      throw damaged(in.place(), "the MemInfoBlock field '{}' is unknown or repeated", excerpt(key));
+      throw malformed(in.place(), "the MemInfoBlock field '{}' is unknown or repeated", excerpt(key));
     }
     const u64 value = in.number(saturated >> (64 - 8 * fields[index].width));
     if (fields[index].rule != Rule::junk) block.values[index] = value;
@@ -98,7 +103,7 @@ void read_sampled(yaml::Reader& in, DataAccess& data) {
   in.map(optional("Symbol", [&] { ++names, key.symbol = canonical_name(read_listable(in)); }),
          optional("Hash", [&] { ++names, key.literal_hash = in.number(); }),
          optional("AccessCount", samples.count), optional("Locations", [&] { in.list(location); }));
-  if (names != 1) throw damaged(place, "a sampled record needs either a Symbol or a Hash");
+  if (names != 1) throw malformed(place, "a sampled record needs either a Symbol or a Hash");
   data.add({.sampled = {{key, samples}}, .cold_symbols = {}, .cold_literals = {}});
 }
 
@@ -135,8 +140,7 @@ YamlProfile read_yaml(std::string_view bytes) {
          optional("DataAccessProfiles", [&] { read_data(in, read.profile.data); }));
   read.has_end_marker = in.finish();
   if (!in.unknown_keys.empty()) {
-    throw Error("the key '{}' is not part of a heap profile", *in.unknown_keys.begin())
-        .with_cure("check its spelling; if a newer tool wrote it, update profuse");
+    throw Error(diag::not_heap_yaml, "the key '{}' is not part of a heap profile", *in.unknown_keys.begin());
   }
   return read;
 }

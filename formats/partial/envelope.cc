@@ -5,6 +5,11 @@
 #include "formats/common/counts.h"
 #include "formats/partial/codec.h"
 
+namespace profuse::diag {
+constexpr Diagnostic unknown_partial_version{"unknown-partial-version",
+                                             "merge it with the profuse that wrote it, or a later one"};
+}  // namespace profuse::diag
+
 namespace profuse::partial {
 namespace {
 
@@ -46,9 +51,8 @@ std::string_view frame_of(std::string_view bytes) {
   in.bytes(magic.size(), "the header");
   const Place place = in.place();
   if (const u32 found = in.read<u32>("the header"); found != version) {
-    throw Error(place, "this is a partial merge of version {}, and this profuse reads version {}", found,
-                version)
-        .with_cure("merge it with the profuse that wrote it, or a later one");
+    throw Error(diag::unknown_partial_version, place,
+                "this is a partial merge of version {}, and this profuse reads version {}", found, version);
   }
   in.require(1, 1, "the compressed content");
   return in.rest();

@@ -4,11 +4,17 @@
 #include "formats/sample/binary.h"
 #include "formats/sample/binary_records.h"
 
+namespace profuse::diag {
+constexpr Diagnostic unknown_section{"unknown-section", "", Topic::loss};
+constexpr Diagnostic unsupported_sample_layout{
+    "unsupported-sample-layout",
+    "write it without the option that asks for that; if a newer LLVM wrote it, update profuse"};
+constexpr Diagnostic compact_sample_encoding{
+    "compact-sample-encoding", "convert it with `llvm-profdata-16 merge --sample --extbinary --use-md5`"};
+}  // namespace profuse::diag
+
 namespace profuse::sample::binary {
 namespace {
-
-constexpr const char* cure_for_novelty =
-    "write it without the option that asks for that; if a newer LLVM wrote it, update profuse";
 
 struct SectionType {
   u64 type;
@@ -53,8 +59,8 @@ class SectionReader {
       read_section(type, flags, bytes, place);
     }
     if (end < file_.rest().size()) {
-      throw Error(at_offset(end), "{} bytes follow the end of the profile", file_.rest().size() - end)
-          .with_cure("these profiles cannot be joined with cat; give each as an input");
+      throw Error(diag::joined_profiles, at_offset(end), "{} bytes follow the end of the profile",
+                  file_.rest().size() - end);
     }
   }
 
@@ -64,13 +70,12 @@ class SectionReader {
     if (known == section_types.end()) {
       if (!bytes.empty())
         out_->warnings.push_back(
-            Message(place, "a section of the unknown type {} is dropped", type).about(Topic::loss));
+            Message(diag::unknown_section, place, "a section of the unknown type {} is dropped", type));
       return;
     }
     if (const u64 unknown = flags & ~(known->known_flags | flag::compressed | flag::flat)) {
-      throw Error(place, "{} has the unsupported flag {:#x}{}", known->name, unknown,
-                  unknown == known->newer_flag ? known->newer_meaning : "")
-          .with_cure(cure_for_novelty);
+      throw Error(diag::unsupported_sample_layout, place, "{} has the unsupported flag {:#x}{}", known->name,
+                  unknown, unknown == known->newer_flag ? known->newer_meaning : "");
     }
     take_flags(type, flags);
     if (bytes.empty() || type == section::offsets || type == section::summary) return;
@@ -89,8 +94,8 @@ class SectionReader {
       in = Reader(plain).within(plain, known->name);
       read_contents(type, flags, in);
     } catch (const Error& error) {
-      throw Error(start, "in the section that is compressed here, at its {}", error.what())
-          .with_cure(error.message().cure);
+      throw Error(error.message().diagnostic, start, "in the section that is compressed here, at its {}",
+                  error.what());
     }
   }
 
@@ -127,9 +132,8 @@ void read_raw(Reader& in, const Limits& limits, Records& out) {
   const u64 stated = RecordReader::skip_summary(in);
   records.read_names(in, 0);
   if (const u64 found = records.read_functions(in, false); found < stated) {
-    throw Error(in.place(), "truncated file: the summary counts {} functions, but only {} follow", stated,
-                found)
-        .with_cure(cure_for_truncation);
+    throw Error(diag::truncated_file, in.place(),
+                "truncated file: the summary counts {} functions, but only {} follow", stated, found);
   }
 }
 
@@ -146,13 +150,13 @@ void read(std::string_view bytes, const Limits& limits, Records& out) {
   Reader in(bytes);
   const std::string_view magic = in.bytes(raw_magic.size(), "the magic");
   if (magic == compact_magic) {
-    throw Error("this sample profile is in the compact encoding, which LLVM dropped in release 17")
-        .with_cure("convert it with `llvm-profdata-16 merge --sample --extbinary --use-md5`");
+    throw Error(diag::compact_sample_encoding,
+                "this sample profile is in the compact encoding, which LLVM dropped in release 17");
   }
   const Place place = in.place();
   if (const u64 found = in.uleb128("the version"); found != version) {
-    throw Error(place, "unsupported sample profile version {}; profuse reads version {}", found, version)
-        .with_cure(cure_for_novelty);
+    throw Error(diag::unsupported_sample_layout, place,
+                "unsupported sample profile version {}; profuse reads version {}", found, version);
   }
   out.encoding = magic == raw_magic ? Encoding::raw_binary : Encoding::extbinary;
   if (magic == raw_magic) {

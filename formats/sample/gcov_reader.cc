@@ -4,6 +4,16 @@
 #include "formats/common/reader.h"
 #include "formats/sample/gcov.h"
 
+namespace profuse::diag {
+constexpr Diagnostic unknown_autofdo_version{
+    "unknown-autofdo-version",
+    "profuse reads 407*, 1, 2 and 3; if a newer tool wrote the file, update profuse"};
+constexpr Diagnostic mislabelled_autofdo{"mislabelled-autofdo"};
+constexpr Diagnostic lipo_profile{"lipo-profile", "make it again with a current create_gcov"};
+constexpr Diagnostic gcda_file{"gcda-file", "merge .gcda files with gcov-tool"};
+constexpr Diagnostic big_endian_autofdo{"big-endian-autofdo"};
+}  // namespace profuse::diag
+
 namespace profuse::sample::gcov {
 namespace {
 
@@ -41,8 +51,8 @@ class GcovReader {
     if (!in_.empty()) read_modules();
     if (!in_.empty()) read_working_set();
     if (!in_.empty()) {
-      throw Error(in_.place(), "{} bytes follow the end of the profile", in_.rest().size())
-          .with_cure("these profiles cannot be joined with cat; give each as an input");
+      throw Error(diag::joined_profiles, in_.place(), "{} bytes follow the end of the profile",
+                  in_.rest().size());
     }
   }
 
@@ -54,15 +64,15 @@ class GcovReader {
     const u32 version = in_.read<u32>("the version");
     const auto* known = std::ranges::find(version_words, version);
     if (known == version_words.end()) {
-      throw Error(at_offset(word), "unsupported AutoFDO version {}", version)
-          .with_cure("profuse reads 407*, 1, 2 and 3; if a newer tool wrote the file, update profuse");
+      throw Error(diag::unknown_autofdo_version, at_offset(word), "unsupported AutoFDO version {}", version);
     }
     out_->encoding = static_cast<Encoding>(known - version_words.begin());
     in_.read<u32>("the header");
     if (out_->encoding == Encoding::gcov_407 && Reader(in_).read<u32>("the first section") == summary_tag) {
       out_->encoding = Encoding::gcov_3;
       out_->warnings.push_back(
-          Message("the file is labelled 407* but laid out as version 3, and is taken as version 3"));
+          Message(diag::mislabelled_autofdo,
+                  "the file is labelled 407* but laid out as version 3, and is taken as version 3"));
     }
   }
 
@@ -115,6 +125,7 @@ class GcovReader {
     const size_t unit = has_word_strings(count) ? word : 1;
     if (unit == word && out_->encoding == Encoding::gcov_2) {
       out_->warnings.push_back(Message(
+          diag::mislabelled_autofdo,
           "the file is labelled version 2 but has version 1's strings, which crash GCC; they are repaired"));
     }
     for (u32 i = 0; i < count; ++i) {
@@ -193,8 +204,8 @@ class GcovReader {
     expect_tag(modules_tag, "the module grouping");
     const Place place = in_.place();
     if (const u32 count = in_.read<u32>("the number of modules"); count != 0) {
-      throw Error(place, "the profile groups {} modules for LIPO, which no release of GCC reads", count)
-          .with_cure("make it again with a current create_gcov");
+      throw Error(diag::lipo_profile, place,
+                  "the profile groups {} modules for LIPO, which no release of GCC reads", count);
     }
   }
 
@@ -221,11 +232,11 @@ bool looks_like(std::string_view bytes) {
 void read(std::string_view bytes, const Limits& limits, Records& out) {
   if (is_gcda(bytes)) {
     throw Error(
-        "this is a .gcda file, from GCC's -fprofile-generate or --coverage, and not an AutoFDO profile")
-        .with_cure("merge .gcda files with gcov-tool");
+        diag::gcda_file,
+        "this is a .gcda file, from GCC's -fprofile-generate or --coverage, and not an AutoFDO profile");
   }
   if (!bytes.starts_with(magic)) {
-    throw Error(at_offset(0),
+    throw Error(diag::big_endian_autofdo, at_offset(0),
                 "this AutoFDO profile is big-endian, and profuse reads only little-endian ones");
   }
   out.clear();

@@ -80,7 +80,7 @@ class TextReader {
 
  private:
   [[noreturn]] void fail(const char* expected) const {
-    throw damaged({}, "'{}' should be {}", excerpt(line_), expected);
+    throw malformed({}, "'{}' should be {}", excerpt(line_), expected);
   }
 
   u32 add_symbol(std::string_view name) {
@@ -188,7 +188,7 @@ void read(std::string_view bytes, const Limits& limits, Records& out) {
   out.clear();
   out.encoding = Encoding::text;
   if (const size_t nul = bytes.find('\0'); nul != std::string_view::npos)
-    throw damaged(line_at(bytes, nul), "the text holds a NUL byte");
+    throw malformed(line_at(bytes, nul), "the text holds a NUL byte");
   TextReader reader(limits, out);
   for (std::string_view rest = without_byte_order_mark(bytes); !rest.empty();) {
     const std::string_view line = take_line(rest);
