@@ -2,6 +2,11 @@
 
 #include <algorithm>
 
+namespace profuse::diag {
+constexpr Diagnostic bolt_headers_differ{
+    "bolt-headers-differ", "check that the profiles were taken in one way, on one binary", Topic::conflict};
+}  // namespace profuse::diag
+
 namespace profuse::bolt {
 
 std::string choose_one(const std::set<std::string>& values, std::string_view field, Findings& findings) {
@@ -10,10 +15,9 @@ std::string choose_one(const std::set<std::string>& values, std::string_view fie
   if (chosen == values.end()) return values.empty() ? "" : *values.rbegin();
   if (values.size() > 1) {
     const std::string& other = chosen == values.begin() ? *std::next(chosen) : *values.begin();
-    findings.warn(Message("the inputs have different {}, such as '{}' and '{}'; the first is written", field,
-                          *chosen, other)
-                      .with_cure("check that the profiles were taken in one way, on one binary")
-                      .about(Topic::conflict));
+    findings.warn(Message(diag::bolt_headers_differ,
+                          "the inputs have different {}, such as '{}' and '{}'; the first is written", field,
+                          *chosen, other));
   }
   return *chosen;
 }
@@ -21,11 +25,9 @@ std::string choose_one(const std::set<std::string>& values, std::string_view fie
 void cap(u64& count, std::string_view function, Findings& findings) {
   if (count <= largest_count) return;
   count = largest_count;
-  findings.warn_once(
-      Message("{}: counter overflow: the count saturates at 2^63-1, the largest that llvm-bolt reads",
-              function)
-          .with_cure("use smaller weights")
-          .about(Topic::saturation));
+  findings.warn_once(Message(
+      diag::counter_overflow,
+      "{}: counter overflow: the count saturates at 2^63-1, the largest that llvm-bolt reads", function));
 }
 
 }  // namespace profuse::bolt

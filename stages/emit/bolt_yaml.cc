@@ -6,11 +6,15 @@
 #include "formats/common/counts.h"
 #include "stages/emit/bolt.h"
 
+namespace profuse::diag {
+constexpr Diagnostic different_binaries{
+    "different-binaries",
+    "the profiles are of different binaries; merge only those of one, or convert them all against one binary",
+    Topic::conflict};
+}  // namespace profuse::diag
+
 namespace profuse::bolt {
 namespace {
-
-constexpr const char* cure_for_conflict =
-    "the profiles are of different binaries; merge only those of one, or convert them all against one binary";
 
 // Reports the first field in which two things that should be one differ.
 template <class Thing>
@@ -23,8 +27,8 @@ void report_mismatch(const Thing& a, const Thing& b, std::string_view subject,
     const auto show = [&, &field = field](u64 n) {
       return field == "hash" ? fmt::format("0x{:X}", n) : std::to_string(n);
     };
-    findings.conflict(Message("{}: {} mismatch: {} against {}", subject, field, show(first), show(second))
-                          .with_cure(cure_for_conflict),
+    findings.conflict(Message(diag::different_binaries, "{}: {} mismatch: {} against {}", subject, field,
+                              show(first), show(second)),
                       a.origin, b.origin);
     return;
   }
@@ -45,10 +49,10 @@ void check_agreement(std::vector<Function>& functions, Findings& findings) {
           findings);
     }
     if (i > 0 && functions[i - 1].id == b.id && functions[i - 1].name != b.name) {
-      findings.conflict(Message("fid {} is both {} and {}, so calls to it are ambiguous", b.id,
-                                functions[i - 1].name, b.name)
-                            .with_cure(cure_for_conflict),
-                        functions[i - 1].origin, b.origin);
+      findings.conflict(
+          Message(diag::different_binaries, "fid {} is both {} and {}, so calls to it are ambiguous", b.id,
+                  functions[i - 1].name, b.name),
+          functions[i - 1].origin, b.origin);
     }
     for (size_t k = 1; k < b.blocks.size(); ++k) {
       const Block& x = b.blocks[k - 1];
@@ -69,7 +73,7 @@ ProbeTable settle_probe_table(const YamlHeaders& headers, Findings& findings) {
     const auto [guid, hash] = key;
     if (!united.guids.empty() && united.guids.back() == guid) {
       findings.conflict(
-          Message("pseudo_probe_desc: GUID 0x{:X}: hash mismatch", guid).with_cure(cure_for_conflict),
+          Message(diag::different_binaries, "pseudo_probe_desc: GUID 0x{:X}: hash mismatch", guid),
           previous_input, input);
     }
     const auto [known, is_new] = hash_indexes.try_emplace(hash, united.hashes.size());

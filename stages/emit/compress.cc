@@ -50,7 +50,8 @@ Pieces compress_zstd(Pieces& plain) {
       ZSTD_outBuffer output{block.data(), block.size(), 0};
       const size_t left = ZSTD_compressStream2(context.get(), &output, &input, directive);
       if (ZSTD_isError(left) != 0)
-        throw Error("the output cannot be compressed: {}", ZSTD_getErrorName(left));
+        throw Error(diag::cannot_write_output, "the output cannot be compressed: {}",
+                    ZSTD_getErrorName(left));
       if (output.pos > 0) compressed.push_back(block.substr(0, output.pos));
       is_done = directive == ZSTD_e_end ? left == 0 : input.pos == input.size;
     }

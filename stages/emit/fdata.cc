@@ -4,6 +4,11 @@
 
 #include "stages/emit/bolt.h"
 
+namespace profuse::diag {
+constexpr Diagnostic bolt_header_order{"bolt-header-order",
+                                       "swap the first two lines, or use `profuse merge`"};
+}  // namespace profuse::diag
+
 namespace profuse::bolt {
 namespace {
 
@@ -65,12 +70,13 @@ Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& fin
                            choose_one(merged.headers.events, "sampled events", findings)};
   if (options.bolted_header_first && header.is_bolted && header.mode != Mode::branches) {
     findings.warn(
-        Message("boltedcollection is written before no_lbr, as merge-fdata does, but llvm-bolt reads only "
-                "the other order")
-            .with_cure("swap the first two lines, or use `profuse merge`"));
+        Message(diag::bolt_header_order,
+                "boltedcollection is written before no_lbr, as merge-fdata does, but llvm-bolt reads only "
+                "the other order"));
   }
   if (options.ranking != Ranking::none || options.withhold_yaml) {
-    findings.warn(Message("-q and -print are for YAML profiles; fdata is written as usual"));
+    findings.warn(
+        Message(diag::option_ignored, "-q and -print are for YAML profiles; fdata is written as usual"));
   }
 
   const std::vector<Records> functions = sort_by_function(merged.parts);

@@ -12,6 +12,18 @@
 #include "stages/emit/instr_settle.h"
 #include "stages/emit/instr_version.h"
 
+namespace profuse::diag {
+constexpr Diagnostic uniformity_dropped{"uniformity-dropped", "", Topic::loss};
+constexpr Diagnostic unwritable_name{"unwritable-name"};
+constexpr Diagnostic bitmap_dropped{"bitmap-dropped", "to keep it, pass --llvm-version=18 or later",
+                                    Topic::loss};
+constexpr Diagnostic vtable_sites_dropped{"vtable-sites-dropped",
+                                          "to keep them, pass --llvm-version=19 or later", Topic::loss};
+constexpr Diagnostic binary_ids_dropped{"binary-ids-dropped", "", Topic::loss};
+constexpr Diagnostic heap_data_as_text{"heap-data-as-text", "`profuse show --memory` prints it as YAML"};
+constexpr Diagnostic memprof_version_too_new{"memprof-version-too-new", "raise --llvm-version"};
+}  // namespace profuse::diag
+
 namespace profuse::instr {
 namespace {
 
@@ -20,30 +32,29 @@ constexpr u32 text_version = 0;
 void drop_what_version_lacks(Record& record, u32 version, Findings& findings) {
   if (version < since::packed_bitmaps && !record.uniformity.empty()) {
     findings.warn(
-        Message("{}: the uniformity bits are dropped: only indexed version 14 has them", record.name->text)
-            .about(Topic::loss),
+        Message(diag::uniformity_dropped,
+                "{}: the uniformity bits are dropped: only indexed version 14 has them", record.name->text),
         record.origin);
   }
   if (version == text_version) {
     if (is_writable_as_text(record.name->text)) return;
     findings.warn(
-        Message("'{}' will not be read back as a function's name from a text profile", record.name->text),
+        Message(diag::unwritable_name, "'{}' will not be read back as a function's name from a text profile",
+                record.name->text),
         record.origin);
     return;
   }
   if (version < since::bitmaps && !record.bitmap.empty()) {
     findings.warn(
-        Message("{}: the MC/DC bitmap is dropped: indexed version {} has none", record.name->text, version)
-            .with_cure("to keep it, pass --llvm-version=18 or later")
-            .about(Topic::loss),
+        Message(diag::bitmap_dropped, "{}: the MC/DC bitmap is dropped: indexed version {} has none",
+                record.name->text, version),
         record.origin);
     record.bitmap.clear();
   }
   if (version < since::vtables && record.sites[vtable] != 0) {
     findings.warn(
-        Message("{}: the vtable sites are dropped: indexed version {} has none", record.name->text, version)
-            .with_cure("to keep them, pass --llvm-version=19 or later")
-            .about(Topic::loss),
+        Message(diag::vtable_sites_dropped, "{}: the vtable sites are dropped: indexed version {} has none",
+                record.name->text, version),
         record.origin);
     record.sites[vtable] = 0;
     std::erase_if(record.values, [](const SiteValue& value) { return value.site.kind == vtable; });
@@ -92,16 +103,15 @@ void drop_sections_that_version_lacks(Settled& settled, Findings& findings) {
   const bool is_text = settled.version == text_version;
   const std::string format = is_text ? "a text profile" : fmt::format("indexed version {}", settled.version);
   if (settled.version < since::binary_ids && !profile.binary_ids.empty()) {
-    findings.detail(
-        Message("{} has no place for the inputs' {}", format, plural(profile.binary_ids.size(), "binary id"))
-            .about(Topic::loss));
+    findings.detail(Message(diag::binary_ids_dropped, "{} has no place for the inputs' {}", format,
+                            plural(profile.binary_ids.size(), "binary id")));
   }
   const auto drop = [&](const char* what) {
-    findings.warn(Message("{} has no place for {}", format, what).about(Topic::loss));
+    findings.warn(Message(diag::not_in_output_format, "{} has no place for {}", format, what));
   };
   if (is_text && !settled.heap.empty() && has_no_records(profile)) {
-    throw Error("a text profile has no place for heap data, and the inputs have nothing else")
-        .with_cure("`profuse show --memory` prints it as YAML");
+    throw Error(diag::heap_data_as_text,
+                "a text profile has no place for heap data, and the inputs have nothing else");
   }
   if (is_text && !std::exchange(settled.heap, {}).empty()) drop("heap data, which is dropped");
   if (is_text && (profile.flags & flag::function_entry_only) != 0)
@@ -121,8 +131,8 @@ Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, 
   if (!options.as_text) {
     const u32 needed = settled.heap.empty() ? 0 : memprof::first_release_with(options.heap.version);
     if (options.llvm_release.value_or(needed) < needed) {
-      throw Error("MemProf version {} needs LLVM {} or later", options.heap.version, needed)
-          .with_cure("raise --llvm-version");
+      throw Error(diag::memprof_version_too_new, "MemProf version {} needs LLVM {} or later",
+                  options.heap.version, needed);
     }
     settled.version = choose_version(merged, !settled.heap.empty(), options.llvm_release, findings);
   }
@@ -139,9 +149,11 @@ Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, 
   side_by_side(profile.parts.size(), [&](size_t i) {
     filtered += settle_part(profile.parts[i], settled.version, options, findings);
   });
-  if (filtered > 0 && has_no_records(profile)) findings.warn(Message("the filter leaves no function"));
+  if (filtered > 0 && has_no_records(profile))
+    findings.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
   if (filtered > 0)
-    findings.detail(Message("the filter left out {}", plural(filtered, "function")).about(Topic::loss));
+    findings.detail(
+        Message(diag::functions_filtered, "the filter left out {}", plural(filtered, "function")));
   return settled;
 }
 

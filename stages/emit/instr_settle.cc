@@ -7,6 +7,17 @@
 #include "formats/common/grouping.h"
 #include "stages/merge/instr_shards.h"
 
+namespace profuse::diag {
+constexpr std::string_view mismatch_hint =
+    "the profiles come from different builds; the shape with the larger total is kept, so in a rolling merge "
+    "an old build can keep winning: merge only the profiles of one build";
+constexpr Diagnostic counter_mismatch{"counter-mismatch", mismatch_hint, Topic::conflict};
+constexpr Diagnostic bitmap_mismatch{"bitmap-mismatch", mismatch_hint, Topic::conflict};
+constexpr Diagnostic value_site_mismatch{"value-site-mismatch", mismatch_hint, Topic::conflict};
+constexpr Diagnostic pseudo_count_mismatch{"pseudo-count-mismatch", "", Topic::conflict};
+constexpr Diagnostic values_capped{"values-capped", "", Topic::loss};
+}  // namespace profuse::diag
+
 namespace profuse::instr {
 namespace {
 
@@ -46,10 +57,6 @@ size_t choose(const Candidates<Item>& candidates, const Lost& lost) {
   return best.second;
 }
 
-constexpr const char* cure_for_mismatch =
-    "the profiles come from different builds; the shape with the larger total is kept, so in a rolling merge "
-    "an old build can keep winning: merge only the profiles of one build";
-
 void settle_counts(std::span<const Record> shapes, Record& result, Findings& findings) {
   Candidates<u64> candidates;
   for (const Record& shape : shapes) {
@@ -59,11 +66,10 @@ void settle_counts(std::span<const Record> shapes, Record& result, Findings& fin
   }
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
     findings.warn(
-        Message("{}: function basic block count change detected (counter mismatch): the record with "
+        Message(diag::counter_mismatch,
+                "{}: function basic block count change detected (counter mismatch): the record with "
                 "{} counters is dropped for the one with {}",
-                result.name->text, length, kept)
-            .with_cure(cure_for_mismatch)
-            .about(Topic::conflict),
+                result.name->text, length, kept),
         origin);
   });
   result.counts.assign(candidates[chosen].items.begin(), candidates[chosen].items.end());
@@ -79,11 +85,10 @@ void settle_bitmap(std::span<const Record> shapes, Record& result, Findings& fin
   }
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
     findings.warn(
-        Message("{}: function bitmap size change detected (counter mismatch): the bitmap of {} bytes "
+        Message(diag::bitmap_mismatch,
+                "{}: function bitmap size change detected (counter mismatch): the bitmap of {} bytes "
                 "is dropped for the one of {}",
-                result.name->text, length, kept)
-            .with_cure(cure_for_mismatch)
-            .about(Topic::conflict),
+                result.name->text, length, kept),
         origin);
   });
   result.bitmap = std::move(candidates[chosen].items);
@@ -99,11 +104,10 @@ void settle_sites(std::span<const Record> shapes, u32 kind, Record& result, Find
     add_values(candidate(candidates, shape.sites[kind], shape).items, of_kind);
   }
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
-    findings.warn(Message("{}: function value site count change detected (counter mismatch): {} {} sites are "
+    findings.warn(Message(diag::value_site_mismatch,
+                          "{}: function value site count change detected (counter mismatch): {} {} sites are "
                           "dropped for {}",
-                          result.name->text, length, kind_names[kind], kept)
-                      .with_cure(cure_for_mismatch)
-                      .about(Topic::conflict),
+                          result.name->text, length, kind_names[kind], kept),
                   origin);
   });
   result.sites[kind] = static_cast<u16>(chosen);
@@ -116,10 +120,10 @@ bool same_site(const SiteValue& a, const SiteValue& b) { return a.site == b.site
 
 Record settle_shapes(std::span<Record> shapes, Findings& findings) {
   if (!shapes.front().is_pseudo && shapes.back().is_pseudo) {
-    findings.warn(Message("{}: function is both measured and marked with a pseudo count (counter mismatch): "
+    findings.warn(Message(diag::pseudo_count_mismatch,
+                          "{}: function is both measured and marked with a pseudo count (counter mismatch): "
                           "the mark is dropped",
-                          shapes.back().name->text)
-                      .about(Topic::conflict),
+                          shapes.back().name->text),
                   shapes.back().origin);
     shapes = shapes.first(std::ranges::count(shapes, false, &Record::is_pseudo));
   }
@@ -148,11 +152,10 @@ void apply_limits(Record& record, Findings& findings) {
   }
   if (overflowed) {
     // Scripts that call llvm-profdata look for these words, some with the capital and some without.
-    findings.warn_once(
-        Message("{}: counter overflow: the count saturates at the largest that LLVM reads", record.name->text)
-            .with_cure("use smaller weights. Counter overflow can also end a long rolling merge")
-            .about(Topic::saturation),
-        record.origin);
+    findings.warn_once(Message(diag::counter_overflow,
+                               "{}: counter overflow: the count saturates at the largest that LLVM reads",
+                               record.name->text),
+                       record.origin);
   }
 
   std::ranges::sort(record.values, [](const SiteValue& a, const SiteValue& b) {
@@ -164,9 +167,9 @@ void apply_limits(Record& record, Findings& findings) {
     const auto hottest = at_site.first(std::min(at_site.size(), most_values_at_a_site));
     kept.insert(kept.end(), hottest.begin(), hottest.end());
     if (hottest.size() < at_site.size()) {
-      findings.warn_once(Message("{}: a value site saw {} values; only the hottest {} fit in the format",
-                                 record.name->text, at_site.size(), hottest.size())
-                             .about(Topic::loss));
+      findings.warn_once(Message(diag::values_capped,
+                                 "{}: a value site saw {} values; only the hottest {} fit in the format",
+                                 record.name->text, at_site.size(), hottest.size()));
     }
   });
   record.values = std::move(kept);

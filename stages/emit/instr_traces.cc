@@ -6,6 +6,11 @@
 #include "formats/common/text.h"
 #include "formats/common/writer.h"
 
+namespace profuse::diag {
+constexpr Diagnostic traces_cut{"traces-cut", "", Topic::loss};
+constexpr Diagnostic traces_sampled{"traces-sampled", "", Topic::loss};
+}  // namespace profuse::diag
+
 namespace profuse::instr {
 namespace {
 
@@ -48,12 +53,12 @@ Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Findings&
   for (const auto& [ticket, trace] : tickets) traces.sample.push_back(*trace);
   std::ranges::sort(traces.sample);
   if (shortened > 0) {
-    findings.detail(Message("cut {} to {} functions", plural(shortened, "temporal trace"), limits.length)
-                        .about(Topic::loss));
+    findings.detail(Message(diag::traces_cut, "cut {} to {} functions", plural(shortened, "temporal trace"),
+                            limits.length));
   }
   if (available > tickets.size()) {
-    findings.detail(Message("kept a sample of {} of the {} temporal traces", tickets.size(), available)
-                        .about(Topic::loss));
+    findings.detail(Message(diag::traces_sampled, "kept a sample of {} of the {} temporal traces",
+                            tickets.size(), available));
   }
   return traces;
 }

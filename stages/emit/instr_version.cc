@@ -4,6 +4,16 @@
 
 #include "formats/instr/indexed.h"
 
+namespace profuse::diag {
+constexpr Diagnostic unsure_hash_scheme{
+    "unsure-hash-scheme", "clang 22's -fprofile-instr-use needs --llvm-version=22; llvm-cov is not affected"};
+constexpr Diagnostic llvm_release_too_old{"llvm-release-too-old", "raise --llvm-version"};
+constexpr Diagnostic hashes_too_old{
+    "hashes-too-old", "llvm-cov is not affected; for those profiles pass --llvm-version=21 or lower"};
+constexpr Diagnostic hashes_too_new{
+    "hashes-too-new", "llvm-cov is not affected; for those profiles pass --llvm-version=22 or higher"};
+}  // namespace profuse::diag
+
 namespace profuse::instr {
 namespace {
 
@@ -20,12 +30,11 @@ u32 version_for_compilers(const Provenance& inputs, Findings& findings) {
   }
   if (pooled_scheme(inputs) == HashEvidence::Scheme::unsure &&
       inputs.indexed_version < since::narrow_hashes) {
-    findings.warn(
-        Message(
-            "the profiles do not show whether clang 22 or an earlier one made them; version {} is written, "
-            "which suits 19 to 21",
-            inputs.indexed_version)
-            .with_cure("clang 22's -fprofile-instr-use needs --llvm-version=22; llvm-cov is not affected"));
+    findings.warn(Message(
+        diag::unsure_hash_scheme,
+        "the profiles do not show whether clang 22 or an earlier one made them; version {} is written, "
+        "which suits 19 to 21",
+        inputs.indexed_version));
   }
   return inputs.indexed_version;
 }
@@ -34,17 +43,17 @@ void check_hashes_suit(u32 version, const Provenance& inputs, Findings& findings
   const bool wants_narrow = version >= since::narrow_hashes;
   if (wants_narrow ? !inputs.has_wide_hashes : !inputs.has_narrow_hashes) return;
   findings.warn(
-      Message("some front-end profiles are from {}; in indexed version {}, -fprofile-instr-use will not "
+      Message(wants_narrow ? diag::hashes_too_old : diag::hashes_too_new,
+              "some front-end profiles are from {}; in indexed version {}, -fprofile-instr-use will not "
               "find their larger functions",
-              wants_narrow ? "before clang 22" : "clang 22 or later", version)
-          .with_cure(fmt::format("llvm-cov is not affected; for those profiles pass --llvm-version={}",
-                                 wants_narrow ? "21 or lower" : "22 or higher")));
+              wants_narrow ? "before clang 22" : "clang 22 or later", version));
 }
 
 u32 version_for_release(u32 release, u64 flags) {
   if (const u32 needed = first_release_with(flags); release < needed) {
-    throw Error("LLVM {} does not know the kind of counters that these profiles have", release)
-        .with_cure(fmt::format("pass --llvm-version={} or later", needed));
+    throw Error(diag::llvm_release_too_old,
+                "LLVM {} does not know the kind of counters that these profiles have, which need {} or later",
+                release, needed);
   }
   return indexed_version_of_release(release);
 }

@@ -2,25 +2,33 @@
 
 #include "formats/common/text.h"
 
+namespace profuse::diag {
+constexpr Diagnostic contexts_dropped{"contexts-dropped", "", Topic::loss};
+constexpr Diagnostic histograms_dropped{"histograms-dropped", "", Topic::loss};
+constexpr Diagnostic heap_fields_dropped{"heap-fields-dropped", "to keep them, pass --memprof-full-schema",
+                                         Topic::loss};
+constexpr Diagnostic heap_extras_dropped{"heap-extras-dropped", "to keep them, pass --memprof-version=4",
+                                         Topic::loss};
+constexpr Diagnostic heap_counter_overflow{"heap-counter-overflow", "", Topic::saturation};
+}  // namespace profuse::diag
+
 namespace profuse::memprof {
 namespace {
 
 void report_losses(const Merged& merged, const Schema& schema, u32 version, Findings& findings) {
   const Extras& extras = merged.extras;
   if (extras.lost_contexts > 0) {
-    findings.detail(Message("dropped {} that lay wholly in code without debug info",
-                            plural(extras.lost_contexts, "allocation context"))
-                        .about(Topic::loss));
+    findings.detail(Message(diag::contexts_dropped, "dropped {} that lay wholly in code without debug info",
+                            plural(extras.lost_contexts, "allocation context")));
   }
   if (extras.histograms > 0) {
-    findings.detail(Message("an indexed profile has no place for the inputs' {}",
-                            plural(extras.histograms, "access histogram"))
-                        .about(Topic::loss));
+    findings.detail(Message(diag::histograms_dropped, "an indexed profile has no place for the inputs' {}",
+                            plural(extras.histograms, "access histogram")));
   }
   if (const size_t dropped = (extras.written_schema & ~schema).count(); dropped > 0) {
-    findings.warn(Message("dropped {} of the YAML inputs that compilers do not use", plural(dropped, "field"))
-                      .with_cure("to keep them, pass --memprof-full-schema")
-                      .about(Topic::loss));
+    findings.warn(Message(diag::heap_fields_dropped,
+                          "dropped {} of the YAML inputs that compilers do not use",
+                          plural(dropped, "field")));
   }
   const bool has_callees = std::ranges::any_of(merged.stacks, [](const auto& stack) {
     return std::ranges::any_of(stack.second.calls, [](const auto& call) { return !call.second.empty(); });
@@ -28,9 +36,8 @@ void report_losses(const Merged& merged, const Schema& schema, u32 version, Find
   for (const auto& [is_present, what] :
        {std::pair{has_callees, "callee GUIDs"}, {!extras.data.empty(), "data accesses"}}) {
     if (!is_present || version >= 4) continue;
-    findings.warn(Message("the {} are dropped: MemProf version {} has none", what, version)
-                      .with_cure("to keep them, pass --memprof-version=4")
-                      .about(Topic::loss));
+    findings.warn(
+        Message(diag::heap_extras_dropped, "the {} are dropped: MemProf version {} has none", what, version));
   }
 }
 
@@ -48,10 +55,10 @@ Profile settle(Merged merged, const EmitOptions& options, Findings& findings) {
     scaled += was_scaled ? 1 : 0;
   }
   if (scaled > 0) {
-    findings.warn(Message("counter overflow in {}: the counts and totals are scaled down together, which "
+    findings.warn(Message(diag::heap_counter_overflow,
+                          "counter overflow in {}: the counts and totals are scaled down together, which "
                           "keeps their averages",
-                          plural(scaled, "allocation context"))
-                      .about(Topic::saturation));
+                          plural(scaled, "allocation context")));
   }
   return {std::move(merged.stacks), std::move(merged.extras.data), schema};
 }

@@ -169,8 +169,8 @@ void Output::replace_target() {
 
 void Output::fail() const {
   const std::string reason = describe_errno(errno);
-  throw Error("{}: cannot write the output: {}", path_ == standard_stream ? "standard output" : path_,
-              reason);
+  throw Error(diag::cannot_write_output, "{}: cannot write the output: {}",
+              path_ == standard_stream ? "standard output" : path_, reason);
 }
 
 }  // namespace profuse

@@ -10,6 +10,18 @@
 #include "stages/emit/sample_identity.h"
 #include "stages/normalise/discriminators.h"
 
+namespace profuse::diag {
+constexpr Diagnostic autofdo_versions_differ{
+    "autofdo-versions-differ",
+    "choose the output's with --gcov-version: 1 for GCC 5 to 11, 2 for GCC 12 to 15, 3 for GCC 16; for "
+    "clang, pass --extbinary or --text",
+    Topic::conflict};
+constexpr Diagnostic discriminators_folded{"discriminators-folded"};
+constexpr Diagnostic cold_functions_dropped{"cold-functions-dropped", "", Topic::loss};
+constexpr Diagnostic discriminators_scaled{"discriminators-scaled"};
+constexpr Diagnostic mixed_discriminators{"mixed-discriminators", "", Topic::conflict};
+}  // namespace profuse::diag
+
 namespace profuse::sample {
 namespace {
 
@@ -21,13 +33,10 @@ std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions&
   auto b = std::next(a);
   if (b == extras.encodings.end()) return a->first;
   if (b->second < a->second) std::swap(a, b);
-  findings.conflict(
-      Message("the inputs' versions differ: the first is {}, but the second is {}", name_of(a->first),
-              name_of(b->first))
-          .with_cure(
-              "choose the output's with --gcov-version: 1 for GCC 5 to 11, 2 for GCC 12 to 15, 3 for GCC 16; "
-              "or with --extbinary or --text for clang"),
-      a->second, b->second);
+  findings.conflict(Message(diag::autofdo_versions_differ,
+                            "the inputs' versions differ: the first is {}, but the second is {}",
+                            name_of(a->first), name_of(b->first)),
+                    a->second, b->second);
   return std::nullopt;
 }
 
@@ -36,7 +45,8 @@ void fold_discriminators(Profile& profile, Findings& findings) {
       edit_each(profile, [](Function& function) { return fold(function) + fold(function.callers); });
   if (moved == 0) return;
   combine_functions(profile);
-  findings.note(Message("folding discriminators changed {}", plural(moved, "location")));
+  findings.note(
+      Message(diag::discriminators_folded, "folding discriminators changed {}", plural(moved, "location")));
 }
 
 void apply_filter(Profile& profile, const NameFilter& filter, Findings& findings) {
@@ -44,9 +54,10 @@ void apply_filter(Profile& profile, const NameFilter& filter, Findings& findings
   const u64 dropped = std::erase_if(profile.functions, [&](const Function& function) {
     return !filter.keeps(text::spell_context(function), function.symbol->hash);
   });
-  if (dropped > 0 && profile.functions.empty()) findings.warn(Message("the filter leaves no function"));
+  if (dropped > 0 && profile.functions.empty())
+    findings.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
   if (dropped > 0)
-    findings.detail(Message("the filter left out {}", plural(dropped, "function")).about(Topic::loss));
+    findings.detail(Message(diag::functions_filtered, "the filter left out {}", plural(dropped, "function")));
 }
 
 void drop_small_functions(Profile& profile, const EmitOptions& options, Findings& findings) {
@@ -61,12 +72,11 @@ void drop_small_functions(Profile& profile, const EmitOptions& options, Findings
   const u64 dropped = std::erase_if(
       profile.functions, [&](const Function& function) { return function.total.saturating() < least; });
   if (dropped > 0)
-    findings.note(
-        Message("dropped {} with a total below {}", plural(dropped, "function"), least).about(Topic::loss));
+    findings.note(Message(diag::cold_functions_dropped, "dropped {} with a total below {}",
+                          plural(dropped, "function"), least));
   if (profile.functions.size() <= options.most_functions) return;
-  findings.note(Message("kept the hottest {} of {}", options.most_functions,
-                        plural(profile.functions.size(), "function"))
-                    .about(Topic::loss));
+  findings.note(Message(diag::cold_functions_dropped, "kept the hottest {} of {}", options.most_functions,
+                        plural(profile.functions.size(), "function")));
   std::ranges::sort(profile.functions, is_hotter);
   profile.functions.resize(options.most_functions);
 }
@@ -89,12 +99,10 @@ void settle_overflow(Profile& profile, Encoding encoding, bool wraps, Findings& 
     });
     if (!has_overflowed) return 0;
     // Scripts that call llvm-profdata look for these words, some with the capital and some without.
-    findings.warn_once(
-        Message("{}: counter overflow: the count {}; the largest that {} reads is 2^{}-1",
-                text::spell_context(function), wraps ? "wraps modulo 2^64" : "saturates",
-                is_gcov(encoding) ? "GCC" : "LLVM", std::bit_width(largest))
-            .with_cure("use smaller weights. Counter overflow can also end a long rolling merge")
-            .about(Topic::saturation));
+    findings.warn_once(Message(diag::counter_overflow,
+                               "{}: counter overflow: the count {}; the largest that {} reads is 2^{}-1",
+                               text::spell_context(function), wraps ? "wraps modulo 2^64" : "saturates",
+                               is_gcov(encoding) ? "GCC" : "LLVM", std::bit_width(largest)));
     return 0;
   });
 }
@@ -128,14 +136,13 @@ Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, Sym
   if (options.keeps_symbol_lists) profile.symbol_list = std::move(extras.symbol_list);
   profile.symbol_list.insert(options.extra_symbols.begin(), options.extra_symbols.end());
   if (extras.scaled_locations > 0) {
-    findings.note(Message("scaling discriminators changed {} in the inputs",
+    findings.note(Message(diag::discriminators_scaled, "scaling discriminators changed {} in the inputs",
                           plural(extras.scaled_locations, "location")));
   }
   if ((extras.traits & trait::flow_sensitive) != 0 && extras.has_plain_discriminators) {
-    findings.warn(
-        Message(
-            "only some of the inputs have flow-sensitive discriminators, so their locations do not all match")
-            .about(Topic::conflict));
+    findings.warn(Message(
+        diag::mixed_discriminators,
+        "only some of the inputs have flow-sensitive discriminators, so their locations do not all match"));
   }
 
   if (options.fold.value_or(encoding == Encoding::gcov_3)) fold_discriminators(profile, findings);
@@ -158,7 +165,8 @@ Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Findin
   if (encoding != Encoding::extbinary &&
       (layout.hashes_names || layout.compresses || layout.is_partial || layout.is_split)) {
     findings.warn(
-        Message("--use-md5, --compress-all-sections, --gen-partial-profile and --split-layout are for "
+        Message(diag::option_ignored,
+                "--use-md5, --compress-all-sections, --gen-partial-profile and --split-layout are for "
                 "extbinary; {} is "
                 "written as usual",
                 name_of(*encoding)));

@@ -7,14 +7,32 @@
 #include "formats/sample/gcov.h"
 #include "stages/emit/sample_edits.h"
 
+namespace profuse::diag {
+constexpr Diagnostic shared_base_name{
+    "shared-base-name", "if they are one file, built in two directories, use --path-prefix-map=OLD=NEW"};
+constexpr Diagnostic partly_known_source_file{
+    "partly-known-source-file", "write the inputs that have files as version 2 first, and merge that"};
+constexpr Diagnostic name_in_several_files{"name-in-several-files"};
+constexpr Diagnostic hashed_names_unwritable{
+    "hashed-names-unwritable", "write --extbinary, or also merge a profile that has their names"};
+constexpr Diagnostic hashed_names_in_text{
+    "hashed-names-in-text",
+    "profuse reads those back, but clang does not: convert the text to --extbinary for it"};
+constexpr Diagnostic probes_unwritable{"probes-unwritable", "write --extbinary or --text"};
+constexpr Diagnostic contexts_unwritable{
+    "contexts-unwritable", "write --extbinary or --text, or pass --convert-sample-profile-layout"};
+constexpr Diagnostic wide_discriminators_dropped{"wide-discriminators-dropped",
+                                                 "--discriminators=fold keeps their counts", Topic::loss};
+constexpr Diagnostic flow_sensitive_mark_dropped{"flow-sensitive-mark-dropped",
+                                                 "give --profile-isfs to whatever reads it", Topic::loss};
+}  // namespace profuse::diag
+
 namespace profuse::sample {
 namespace {
 
 void report_loss(Encoding encoding, const char* what, const std::string& amount, Findings& findings,
-                 std::string cure = "") {
-  findings.warn(Message("{} holds no {}: dropped {}", name_of(encoding), what, amount)
-                    .with_cure(std::move(cure))
-                    .about(Topic::loss));
+                 const Diagnostic& kind = diag::not_in_output_format) {
+  findings.warn(Message(kind, "{} holds no {}: dropped {}", name_of(encoding), what, amount));
 }
 
 template <class IsWide>
@@ -44,7 +62,7 @@ void drop_wide_locations(Encoding encoding, Profile& profile, Findings& findings
   if (const u64 dropped =
           drop_where(profile, [](Location at) { return discriminator_of(at) > gcov::largest_field; })) {
     report_loss(encoding, "discriminator above 65535", plural(dropped, "location"), findings,
-                "--discriminators=fold keeps their counts");
+                diag::wide_discriminators_dropped);
   }
 }
 
@@ -57,10 +75,9 @@ void check_base_names(const Profile& profile, Findings& findings) {
   }
   for (const auto& [base_name, paths] : paths_by_base_name) {
     if (paths.size() < 2) continue;
-    findings.warn(
-        Message("the source files {} and {} share a base name, so GCC 16 loses the profile of one",
-                *paths.begin(), *std::next(paths.begin()))
-            .with_cure("if they are one file, built in two directories, use --path-prefix-map=OLD=NEW"));
+    findings.warn(Message(diag::shared_base_name,
+                          "the source files {} and {} share a base name, so GCC 16 loses the profile of one",
+                          *paths.begin(), *std::next(paths.begin())));
   }
 }
 
@@ -73,13 +90,14 @@ void check_shared_names(const Profile& profile, Findings& findings) {
     if (files.size() < 2) continue;
     if (files.begin()->empty()) {
       findings.warn_once(
-          Message("{} has a source file in only some inputs, so it is written twice, and GCC 16 loses some "
+          Message(diag::partly_known_source_file,
+                  "{} has a source file in only some inputs, so it is written twice, and GCC 16 loses some "
                   "of its profile",
-                  name)
-              .with_cure("write the inputs that have files as version 2 first, and merge that"));
+                  name));
     } else {
-      findings.detail(
-          Message("{} is in several source files, and GCC 16 uses its profile only for the last", name));
+      findings.detail(Message(diag::name_in_several_files,
+                              "{} is in several source files, and GCC 16 uses its profile only for the last",
+                              name));
     }
   }
 }
@@ -94,13 +112,13 @@ void check_hashed_names(Encoding encoding, Profile& profile, Findings& findings)
   if (hashed == 0) profile.traits &= ~trait::hashed_names;
   if (hashed == 0 || encoding == Encoding::extbinary) return;
   if (encoding != Encoding::text) {
-    throw Error("some functions are known only by the MD5 of their names, which {} cannot hold",
-                name_of(encoding))
-        .with_cure("write --extbinary, or also merge a profile that has their names");
+    throw Error(diag::hashed_names_unwritable,
+                "some functions are known only by the MD5 of their names, which {} cannot hold",
+                name_of(encoding));
   }
   findings.warn(
-      Message("some functions are known only by the MD5 of their names, and are written as numbers")
-          .with_cure("profuse reads those back, but clang does not: convert the text to --extbinary for it"));
+      Message(diag::hashed_names_in_text,
+              "some functions are known only by the MD5 of their names, and are written as numbers"));
 }
 
 void drop_extensions(Encoding encoding, Profile& profile, bool keeps_vtables, Findings& findings) {
@@ -129,7 +147,7 @@ void drop_extensions(Encoding encoding, Profile& profile, bool keeps_vtables, Fi
     report_loss(encoding, "symbol list", plural(profile.symbol_list.size(), "name"), findings);
   if ((profile.traits & trait::flow_sensitive) != 0) {
     report_loss(encoding, "mark of flow-sensitive discriminators", "the mark", findings,
-                "give --profile-isfs to whatever reads it");
+                diag::flow_sensitive_mark_dropped);
   }
 }
 
@@ -143,25 +161,25 @@ void drop_files_and_timestamps(Profile& profile, Encoding encoding, SymbolPool& 
     return symbol;
   });
   if (files > 0) {
-    findings.warn(Message("{} holds no file names: dropped those of {}, and added up any of one name",
-                          name_of(encoding), plural(files, "symbol"))
-                      .about(Topic::loss));
+    findings.warn(Message(diag::not_in_output_format,
+                          "{} holds no file names: dropped those of {}, and added up any of one name",
+                          name_of(encoding), plural(files, "symbol")));
   }
   if (timestamps > 0) {
-    findings.warn(
-        Message("{} holds no timestamps: dropped {}", name_of(encoding), timestamps).about(Topic::loss));
+    findings.warn(Message(diag::not_in_output_format, "{} holds no timestamps: dropped {}", name_of(encoding),
+                          timestamps));
   }
 }
 
 void fit_to(Encoding encoding, Profile& profile, bool keeps_vtables, Findings& findings) {
   if (encoding != Encoding::text && encoding != Encoding::extbinary) {
     if ((profile.traits & trait::probes) != 0) {
-      throw Error("a probe-based profile cannot be written as {}", name_of(encoding))
-          .with_cure("write --extbinary or --text");
+      throw Error(diag::probes_unwritable, "a probe-based profile cannot be written as {}",
+                  name_of(encoding));
     }
     if ((profile.traits & trait::contexts) != 0) {
-      throw Error("a context-sensitive profile cannot be written as {}", name_of(encoding))
-          .with_cure("write --extbinary or --text, or pass --convert-sample-profile-layout");
+      throw Error(diag::contexts_unwritable, "a context-sensitive profile cannot be written as {}",
+                  name_of(encoding));
     }
   }
   check_hashed_names(encoding, profile, findings);

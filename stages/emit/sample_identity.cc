@@ -5,6 +5,15 @@
 #include "stages/emit/sample_edits.h"
 #include "stages/merge/sample_tree.h"
 
+namespace profuse::diag {
+constexpr Diagnostic checksum_mismatch{
+    "checksum-mismatch",
+    "the profiles come from different builds; the larger total is kept, so in a "
+    "rolling merge an old "
+    "build can keep winning",
+    Topic::conflict};
+}  // namespace profuse::diag
+
 namespace profuse::sample {
 namespace {
 
@@ -22,12 +31,9 @@ bool choose_checksums(std::vector<Item>& items, const Same& is_same_function, Fi
     for (Item& version : versions) {
       if (version.checksum != 0 && version.checksum != winner) {
         findings.warn(
-            Message("{}: Function hash mismatch: the samples with checksum {} are dropped for those with {}",
-                    text::spell(*version.symbol), version.checksum, winner)
-                .with_cure("the profiles come from different builds; the larger total is kept, so in a "
-                           "rolling merge an old "
-                           "build can keep winning")
-                .about(Topic::conflict));
+            Message(diag::checksum_mismatch,
+                    "{}: Function hash mismatch: the samples with checksum {} are dropped for those with {}",
+                    text::spell(*version.symbol), version.checksum, winner));
         continue;
       }
       has_changed |= std::exchange(version.checksum, winner) != winner;
