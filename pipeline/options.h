@@ -16,6 +16,10 @@
 #include "stages/read/decompress.h"
 #include "stages/read/inputs.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic no_inputs{"no-inputs", "name files or directories, or - for standard input"};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 namespace family_name {

@@ -9,7 +9,7 @@ namespace profuse {
 
 void Tally::add_traits(const FileFacts& facts, InputIndex input) {
   for (const Trait& trait : facts.traits)
-    keep_first(traits[{trait.conflict, trait.cure}], trait.value, input);
+    keep_first(traits[{trait.conflict, trait.diagnostic}], trait.value, input);
 }
 
 void Tally::add(const Tally& other) {

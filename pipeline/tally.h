@@ -40,8 +40,9 @@ struct Tally {
   partial::Ledger ledger;  // a partial merge counts as the files that it was made from
   std::map<InputIndex, partial::Skipped>
       skipped;  // this job's own, which join the ledger once they have names
-  // For each respect in which files must agree (its conflict and cure), the first input to show each value.
-  std::map<std::pair<std::string_view, std::string_view>, std::map<std::string, InputIndex>> traits;
+  // For each respect in which files must agree (its wording and diagnostic), the first input to show each
+  // value.
+  std::map<std::pair<std::string_view, const Diagnostic*>, std::map<std::string, InputIndex>> traits;
   std::array<Clock::duration, stage_names.size()> times{};
   std::optional<std::vector<Span>> timeline;  // if one is wanted
 };

@@ -4,15 +4,26 @@
 
 #include "formats/common/text.h"
 
+namespace profuse::diag {
+constexpr Diagnostic too_many_skipped{"too-many-skipped", "find out why they are bad, or raise the limit"};
+constexpr Diagnostic nothing_to_show{"nothing-to-show"};
+constexpr Diagnostic bad_input{"bad-input",
+                               "to go on without bad files, pass --max-skipped=N or --failure-mode=all"};
+constexpr Diagnostic nothing_merged{"nothing-merged"};
+constexpr Diagnostic final_option_ignored{"final-option-ignored", "give it to the last merge"};
+constexpr Diagnostic option_for_other_family{"option-for-other-family"};
+constexpr Diagnostic fatal_input{"fatal-input"};
+}  // namespace profuse::diag
+
 namespace profuse {
 namespace {
 
 void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Findings& findings) {
   const auto exceeded = [&](const std::string& lost, const std::string& allowed) {
     findings.error(
-        Message("too many inputs were skipped: {}, where --max-skipped allows {}; nothing was written", lost,
-                allowed)
-            .with_cure("find out why they are bad, or raise the limit"));
+        Message(diag::too_many_skipped,
+                "too many inputs were skipped: {}, where --max-skipped allows {}; nothing was written", lost,
+                allowed));
   };
   const u64 files = ledger.skipped.size();
   if (tolerance.most_files && files > *tolerance.most_files)
@@ -37,23 +48,20 @@ void check_losses(const Tally& tally, const MergeOptions& options, Findings& fin
       std::ranges::count_if(tally.skipped, [](const auto& file) { return !file.second.is_empty; }));
   if (options.product == Product::inspection) {
     if (tally.expanded_bytes == 0 && !findings.has_errors())
-      findings.error(Message("empty profile file: there is nothing to show"));
+      findings.error(Message(diag::nothing_to_show, "empty profile file: there is nothing to show"));
     return;
   }
   if (findings.has_errors() || (bad > 0 && !tolerance.skips())) {
-    findings.error(
-        Message("no profile can be merged while an input is bad; nothing was written")
-            .with_cure(findings.has_fatal_errors()
-                           ? ""
-                           : "to go on without bad files, pass --max-skipped=N or --failure-mode=all"));
+    findings.error(Message(findings.has_fatal_errors() ? diag::fatal_input : diag::bad_input,
+                           "no profile can be merged while an input is bad; nothing was written"));
     return;
   }
   if (options.product == Product::partial) return;
   check_limit(tally.ledger, tolerance, findings);
   if (tally.ledger.merged > 0 || findings.has_errors() || tolerance.mode == FailureMode::warn) return;
   if (options.acts_as_llvm_profdata && (bad == 0 || bad < tally.finished)) return;
-  findings.error(
-      Message("no profile can be merged: {}", bad > 0 ? "no input is good" : "no input has a record"));
+  findings.error(Message(diag::nothing_merged, "no profile can be merged: {}",
+                         bad > 0 ? "no input is good" : "no input has a record"));
 }
 
 void check_inputs_agree(const Tally& tally, Findings& findings) {
@@ -62,9 +70,9 @@ void check_inputs_agree(const Tally& tally, Findings& findings) {
     auto a = firsts.begin();
     auto b = std::next(a);
     if (b->second < a->second) std::swap(a, b);
-    findings.conflict(Message("{}: the first {}, but the second {}", respect.first, a->first, b->first)
-                          .with_cure(std::string(respect.second)),
-                      a->second, b->second);
+    findings.conflict(
+        Message(*respect.second, "{}: the first {}, but the second {}", respect.first, a->first, b->first),
+        a->second, b->second);
   }
 }
 
@@ -72,14 +80,13 @@ void check_options_apply(const MergeOptions& options, std::string_view family, F
   if (options.product == Product::partial) {
     for (const std::string& option : options.final_options) {
       if (option == "max-skipped") continue;  // it lets a partial merge skip, and is enforced later
-      findings.warn(
-          Message("--{} does not act on a partial merge", option).with_cure("give it to the last merge"));
+      findings.warn(Message(diag::final_option_ignored, "--{} does not act on a partial merge", option));
     }
   }
   for (const FamilyOption& given : options.family_options) {
     if (std::ranges::find(given.families, family) != given.families.end()) continue;
-    Message message("--{} is for {} profiles, but these are from {}", given.option, given.families.front(),
-                    family);
+    Message message(diag::option_for_other_family, "--{} is for {} profiles, but these are from {}",
+                    given.option, given.families.front(), family);
     // llvm-profdata passes over an option that it has no use for, and its callers rely on that.
     if (options.acts_as_llvm_profdata) {
       findings.warn(std::move(message));

@@ -7,6 +7,10 @@
 #include "formats/common/text.h"
 #include "stages/common/debuginfod.h"
 
+namespace profuse::diag {
+constexpr Diagnostic missing_debug_directory{"missing-debug-directory"};
+}  // namespace profuse::diag
+
 namespace profuse {
 namespace {
 
@@ -23,7 +27,7 @@ BinaryFinder::BinaryFinder(BinarySearch search) : search_(std::move(search)) {
   }
   for (const std::string& directory : search_.directories) {
     if (std::error_code ignored; !fs::is_directory(directory, ignored)) {
-      throw Error("{}: there is no such directory of debug files", directory);
+      throw Error(diag::missing_debug_directory, "{}: there is no such directory of debug files", directory);
     }
   }
 }

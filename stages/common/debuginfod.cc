@@ -10,6 +10,12 @@
 #include "formats/common/text.h"
 #include "stages/common/file.h"
 
+namespace profuse::diag {
+constexpr Diagnostic no_debuginfod_client{"no-debuginfod-client",
+                                          "install it; Debian's package is libdebuginfod1"};
+constexpr Diagnostic debuginfod_failed{"debuginfod-failed", "check DEBUGINFOD_URLS"};
+}  // namespace profuse::diag
+
 namespace profuse {
 namespace {
 
@@ -20,8 +26,8 @@ Function* client_function(const char* name) {
   static void* const library = ::dlopen("libdebuginfod.so.1", RTLD_NOW);
   void* const found = library != nullptr ? ::dlsym(library, name) : nullptr;
   if (found == nullptr) {
-    throw Error("--debuginfod needs elfutils' libdebuginfod.so.1, which cannot be loaded")
-        .with_cure("install it; Debian's package is libdebuginfod1")
+    throw Error(diag::no_debuginfod_client,
+                "--debuginfod needs elfutils' libdebuginfod.so.1, which cannot be loaded")
         .fatal();
   }
   return reinterpret_cast<Function*>(found);
@@ -43,9 +49,8 @@ std::optional<std::string> fetch_from_debuginfod(std::string_view build_id, Arti
   const std::unique_ptr<char, decltype(&std::free)> owned(path, &std::free);
   if (file.is_open()) return path;
   if (file.number() == -ENOENT) return std::nullopt;
-  throw Error("debuginfod cannot be asked for build id {}: {}", to_hex(build_id),
+  throw Error(diag::debuginfod_failed, "debuginfod cannot be asked for build id {}: {}", to_hex(build_id),
               file.number() == -ENOSYS ? "no server is set" : describe_errno(-file.number()))
-      .with_cure("check DEBUGINFOD_URLS")
       .fatal();
 }
 

@@ -2,6 +2,11 @@
 
 #include "formats/common/text.h"
 
+namespace profuse::diag {
+constexpr Diagnostic no_final_newline{"no-final-newline", "if the file is whole, end it with a newline"};
+constexpr Diagnostic no_end_marker{"no-end-marker", "if the file is whole, end it with a line of three dots"};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 bool is_payload(bool has_magic, const FileFacts& facts) {
@@ -13,14 +18,12 @@ bool is_payload(bool has_magic, const FileFacts& facts) {
 void check_last_line(std::string_view text, FileFacts& facts) {
   const std::string_view last = trim(text.substr(text.rfind('\n') + 1));
   if (last.empty() || last.front() == '#') return;
-  facts.warnings.push_back(
-      Message(line_at(text, text.size()), "the last line has no newline, so its count may be cut short")
-          .with_cure("if the file is whole, end it with a newline"));
+  facts.warnings.push_back(Message(diag::no_final_newline, line_at(text, text.size()),
+                                   "the last line has no newline, so its count may be cut short"));
 }
 
 Message missing_end_marker() {
-  return Message("the closing '...' is missing, so the file may be truncated")
-      .with_cure("if the file is whole, end it with a line of three dots");
+  return Message(diag::no_end_marker, "the closing '...' is missing, so the file may be truncated");
 }
 
 }  // namespace profuse

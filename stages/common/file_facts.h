@@ -6,13 +6,19 @@
 
 #include "formats/common/error.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic incompatible_profiles{
+    "incompatible-profiles", "their counts mean different things; merge each kind on its own",
+    Topic::conflict};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 // One respect in which files must agree for their counts to mean the same thing.
 struct Trait {
   std::string_view conflict;  // a literal that names the respect: "cannot mix A with B"
   std::string value;          // completes the sentence "FILE ..."
-  std::string_view cure = "their counts mean different things; merge each kind on its own";
+  const Diagnostic* diagnostic = &diag::incompatible_profiles;
 };
 
 struct FileFacts {

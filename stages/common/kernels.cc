@@ -100,7 +100,7 @@ const Kernels& kernels_named(std::string_view name) {
     if (kernels.name == name) return kernels;
     choices += fmt::format("{}{}", choices.empty() ? "" : ", ", kernels.name);
   }
-  throw Error("this processor has no kernel named '{}'", name).with_cure("choose from: " + choices);
+  throw Error(diag::invalid_value, "this processor has no kernel named '{}', only {}", name, choices);
 }
 
 }  // namespace profuse

@@ -14,7 +14,7 @@ struct NameFilter::Expression {
     if (const int code = ::regcomp(&compiled, text.c_str(), REG_EXTENDED | REG_NOSUB); code != 0) {
       std::array<char, 128> reason{};
       ::regerror(code, &compiled, reason.data(), reason.size());
-      throw Error("'{}' is not a regular expression: {}", text, reason.data());
+      throw Error(diag::invalid_value, "'{}' is not a regular expression: {}", text, reason.data());
     }
   }
   Expression(const Expression&) = delete;

@@ -7,6 +7,12 @@
 #include "stages/decode/fdata.h"
 #include "stages/normalise/bolt_yaml.h"
 
+namespace profuse::diag {
+constexpr Diagnostic unknown_key{"unknown-key", "if a newer BOLT wrote it, update profuse", Topic::loss};
+constexpr Diagnostic inline_trees_dropped{
+    "inline-trees-dropped", "merge-fdata drops that table; merge its inputs instead", Topic::loss};
+}  // namespace profuse::diag
+
 namespace profuse::bolt {
 namespace {
 
@@ -43,15 +49,12 @@ void describe(const YamlProfile& frame, const YamlFile& file, FileFacts& facts) 
     lost_inline_trees |= passage->lost_inline_trees;
   }
   for (const std::string& key : unknown_keys) {
-    facts.warnings.push_back(Message("the unknown key '{}' is dropped", key)
-                                 .with_cure("if a newer BOLT wrote it, update profuse")
-                                 .about(Topic::loss));
+    facts.warnings.push_back(Message(diag::unknown_key, "the unknown key '{}' is dropped", key));
   }
   if (lost_inline_trees) {
     facts.warnings.push_back(
-        Message("the inline trees are dropped: they refer to a pseudo_probe_desc that is missing")
-            .with_cure("merge-fdata drops that table; merge its inputs instead")
-            .about(Topic::loss));
+        Message(diag::inline_trees_dropped,
+                "the inline trees are dropped: they refer to a pseudo_probe_desc that is missing"));
   }
   if (!frame.has_end_marker) facts.warnings.push_back(missing_end_marker());
 }

@@ -5,13 +5,19 @@
 #include "formats/common/text.h"
 #include "stages/common/parallel.h"
 
+namespace profuse::diag {
+constexpr Diagnostic samples_without_offsets{"samples-without-offsets", "llvm-bolt does not read such lines"};
+constexpr Diagnostic fdata_with_yaml{
+    "fdata-with-yaml",
+    "fdata counts by byte offset and YAML by basic block, and only the binary relates the two; convert the "
+    "fdata with `llvm-bolt BINARY -data FILE -w FILE.yaml -o /dev/null`",
+    Topic::conflict};
+}  // namespace profuse::diag
+
 namespace profuse::bolt {
 
 Trait form_trait(std::string_view form) {
-  return {
-      "cannot mix BOLT's fdata with its YAML", fmt::format("is {}", form),
-      "fdata counts by byte offset and YAML by basic block, and only the binary relates the two; convert the "
-      "fdata with `llvm-bolt BINARY -data FILE -w FILE.yaml -o /dev/null`"};
+  return {"cannot mix BOLT's fdata with its YAML", fmt::format("is {}", form), &diag::fdata_with_yaml};
 }
 
 FdataText open_fdata(std::string_view bytes, FileFacts& facts) {
@@ -30,8 +36,7 @@ FdataText open_fdata(std::string_view bytes, FileFacts& facts) {
     trait("cannot mix samples with and without an offset", header.mode == Mode::samples);
   }
   if (header.mode == Mode::samples_without_offsets) {
-    facts.warnings.push_back(
-        Message("the sample lines have no offset").with_cure("llvm-bolt does not read such lines"));
+    facts.warnings.push_back(Message(diag::samples_without_offsets, "the sample lines have no offset"));
   }
   check_last_line(bytes, facts);
   return text;

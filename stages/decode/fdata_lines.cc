@@ -89,7 +89,8 @@ void KnownLines::learn(std::string_view line, size_t key_size, Sightings& seen) 
   text_.make_room(line.size() + 1);
   text_.room()[line.copy(text_.room(), line.size())] = '\n';
   text_.grew(line.size() + 1);
-  if (key_size > std::numeric_limits<u32>::max()) throw Error("the line is longer than 4 GiB");
+  if (key_size > std::numeric_limits<u32>::max())
+    throw Error(diag::format_limit, "the line is longer than 4 GiB");
   lines_.push_back({text_.size(), static_cast<u32>(key_size)});
   by_key_hash_[fast_hash(line.substr(0, key_size))] = index;
   add_repeat(seen, index, index + 1);

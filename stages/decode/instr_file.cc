@@ -28,8 +28,8 @@ void decode_indexed(const KnownEntries& known, RecordList& list, const Limits& l
     if (!file.heap.empty()) file.heap_extras.stored_schema |= file.heap.schema;
   }
   if (file.bytes.find_first_not_of('\0', end) != std::string_view::npos) {
-    throw Error(at_offset(end), "{} bytes follow the end of the profile", file.bytes.size() - end)
-        .with_cure("indexed profiles cannot be joined with cat; give each as an input");
+    throw Error(diag::joined_profiles, at_offset(end), "{} bytes follow the end of the profile",
+                file.bytes.size() - end);
   }
   describe_list(list, file, facts);
 }

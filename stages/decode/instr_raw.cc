@@ -5,6 +5,14 @@
 #include "formats/instr/value_block.h"
 #include "stages/decode/instr_facts.h"
 
+namespace profuse::diag {
+constexpr Diagnostic no_value_data{
+    "no-value-data", "continuous mode (%c) writes none; a file from any other run is truncated"};
+constexpr Diagnostic correlated_binary_not_found{
+    "correlated-binary-not-found",
+    "give it with --binary-file or --debug-info, or use --debug-file-directory or --debuginfod"};
+}  // namespace profuse::diag
+
 namespace profuse::instr {
 namespace {
 
@@ -53,8 +61,7 @@ void describe(const Run& run, FileFacts& facts) {
   add_traits(run.image.format.flags, facts);
   if (run.lacks_value_data) {
     facts.warnings.push_back(
-        Message("the value sites have no data, and are read as empty")
-            .with_cure("continuous mode (%c) writes none; a file from any other run is truncated"));
+        Message(diag::no_value_data, "the value sites have no data, and are read as empty"));
   }
 }
 
@@ -91,9 +98,8 @@ std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image,
       });
 } catch (const Error& error) {
   if (correlation == nullptr) throw;
-  throw Error("the correlation data in {} does not fit the dump: {}", correlation->path(),
-              error.message().cause)
-      .with_cure("give the binary that made the dump");
+  throw Error(diag::wrong_binary, "the correlation data in {} does not fit the dump: {}", correlation->path(),
+              error.message().cause);
 }
 
 // Walks every header before any value is decoded, because a call target may lie in a later image.
@@ -122,12 +128,11 @@ RawFile RawDecoder::prescan(std::string_view bytes) {
   }
   if (missing_binaries.empty()) return file;
   throw Error(BinaryFinder::with_ids(
-      Message("the dump was built for correlation, and its binary was not found: {}expected binary with one "
+      Message(diag::correlated_binary_not_found,
+              "the dump was built for correlation, and its binary was not found: {}expected binary with one "
               "of the "
               "following build ids:",
-              binaries_->describe_search())
-          .with_cure(
-              "give it with --binary-file or --debug-info, or use --debug-file-directory or --debuginfod"),
+              binaries_->describe_search()),
       missing_binaries));
 }
 

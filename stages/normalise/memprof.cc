@@ -4,6 +4,20 @@
 
 #include "formats/common/text.h"
 
+namespace profuse::diag {
+constexpr Diagnostic program_not_found{"program-not-found", "give it with another --profiled-binary",
+                                       Topic::loss};
+constexpr Diagnostic no_frame_symbolised{"no-frame-symbolised",
+                                         "build with -gmlt -fdebug-info-for-profiling, or with -g"};
+constexpr Diagnostic thin_debug_info{"thin-debug-info",
+                                     "build with -fdebug-info-for-profiling as well as -gmlt, or with -g"};
+constexpr Diagnostic no_build_id{"no-build-id",
+                                 "link the program with `-Wl,--build-id`, and profile it again"};
+constexpr Diagnostic profiled_binary_not_found{
+    "profiled-binary-not-found",
+    "the first is the program's; give it with --profiled-binary, --debug-file-directory or --debuginfod"};
+}  // namespace profuse::diag
+
 namespace profuse::memprof {
 namespace {
 
@@ -60,28 +74,27 @@ void KnownStacks::check_program(const Dump& dump, std::span<const Dump> all, std
   };
   if (std::ranges::any_of(dump.segments, is_named)) {
     warnings.push_back(
-        Message("the program, with build id {}, was not found, so the stacks have only libraries' frames",
-                to_hex(dump.segments.front().build_id))
-            .with_cure("give it with another --profiled-binary")
-            .about(Topic::loss));
+        Message(diag::program_not_found,
+                "the program, with build id {}, was not found, so the stacks have only libraries' frames",
+                to_hex(dump.segments.front().build_id)));
     return;
   }
   std::vector<std::string_view> build_ids;
   for (const Dump& each : all) {
     for (const Segment& segment : each.segments) build_ids.push_back(segment.build_id);
   }
+  const bool has_no_id = !build_ids.empty() && build_ids.front().empty();
+  const Diagnostic kind = has_no_id ? diag::no_build_id : diag::profiled_binary_not_found;
   // The first wording is llvm-profdata's, because scripts look for it.
   const std::string search = finder.describe_search();
   Message message =
       search.empty()
-          ? Message("Path to profiled binary is empty, expected binary with one of the following build ids:")
+          ? Message(kind,
+                    "Path to profiled binary is empty, expected binary with one of the following build ids:")
           : Message(
+                kind,
                 "the profiled binary was not found: {}expected binary with one of the following build ids:",
                 search);
-  message.cure = !build_ids.empty() && build_ids.front().empty()
-                     ? "link the program with -Wl,--build-id, and profile it again"
-                     : "the first is the program's; give it with --profiled-binary, --debug-file-directory "
-                       "or --debuginfod";
   throw Error(BinaryFinder::with_ids(std::move(message), build_ids));
 }
 
@@ -119,16 +132,16 @@ std::vector<Sighting> KnownStacks::read(std::span<const Dump> dumps, std::vector
     }
   }
   if (seen.empty()) {
-    throw Error("the debug info has no function for any address in the dump's stacks")
-        .with_cure("build with -gmlt -fdebug-info-for-profiling, or with -g");
+    throw Error(diag::no_frame_symbolised,
+                "the debug info has no function for any address in the dump's stacks");
   }
   const auto has_lines = [&](const Sighting& sighting) {
     return !std::ranges::all_of(stacks_[sighting.stack].chains, &Chain::is_thin);
   };
   if (thin_module != nullptr || std::ranges::none_of(seen, has_lines)) {
-    warnings.push_back(Message("the debug info of {} is too thin: a compiler will not match these stacks",
-                               thin_module != nullptr ? thin_module->path() : "the program")
-                           .with_cure("build with -fdebug-info-for-profiling as well as -gmlt, or with -g"));
+    warnings.push_back(Message(diag::thin_debug_info,
+                               "the debug info of {} is too thin: a compiler will not match these stacks",
+                               thin_module != nullptr ? thin_module->path() : "the program"));
   }
   return seen;
 }

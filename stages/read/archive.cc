@@ -5,6 +5,12 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+namespace profuse::diag {
+constexpr Diagnostic link_in_archive{
+    "link-in-archive",
+    "make the archive with `tar --dereference --hard-dereference`; --exclude leaves the member out"};
+}  // namespace profuse::diag
+
 namespace profuse {
 namespace {
 
@@ -26,7 +32,7 @@ int next_header(archive* handle, archive_entry*& entry, std::string& name) {
 }
 
 Error archive_cut_short() {
-  return Error("truncated file: the archive stops before its end").with_cure(cure_for_truncation);
+  return Error(diag::truncated_file, "truncated file: the archive stops before its end");
 }
 
 }  // namespace
@@ -109,12 +115,11 @@ Error Archive::failure(int status) {
       stream_fault_ = message_of_current_exception();
     }
   }
-  if (stream_fault_ && (stream_fault_->cure != cure_for_damage || !has_given_bytes_))
+  if (stream_fault_ && (stream_fault_->diagnostic != diag::damaged_file || !has_given_bytes_))
     return Error(*stream_fault_);
   if (stream_fault_) {
-    return Error(stream_fault_->place, "{}, so the members that were merged from it cannot be trusted",
-                 stream_fault_->cause)
-        .with_cure(cure_for_damage)
+    return Error(diag::damaged_file, stream_fault_->place,
+                 "{}, so the members that were merged from it cannot be trusted", stream_fault_->cause)
         .fatal();
   }
   if (ran_dry_) return archive_cut_short();
@@ -153,8 +158,8 @@ std::optional<std::string> Archive::next() {
 void Archive::read(const SizeLimit& limit, Buffer& out) {
   out.clear();
   if (!is_regular_member_) {
-    throw Error("this member is a link or a special file, and the archive does not hold its bytes here")
-        .with_cure("make the archive with `tar --dereference --hard-dereference`, or use --exclude");
+    throw Error(diag::link_in_archive,
+                "this member is a link or a special file, and the archive does not hold its bytes here");
   }
   if (stated_size_ > limit.bytes()) throw limit.exceeded();
   MemberStream member(*this);

@@ -4,6 +4,13 @@
 
 #include <zstd.h>
 
+namespace profuse::diag {
+constexpr Diagnostic memory_limit{"memory-limit",
+                                  "if it really is a profile of that size, raise --max-memory"};
+constexpr Diagnostic expansion_limit{"expansion-limit",
+                                     "if it really is a profile of that size, raise --max-expanded-size"};
+}  // namespace profuse::diag
+
 namespace profuse {
 namespace {
 
@@ -26,11 +33,10 @@ u64 count_zstd(std::string_view bytes, const SizeLimit& limit) {
 
 Error SizeLimit::exceeded() const {
   if (memory < expanded) {
-    return Error("the file takes more than {} bytes, which is half of the memory allowed", memory)
-        .with_cure("if it really is a profile of that size, raise --max-memory");
+    return Error(diag::memory_limit, "the file takes more than {} bytes, which is half of the memory allowed",
+                 memory);
   }
-  return Error("the file expands to more than {} bytes", expanded)
-      .with_cure("if it really is a profile of that size, raise --max-expanded-size");
+  return Error(diag::expansion_limit, "the file expands to more than {} bytes", expanded);
 }
 
 void read_all(Stream& stream, const SizeLimit& limit, Buffer& out) {

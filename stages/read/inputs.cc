@@ -9,6 +9,12 @@
 #include "formats/common/text.h"
 #include "stages/read/loader.h"
 
+namespace profuse::diag {
+constexpr Diagnostic link_loop{"link-loop", "remove the link, or name the files to merge"};
+constexpr Diagnostic special_file{"special-file", "to read a pipe, name it as an input"};
+constexpr Diagnostic invalid_weight{"invalid-weight"};
+}  // namespace profuse::diag
+
 namespace profuse {
 namespace {
 
@@ -42,15 +48,14 @@ class DirectoryWalk {
  private:
   void add_directory(const Input& directory, FileIdentity identity) {
     if (std::ranges::find(ancestors_, identity) != ancestors_.end()) {
-      throw Error("{}: a symbolic link leads back to a directory above it", directory.path)
-          .with_cure("remove the link, or name the files to merge");
+      throw Error(diag::link_loop, "{}: a symbolic link leads back to a directory above it", directory.path);
     }
     std::vector<std::string> paths;
     std::error_code failure;
     for (fs::directory_iterator entry(directory.path, failure), end; entry != end; entry.increment(failure)) {
       paths.push_back(entry->path());
     }
-    if (failure) throw Error("{}: {}", directory.path, failure.message());
+    if (failure) throw Error(diag::unreadable_file, "{}: {}", directory.path, failure.message());
     listing_->directories.push_back(directory.path);
     std::ranges::sort(paths);
 
@@ -69,8 +74,7 @@ class DirectoryWalk {
     const std::string relative_path = input.path.substr(root_size_);
     if (!selection_->takes(relative_path) || !selection_->is_in_shard(relative_path)) return;
     if (is_known && !S_ISREG(status.st_mode)) {
-      findings_->warn(Message("{}: passed over: not a regular file", input.path)
-                          .with_cure("to read a pipe, name it as an input"));
+      findings_->warn(Message(diag::special_file, "{}: passed over: not a regular file", input.path));
     } else if (!is_known || std::ranges::find(outputs_, FileIdentity(status)) == outputs_.end()) {
       listing_->files.push_back(std::move(input));
     }
@@ -99,7 +103,8 @@ Input parse_weighted_input(std::string_view text) {
   const size_t comma = text.find(',');
   const std::optional<u64> weight = parse_number(text.substr(0, comma));
   if (comma == std::string_view::npos || comma + 1 == text.size() || weight.value_or(0) == 0) {
-    throw Error("'{}' is not WEIGHT,FILE: input weight must be a positive integer", text);
+    throw Error(diag::invalid_weight, "'{}' is not WEIGHT,FILE: input weight must be a positive integer",
+                text);
   }
   return {std::string(text.substr(comma + 1)), weight.value_or(0)};
 }

@@ -9,6 +9,12 @@
 #include "formats/partial/envelope.h"
 #include "stages/common/parallel.h"
 
+namespace profuse::diag {
+constexpr Diagnostic missing_file{"missing-file"};
+constexpr Diagnostic file_changed{"file-changed", "merge once whatever writes it has finished"};
+constexpr Diagnostic not_text{"not-text", "list one path on each line"};
+}  // namespace profuse::diag
+
 namespace profuse {
 namespace {
 
@@ -22,8 +28,8 @@ Descriptor open_input(const std::string& path) {
   if (file.is_open()) return file;
   const int code = errno;
   // A missing file is a mistake in the command, or one that vanished: not a bad profile.
-  if (code != EACCES && code != EIO) throw Error("{}", describe_errno(code)).fatal();
-  throw Error("{}", describe_errno(code));
+  if (code != EACCES && code != EIO) throw Error(diag::missing_file, "{}", describe_errno(code)).fatal();
+  throw Error(diag::unreadable_file, "{}", describe_errno(code));
 }
 
 // Reads whole pieces of a large file side by side, and leaves the file's position after them.
@@ -128,9 +134,8 @@ void Loader::read_rest() {
   read_until(saturating_add(limit.bytes(), 1));
   if (stored_.size() > limit.bytes()) throw limit.exceeded();
   if (is_regular_ && stored_.size() != size_on_disk_) {
-    throw Error("the file {} from {} to {} bytes while it was read",
-                stored_.size() < size_on_disk_ ? "shrank" : "grew", size_on_disk_, stored_.size())
-        .with_cure("merge once whatever writes it has finished");
+    throw Error(diag::file_changed, "the file {} from {} to {} bytes while it was read",
+                stored_.size() < size_on_disk_ ? "shrank" : "grew", size_on_disk_, stored_.size());
   }
 }
 
@@ -148,7 +153,7 @@ Loaded Loader::finish() {
 }
 
 Loaded Loader::load(const std::string& path) {
-  if (open(path)) throw Error("this is an archive");
+  if (open(path)) throw Error(diag::not_text, "this is an archive");
   return finish();
 }
 
@@ -175,11 +180,11 @@ std::string load_text(const std::string& path) {
     Loader loader;
     const std::string_view text = without_byte_order_mark(loader.load(path).bytes);
     if (text.find('\0') != std::string_view::npos) {
-      throw Error("this is not text: it holds a NUL byte").with_cure("list one path on each line");
+      throw Error(diag::not_text, "this is not text: it holds a NUL byte");
     }
     return std::string(text);
   } catch (const Error& error) {
-    throw Error("{}: {}", path, error.what()).with_cure(error.message().cure);
+    throw error.within(path);
   }
 }
 
@@ -193,7 +198,7 @@ void for_each_listed(const std::string& path, const std::function<void(std::stri
     try {
       take(line);
     } catch (const Error& error) {
-      throw Error("{}: line {}: {}", path, number, error.what());
+      throw error.within(fmt::format("{}: line {}", path, number));
     }
   }
 }

@@ -121,7 +121,7 @@ size_t StoredStream::read(char* out, size_t size) {
   for (;;) {
     const ssize_t count = ::read(file_, out, size);
     if (count >= 0) return static_cast<size_t>(count);
-    if (errno != EINTR) throw Error("{}", describe_errno(errno));
+    if (errno != EINTR) throw Error(diag::unreadable_file, "{}", describe_errno(errno));
   }
 }
 
@@ -138,8 +138,8 @@ std::unique_ptr<Stream> expanding(Compression compression, Stream& source) {
 }
 
 Error cut_short(std::string_view compression, u64 stored_size) {
-  return Error(at_offset(stored_size), "truncated file: the {} data stops before its end", compression)
-      .with_cure(cure_for_truncation);
+  return Error(diag::truncated_file, at_offset(stored_size),
+               "truncated file: the {} data stops before its end", compression);
 }
 
 Error corrupt(std::string_view compression, u64 offset) {
