@@ -6,6 +6,18 @@
 #include "stages/decode/foreign.h"
 #include "stages/emit/compress.h"
 
+namespace profuse::diag {
+constexpr Diagnostic empty_shard{"empty-shard", "a --partial merge may be empty"};
+constexpr Diagnostic empty_directory{"empty-directory"};
+constexpr Diagnostic empty_file{"empty-file", "a process that crashes or is killed leaves an empty profile"};
+constexpr Diagnostic wrong_family{"wrong-family", "plain `profuse merge` takes any kind"};
+constexpr Diagnostic no_records{"no-records"};
+constexpr Diagnostic binary_to_terminal{"binary-to-terminal", "name a file with -o"};
+constexpr Diagnostic unknown_loss{"unknown-loss",
+                                  "how much is lost with it is unknown, so --max-skipped does not excuse it; "
+                                  "make it again or leave it out"};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report,
@@ -33,7 +45,7 @@ void Job::list_inputs() {
   const StageTimer timer(report_->tally, Stage::list);
   const bool may_be_empty = options_->product == Product::partial;
   if (options_->inputs.empty() && !may_be_empty) {
-    throw Error("no input files specified").with_cure("name files or directories, or - for standard input");
+    throw Error(diag::no_inputs, "no input files specified");
   }
   std::vector<FileIdentity> outputs;
   for (const std::string& path : options_->side_outputs) Output::add_identity(path, outputs);
@@ -41,9 +53,9 @@ void Job::list_inputs() {
   Listing listing = list_files(options_->inputs, options_->selection, outputs, *findings_);
   if (listing.files.empty() && !may_be_empty) {
     if (options_->selection.shards > 1)
-      throw Error("no profile can be merged: the shard has no files")
-          .with_cure("a --partial merge may be empty");
-    throw Error("{}: no profile can be merged: there are no files to take in this directory",
+      throw Error(diag::empty_shard, "no profile can be merged: the shard has no files");
+    throw Error(diag::empty_directory,
+                "{}: no profile can be merged: there are no files to take in this directory",
                 options_->inputs.front().path);
   }
   progress_->files = listing.files.size();
@@ -62,9 +74,7 @@ void Job::skip(Lane& lane, Message reason, bool is_empty) {
   if ((tolerance.most_percent && file.ends_archive) ||
       ((tolerance.most_percent || tolerance.most_files) && lane.loader.was_partial())) {
     reason.is_fatal = true;
-    reason.cure =
-        "how much is lost with it is unknown, so --max-skipped does not excuse it; make it again or leave it "
-        "out";
+    reason.diagnostic = diag::unknown_loss;
   }
   const bool is_excused = is_empty || options_->tolerance.skips();
   // A file whose header clashes with the others' often has bad records too, and the clash explains them.
@@ -122,10 +132,7 @@ void Job::admit(Lane& lane, const Loaded& loaded) {
   } else if (loaded.is_partial) {
     lane.tally.ledger.add(file.ledger);
   } else {
-    skip(lane,
-         Message("the file is empty, and is passed over")
-             .with_cure("a process that crashes or is killed leaves an empty profile"),
-         true);
+    skip(lane, Message(diag::empty_file, "the file is empty, and is passed over"), true);
   }
 }
 
@@ -133,9 +140,8 @@ Merger& Job::merger_for(std::string_view bytes) const {
   for (const std::unique_ptr<Merger>& merger : mergers_) {
     if (!merger->recognises(bytes)) continue;
     if (options_->only_family.empty() || options_->only_family == merger->name()) return *merger;
-    throw Error("this is from {}, but this command takes only {} profiles", merger->name(),
-                options_->only_family)
-        .with_cure("plain `profuse merge` takes any kind");
+    throw Error(diag::wrong_family, "this is from {}, but this command takes only {} profiles",
+                merger->name(), options_->only_family);
   }
   throw Error(describe_foreign_file(bytes));
 }
@@ -153,7 +159,7 @@ void Job::accumulate(Lane& lane) noexcept {
   attempt(lane, Stage::accumulate, [&](Flight& file) {
     for (Message& warning : file.facts.warnings) findings_->warn(std::move(warning), file.input);
     if (!file.facts.has_records && !file.facts.is_partial) {
-      skip(lane, Message("the profile has no records, and is passed over"), true);
+      skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"), true);
       return;
     }
     file.merger->accumulate(lane.index, file.weight, file.input);
@@ -189,7 +195,7 @@ void Job::gather_tallies() {
     lane.loader.free_buffers();
   }
   if (tally.finished != tally.arrived || has_inputs_left())
-    throw Error("internal error: not every file left the graph");
+    throw Error(diag::internal_error, "internal error: not every file left the graph");
   std::ranges::sort(tally.ledger.skipped);
   for (auto& [input, file] : tally.skipped) {
     file.path = report_->inputs[input];
@@ -249,7 +255,7 @@ void Job::emit() {
     bytes = compress(compression_for(options_->output), std::move(bytes));
   }
   if (!emitted.is_text && output_->is_terminal()) {
-    throw Error("the output is binary, and would go to a terminal").with_cure("name a file with -o");
+    throw Error(diag::binary_to_terminal, "the output is binary, and would go to a terminal");
   }
   const StageTimer timer(report_->tally, Stage::write);
   output_->commit(bytes);

@@ -7,6 +7,11 @@
 #include "formats/common/text.h"
 #include "pipeline/host.h"
 
+namespace profuse::diag {
+constexpr Diagnostic result_too_large{"result-too-large",
+                                      "raise --max-memory, or merge fewer programs at once"};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 MemoryPlan::MemoryPlan(const MergeOptions& options, size_t threads)
@@ -29,9 +34,9 @@ void MemoryWatch::check() const {
   if (fields.size() < 3) return;
   const u64 pages = parse_number(fields[1]).value_or(0) - parse_number(fields[2]).value_or(0);
   if (pages * static_cast<u64>(::getpagesize()) <= limit_) return;
-  throw Error("the merged profile does not fit in the {} of memory allowed; nothing was written",
+  throw Error(diag::result_too_large,
+              "the merged profile does not fit in the {} of memory allowed; nothing was written",
               in_units(limit_))
-      .with_cure("raise --max-memory, or merge fewer programs at once")
       .fatal();
 }
 

@@ -30,21 +30,8 @@ inline constexpr InputIndex no_input = ~InputIndex{0};
 
 struct Message {
   template <class... Args>
-  Message(Place where, fmt::format_string<Args...> format, Args&&... args)
-      : place(where), kind(view(format)), cause(fmt::format(format, std::forward<Args>(args)...)) {}
-
-  template <class... Args>
-  explicit Message(fmt::format_string<Args...> format, Args&&... args)
-      : Message(Place{}, format, std::forward<Args>(args)...) {}
-
-  template <class... Args>
-  Message(const Diagnostic& of, Place where, fmt::format_string<Args...> format, Args&&... args)
-      : diagnostic(of),
-        place(where),
-        kind(of.id),
-        cause(fmt::format(format, std::forward<Args>(args)...)),
-        cure(of.hint),
-        topic(of.topic) {}
+  Message(const Diagnostic& kind, Place where, fmt::format_string<Args...> format, Args&&... args)
+      : diagnostic(kind), place(where), cause(fmt::format(format, std::forward<Args>(args)...)) {}
 
   template <class... Args>
   Message(const Diagnostic& kind, fmt::format_string<Args...> format, Args&&... args)
@@ -54,40 +41,16 @@ struct Message {
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string text_with_lines() const;
 
-  [[nodiscard]] Message with_cure(std::string advice) && {
-    cure = std::move(advice);
-    return std::move(*this);
-  }
-
-  [[nodiscard]] Message about(Topic subject) && {
-    topic = subject;
-    return std::move(*this);
-  }
-
-  Diagnostic diagnostic{};
+  Diagnostic diagnostic;
   Place place;
-  std::string_view kind;  // the unformatted text: messages of one kind are shown as a group
   std::string cause;
   std::vector<std::string> lines;  // shown below the cause
-  std::string cure;
-  Topic topic = Topic::other;
   bool is_fatal = false;  // it says nothing against the file in hand, so skipping that file is no remedy
-
- private:
-  static std::string_view view(fmt::string_view format) { return {format.data(), format.size()}; }
 };
 
 class Error : public std::exception {
  public:
   explicit Error(Message message) : message_(std::move(message)), text_(message_.text()) {}
-
-  template <class... Args>
-  Error(Place place, fmt::format_string<Args...> format, Args&&... args)
-      : Error(Message(place, format, std::forward<Args>(args)...)) {}
-
-  template <class... Args>
-  explicit Error(fmt::format_string<Args...> format, Args&&... args)
-      : Error(Message(format, std::forward<Args>(args)...)) {}
 
   template <class... Args>
   Error(const Diagnostic& kind, Place place, fmt::format_string<Args...> format, Args&&... args)
@@ -99,10 +62,6 @@ class Error : public std::exception {
 
   // The same error, with "CONTEXT: " before its text.
   [[nodiscard]] Error within(std::string_view context) const;
-
-  [[nodiscard]] Error with_cure(std::string advice) && {
-    return Error(std::move(message_).with_cure(std::move(advice)));
-  }
 
   [[nodiscard]] Error fatal() && {
     message_.is_fatal = true;
@@ -116,11 +75,6 @@ class Error : public std::exception {
   Message message_;
   std::string text_;
 };
-
-// The cures that many faults share.
-inline constexpr const char* cure_for_truncation =
-    "whatever wrote it was probably killed or ran out of disk; make the file again or leave it out";
-inline constexpr const char* cure_for_damage = "the file is damaged; make it again or leave it out";
 
 // A binary file that contradicts itself.
 template <class... Args>

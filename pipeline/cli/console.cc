@@ -40,7 +40,8 @@ void print_group(const FindingGroup& group, const InputNames& inputs) {
   if (group.count > group.examples.size()) {
     say(label, fmt::format("and {} more like this", group.count - group.examples.size()));
   }
-  if (const std::string& cure = group.examples.front().message.cure; !cure.empty()) say("hint", cure);
+  if (const std::string_view hint = group.examples.front().message.diagnostic.hint; !hint.empty())
+    say("hint", hint);
 }
 
 }  // namespace

@@ -4,6 +4,11 @@
 #include <optional>
 #include <set>
 
+namespace profuse::diag {
+constexpr Diagnostic unspellable_output{"unspellable-output", "choose a plainer name"};
+constexpr Diagnostic unspellable_dependency{"unspellable-dependency"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 namespace {
 
@@ -31,15 +36,15 @@ std::optional<std::string> escaped(const std::string& path) {
 std::string depfile_text(const std::string& output, std::span<const std::string> dependencies,
                          std::vector<Message>& warnings) {
   const std::optional<std::string> target = escaped(output);
-  if (!target)
-    throw Error("{}: a depfile cannot spell this output's name", output).with_cure("choose a plainer name");
+  if (!target) throw Error(diag::unspellable_output, "{}: a depfile cannot spell this output's name", output);
   std::set<std::string> spelt;
   for (const std::string& path : dependencies) {
     if (path == output) continue;
     const std::optional<std::string> text = escaped(path);
     if (spelt.insert(text.value_or("profuse-always-out-of-date")).second && !text) {
       warnings.push_back(
-          Message("{}: a depfile cannot spell this path, so the output will be rebuilt every time", path));
+          Message(diag::unspellable_dependency,
+                  "{}: a depfile cannot spell this path, so the output will be rebuilt every time", path));
     }
   }
   std::string rule = *target + ":";

@@ -8,6 +8,11 @@
 #include "stages/emit/output.h"
 #include "stages/inspect/comparison.h"
 
+namespace profuse::diag {
+constexpr Diagnostic incomparable_profiles{"incomparable-profiles"};
+constexpr Diagnostic low_overlap{"low-overlap"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 namespace {
 
@@ -96,23 +101,23 @@ int diff_command(const Invocation& invocation) {
   declare_inspection_options(table, request);
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
   if (!named) return EXIT_SUCCESS;
-  if (named->size() != 2)
-    throw Error("diff takes two files, but {} are named", named->size())
-        .with_cure("try 'profuse diff --help'");
+  if (named->size() != 2) throw Error(diag::usage, "diff takes two files, but {} are named", named->size());
 
   const std::optional<Inspected> before = inspect(named->front(), request.options);
   const std::optional<Inspected> after = inspect(named->back(), request.options);
   if (!before || !after) return EXIT_FAILURE;
   if (before->contents.unit != after->contents.unit && !before->contents.functions.empty() &&
       !after->contents.functions.empty()) {
-    throw Error("{} and {} cannot be compared: the first counts {}, but the second {}", before->path,
+    throw Error(diag::incomparable_profiles,
+                "{} and {} cannot be compared: the first counts {}, but the second {}", before->path,
                 after->path, before->contents.unit, after->contents.unit);
   }
   const Comparison found = compare(before->contents, after->contents);
   Output output(request.output);
   output.commit({request.as_json ? as_json(found, request) : as_text(found, request, output.is_terminal())});
   if (100 * found.overlap >= least_overlap) return EXIT_SUCCESS;
-  throw Error("the overlap is {:.3f}%, below the {}% of --min-overlap", 100 * found.overlap, least_overlap);
+  throw Error(diag::low_overlap, "the overlap is {:.3f}%, below the {}% of --min-overlap",
+              100 * found.overlap, least_overlap);
 }
 
 }  // namespace profuse::cli

@@ -11,7 +11,7 @@ using Text = const std::string&;
 instr::CorrelationKind parse_correlation(Text kind) {
   if (kind == "binary") return instr::CorrelationKind::binary;
   if (kind == "debug-info") return instr::CorrelationKind::debug_info;
-  throw Error("'{}' is neither binary nor debug-info", kind);
+  throw Error(diag::invalid_value, "'{}' is neither binary nor debug-info", kind);
 }
 
 }  // namespace

@@ -10,6 +10,15 @@
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/instr_options.h"
 
+namespace profuse::diag {
+constexpr Diagnostic unknown_command{"unknown-command", "`profuse --help` lists the commands"};
+constexpr Diagnostic unsupported_command{
+    "unsupported-command",
+    "use llvm-profdata itself for that; for the overlap, there is also `profuse diff`"};
+constexpr Diagnostic resources_exhausted{"resources-exhausted",
+                                         "if threads or memory are limited here, lower -j"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 namespace {
 
@@ -42,7 +51,7 @@ int run(std::string_view program, const Arguments& words) {
   Arguments& arguments = invocation.arguments = expand_response_files(words, invocation.response_files);
   if (is_named(program, "merge-fdata")) return merge_fdata_command(invocation);
   if (is_named(program, "profile_merger")) return profile_merger_command(invocation);
-  if (arguments.empty()) throw Error("no command given").with_cure("try 'profuse merge --help'");
+  if (arguments.empty()) throw Error(diag::unknown_command, "no command given");
   const std::string command = arguments.front();
   arguments.erase(arguments.begin());
   if (is_named(program, "llvm-profdata")) act_as_llvm_profdata(program, invocation.defaults);
@@ -50,16 +59,14 @@ int run(std::string_view program, const Arguments& words) {
   if (command == "show") return show_command(invocation);
   if (command == "diff") return diff_command(invocation);
   if (command == "overlap" || command == "order") {
-    throw Error("profuse does not support llvm-profdata's command '{}'", command)
-        .with_cure(command == "overlap" ? "`profuse diff` gives the overlap"
-                                        : "use llvm-profdata itself for that");
+    throw Error(diag::unsupported_command, "profuse does not support llvm-profdata's command '{}'", command);
   }
   if (command == "--help" || command == "-help" || command == "-h") {
     fmt::print("{}", usage);
   } else if (command == "--version" || command == "-version") {
     print_version();
   } else {
-    throw Error("unknown command '{}'", command).with_cure("'profuse --help' lists the commands");
+    throw Error(diag::unknown_command, "unknown command '{}'", command);
   }
   return EXIT_SUCCESS;
 }
@@ -67,7 +74,7 @@ int run(std::string_view program, const Arguments& words) {
 // oneTBB throws from its own threads when the system refuses it another.
 [[noreturn]] void give_up() {
   if (!std::current_exception()) std::abort();
-  print_error(message_of_current_exception().with_cure("if threads or memory are limited here, lower -j"));
+  print_error(Message(diag::resources_exhausted, "{}", message_of_current_exception().cause));
   std::_Exit(EXIT_FAILURE);
 }
 
@@ -88,7 +95,8 @@ int main(int argc, char** argv) {
   std::set_terminate(cli::give_up);
   try {
     const int status = cli::run(argv[0], {argv + 1, argv + argc});
-    if (std::fflush(stdout) != 0) throw Error("standard output: {}", describe_errno(errno));
+    if (std::fflush(stdout) != 0)
+      throw Error(diag::cannot_write_output, "standard output: {}", describe_errno(errno));
     return status;
   } catch (...) {
     cli::print_error(message_of_current_exception());

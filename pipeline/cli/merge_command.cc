@@ -9,6 +9,10 @@
 #include "pipeline/cli/sample_options.h"
 #include "stages/emit/output.h"
 
+namespace profuse::diag {
+constexpr Diagnostic repeated_standard_input{"repeated-standard-input"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 namespace {
 
@@ -46,7 +50,7 @@ void parse_shard(Text text, Selection& selection) {
   const std::optional<u64> shard = parse_number(parts.front());
   const std::optional<u64> shards = parse_number(parts.back());
   if (parts.size() != 2 || !shard || !shards || *shard >= *shards)
-    throw Error("'{}' is not I/N, with I from 0 to N-1", text);
+    throw Error(diag::invalid_value, "'{}' is not I/N, with I from 0 to N-1", text);
   selection.shard = *shard;
   selection.shards = *shards;
 }
@@ -55,7 +59,7 @@ FailureMode parse_failure_mode(Text mode) {
   if (mode == "any") return FailureMode::any;
   if (mode == "all") return FailureMode::all;
   if (mode == "warn") return FailureMode::warn;
-  throw Error("'{}' is none of any, all and warn", mode);
+  throw Error(diag::invalid_value, "'{}' is none of any, all and warn", mode);
 }
 
 void parse_loss_limit(Text text, Tolerance& tolerance) {
@@ -199,9 +203,10 @@ void prepare(const Arguments& named, Request& request) {
   }
   const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
                        std::ranges::count(dependencies, standard_stream);
-  if (readers > 1) throw Error("standard input is named twice, but can be read only once");
+  if (readers > 1)
+    throw Error(diag::repeated_standard_input, "standard input is named twice, but can be read only once");
   if (inputs.empty() && !request.lists.empty() && request.options.product != Product::partial) {
-    throw Error("{}: no input files specified: the list is empty", request.lists.front());
+    throw Error(diag::no_inputs, "{}: no input files specified: the list is empty", request.lists.front());
   }
 }
 

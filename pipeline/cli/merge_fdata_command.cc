@@ -22,7 +22,7 @@ bolt::Ranking parse_ranking(const std::string& text) {
   if (text == "none") return bolt::Ranking::none;
   if (text == "exec") return bolt::Ranking::executions;
   if (text == "branches") return bolt::Ranking::branches;
-  throw Error("'{}' is none of none, exec and branches", text);
+  throw Error(diag::invalid_value, "'{}' is none of none, exec and branches", text);
 }
 
 // A comma separates two inputs, unless it is part of a file's name.

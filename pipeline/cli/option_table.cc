@@ -12,6 +12,12 @@
 #include "formats/common/error.h"
 #include "formats/common/text.h"
 
+namespace profuse::diag {
+constexpr Diagnostic unknown_option{
+    "unknown-option", "--help lists the options; put -- before a file whose name starts with a dash"};
+constexpr Diagnostic unsupported_option{"unsupported-option", "use that tool itself for this"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 namespace {
 
@@ -50,11 +56,11 @@ const po::option_description* find_spelt(const po::options_description& options,
 
 [[noreturn]] void fail_unknown(const po::options_description& options, const std::string& argument,
                                const std::string& name) {
-  std::string cure = "--help lists the options; put -- before a file whose name starts with a dash";
+  std::string guess;
   if (name.size() > 1 && !argument.starts_with("--")) {
     const po::option_description* letter = find(options, name.substr(0, 1));
     if (letter != nullptr && letter->semantic()->max_tokens() > 0) {
-      cure = fmt::format("did you mean '-{} {}'?", name.front(), argument.substr(2));
+      guess = fmt::format("; did you mean '-{} {}'?", name.front(), argument.substr(2));
     }
   }
   size_t nearest = name.size() / 3 + 1;
@@ -63,10 +69,10 @@ const po::option_description* find_spelt(const po::options_description& options,
     const size_t distance = name.size() > 2 && known.starts_with(name) ? 1 : edit_distance(name, known);
     if (distance < nearest) {
       nearest = distance;
-      cure = fmt::format("did you mean '--{}'?", known);
+      guess = fmt::format("; did you mean '--{}'?", known);
     }
   }
-  throw Error("unknown option '{}'", argument).with_cure(cure);
+  throw Error(diag::unknown_option, "unknown option '{}'{}", argument, guess);
 }
 
 std::string describe_final(const std::vector<std::string>& names) {
@@ -82,7 +88,7 @@ std::string describe_final(const std::vector<std::string>& names) {
 bool parse_bool(const std::string& text) {
   if (text == "true" || text == "True" || text == "TRUE" || text == "1") return true;
   if (text == "false" || text == "False" || text == "FALSE" || text == "0") return false;
-  throw Error("'{}' is neither true nor false", text);
+  throw Error(diag::invalid_value, "'{}' is neither true nor false", text);
 }
 
 }  // namespace
@@ -134,7 +140,7 @@ void OptionTable::declare(const char* names, const char* value_name, bool takes_
     try {
       std::for_each(takes_all ? values.begin() : values.end() - 1, values.end(), take);
     } catch (const Error& error) {
-      throw Error("--{}: {}", name, error.what()).with_cure(error.message().cure);
+      throw error.within(fmt::format("--{}", name));
     }
   };
   auto* semantic = po::value<std::vector<std::string>>()->notifier(std::move(apply));
@@ -171,8 +177,7 @@ Arguments OptionTable::parse(const Arguments& arguments) {
       continue;
     }
     if (std::ranges::find(lacking_names_, name) != lacking_names_.end()) {
-      throw Error("profuse does not support {}'s --{}", lacking_tool_, name)
-          .with_cure(fmt::format("use {} itself for that", lacking_tool_));
+      throw Error(diag::unsupported_option, "profuse does not support {}'s --{}", lacking_tool_, name);
     }
     if (option == nullptr) fail_unknown(options, argument, name);
 
@@ -182,7 +187,7 @@ Arguments OptionTable::parse(const Arguments& arguments) {
     } else if (option->semantic()->max_tokens() > 0) {
       value = next == arguments.end() || next->starts_with("--") ? "" : *next++;
     }
-    if (value.empty()) throw Error("{} needs a value", argument.substr(0, equals));
+    if (value.empty()) throw Error(diag::invalid_value, "{} needs a value", argument.substr(0, equals));
     parsed.options.emplace_back(option->long_name(), std::vector{std::move(value)});
     given_names_.push_back(option->long_name());
   }
@@ -215,7 +220,7 @@ void print_version() { fmt::print("profuse {}\n", PROFUSE_VERSION); }
 u64 parse_in_range(const std::string& text, u64 least, u64 most) {
   const std::optional<u64> number = parse_number(text);
   if (!number || *number < least || *number > most) {
-    throw Error("'{}' is not a whole number from {} to {}", text, least, most);
+    throw Error(diag::invalid_value, "'{}' is not a whole number from {} to {}", text, least, most);
   }
   return *number;
 }
@@ -225,7 +230,7 @@ double parse_real(std::string_view text, double most) {
   const char* end = text.data() + text.size();
   const bool is_in_range =
       std::from_chars(text.data(), end, number).ptr == end && number >= 0 && number <= most;
-  if (!is_in_range) throw Error("'{}' is not a number from 0 to {}", text, most);
+  if (!is_in_range) throw Error(diag::invalid_value, "'{}' is not a number from 0 to {}", text, most);
   return number;
 }
 
@@ -245,7 +250,7 @@ u64 parse_size(const std::string& text) {
     if (number && *number > 0 && matches) return saturating_multiply(*number, unit);
     unit <<= 10U;
   }
-  throw Error("'{}' is not a size such as 4096, 512M or 2G", text);
+  throw Error(diag::invalid_value, "'{}' is not a size such as 4096, 512M or 2G", text);
 }
 
 }  // namespace profuse::cli

@@ -5,6 +5,11 @@
 #include "pipeline/cli/run.h"
 #include "pipeline/cli/sample_options.h"
 
+namespace profuse::diag {
+constexpr Diagnostic suffix_elision{"suffix-elision",
+                                    "leave the option out: create_gcov has already elided the suffixes"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 namespace {
 
@@ -16,8 +21,7 @@ weights, lists and threads, see `profuse merge --help`.
 
 void check_elision_policy(const std::string& policy) {
   if (policy == "none") return;
-  throw Error("profuse leaves names as they are, so '{}' cannot be done", policy)
-      .with_cure("leave the option out: create_gcov has already elided the suffixes");
+  throw Error(diag::suffix_elision, "profuse leaves names as they are, so '{}' cannot be done", policy);
 }
 
 }  // namespace

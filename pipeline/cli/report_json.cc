@@ -12,7 +12,7 @@ Json groups_where(const Report& report, const Wanted& is_wanted) {
   Json groups = Json::array();
   for (const FindingGroup& group : report.findings) {
     const Message& first = group.examples.front().message;
-    if (!is_wanted(group.severity, first.topic)) continue;
+    if (!is_wanted(group.severity, first.diagnostic.topic)) continue;
     Json examples = Json::array();
     for (const Finding& finding : group.examples) {
       Json paths = Json::array();
@@ -21,7 +21,10 @@ Json groups_where(const Report& report, const Wanted& is_wanted) {
       }
       examples.push_back({{"message", finding.message.text_with_lines()}, {"paths", paths}});
     }
-    groups.push_back({{"count", group.count}, {"examples", examples}, {"hint", first.cure}});
+    groups.push_back({{"id", first.diagnostic.id},
+                      {"count", group.count},
+                      {"examples", examples},
+                      {"hint", first.diagnostic.hint}});
   }
   return groups;
 }

@@ -8,6 +8,12 @@
 #include "formats/common/text.h"
 #include "stages/read/loader.h"
 
+namespace profuse::diag {
+constexpr Diagnostic unclosed_quote{
+    "unclosed-quote", "put a backslash before a quote that is part of a name, or list plain paths with -f"};
+constexpr Diagnostic response_file_loop{"response-file-loop"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 namespace {
 
@@ -35,8 +41,7 @@ Arguments split_words(std::string_view text, const std::string& path) {
     }
   }
   if (quote != 0) {
-    throw Error("{}: a {} quote is never closed", path, quote)
-        .with_cure("put a backslash before a quote that is part of a name, or list plain paths with -f");
+    throw Error(diag::unclosed_quote, "{}: a {} quote is never closed", path, quote);
   }
   return words;
 }
@@ -51,7 +56,7 @@ void expand(const Arguments& arguments, std::vector<std::string>& open_files, Ar
       continue;
     }
     if (std::ranges::find(open_files, path) != open_files.end()) {
-      throw Error("{}: the response file includes itself", path);
+      throw Error(diag::response_file_loop, "{}: the response file includes itself", path);
     }
     open_files.push_back(path);
     files_read.push_back(path);

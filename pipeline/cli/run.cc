@@ -12,6 +12,12 @@
 #include "pipeline/graph.h"
 #include "stages/emit/output.h"
 
+namespace profuse::diag {
+constexpr Diagnostic outputs_collide{"outputs-collide"};
+constexpr Diagnostic output_is_input{"output-is-input"};
+constexpr Diagnostic depfile_without_output{"depfile-without-output", "name one with -o"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 namespace {
 
@@ -32,7 +38,8 @@ void check_outputs_differ(const MergeOptions& options, const SideFiles& side) {
     fs::path place = fs::absolute(path);
     if (fs::is_symlink(place, ignored)) place = place.parent_path() / fs::read_symlink(place, ignored);
     if (taken.insert(fs::weakly_canonical(place, ignored)).second || ignored) continue;
-    throw Error("{}: two outputs cannot go to one place", path == standard_stream ? "standard output" : path);
+    throw Error(diag::outputs_collide, "{}: two outputs cannot go to one place",
+                path == standard_stream ? "standard output" : path);
   }
 }
 
@@ -44,7 +51,7 @@ void check_side_file(std::string& path, MergeOptions& options) {
   std::error_code ignored;
   const auto is_the_same = [&](const Input& input) { return fs::equivalent(input.path, wanted, ignored); };
   if (fs::is_regular_file(wanted, ignored) && std::ranges::any_of(options.inputs, is_the_same)) {
-    throw Error("{}: this is an input, and would be overwritten", wanted);
+    throw Error(diag::output_is_input, "{}: this is an input, and would be overwritten", wanted);
   }
   options.side_outputs.push_back(path = wanted);
 }
@@ -55,7 +62,7 @@ void check_side_files(MergeOptions& options, SideFiles& side) {
   options.wants_timeline = !side.trace.empty();
   if (side.depfile.empty()) return;
   if (options.output == standard_stream)
-    throw Error("--depfile needs an output file").with_cure("name one with -o");
+    throw Error(diag::depfile_without_output, "--depfile needs an output file");
   std::vector<Message> none;
   depfile_text(options.output, {}, none);
 }

@@ -3,6 +3,11 @@
 #include "formats/common/text.h"
 #include "formats/sample/gcov.h"
 
+namespace profuse::diag {
+constexpr Diagnostic invalid_gcov_version{
+    "invalid-gcov-version", "GCC 5 to 11 read version 1, GCC 12 to 15 version 2, and GCC 16 version 3"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 namespace {
 
@@ -10,21 +15,22 @@ using Text = const std::string&;
 
 void set_discriminators(Text mode, MergeOptions& options) {
   if (mode != "keep" && mode != "fold" && mode != "scale")
-    throw Error("'{}' is none of keep, fold and scale", mode);
+    throw Error(diag::invalid_value, "'{}' is none of keep, fold and scale", mode);
   options.sample.fold = mode != "keep";
   options.scale_discriminators = mode == "scale";
 }
 
 std::pair<std::string, std::string> parse_prefix_rule(Text text) {
   const size_t equals = text.find('=');
-  if (equals == std::string::npos || equals == 0) throw Error("'{}' is not OLD=NEW", text);
+  if (equals == std::string::npos || equals == 0)
+    throw Error(diag::invalid_value, "'{}' is not OLD=NEW", text);
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
 sample::Nesting parse_nesting(Text layout) {
   if (layout == "flat") return sample::Nesting::flat;
   if (layout == "nest") return sample::Nesting::nested;
-  throw Error("'{}' is neither flat nor nest", layout);
+  throw Error(diag::invalid_value, "'{}' is neither flat nor nest", layout);
 }
 
 void declare_extbinary_options(OptionTable& table, sample::EmitOptions& emit) {
@@ -50,7 +56,7 @@ void declare_extbinary_options(OptionTable& table, sample::EmitOptions& emit) {
 
 void choose_encoding(sample::Encoding encoding, MergeOptions& options) {
   if (options.sample.encoding.value_or(encoding) != encoding)
-    throw Error("another option has chosen the output's format");
+    throw Error(diag::invalid_value, "another option has chosen the output's format");
   options.sample.encoding = encoding;
   options.instr.as_text = encoding == sample::Encoding::text;
 }
@@ -63,8 +69,7 @@ sample::Encoding parse_gcov_version(const std::string& text) {
   const auto& words = sample::gcov::version_words;
   const auto* known = std::ranges::find(words, word.value_or(0));
   if (known == words.end()) {
-    throw Error("'{}' is none of 1, 2, 3 and 407*", text)
-        .with_cure("GCC 5 to 11 read version 1, GCC 12 to 15 version 2, and GCC 16 version 3");
+    throw Error(diag::invalid_gcov_version, "'{}' is none of 1, 2, 3 and 407*", text);
   }
   return static_cast<sample::Encoding>(known - words.begin());
 }

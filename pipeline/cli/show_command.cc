@@ -112,9 +112,7 @@ int show_command(const Invocation& invocation) {
   declare_inspection_options(table, request);
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
   if (!named) return EXIT_SUCCESS;
-  if (named->size() != 1)
-    throw Error("show takes one file, but {} are named", named->size())
-        .with_cure("try 'profuse show --help'");
+  if (named->size() != 1) throw Error(diag::usage, "show takes one file, but {} are named", named->size());
 
   const std::optional<Inspected> file = inspect(named->front(), request.options);
   if (!file) return EXIT_FAILURE;

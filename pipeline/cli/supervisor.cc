@@ -11,6 +11,10 @@
 #include "pipeline/cli/console.h"
 #include "stages/emit/output.h"
 
+namespace profuse::diag {
+constexpr Diagnostic interrupted{"interrupted"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 namespace {
 
@@ -33,7 +37,7 @@ Supervisor::Supervisor(const Progress& progress, std::function<void(const Messag
   }
   signals_ = Descriptor(::signalfd(-1, &handled_, SFD_CLOEXEC));
   if (!signals_.is_open() || !stop_.is_open())
-    throw Error("signals cannot be watched: {}", describe_errno(errno));
+    throw Error(diag::system_error, "signals cannot be watched: {}", describe_errno(errno));
   ::pthread_sigmask(SIG_BLOCK, &handled_, nullptr);
   thread_ = std::thread([this] { watch(); });
 }
@@ -86,7 +90,7 @@ void Supervisor::die_of(int signal) {
       [&] {
         erase_progress();
         const Message reason(
-            "interrupted by {}; no output file was written",
+            diag::interrupted, "interrupted by {}; no output file was written",
             std::ranges::find(signals, signal, [](const auto& known) { return known.first; })->second);
         print_error(reason);
         before_dying_(reason);

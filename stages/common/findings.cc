@@ -14,7 +14,7 @@ auto order_of(const Finding& finding) {
 
 void Findings::add(Severity severity, Finding finding, size_t most_examples) {
   const std::scoped_lock lock(mutex_);
-  FindingGroup& group = groups_[{severity, finding.message.kind, finding.message.lines}];
+  FindingGroup& group = groups_[{severity, finding.message.diagnostic.id, finding.message.lines}];
   if (!finding.message.lines.empty()) most_examples = 1;
   group.severity = severity;
   ++group.count;
@@ -41,7 +41,8 @@ std::vector<FindingGroup> Findings::groups() const {
   for (const auto& [key, group] : groups_) groups.push_back(group);
   std::ranges::sort(groups, {}, [](const FindingGroup& group) {
     const Finding& first = group.examples.front();
-    return std::tuple(group.severity, first.other_input == no_input, first.input, first.message.kind);
+    return std::tuple(group.severity, first.other_input == no_input, first.input,
+                      first.message.diagnostic.id);
   });
   return groups;
 }

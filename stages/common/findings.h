@@ -32,7 +32,7 @@ struct Finding {
   InputIndex other_input = no_input;  // with which the first conflicts
 };
 
-// The findings of one kind: how many there were, and the first few in input order.
+// The findings with one id: how many there were, and the first few in input order.
 struct FindingGroup {
   Severity severity = Severity::error;
   u64 count = 0;
@@ -55,7 +55,7 @@ class Findings {
     add(Severity::error, {input, std::move(message)});
   }
   void conflict(Message message, InputIndex a, InputIndex b) {
-    add(Severity::error, {std::min(a, b), std::move(message).about(Topic::conflict), std::max(a, b)});
+    add(Severity::error, {std::min(a, b), std::move(message), std::max(a, b)});
   }
 
   [[nodiscard]] bool has_errors() const;

@@ -104,7 +104,7 @@ void generate(const std::vector<std::string>& arguments) {
     } else if (option.starts_with("names=")) {
       for_each_listed(value, [&](std::string_view name) { names.emplace_back(name); });
     } else {
-      throw Error("unknown option '{}'", option);
+      throw Error(diag::invalid_value, "unknown option '{}'", option);
     }
   }
   const std::map<std::string, Maker> makers = {
@@ -131,7 +131,8 @@ void generate(const std::vector<std::string>& arguments) {
        sample_runs(sample::Encoding::gcov_3, {.names = names, .has_files = true, .has_copies = true})},
   };
   if (arguments.size() < 4 || !makers.contains(arguments[0])) {
-    throw Error("usage: profuse_generate KIND DIRECTORY FILES FUNCTIONS [names=FILE] [binaries=N]");
+    throw Error(diag::invalid_value,
+                "usage: profuse_generate KIND DIRECTORY FILES FUNCTIONS [names=FILE] [binaries=N]");
   }
   const std::filesystem::path directory = arguments[1];
   std::filesystem::create_directories(directory);

@@ -42,7 +42,7 @@ class Gathering {
     arrived_.notify_all();
     if (!arrived_.wait_for(lock, std::chrono::minutes(1), [&] { return arrivals_ >= round * threads; })) {
       arrivals_ = 3 * threads;
-      throw Error("the other threads never came");
+      throw Error(diag::internal_error, "the other threads never came");
     }
   }
 

@@ -30,7 +30,7 @@ std::string refusal(const Arguments& arguments) {
   try {
     const Parsed parsed(arguments);
   } catch (const Error& error) {
-    return error.message().cause + "; " + error.message().cure;
+    return error.message().cause + "; " + std::string(error.message().diagnostic.hint);
   }
   return "accepted";
 }
@@ -65,7 +65,7 @@ TEST_CASE("values, a lone dash and whatever follows two dashes are left alone") 
 }
 
 TEST_CASE("a mistake is refused, never misread") {
-  CHECK(refusal({"-outptu=x"}) == "unknown option '-outptu=x'; did you mean '--output'?");
+  CHECK(refusal({"-outptu=x"}) == Has("unknown option '-outptu=x'; did you mean '--output'?"));
   CHECK(refusal({"--spa"}) == Has("did you mean '--sparse'?"));
   CHECK(refusal({"-j4"}) == Has("did you mean '-j 4'?"));
   CHECK(refusal({"-j", "-1"}) == Has("'-1' is not a whole number from 0 to 99"));

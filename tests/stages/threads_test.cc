@@ -41,7 +41,7 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
       merger.decode(lane, file->loaded.bytes, facts);
       merger.normalise(lane, facts);
       merger.accumulate(lane, 1, file->input);
-      findings.warn(Message("a warning from each file"), file->input);
+      findings.warn(Message(diag::internal_error, "a warning from each file"), file->input);
       loader.trim();
     }
   };

@@ -43,7 +43,7 @@ std::string joined(const Pieces& pieces) {
 
 Scratch::Scratch() {
   std::string name = fs::temp_directory_path() / "profuse-test-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) throw Error("cannot make {}", name);
+  if (::mkdtemp(name.data()) == nullptr) throw Error(diag::system_error, "cannot make {}", name);
   root_ = name;
 }
 
@@ -62,7 +62,7 @@ std::string all_said(const std::vector<FindingGroup>& findings) {
   std::string said;
   for (const FindingGroup& group : findings) {
     for (const Finding& finding : group.examples)
-      said += finding.message.text() + "; " + finding.message.cure + "\n";
+      said += finding.message.text() + "; " + std::string(finding.message.diagnostic.hint) + "\n";
   }
   return said;
 }

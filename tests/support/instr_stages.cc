@@ -31,7 +31,7 @@ std::vector<const instr::Record*> InstrMerge::records() const {
 const instr::Record& InstrMerge::operator[](std::string_view name) const {
   std::vector<const instr::Record*> found = records();
   std::erase_if(found, [&](const instr::Record* record) { return record->name->text != name; });
-  if (found.size() != 1) throw Error("{} records are named {}", found.size(), name);
+  if (found.size() != 1) throw Error(diag::internal_error, "{} records are named {}", found.size(), name);
   return *found.front();
 }
 

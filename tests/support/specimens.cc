@@ -16,7 +16,8 @@ std::string converted(const std::vector<Weighted>& files, void (*choose)(MergeOp
   MergeOptions options = one_thread();
   choose(options);
   const Outcome outcome = merge_files(files, options);
-  if (!outcome.report.succeeded) throw Error("a specimen cannot be made: {}", outcome.said);
+  if (!outcome.report.succeeded)
+    throw Error(diag::internal_error, "a specimen cannot be made: {}", outcome.said);
   return outcome.output;
 }
 

@@ -78,6 +78,14 @@ def test_messages_are_grouped_the_same_way_on_any_number_of_threads(good):
     assert "and 15 more like this" in text and "and 16 more like this" in text
 
 
+def test_faults_of_one_wording_keep_their_own_ids_and_hints():
+    Path("cut").write_text("1 f 0 1 g 0 0 5\n1 f 0 1 g\n")
+    Path("joined").write_text("1 f 0 1 g 0 0 5\n1 f 0 1 f 0 1 g 0 0 5\n")
+    cut, joined, verdict = report_of("cut", "joined", status=1)[0]["errors"]
+    assert (cut["id"], joined["id"], verdict["id"]) == ("truncated-file", "fdata-lines-joined", "bad-input")
+    assert "killed" in cut["hint"] and "several processes" in joined["hint"]
+
+
 def test_the_report_is_json_for_any_name(good):
     Path(os.fsdecode(b'profiles/\xff"\n\x1b')).write_text("junk")
     report, said = report_of("--failure-mode=all", "profiles")
