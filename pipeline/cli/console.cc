@@ -1,7 +1,7 @@
 #include "pipeline/cli/console.h"
 
 #include <algorithm>
-#include <cstdio>
+#include <cerrno>
 
 #include "formats/common/text.h"
 
@@ -9,7 +9,7 @@ namespace profuse::cli {
 namespace {
 
 // A closed standard error is no reason to fail a merge.
-void print_line(const std::string& line) { static_cast<void>(std::fputs((line + '\n').c_str(), stderr)); }
+void print_line(const std::string& line) { write_all(STDERR_FILENO, line + '\n'); }
 
 void say(std::string_view label, std::string_view text) {
   print_line(fmt::format("profuse: {}: {}", label, escape_controls(text)));
@@ -55,6 +55,11 @@ std::string escape_controls(std::string_view text, std::string_view spared) {
                    : std::string(1, c);
   }
   return escaped;
+}
+
+void print_output(std::string_view text) {
+  if (!write_all(STDOUT_FILENO, text))
+    throw Error(diag::cannot_write_output, "standard output: {}", describe_errno(errno));
 }
 
 void print_error(const Message& message) { print_group({Severity::error, 1, {{no_input, message}}}, {}); }

@@ -1,9 +1,12 @@
-// What the user reads on standard error.
+// What the user reads on standard error and standard output.
 #pragma once
 
 #include "pipeline/report.h"
 
 namespace profuse::cli {
+
+// Help and listings go to standard output. Throws an Error if they cannot.
+void print_output(std::string_view text);
 
 void print_error(const Message& message);
 

@@ -1,6 +1,5 @@
-#include <cerrno>
+
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 
 #include <malloc.h>
@@ -62,7 +61,7 @@ int run(std::string_view program, const Arguments& words) {
     throw Error(diag::unsupported_command, "profuse does not support llvm-profdata's command '{}'", command);
   }
   if (command == "--help" || command == "-help" || command == "-h") {
-    fmt::print("{}", usage);
+    print_output(usage);
   } else if (command == "--version" || command == "-version") {
     print_version();
   } else {
@@ -94,10 +93,7 @@ int main(int argc, char** argv) {
 #endif
   std::set_terminate(cli::give_up);
   try {
-    const int status = cli::run(argv[0], {argv + 1, argv + argc});
-    if (std::fflush(stdout) != 0)
-      throw Error(diag::cannot_write_output, "standard output: {}", describe_errno(errno));
-    return status;
+    return cli::run(argv[0], {argv + 1, argv + argc});
   } catch (...) {
     cli::print_error(message_of_current_exception());
     return EXIT_FAILURE;

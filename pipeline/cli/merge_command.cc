@@ -4,6 +4,7 @@
 #include "formats/common/text.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/common_options.h"
+#include "pipeline/cli/console.h"
 #include "pipeline/cli/instr_options.h"
 #include "pipeline/cli/run.h"
 #include "pipeline/cli/sample_options.h"
@@ -217,8 +218,10 @@ void print_input_list(const Request& request) {
        {options.output, request.side.report, request.side.trace, request.side.depfile})
     Output::add_identity(path, outputs);
   Findings unheard;
+  std::string lines;
   for (const Input& input : list_files(options.inputs, options.selection, outputs, unheard).files)
-    fmt::print("{},{}\n", input.weight, input.path);
+    lines += fmt::format("{},{}\n", input.weight, input.path);
+  print_output(lines);
 }
 
 }  // namespace

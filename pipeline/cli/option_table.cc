@@ -11,6 +11,7 @@
 #include "formats/common/counts.h"
 #include "formats/common/error.h"
 #include "formats/common/text.h"
+#include "pipeline/cli/console.h"
 
 namespace profuse::diag {
 constexpr Diagnostic unknown_option{
@@ -206,7 +207,7 @@ std::optional<Arguments> OptionTable::parse_or_explain(const Arguments& argument
   if (wants_help_) {
     std::ostringstream options;
     options << all();
-    fmt::print("{}{}{}{}", usage, options.str(), describe_final(final_names_), examples);
+    print_output(fmt::format("{}{}{}{}", usage, options.str(), describe_final(final_names_), examples));
   } else if (wants_version_) {
     print_version();
   } else {
@@ -215,7 +216,7 @@ std::optional<Arguments> OptionTable::parse_or_explain(const Arguments& argument
   return std::nullopt;
 }
 
-void print_version() { fmt::print("profuse {}\n", PROFUSE_VERSION); }
+void print_version() { print_output("profuse " PROFUSE_VERSION "\n"); }
 
 u64 parse_in_range(const std::string& text, u64 least, u64 most) {
   const std::optional<u64> number = parse_number(text);

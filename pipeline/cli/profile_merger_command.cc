@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/console.h"
 #include "pipeline/cli/run.h"
 #include "pipeline/cli/sample_options.h"
 
@@ -56,7 +57,7 @@ int profile_merger_command(const Invocation& invocation) {
   if (!named) return EXIT_SUCCESS;
   for (const std::string& path : *named) options.inputs.push_back({path});
   const Report report = run_job(options);
-  fmt::print("{}", report.output.listing);
+  print_output(report.output.listing);
   return exit_status(report);
 }
 

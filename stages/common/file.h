@@ -1,4 +1,4 @@
-// An open file descriptor, and the identity of what lies behind a path.
+// An open file descriptor, reading and writing through one, and the identity of what lies behind a path.
 #pragma once
 
 #include <optional>
@@ -33,6 +33,11 @@ class Descriptor {
  private:
   int number_;
 };
+
+// These two retry after a signal, and wait if the descriptor was inherited in non-blocking mode. They set
+// errno on failure, and do not allocate.
+ssize_t read_some(int descriptor, char* out, size_t size) noexcept;
+bool write_all(int descriptor, std::string_view bytes) noexcept;
 
 struct FileIdentity {
   explicit FileIdentity(const struct stat& status) : device(status.st_dev), inode(status.st_ino) {}

@@ -144,11 +144,7 @@ void Output::commit(const Pieces& pieces) {
       unsent = 0;
     }
     unsent += piece.size();
-    while (!piece.empty()) {
-      const ssize_t count = ::write(file_.number(), piece.data(), piece.size());
-      if (count < 0 && errno != EINTR) fail();
-      if (count > 0) piece.remove_prefix(static_cast<size_t>(count));
-    }
+    if (!write_all(file_.number(), piece)) fail();
   }
   if (!target_.empty()) replace_target();
 }

@@ -9,6 +9,8 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "stages/common/file.h"
+
 namespace profuse {
 namespace {
 
@@ -118,11 +120,9 @@ size_t StoredStream::read(char* out, size_t size) {
     start_.remove_prefix(count);
     return count;
   }
-  for (;;) {
-    const ssize_t count = ::read(file_, out, size);
-    if (count >= 0) return static_cast<size_t>(count);
-    if (errno != EINTR) throw Error(diag::unreadable_file, "{}", describe_errno(errno));
-  }
+  const ssize_t count = read_some(file_, out, size);
+  if (count < 0) throw Error(diag::unreadable_file, "{}", describe_errno(errno));
+  return static_cast<size_t>(count);
 }
 
 std::unique_ptr<Stream> expanding(Compression compression, Stream& source) {

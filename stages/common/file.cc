@@ -1,0 +1,38 @@
+#include "stages/common/file.h"
+
+#include <cerrno>
+
+#include <poll.h>
+
+namespace profuse {
+namespace {
+
+// The flag is shared with whoever else holds the descriptor, so it is waited out and not cleared.
+bool should_retry(int descriptor, short event) {
+  if (errno != EAGAIN) return errno == EINTR;
+  pollfd wanted{descriptor, event, 0};
+  return ::poll(&wanted, 1, -1) >= 0 || errno == EINTR;
+}
+
+}  // namespace
+
+ssize_t read_some(int descriptor, char* out, size_t size) noexcept {
+  for (;;) {
+    const ssize_t count = ::read(descriptor, out, size);
+    if (count >= 0 || !should_retry(descriptor, POLLIN)) return count;
+  }
+}
+
+bool write_all(int descriptor, std::string_view bytes) noexcept {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(static_cast<size_t>(count));
+    } else if (!should_retry(descriptor, POLLOUT)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace profuse
