@@ -4,9 +4,7 @@
 #include <numeric>
 #include <sstream>
 
-#include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
-#include <boost/program_options/variables_map.hpp>
 
 #include "formats/common/counts.h"
 #include "formats/common/error.h"
@@ -53,6 +51,12 @@ bool is_negated_flag(const po::options_description& options, const std::string& 
 // Null if there is no such option.
 const po::option_description* find_spelt(const po::options_description& options, const std::string& name) {
   return name.empty() || name.front() == '-' ? nullptr : find(options, name);
+}
+
+// "-j8" becomes "-j=8". No other value may be joined to its option, since "-outptu" would then name a file.
+std::string with_thread_count_apart(const std::string& argument) {
+  return argument.starts_with("-j") && parse_number(argument.substr(2)) ? "-j=" + argument.substr(2)
+                                                                        : argument;
 }
 
 [[noreturn]] void fail_unknown(const po::options_description& options, const std::string& argument,
@@ -118,9 +122,7 @@ void OptionTable::lacks(const char* tool, std::vector<std::string> names) {
 
 std::vector<std::string> OptionTable::final_options_given() const {
   std::vector<std::string> names = final_names_;
-  std::erase_if(names, [&](const std::string& name) {
-    return std::ranges::find(given_names_, name) == given_names_.end();
-  });
+  std::erase_if(names, [&](const std::string& name) { return !given_names_.contains(name); });
   return names;
 }
 
@@ -135,18 +137,30 @@ void OptionTable::repeatable(const char* names, const char* value_name, Take tak
 void OptionTable::declare(const char* names, const char* value_name, bool takes_all, Take take,
                           const char* help) {
   const std::string_view all_names = names;
-  auto apply = [name = all_names.substr(0, all_names.find(',')), takes_all, given = given_,
-                take = std::move(take)](const std::vector<std::string>& values) {
-    if (given) given(std::string(name));
+  const std::string name(all_names.substr(0, all_names.find(',')));
+  if (takes_all) repeatable_names_.insert(name);
+  auto apply = [name, given = given_, take = std::move(take)](const std::string& value) {
+    if (given) given(name);
     try {
-      std::for_each(takes_all ? values.begin() : values.end() - 1, values.end(), take);
+      take(value);
     } catch (const Error& error) {
       throw error.within(fmt::format("--{}", name));
     }
   };
-  auto* semantic = po::value<std::vector<std::string>>()->notifier(std::move(apply));
+  auto* semantic = po::value<std::string>()->notifier(std::move(apply));
   groups_.back().add_options()(
       names, value_name != nullptr ? semantic->value_name(value_name) : semantic->zero_tokens(), help);
+}
+
+// Boost would notify them in the order of their names.
+void OptionTable::apply_in_order(const std::vector<Given>& given) {
+  std::map<const po::option_description*, const Given*> last;
+  for (const Given& use : given) last[use.option] = &use;
+  for (const Given& use : given) {
+    if (last[use.option] != &use && !repeatable_names_.contains(use.option->long_name())) continue;
+    use.option->semantic()->notify(use.value);
+    given_names_.insert(use.option->long_name());
+  }
 }
 
 po::options_description OptionTable::all() const {
@@ -157,10 +171,10 @@ po::options_description OptionTable::all() const {
 
 Arguments OptionTable::parse(const Arguments& arguments) {
   const po::options_description options = all();
-  po::parsed_options parsed(&options);
+  std::vector<Given> given;
   Arguments others;
   for (auto next = arguments.begin(); next != arguments.end();) {
-    const std::string& argument = *next++;
+    const std::string argument = with_thread_count_apart(*next++);
     if (argument == "--") {
       others.insert(others.end(), next, arguments.end());
       break;
@@ -174,7 +188,7 @@ Arguments OptionTable::parse(const Arguments& arguments) {
     const std::string name = argument.substr(name_start, equals - name_start);
     const po::option_description* option = find_spelt(options, name);
     if (option == nullptr && accepts_no_prefix_ && is_negated_flag(options, argument.substr(name_start))) {
-      parsed.options.emplace_back(name.substr(2), std::vector<std::string>{"false"});
+      given.push_back({find(options, name.substr(2)), "false"});
       continue;
     }
     if (std::ranges::find(lacking_names_, name) != lacking_names_.end()) {
@@ -189,12 +203,9 @@ Arguments OptionTable::parse(const Arguments& arguments) {
       value = next == arguments.end() || next->starts_with("--") ? "" : *next++;
     }
     if (value.empty()) throw Error(diag::invalid_value, "{} needs a value", argument.substr(0, equals));
-    parsed.options.emplace_back(option->long_name(), std::vector{std::move(value)});
-    given_names_.push_back(option->long_name());
+    given.push_back({option, std::move(value)});
   }
-  po::variables_map values;
-  po::store(parsed, values);
-  po::notify(values);
+  apply_in_order(given);
   return others;
 }
 

@@ -1,13 +1,15 @@
 // A command's options, in LLVM's syntax: one dash or two, "=VALUE" or a separate word, "-flag=false", and
-// options anywhere among the inputs. Nothing is guessed from a prefix, and the last of a repeated option
-// wins.
+// options anywhere among the inputs. Nothing is guessed from a prefix. Options apply in the order given, and
+// of a repeated one only the last.
 //
-// Boost.Program_options holds the declarations, stores the values and prints the help. Its own parser would
-// read -output=x as "-o utput=x", and takes quadratic time over 100,000 inputs, so the words are sorted here.
+// Boost.Program_options holds the declarations, passes on the values and prints the help. Its own parser
+// would read -output=x as "-o utput=x", and takes quadratic time over 100,000 inputs, so the words are sorted
+// here.
 #pragma once
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 
 #include <boost/program_options/options_description.hpp>
@@ -48,13 +50,20 @@ class OptionTable {
                                             std::string_view examples = "");
 
  private:
+  struct Given {
+    const boost::program_options::option_description* option;
+    std::string value;
+  };
+
+  void apply_in_order(const std::vector<Given>& given);
   void declare(const char* names, const char* value_name, bool takes_all, Take take, const char* help);
   [[nodiscard]] boost::program_options::options_description all() const;
 
   std::vector<boost::program_options::options_description> groups_;
   Take given_;
   std::vector<std::string> final_names_;
-  std::vector<std::string> given_names_;
+  std::set<std::string> repeatable_names_;
+  std::set<std::string> given_names_;
   std::string lacking_tool_;
   std::vector<std::string> lacking_names_;
   bool accepts_no_prefix_ = false;

@@ -67,11 +67,28 @@ TEST_CASE("values, a lone dash and whatever follows two dashes are left alone") 
 TEST_CASE("a mistake is refused, never misread") {
   CHECK(refusal({"-outptu=x"}) == Has("unknown option '-outptu=x'; did you mean '--output'?"));
   CHECK(refusal({"--spa"}) == Has("did you mean '--sparse'?"));
-  CHECK(refusal({"-j4"}) == Has("did you mean '-j 4'?"));
+  CHECK(refusal({"-fx"}) == Has("did you mean '-f x'?"));
   CHECK(refusal({"-j", "-1"}) == Has("'-1' is not a whole number from 0 to 99"));
   CHECK(refusal({"-o"}) == Has("-o needs a value"));
   CHECK(refusal({"-o", "--sparse"}) == Has("-o needs a value"));
   CHECK(refusal({"---o"}) == Has("unknown option"));
+}
+
+TEST_CASE("the number of threads may be joined to -j") {
+  CHECK(Parsed({"-j8"}).threads == 8);
+  CHECK(Parsed({"-o", "-j8"}).output == "-j8");
+  CHECK(refusal({"-j8x"}) == Has("unknown option"));
+}
+
+TEST_CASE("options apply in the order given, and a repeated one where it last stands") {
+  std::string applied;
+  cli::OptionTable table;
+  table.group("Options");
+  for (const char* name : {"first", "second"})
+    table.value(name, "X", [&](const std::string& text) { applied += text; }, "");
+  table.repeatable("many", "X", [&](const std::string& text) { applied += text; }, "");
+  std::ignore = table.parse({"--first=x", "--many=a", "--second=b", "--many=c", "--first=d"});
+  CHECK(applied == "abcd");
 }
 
 TEST_CASE("sizes take binary suffixes") {
