@@ -25,7 +25,7 @@ namespace {
   std::_Exit(EXIT_FAILURE);
 }
 
-u64 read_some(std::span<char*> paths, std::atomic<size_t>& next) {
+u64 read_files(std::span<char*> paths, std::atomic<size_t>& next) {
   Buffer stored;
   Buffer expanded;
   ZSTD_DCtx* context = ZSTD_createDCtx();
@@ -58,7 +58,7 @@ int main(int argc, char** argv) {
   {
     std::vector<std::jthread> threads(std::strtoul(argv[1], nullptr, 10));
     for (std::jthread& thread : threads) {
-      thread = std::jthread([&] { total += profuse::read_some({argv + 2, argv + argc}, next); });
+      thread = std::jthread([&] { total += profuse::read_files({argv + 2, argv + argc}, next); });
     }
   }
   return std::printf("%llu\n", total.load()) > 0 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -5,6 +5,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "stages/read/codecs.h"
+
 namespace profuse::diag {
 constexpr Diagnostic link_in_archive{
     "link-in-archive",
@@ -61,8 +63,9 @@ class Archive::MemberStream final : public Stream {
 Archive::Archive(Descriptor file, std::string start)
     : file_(std::move(file)),
       start_(std::move(start)),
-      stored_(start_, file_.number()),
-      expanded_(expanding(compression_of(start_), stored_)) {}
+      rest_(file_.number()),
+      stored_(start_, &rest_),
+      expanded_(expanding(compression_of(start_), stored_, saturated)) {}
 
 Archive::~Archive() { archive_read_free(handle_); }
 

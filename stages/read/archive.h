@@ -46,6 +46,7 @@ class Archive {
 
   Descriptor file_;
   std::string start_;
+  FileStream rest_;
   StoredStream stored_;
   std::unique_ptr<Stream> expanded_;  // null unless the whole archive is compressed
   std::string block_;

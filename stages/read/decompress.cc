@@ -4,6 +4,8 @@
 
 #include <zstd.h>
 
+#include "stages/read/codecs.h"
+
 namespace profuse::diag {
 constexpr Diagnostic memory_limit{"memory-limit",
                                   "if it really is a profile of that size, raise --max-memory"};
@@ -19,7 +21,7 @@ constexpr size_t step = size_t{64} << 10U;
 // Expands into nothing, so that a file that passes the limit is refused without the memory for it.
 u64 count_zstd(std::string_view bytes, const SizeLimit& limit) {
   StoredStream stored(bytes);
-  const std::unique_ptr<Stream> stream = expanding(Compression::zstd, stored);
+  const std::unique_ptr<Stream> stream = expanding(Compression::zstd, stored, limit.memory);
   std::vector<char> scratch(4 * step);
   u64 size = 0;
   while (const size_t count = stream->read(scratch.data(), scratch.size())) {
@@ -57,16 +59,14 @@ std::optional<u64> stated_size(std::string_view bytes) {
 void Decompressor::expand(Compression compression, std::string_view bytes, const SizeLimit& limit,
                           Buffer& out) {
   out.clear();
-  if (compression == Compression::zstd) {
-    expand_zstd(bytes, limit, out);
-  } else {
-    StoredStream stored(bytes);
-    read_all(*expanding(compression, stored), limit, out);
-  }
+  if (compression == Compression::zstd && expand_zstd_at_once(bytes, limit, out)) return;
+  StoredStream stored(bytes);
+  read_all(*expanding(compression, stored, limit.memory), limit, out);
 }
 
-// One call straight into place is faster than a stream, and mostly the last file has left room enough.
-void Decompressor::expand_zstd(std::string_view bytes, const SizeLimit& limit, Buffer& out) {
+// One call straight into place is faster than a stream, and mostly the last file has left room enough. It
+// cannot pass over padding.
+bool Decompressor::expand_zstd_at_once(std::string_view bytes, const SizeLimit& limit, Buffer& out) {
   if (!zstd_) zstd_.reset(ZSTD_createDCtx());
   if (!zstd_) throw std::bad_alloc();
   const u64 stated = stated_size(bytes).value_or(0);
@@ -79,8 +79,7 @@ void Decompressor::expand_zstd(std::string_view bytes, const SizeLimit& limit, B
     return ZSTD_isError(count) == 0;
   };
   // No block of four bytes expands to more than 128 KiB.
-  if (stated / (2 * step) <= bytes.size() / 4 && attempt(stated)) return;
-  if (!attempt(count_zstd(bytes, limit))) throw corrupt("zstd", bytes.size());
+  return (stated / (2 * step) <= bytes.size() / 4 && attempt(stated)) || attempt(count_zstd(bytes, limit));
 }
 
 void Decompressor::FreeContext::operator()(ZSTD_DCtx_s* context) const { ZSTD_freeDCtx(context); }

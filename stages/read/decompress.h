@@ -40,7 +40,7 @@ class Decompressor {
     void operator()(ZSTD_DCtx_s* context) const;
   };
 
-  void expand_zstd(std::string_view bytes, const SizeLimit& limit, Buffer& out);
+  bool expand_zstd_at_once(std::string_view bytes, const SizeLimit& limit, Buffer& out);
 
   std::unique_ptr<ZSTD_DCtx_s, FreeContext> zstd_;
 };

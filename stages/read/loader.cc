@@ -8,6 +8,7 @@
 #include "formats/common/text.h"
 #include "formats/partial/envelope.h"
 #include "stages/common/parallel.h"
+#include "stages/read/codecs.h"
 
 namespace profuse::diag {
 constexpr Diagnostic missing_file{"missing-file"};
@@ -64,7 +65,7 @@ void Loader::reset() {
 
 void Loader::read_until(size_t size) {
   constexpr size_t step = size_t{64} << 10U;
-  StoredStream file({}, file_.number());
+  FileStream file(file_.number());
   while (!is_all_read_ && stored_.size() < size) {
     if (stored_.room_size() == 0) stored_.make_room(step);
     const size_t count = file.read(stored_.room(), std::min(stored_.room_size(), size - stored_.size()));
@@ -89,7 +90,7 @@ bool Loader::starts_as_archive() {
   std::string start(archive_signature_size, '\0');
   StoredStream stored(head);
   try {
-    const std::unique_ptr<Stream> stream = expanding(compression, stored);
+    const std::unique_ptr<Stream> stream = expanding(compression, stored, limit_.memory);
     for (size_t size = 0, count = 1; size < start.size() && count > 0; size += count)
       count = stream->read(&start[size], start.size() - size);
   } catch (const Error&) {

@@ -1,7 +1,6 @@
 // Bytes that arrive a piece at a time: from memory, from a file, or out of a decompressor.
 #pragma once
 
-#include <memory>
 #include <string_view>
 
 #include "formats/common/error.h"
@@ -26,21 +25,25 @@ class Stream {
   virtual size_t read(char* out, size_t size) = 0;
 };
 
-// `start`, and then what is left of `file`, if there is one.
+// What is left of a file or a pipe.
+class FileStream final : public Stream {
+ public:
+  explicit FileStream(int descriptor) : descriptor_(descriptor) {}
+  size_t read(char* out, size_t size) override;
+
+ private:
+  int descriptor_;
+};
+
+// `start`, and then `rest` if there is one.
 class StoredStream final : public Stream {
  public:
-  explicit StoredStream(std::string_view start, int file = -1) : start_(start), file_(file) {}
+  explicit StoredStream(std::string_view start, Stream* rest = nullptr) : start_(start), rest_(rest) {}
   size_t read(char* out, size_t size) override;
 
  private:
   std::string_view start_;
-  int file_;
+  Stream* rest_;
 };
-
-// All frames or members of `source`, which must outlive the result.
-std::unique_ptr<Stream> expanding(Compression compression, Stream& source);
-
-Error cut_short(std::string_view compression, u64 stored_size);
-Error corrupt(std::string_view compression, u64 offset);
 
 }  // namespace profuse

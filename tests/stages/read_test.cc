@@ -63,6 +63,32 @@ TEST_CASE("junk after compressed data is refused") {
   }
 }
 
+TEST_CASE("zeros after compressed data are padding, but not in place of a frame") {
+  for (const std::string& stored : encodings("text")) {
+    INFO(static_cast<int>(compression_of(stored)));
+    std::string padded = stored;
+    padded.resize(size_t{512} * 400);
+    CHECK(loaded(padded) == "text");
+    CHECK(loaded(padded + padded + stored) == "texttexttext");
+    CHECK(error_of([&] { loaded(stored + std::string(33, '\0') + stored); }) == Has("corrupt"));
+  }
+}
+
+TEST_CASE("a gzip header may have empty fields") {
+  std::string stored = compress(Compression::gzip, "text");
+  stored[3] = 4 | 8 | 16;  // an extra field, a name and a comment
+  CHECK(loaded(stored.insert(10, 4, '\0')) == "text");
+}
+
+TEST_CASE("a zstd dictionary or window is not called damage") {
+  const auto frame = [](const std::string& header) {
+    return "\x28\xb5\x2f\xfd" + header + std::string("\x21\0\0text", 7);
+  };
+  CHECK(loaded(frame({0, '\xa8'})) == "text");
+  CHECK(error_of([&] { loaded(frame({0, '\xb0'})); }) == Has("needs a window of more than 2.0 GiB"));
+  CHECK(error_of([&] { loaded(frame({1, 0x50, 7})); }) == Has("with a dictionary"));
+}
+
 TEST_CASE("expansion stops at the limit") {
   const std::string zeros(1'000'000, '\0');
   for (const std::string& stored : encodings(zeros)) {
