@@ -16,6 +16,17 @@ def in_scratch_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture
+def good():
+    """Eight good files, and beside them one that is cut short and one that is empty. Gives the good ones' merge."""
+    from tools import generate, merge
+
+    paths = generate("raw10", files=8)
+    Path("profiles/cut").write_bytes(paths[0].read_bytes()[:200])
+    Path("profiles/empty").touch()
+    return merge(*paths).stdout
+
+
 def pytest_sessionfinish(session, exitstatus):
     outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
     if exitstatus == 0 and "passed" not in outcomes:

@@ -1,5 +1,6 @@
 """profuse, and the real tools that make its inputs and judge its outputs."""
 
+import json
 import os
 import re
 import shutil
@@ -65,6 +66,11 @@ def refusal(*arguments, **options):
     result = merge(*arguments, status=1, **options)
     assert not result.stdout
     return result.stderr
+
+
+def report_of(*arguments, **options):
+    result = merge("--report=report.json", "-o", "out", *arguments, **options)
+    return json.loads(Path("report.json").read_text()), result.stderr
 
 
 def generate(kind, directory="profiles", files=3, functions=50):
