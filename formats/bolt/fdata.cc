@@ -23,6 +23,7 @@ namespace profuse::bolt {
 namespace {
 
 constexpr std::string_view no_lbr = "no_lbr";
+constexpr std::string_view no_brstack = "no_brstack";
 constexpr std::string_view bolted = "boltedcollection";
 constexpr u8 last_type = 5;
 
@@ -67,12 +68,12 @@ struct Fields {
 
 bool is_header_line(std::string_view line) {
   const std::string_view word = line.substr(0, line.find(' '));
-  return word == no_lbr || line == bolted;
+  return word == no_lbr || word == no_brstack || line == bolted;
 }
 
 std::string events_of(std::string_view line) {
   std::string events;
-  for (const char c : trim(line.substr(no_lbr.size()))) {
+  for (const char c : trim(line.substr(std::min(line.find(' '), line.size())))) {
     if (static_cast<u8>(c) < ' ') Fields::fail_control(c);
     if (c != ' ' || events.back() != ' ') events += c;
   }
@@ -155,7 +156,8 @@ void write_number(std::string& out, u64 number, int base, char after) {
 
 bool looks_like_fdata(std::string_view bytes) {
   const std::string_view text = trim(without_utf8_mark(bytes));
-  if (text.empty() || text.starts_with(no_lbr) || text.starts_with(bolted)) return true;
+  if (text.empty() || text.starts_with(no_lbr) || text.starts_with(no_brstack) || text.starts_with(bolted))
+    return true;
   return text.front() >= '0' && text.front() <= '9' && (text.size() == 1 || text[1] == ' ');
 }
 

@@ -9,6 +9,7 @@
 // A location is a type digit, a name and a hexadecimal offset. Types 0 to 2 are for branches and samples, and
 // 3 to 5 for memory. In a name, a backslash protects the next byte; names stay escaped here.
 //
+// Newer releases spell no_lbr as no_brstack. Both are read, and the word that every release knows is written.
 // llvm-bolt wants no_lbr before boltedcollection, and ignores any branch or sample after a memory line.
 #pragma once
 

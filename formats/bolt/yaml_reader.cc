@@ -99,11 +99,13 @@ void read_flags(yaml::Reader& in, YamlHeader& header) {
   const Place place = in.place();
   in.list([&] {
     const std::string flag = in.text();
-    header.has_branches |= flag == "lbr";
+    const bool is_branches = flag == "lbr" || flag == "brstack";
+    header.has_branches |= is_branches;
     header.has_samples |= flag == "sample";
     header.has_memory_events |= flag == "memevent";
-    if (flag != "lbr" && flag != "sample" && flag != "memevent") {
-      throw malformed(place, "the profile flag '{}' is none of lbr, sample and memevent", excerpt(flag));
+    if (!is_branches && flag != "sample" && flag != "memevent") {
+      throw malformed(place, "the profile flag '{}' is none of lbr, brstack, sample and memevent",
+                      excerpt(flag));
     }
   });
   if (header.has_branches && header.has_samples)

@@ -125,3 +125,13 @@ def test_every_public_sample_merged_with_itself_doubles():
         doubled = {key: 2 * count for key, count in counts_of(sample).items()}
         assert doubled and counts_of(Path("merged")) == doubled, sample
     assert len(samples) > 10
+
+
+def test_brstack_is_another_word_for_lbr():
+    Path("old").write_text("no_lbr cycles:u\n1 f 1c 40\n")
+    Path("new").write_text("no_brstack cycles:u\n1 f 1c 2\nno_brstack cycles:u\n1 f 1c 3\n")
+    result = merge("old", "new")
+    assert (result.stdout, result.stderr) == (b"no_lbr cycles:u\n1 f 1c 45\n", "")
+    (path,) = generate("bolt-yaml", files=1)
+    Path("new").write_text(path.read_text().replace("[ lbr", "[ brstack"))
+    assert "brstack" in Path("new").read_text() and merge(path, "new").stdout == merge(path, path).stdout
