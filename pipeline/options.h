@@ -83,6 +83,7 @@ struct MergeOptions {
   instr::CorrelationKind correlation = instr::CorrelationKind::any;
   Remapping remapping;
   sample::PathPrefixes path_prefixes;
+  bool drops_cut_fdata_line = false;
   bool marks_flow_sensitive = false;
   bool scale_discriminators = false;
 

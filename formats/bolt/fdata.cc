@@ -13,8 +13,6 @@ constexpr Diagnostic fdata_lines_joined{
     "fdata-lines-joined",
     "two lines have run together, or a name has a space with no backslash before it; if several processes "
     "wrote this file, instrument with `--instrumentation-file-append-pid`"};
-constexpr Diagnostic fdata_header_missing{"fdata-header-missing",
-                                          "if the file holds samples, its first line must be no_lbr"};
 constexpr Diagnostic repeated_fdata_header{"repeated-fdata-header",
                                            "if files were joined, give each as an input of its own"};
 }  // namespace profuse::diag

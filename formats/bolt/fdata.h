@@ -19,6 +19,12 @@
 
 #include "formats/common/error.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic fdata_header_missing{
+    "fdata-header-missing",
+    "if the file holds samples, its first line must be no_lbr; otherwise this line is cut short"};
+}  // namespace profuse::diag
+
 namespace profuse::bolt {
 
 // llvm-bolt reads counts as signed.

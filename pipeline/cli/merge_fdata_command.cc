@@ -57,6 +57,8 @@ int merge_fdata_command(const Invocation& invocation) {
   MergeOptions options;
   options.only_family = family_name::bolt;
   options.bolt.bolted_header_first = true;
+  options.bolt.joins_events = true;
+  options.drops_cut_fdata_line = true;
 
   OptionTable table;
   table.group("Options");

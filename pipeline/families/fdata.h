@@ -29,6 +29,7 @@ class FdataFamily {
   static Local make_local() { return {}; }
 
   File decode(Local& local, std::string_view bytes, FileFacts& facts) {
+    if (context_.options->drops_cut_fdata_line) bytes = bolt::without_cut_line(bytes, facts);
     const bolt::FdataText text = bolt::open_fdata(bytes, facts);
     bolt::LineSums& kept = local.of(text.header.mode);
     if (kept.memory() > context_.budgets.local_sums) kept.flush(shards_);

@@ -12,12 +12,31 @@ constexpr Diagnostic fdata_with_yaml{
     "fdata counts by byte offset and YAML by basic block, and only the binary relates the two; convert the "
     "fdata with `llvm-bolt BINARY -data FILE -w FILE.yaml -o /dev/null`",
     Topic::conflict};
+constexpr Diagnostic cut_line_dropped{
+    "cut-line-dropped", "whatever wrote the file was probably killed, and the lines after this one are lost",
+    Topic::loss};
 }  // namespace profuse::diag
 
 namespace profuse::bolt {
 
 Trait form_trait(std::string_view form) {
   return {"cannot mix BOLT's fdata with its YAML", fmt::format("is {}", form), &diag::fdata_with_yaml};
+}
+
+std::string_view without_cut_line(std::string_view bytes, FileFacts& facts) {
+  const size_t start = trim_end(bytes).rfind('\n') + 1;
+  if (start == 0) return bytes;
+  try {
+    read_fdata_line(trim_end(bytes.substr(start)), read_fdata_header(bytes).header);
+  } catch (const Error& error) {
+    // Any other fault is reported when the line is read with the rest.
+    const Diagnostic& fault = error.message().diagnostic;
+    if (fault != diag::truncated_file && fault != diag::fdata_header_missing) return bytes;
+    facts.warnings.push_back(Message(diag::cut_line_dropped, line_at(bytes, start),
+                                     "the last line is cut short, and is left out"));
+    return bytes.substr(0, start);
+  }
+  return bytes;
 }
 
 FdataText open_fdata(std::string_view bytes, FileFacts& facts) {

@@ -20,4 +20,7 @@ std::vector<Sightings> decode_fdata(std::string_view bytes, const FdataText& tex
 // The trait that keeps BOLT's two forms apart.
 Trait form_trait(std::string_view form);
 
+// Leaves out a last line that has too few fields, with a warning.
+std::string_view without_cut_line(std::string_view bytes, FileFacts& facts);
+
 }  // namespace profuse::bolt

@@ -2,11 +2,6 @@
 
 #include <algorithm>
 
-namespace profuse::diag {
-constexpr Diagnostic bolt_headers_differ{
-    "bolt-headers-differ", "check that the profiles were taken in one way, on one binary", Topic::conflict};
-}  // namespace profuse::diag
-
 namespace profuse::bolt {
 
 std::string choose_one(const std::set<std::string>& values, std::string_view field, Findings& findings) {

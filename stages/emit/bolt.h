@@ -5,12 +5,18 @@
 #include "stages/merge/bolt_yaml_sums.h"
 #include "stages/merge/fdata_sums.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic bolt_headers_differ{
+    "bolt-headers-differ", "check that the profiles were taken in one way, on one binary", Topic::conflict};
+}  // namespace profuse::diag
+
 namespace profuse::bolt {
 
 enum class Ranking : u8 { none, executions, branches };
 
 struct EmitOptions {
   bool bolted_header_first = false;  // as merge-fdata writes it, although llvm-bolt cannot read that
+  bool joins_events = false;         // the header names the events of all inputs, and not those of one
   bool withhold_yaml = false;
   Ranking ranking = Ranking::none;  // of a YAML profile's functions
 };

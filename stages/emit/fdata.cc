@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include <oneapi/tbb/parallel_sort.h>
 
+#include "formats/common/text.h"
 #include "stages/emit/bolt.h"
 
 namespace profuse::diag {
@@ -63,11 +65,27 @@ std::string write_lines(std::span<const Records> functions, Mode mode, Findings&
   return out;
 }
 
+std::string all_events(const std::set<std::string>& headers) {
+  std::set<std::string_view> events;
+  for (const std::string& header : headers) {
+    for (const std::string_view event : split(header, " ")) events.insert(event);
+  }
+  events.erase("");
+  return fmt::to_string(fmt::join(events, " "));
+}
+
 }  // namespace
 
 Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& findings) {
-  const FdataHeader header{merged.headers.mode, merged.headers.is_bolted,
-                           choose_one(merged.headers.events, "sampled events", findings)};
+  const std::set<std::string>& events = merged.headers.events;
+  FdataHeader header{merged.headers.mode, merged.headers.is_bolted};
+  if (options.joins_events && events.size() > 1) {
+    header.events = all_events(events);
+    findings.warn(Message(diag::bolt_headers_differ,
+                          "the inputs have different sampled events; all are written: {}", header.events));
+  } else {
+    header.events = choose_one(events, "sampled events", findings);
+  }
   if (options.bolted_header_first && header.is_bolted && header.mode != Mode::branches) {
     findings.warn(
         Message(diag::bolt_header_order,

@@ -135,3 +135,18 @@ def test_brstack_is_another_word_for_lbr():
     (path,) = generate("bolt-yaml", files=1)
     Path("new").write_text(path.read_text().replace("[ lbr", "[ brstack"))
     assert "brstack" in Path("new").read_text() and merge(path, "new").stdout == merge(path, path).stdout
+
+
+def test_only_merge_fdata_goes_on_without_a_cut_last_line():
+    Path("cut").write_text("1 f 0 1 g 0 0 5\n1 f 4 1")
+    result = run(drop_in("merge-fdata"), "cut")
+    assert result.stdout == b"1 f 0 1 g 0 0 5\n" and "warning: cut: line 2: the last line is cut" in result.stderr
+    assert "line 2: malformed branch line" in merge("cut", status=1).stderr
+    Path("cut").write_text("1 f 4 1 g\n1 f 0 1 g 0 0 5\n")
+    assert "line 1: malformed branch line" in run(drop_in("merge-fdata"), "cut", status=1).stderr
+
+
+def test_merge_fdata_names_the_events_of_all_inputs():
+    Path("a").write_text("no_lbr task-clock\n1 f 1c 40\n")
+    Path("b").write_text("no_lbr task-clock cpu-clock\n1 f 1c 2\n")
+    assert run(drop_in("merge-fdata"), "a", "b").stdout == b"no_lbr cpu-clock task-clock\n1 f 1c 42\n"
