@@ -64,11 +64,12 @@ void Job::list_inputs() {
 }
 
 // The one way in which a file, of whatever family and for whatever reason, is left out.
-void Job::skip(Lane& lane, Message reason, bool is_empty) {
+void Job::skip(Lane& lane, Message reason, SkipKind kind) {
+  const bool is_bad = kind == SkipKind::bad;
   Flight& file = lane.file;
   file.merger = nullptr;
-  lane.tally.skipped[file.input] = {"", reason.text_with_lines(), is_empty ? 0 : lane.loader.expanded_size(),
-                                    is_empty};
+  lane.tally.skipped[file.input] = {"", reason.text_with_lines(), is_bad ? lane.loader.expanded_size() : 0,
+                                    kind, std::string(reason.diagnostic.id)};
   // Nobody knows how many files these stood for, so no limit can be shown to hold.
   const Tolerance& tolerance = options_->tolerance;
   if ((tolerance.most_percent && file.ends_archive) ||
@@ -76,13 +77,13 @@ void Job::skip(Lane& lane, Message reason, bool is_empty) {
     reason.is_fatal = true;
     reason.diagnostic = diag::unknown_loss;
   }
-  const bool is_excused = is_empty || options_->tolerance.skips();
+  const bool is_excused = !is_bad || options_->tolerance.skips();
   // A file whose header clashes with the others' often has bad records too, and the clash explains them.
   if (!is_excused) lane.tally.add_traits(file.facts, file.input);
   if (reason.is_fatal ||
       (!is_excused && (!options_->acts_as_llvm_profdata || options_->product == Product::inspection))) {
     findings_->error(std::move(reason), file.input);
-  } else if (!is_empty || !options_->acts_as_llvm_profdata) {
+  } else if (kind != SkipKind::empty || !options_->acts_as_llvm_profdata) {
     findings_->warn(std::move(reason), file.input);
   }
 }
@@ -96,7 +97,7 @@ void Job::attempt(Lane& lane, Stage stage, const Step& step) noexcept {
   } catch (...) {
     Message reason = message_of_current_exception();
     reason.is_fatal |= stage == Stage::accumulate;  // the sums may hold a part of the file
-    skip(lane, std::move(reason), false);
+    skip(lane, std::move(reason));
   }
 }
 
@@ -116,7 +117,7 @@ Lane& Job::read() noexcept {
     if (arrival->fault) throw Error(*arrival->fault);
     admit(lane, arrival->loaded);
   } catch (...) {
-    skip(lane, message_of_current_exception(), false);
+    skip(lane, message_of_current_exception());
   }
   return lane;
 }
@@ -124,15 +125,17 @@ Lane& Job::read() noexcept {
 void Job::admit(Lane& lane, const Loaded& loaded) {
   Flight& file = lane.file;
   file.bytes = loaded.bytes;
-  file.facts.is_partial = loaded.is_partial;
-  lane.tally.partials += loaded.is_partial ? 1 : 0;
-  if (loaded.is_partial) file.ledger = partial::read_ledger(file.bytes);
+  file.facts.is_partial = loaded.partial_version != 0;
+  if (file.facts.is_partial) {
+    ++lane.tally.partials;
+    file.ledger = partial::read_ledger(file.bytes, loaded.partial_version);
+  }
   if (!file.bytes.empty()) {
     file.merger = &merger_for(file.bytes);
-  } else if (loaded.is_partial) {
+  } else if (file.facts.is_partial) {
     lane.tally.ledger.add(file.ledger);
   } else {
-    skip(lane, Message(diag::empty_file, "the file is empty, and is passed over"), true);
+    skip(lane, Message(diag::empty_file, "the file is empty, and is passed over"), SkipKind::empty);
   }
 }
 
@@ -159,7 +162,8 @@ void Job::accumulate(Lane& lane) noexcept {
   attempt(lane, Stage::accumulate, [&](Flight& file) {
     for (Message& warning : file.facts.warnings) findings_->warn(std::move(warning), file.input);
     if (!file.facts.has_records && !file.facts.is_partial) {
-      skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"), true);
+      skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"),
+           SkipKind::empty);
       return;
     }
     file.merger->accumulate(lane.index, file.weight, file.input);
@@ -231,9 +235,11 @@ void Job::shard_merge() {
 }
 
 Emitted Job::make_partial() {
-  Pieces content = {partial::write_ledger(report_->tally.ledger)};
-  if (has_merged_) append(content, chosen_->save(*findings_).bytes);
-  Emitted emitted{{partial::header()}, fmt::format("profuse partial {}", partial::version)};
+  Emitted payload = has_merged_ ? chosen_->save(*findings_) : Emitted();
+  const u32 version = report_->tally.ledger.least_version();
+  Pieces content = {partial::write_ledger(report_->tally.ledger, version)};
+  append(content, std::move(payload.bytes));
+  Emitted emitted{{partial::header(version)}, fmt::format("profuse partial {}", version)};
   append(emitted.bytes, compress(Compression::zstd, std::move(content)));
   return emitted;
 }

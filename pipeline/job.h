@@ -36,7 +36,7 @@ class Job {
   void admit(Lane& lane, const Loaded& loaded);
   template <class Step>
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
-  void skip(Lane& lane, Message reason, bool is_empty);
+  void skip(Lane& lane, Message reason, SkipKind kind = SkipKind::bad);
   [[nodiscard]] Merger& merger_for(std::string_view bytes) const;
   void gather_tallies();
   [[nodiscard]] Merger* choose_merger() const;

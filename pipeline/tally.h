@@ -15,6 +15,8 @@
 
 namespace profuse {
 
+using partial::SkipKind;
+
 enum class Stage : u8 { list, read, decode, normalise, accumulate, shard_merge, emit, write };
 inline constexpr std::array<std::string_view, 8> stage_names = {
     "list", "read", "decode", "normalise", "accumulate", "shard-merge", "emit", "write"};

@@ -25,7 +25,7 @@ void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Find
                 "too many inputs were skipped: {}, where --max-skipped allows {}; nothing was written", lost,
                 allowed));
   };
-  const u64 files = ledger.skipped.size();
+  const u64 files = ledger.skipped.size() - ledger.count(SkipKind::special);
   if (tolerance.most_files && files > *tolerance.most_files)
     exceeded(plural(files, "file"), std::to_string(*tolerance.most_files));
   if (!tolerance.most_percent) return;
@@ -44,8 +44,8 @@ void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Find
 
 void check_losses(const Tally& tally, const MergeOptions& options, Findings& findings) {
   const Tolerance& tolerance = options.tolerance;
-  const auto bad = static_cast<u64>(
-      std::ranges::count_if(tally.skipped, [](const auto& file) { return !file.second.is_empty; }));
+  const auto bad = static_cast<u64>(std::ranges::count_if(
+      tally.skipped, [](const auto& file) { return file.second.kind == SkipKind::bad; }));
   if (options.product == Product::inspection) {
     if (tally.expanded_bytes == 0 && !findings.has_errors())
       findings.error(Message(diag::nothing_to_show, "empty profile file: there is nothing to show"));

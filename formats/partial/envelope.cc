@@ -19,7 +19,7 @@ constexpr std::string_view magic = "\x89PROFUSE";
 
 template <>
 struct Members<Skipped> {
-  static auto of(auto& file) { return std::tie(file.path, file.reason, file.bytes, file.is_empty); }
+  static auto of(auto& file) { return std::tie(file.path, file.reason, file.bytes, file.kind); }
 };
 template <>
 struct Members<Ledger> {
@@ -33,41 +33,55 @@ void Ledger::add(const Ledger& other) {
   add_to(merged_bytes, other.merged_bytes);
   for (const auto& [format, files] : other.formats) add_to(formats[format], files);
   skipped.insert(skipped.end(), other.skipped.begin(), other.skipped.end());
+  add_to(excluded, other.excluded);
 }
+
+u64 Ledger::count(SkipKind kind) const { return std::ranges::count(skipped, kind, &Skipped::kind); }
 
 bool looks_like(std::string_view bytes) {
   return !bytes.empty() && magic.starts_with(bytes.substr(0, magic.size()));
 }
 
-std::string header() {
+std::string header(u32 version) {
   Writer out;
   out.bytes(magic);
   out.write<u32>(version);
   return out.take();
 }
 
-std::string_view frame_of(std::string_view bytes) {
+Envelope open_envelope(std::string_view bytes) {
   Reader in(bytes);
   in.bytes(magic.size(), "the header");
   const Place place = in.place();
-  if (const u32 found = in.read<u32>("the header"); found != version) {
+  const u32 version = in.read<u32>("the header");
+  if (version == 0 || version > newest_version) {
     throw Error(diag::unknown_partial_version, place,
-                "this is a partial merge of version {}, and this profuse reads version {}", found, version);
+                "this is a partial merge of version {}, and this profuse reads up to version {}", version,
+                newest_version);
   }
   in.require(1, 1, "the compressed content");
-  return in.rest();
+  return {version, in.rest()};
 }
 
-std::string write_ledger(Ledger ledger) {
+std::string write_ledger(Ledger ledger, u32 version) {
   std::ranges::sort(ledger.skipped);
   Encoder out;
   out(ledger);
+  if (version >= 2) {
+    out(ledger.excluded);
+    for (const Skipped& file : ledger.skipped) out(file.id);
+  }
   return out.take();
 }
 
-Ledger read_ledger(std::string_view& content) {
+Ledger read_ledger(std::string_view& content, u32 version) {
   Decoder in(content);
   auto ledger = in.read<Ledger>();
+  if (version >= 2) in(ledger.excluded);
+  for (Skipped& file : ledger.skipped) {
+    in.require(file.kind <= SkipKind::special, "an unknown kind of skipped file");
+    if (version >= 2) in(file.id);
+  }
   content = in.reader().rest();
   return ledger;
 }

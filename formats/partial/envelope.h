@@ -1,11 +1,12 @@
 // A partial merge: the sums of some inputs, before anything was capped, chosen or dropped.
 //
-//   "\x89PROFUSE", u32 version (1), then one zstd frame with a checksum. It holds, as codec.h stores them:
+//   "\x89PROFUSE", u32 version, then one zstd frame with a checksum. It holds, as codec.h stores them:
 //
 //   merged files, their bytes;  the number of files in each format;  for each skipped file its path, reason,
-//   bytes, and whether it was empty;  and, to the end, the family's payload, which is nothing if no file had
-//   a record
+//   bytes and kind;  from version 2, the number of excluded files and the id of each skipped file's reason;
+//   and, to the end, the family's payload, which is nothing if no file had a record
 //
+// The lowest version that holds everything is written, so that older releases read what they can.
 // BOLT's payload is its own fdata or YAML. Those of the others are in stages/merge/*_partial.h. Every version
 // must stay readable.
 #pragma once
@@ -18,13 +19,16 @@
 
 namespace profuse::partial {
 
-inline constexpr u32 version = 1;
+inline constexpr u32 newest_version = 2;
+
+enum class SkipKind : u8 { bad, empty, vanished, special };  // version 1 has the first two
 
 struct Skipped {
   std::string path;
   std::string reason;
   u64 bytes = 0;
-  bool is_empty = false;
+  SkipKind kind = SkipKind::bad;
+  std::string id{};  // of the reason; empty if a partial merge of version 1 brought it
 
   friend auto operator<=>(const Skipped&, const Skipped&) = default;
 };
@@ -32,22 +36,31 @@ struct Skipped {
 // The files that a merge stands for.
 struct Ledger {
   void add(const Ledger& other);
+  [[nodiscard]] u64 count(SkipKind kind) const;
+  [[nodiscard]] u32 least_version() const { return excluded > 0 || !skipped.empty() ? 2 : 1; }
 
   u64 merged = 0;
   u64 merged_bytes = 0;  // after decompression
   std::map<std::string, u64> formats;
   std::vector<Skipped> skipped;
+  u64 excluded = 0;  // by a filter
 };
 
 // True also for a file cut inside the magic.
 bool looks_like(std::string_view bytes);
 
-std::string header();
-// Checks the header, and returns what follows it.
-std::string_view frame_of(std::string_view bytes);
+std::string header(u32 version);
 
-std::string write_ledger(Ledger ledger);
+struct Envelope {
+  u32 version = 0;
+  std::string_view frame;
+};
+
+// Checks the header.
+Envelope open_envelope(std::string_view bytes);
+
+std::string write_ledger(Ledger ledger, u32 version);
 // Leaves `content` at the payload.
-Ledger read_ledger(std::string_view& content);
+Ledger read_ledger(std::string_view& content, u32 version);
 
 }  // namespace profuse::partial

@@ -74,11 +74,14 @@ void print_findings(const Report& report, bool with_details) {
 
 void print_summary(const Report& report, bool passes_over_empty_files) {
   const partial::Ledger& ledger = report.tally.ledger;
-  const auto empty = static_cast<u64>(std::ranges::count(ledger.skipped, true, &partial::Skipped::is_empty));
-  const u64 bad = ledger.skipped.size() - empty;
-  if (!report.succeeded || bad + (passes_over_empty_files ? 0 : empty) == 0) return;
-  print_line(fmt::format("profuse: merged {} of {}; skipped {} bad and {} empty", ledger.merged,
-                         plural(ledger.merged + ledger.skipped.size(), "file"), bad, empty));
+  const u64 empty = ledger.count(SkipKind::empty);
+  if (!report.succeeded || ledger.skipped.size() == (passes_over_empty_files ? empty : 0)) return;
+  std::string line =
+      fmt::format("profuse: merged {} of {}; skipped {} bad and {} empty", ledger.merged,
+                  plural(ledger.merged + ledger.skipped.size(), "file"), ledger.count(SkipKind::bad), empty);
+  if (const u64 count = ledger.count(SkipKind::vanished)) line += fmt::format("; {} vanished", count);
+  if (const u64 count = ledger.count(SkipKind::special)) line += fmt::format("; {} not regular", count);
+  print_line(line);
 }
 
 void print_statistics(const Report& report) {

@@ -47,8 +47,11 @@ std::string report_as_json(const Report& report) {
   const Tally& tally = report.tally;
   Json skipped = Json::array();
   for (const partial::Skipped& file : tally.ledger.skipped) {
-    skipped.push_back(
-        {{"path", file.path}, {"reason", file.reason}, {"bytes", file.bytes}, {"empty", file.is_empty}});
+    skipped.push_back({{"path", file.path},
+                       {"id", file.id.empty() ? Json() : Json(file.id)},
+                       {"reason", file.reason},
+                       {"bytes", file.bytes},
+                       {"empty", file.kind == SkipKind::empty}});
   }
   Json binary_ids = Json::array();
   for (const std::string& id : report.output.binary_ids) binary_ids.push_back(to_hex(id));
@@ -61,6 +64,7 @@ std::string report_as_json(const Report& report) {
       {"status", report.succeeded ? "ok" : "failed"},
       {"merged", tally.ledger.merged},
       {"skipped", skipped},
+      {"excluded", tally.ledger.excluded},
       {"inputs",
        {{"formats", tally.ledger.formats},
         {"merged_bytes", tally.ledger.merged_bytes},

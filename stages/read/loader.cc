@@ -149,8 +149,9 @@ Loaded Loader::finish() {
     bytes = expanded_.view();
   }
   if (!partial::looks_like(bytes)) return {bytes};
-  decompressor_.expand(Compression::zstd, partial::frame_of(bytes), limit_, unpacked_);
-  return {unpacked_.view(), true};
+  const partial::Envelope envelope = partial::open_envelope(bytes);
+  decompressor_.expand(Compression::zstd, envelope.frame, limit_, unpacked_);
+  return {unpacked_.view(), envelope.version};
 }
 
 Loaded Loader::load(const std::string& path) {

@@ -12,7 +12,7 @@ namespace profuse {
 
 struct Loaded {
   std::string_view bytes;   // decompressed; valid until the loader's next file
-  bool is_partial = false;  // the bytes are then the content of a partial merge
+  u32 partial_version = 0;  // if not 0, the bytes are the content of a partial merge
 };
 
 // Copies into buffers that it keeps. That measures faster than mapping each file, and a file that shrinks

@@ -68,7 +68,7 @@ const std::map<std::string, Entry> entries = {
     {"gcov", read_records<sample::Records, sample::gcov::looks_like, sample::gcov::read>},
     {"sample-text", read_records<sample::Records, sample::text::looks_like, sample::text::read>},
     {"sample-binary", read_records<sample::Records, sample::binary::looks_like, sample::binary::read>},
-    {"partial", [](Bytes content) { return partial::read_ledger(content), !content.empty(); }},
+    {"partial", [](Bytes content) { return partial::read_ledger(content, 1), !content.empty(); }},
 };
 
 std::string setting(const char* name) {
@@ -81,7 +81,7 @@ void write_seeds(const std::filesystem::path& root) {
   for (Specimen& specimen : specimens()) {
     if (specimen.decoder == "partial") {
       Buffer content;
-      Decompressor().expand(Compression::zstd, partial::frame_of(specimen.bytes), {}, content);
+      Decompressor().expand(Compression::zstd, partial::open_envelope(specimen.bytes).frame, {}, content);
       specimen.bytes = content.view();
     }
     std::filesystem::create_directories(root / specimen.decoder);

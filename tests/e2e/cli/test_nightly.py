@@ -157,3 +157,9 @@ def test_the_list_of_inputs_leaves_out_an_earlier_result():
     (path,) = generate("raw10", files=1)
     merge("-o", "profiles/out", "profiles")
     assert merge("--dump-input-file-list", "-o", "profiles/out", "profiles").stdout.decode() == f"1,{path}\n"
+
+
+def test_a_partial_merge_carries_the_ids_of_what_it_skipped(good):
+    merge("--partial", "--failure-mode=all", "-o", "part", "profiles")
+    assert [file["id"] for file in report_of("part")[0]["skipped"]] == ["truncated-file", "empty-file"]
+    assert Path("part").read_bytes()[8] == 2 and merge("--partial", "profiles/0000").stdout[8] == 1

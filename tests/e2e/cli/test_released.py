@@ -1,14 +1,23 @@
 """Partial merges that a release wrote must open, whole, in every later one. Never write these files again."""
 
 import pytest
-from tools import ROOT, merge
+from tools import ROOT, merge, report_of
 
 RELEASED = ROOT / "tests/e2e/released"
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in RELEASED.glob("*.partial")))
 def test_a_stored_partial_merge_gives_what_its_inputs_give(name):
-    options = {"instr": ["--memprof-version=4", "--memprof-full-schema", "--keep-vtable-symbols"]}.get(
-        name.split("-")[0], []
-    )
+    options = {
+        "instr": ["--memprof-version=4", "--memprof-full-schema", "--keep-vtable-symbols"],
+        "skipped": ["--failure-mode=all"],
+    }.get(name.split("-")[0], [])
     assert merge(*options, RELEASED / f"{name}.partial").stdout == merge(*options, RELEASED / f"{name}.tar.xz").stdout
+
+
+def test_a_stored_partial_merge_keeps_the_files_that_it_skipped():
+    report, _ = report_of(RELEASED / "skipped-1.partial")
+    assert [(file["path"], file["empty"], file["id"]) for file in report["skipped"]] == [
+        ("skipped-1.tar.xz:cut", False, None),
+        ("skipped-1.tar.xz:empty", True, None),
+    ]
