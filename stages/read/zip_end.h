@@ -1,0 +1,20 @@
+// The record that ends a zip file. libarchive reads a zip from a pipe by searching for each next header, and
+// stops at the first directory, so only this record shows that members were missed.
+#pragma once
+
+#include <string_view>
+
+#include "formats/common/integers.h"
+
+namespace profuse {
+
+// The record with the longest comment, and a megabyte of padding after it.
+inline constexpr size_t zip_tail_size = (size_t{1} << 20U) + (size_t{66} << 10U);
+
+// `tail` is the end of a file.
+bool has_zip_end(std::string_view tail);
+
+// Throws an Error unless the file, of `size` bytes, is one whole zip with this many entries.
+void check_zip_end(std::string_view tail, u64 size, u64 entries);
+
+}  // namespace profuse
