@@ -30,7 +30,7 @@ Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findin
       watch_(plan_.limit),
       gate_(plan_.kept_buffers, plan_.lent_buffers),
       lanes_(lanes, plan_.file_limit, gate_),
-      feed_(report.inputs, options.selection) {
+      feed_(report.inputs, options.selection, findings) {
   if (options.wants_timeline) {
     report.tally.timeline.emplace();
     for (Lane& lane : lanes_) lane.tally.timeline.emplace();
@@ -51,6 +51,11 @@ void Job::list_inputs() {
   for (const std::string& path : options_->side_outputs) Output::add_identity(path, outputs);
   Output::add_identity(options_->output, outputs);
   Listing listing = list_files(options_->inputs, options_->selection, outputs, *findings_);
+  Tally& tally = report_->tally;
+  tally.ledger.excluded = listing.excluded;
+  tally.ledger.skipped = std::move(listing.special_files);
+  report_->in_other_shards = listing.in_other_shards;
+  report_->own_files = listing.own_files;
   if (listing.files.empty() && !may_be_empty) {
     if (options_->selection.shards > 1)
       throw Error(diag::empty_shard, "no profile can be merged: the shard has no files");
@@ -114,8 +119,11 @@ Lane& Job::read() noexcept {
   lane.tally.stored_bytes += lane.loader.stored_size();
   lane.tally.expanded_bytes += arrival->loaded.bytes.size();
   try {
-    if (arrival->fault) throw Error(*arrival->fault);
-    admit(lane, arrival->loaded);
+    if (arrival->fault) {
+      skip(lane, *arrival->fault, arrival->fault_kind);
+    } else {
+      admit(lane, arrival->loaded);
+    }
   } catch (...) {
     skip(lane, message_of_current_exception());
   }
@@ -198,6 +206,7 @@ void Job::gather_tallies() {
     tally.add(lane.tally);
     lane.loader.free_buffers();
   }
+  add_to(tally.ledger.excluded, feed_.excluded());
   if (tally.finished != tally.arrived || has_inputs_left())
     throw Error(diag::internal_error, "internal error: not every file left the graph");
   std::ranges::sort(tally.ledger.skipped);

@@ -16,6 +16,8 @@ struct Report {
   bool succeeded = false;
   InputNames inputs;  // directories expanded; findings refer to them by index
   std::vector<std::string> directories;
+  u64 in_other_shards = 0;
+  u64 own_files = 0;  // outputs, lists and the like, which input directories hold
   std::vector<FindingGroup> findings;
   Tally tally;
   Emitted output;  // without its bytes

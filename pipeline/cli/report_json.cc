@@ -67,6 +67,8 @@ std::string report_as_json(const Report& report) {
       {"excluded", tally.ledger.excluded},
       {"inputs",
        {{"formats", tally.ledger.formats},
+        {"in_other_shards", report.in_other_shards},
+        {"own_files", report.own_files},
         {"merged_bytes", tally.ledger.merged_bytes},
         {"read_bytes", tally.stored_bytes}}},
       {"output", report.succeeded ? output : Json()},

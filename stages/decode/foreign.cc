@@ -7,7 +7,7 @@
 
 namespace profuse::diag {
 constexpr Diagnostic executable_file{"executable-file", "leave it out"};
-constexpr Diagnostic nested_archive{"nested-archive", "unpack the outer one"};
+
 constexpr Diagnostic compressed_twice{"compressed-twice", "decompress it once"};
 constexpr Diagnostic unrecognized_format{"unrecognized-format", "if it is not a profile, leave it out"};
 }  // namespace profuse::diag
@@ -18,7 +18,7 @@ Message describe_foreign_file(std::string_view bytes) {
   if (bytes.starts_with("\177ELF")) {
     return Message(diag::executable_file, "this is an executable or object file, not a profile");
   }
-  if (looks_like_archive(bytes)) return Message(diag::nested_archive, "this is an archive inside an archive");
+
   if (compression_of(bytes) != Compression::none) {
     return Message(diag::compressed_twice, "the file is compressed twice");
   }

@@ -4,60 +4,98 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "stages/common/file.h"
 #include "stages/read/decompress.h"
 
 struct archive;
+struct archive_entry;
+
+namespace profuse::diag {
+inline constexpr Diagnostic zero_filled{
+    "zero-filled",
+    "a crash or a full disk leaves zeros where data was never written; make the file again or leave it out"};
+}  // namespace profuse::diag
 
 namespace profuse {
 
-// From this many leading bytes.
+// Asks libarchive, which needs this many leading bytes. It takes zeros for the end of a tar file.
 inline constexpr size_t archive_signature_size = 512;
 bool looks_like_archive(std::string_view bytes);
 
-// For one thread at a time.
-class Archive {
+// For one thread at a time. As a Stream, it gives the bytes of the member that next() named.
+class Archive final : public Stream {
  public:
-  // `start` is what has been read of `file` already.
-  Archive(Descriptor file, std::string start);
+  static constexpr size_t most_depth = 8;
+
+  struct Member {
+    std::optional<std::string> name;  // nothing if it cannot be decoded
+    u64 stated_size = 0;
+    bool is_regular = false;
+  };
+
+  // `start` is what has been read already: of `file`, or of the current member of `outer`.
+  Archive(Descriptor file, std::string start, const SizeLimit& limit);
+  Archive(Archive& outer, std::string start);
   Archive(const Archive&) = delete;
   Archive& operator=(const Archive&) = delete;
   Archive(Archive&&) = delete;
   Archive& operator=(Archive&&) = delete;
-  ~Archive();
+  ~Archive() override;
 
-  // Moves to the next member that is not a directory, and gives its name, or nothing at the end. After an
-  // Error there is nothing more.
-  std::optional<std::string> next();
+  // Moves to the next member that is not a directory, or gives nothing at the end. After an Error there is
+  // nothing more.
+  std::optional<Member> next();
 
-  // Of the member that next() named. After an Error there may be more members.
-  void read(const SizeLimit& limit, Buffer& out);
+  // After an Error there may be more members.
+  size_t read(char* out, size_t size) override;
+
+  // A member goes into the merge, so a checksum that fails later can no longer be put right by skipping.
+  void mark_used();
+
   [[nodiscard]] bool is_over() const { return is_over_; }
-  [[nodiscard]] u64 stated_size() const { return stated_size_; }
+  std::vector<Message> take_warnings() { return std::exchange(warnings_, {}); }
 
  private:
-  class MemberStream;
-
   void open();
-  void finish();
   size_t pull();
+  void count_nested(u64 bytes);
+  void count_zeros(std::string_view bytes);
+  archive_entry* next_entry(std::optional<std::string>& name);
+  void finish();
+  void check_tar_end();
+  void drain();
   Error failure(int status);
+  [[nodiscard]] Error library_failure() const;
 
+  Archive* outer_ = nullptr;
   Descriptor file_;
+  FileStream file_stream_{file_.number()};
+  SizeLimit limit_;
   std::string start_;
-  FileStream rest_;
   StoredStream stored_;
   std::unique_ptr<Stream> expanded_;  // null unless the whole archive is compressed
-  std::string block_;
-  bool ran_dry_ = false;
   std::optional<Message> stream_fault_;
 
+  std::string block_;      // what libarchive was given last,
+  size_t block_size_ = 0;  // of which this much is filled
+  u64 size_ = 0;           // of all that it was given
+  bool ran_dry_ = false;
+  std::string tail_;  // of a zip
+  u64 zeros_ = 0;     // where the next header of a tar should be
+  bool is_in_zeros_ = true;
+  u64 nested_bytes_ = 0;  // what the archives inside this one have read and given
+
   archive* handle_ = nullptr;
-  bool is_over_ = false;
-  bool has_given_bytes_ = false;
+  archive_entry* entry_ = nullptr;
+  bool is_zip_ = false;
+  bool is_seekable_ = false;
+  u64 entries_ = 0;
   bool is_regular_member_ = false;
-  u64 stated_size_ = 0;
+  bool is_over_ = false;
+  bool was_used_ = false;
+  std::vector<Message> warnings_;
 };
 
 }  // namespace profuse

@@ -4,6 +4,16 @@
 
 namespace profuse {
 
+namespace {
+
+// The ._NAME files and __MACOSX folders that its archivers add, and the Finder's .DS_Store.
+bool is_macos_metadata(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  return bytes.starts_with("\0\5\26\7"sv) || bytes.starts_with("\0\0\0\1Bud1"sv);
+}
+
+}  // namespace
+
 std::string InputNames::operator[](InputIndex input) const {
   const std::string& path = files.at(file_of(input)).path;
   const std::string file = path == standard_stream ? "standard input" : path;
@@ -32,18 +42,26 @@ void Feed::give_back(Source source, std::string member) {
 }
 
 // Returns false at the end of an archive.
-bool Feed::open_next(Source& source, Loader& loader, Arrival& arrival, std::string& member) const {
-  if (!source.archive) source.archive = loader.open(names_->files[source.file].path);
-  if (!source.archive) return true;
-  while (const std::optional<std::string> name = source.archive->next()) {
-    if (!selection_->takes(*name)) continue;
-    member = *name;
-    arrival.input = input_index(source.file, ++source.members);
-    loader.open(*source.archive);
-    return true;
+bool Feed::open_next(Source& source, Loader& loader, Arrival& arrival, std::string& member) {
+  if (!source.archive) {
+    const Input& input = names_->files[source.file];
+    std::unique_ptr<Archive> archive = loader.open(input.path);
+    if (!archive) return true;
+    source.archive = std::make_unique<ArchiveWalk>(std::move(archive), input.relative_path(), *selection_);
   }
-  source.archive.reset();
-  return false;
+  std::optional<ArchiveWalk::Step> step = source.archive->next(loader);
+  excluded_ += source.archive->take_excluded();
+  for (Message& warning : source.archive->take_warnings()) findings_->warn(std::move(warning), arrival.input);
+  if (!step) {
+    source.archive.reset();
+    return false;
+  }
+  member = std::move(step->name);
+  if (!member.empty()) arrival.input = input_index(source.file, ++source.members);
+  arrival.fault = std::move(step->fault);
+  if (step->is_empty) arrival.fault_kind = partial::SkipKind::empty;
+  arrival.ends_archive = step->ends_archive;
+  return true;
 }
 
 std::optional<Arrival> Feed::next(Loader& loader) {
@@ -57,7 +75,7 @@ std::optional<Arrival> Feed::next(Loader& loader) {
       has_arrived = open_next(*source, loader, arrival, member);
     } catch (...) {
       arrival.fault = message_of_current_exception();
-      arrival.ends_archive = source->archive && source->archive->is_over();
+      source->archive.reset();
     }
     give_back(std::move(*source), std::move(member));
     if (!has_arrived) {
@@ -70,7 +88,9 @@ std::optional<Arrival> Feed::next(Loader& loader) {
       arrival.fault = message_of_current_exception();
     }
     read_ahead_.after(names_->files, file_of(arrival.input), blocks_before);
-    return arrival;
+    if (!is_macos_metadata(arrival.loaded.bytes)) return arrival;
+    ++excluded_;
+    loader.trim();
   }
   return std::nullopt;
 }

@@ -1,11 +1,14 @@
 // Hands out a job's files to the threads that ask, and the members of those that turn out to be archives.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <map>
 #include <mutex>
 #include <vector>
 
+#include "formats/partial/envelope.h"
+#include "stages/read/archive_walk.h"
 #include "stages/read/inputs.h"
 #include "stages/read/loader.h"
 #include "stages/read/read_ahead.h"
@@ -13,11 +16,12 @@
 namespace profuse {
 
 // An input's index is its file's position in the list and, for a member, its position in the archive, from 1.
+// The members of an inner archive are counted among those of the outermost.
 constexpr InputIndex input_index(u64 file, u64 member = 0) { return file << 32U | member; }
 constexpr size_t file_of(InputIndex input) { return input >> 32U; }
 
 struct InputNames {
-  // The path, or "archive:member".
+  // The path, "archive:member", or "archive:inner-archive:member".
   [[nodiscard]] std::string operator[](InputIndex input) const;
 
   std::vector<Input> files;
@@ -29,6 +33,7 @@ struct Arrival {
   u64 weight = 1;
   Loaded loaded{};
   std::optional<Message> fault{};
+  partial::SkipKind fault_kind = partial::SkipKind::bad;
   bool ends_archive = false;  // the fault took the members that were still to come
 };
 
@@ -36,12 +41,15 @@ struct Arrival {
 // all.
 class Feed {
  public:
-  Feed(InputNames& names, const Selection& selection) : names_(&names), selection_(&selection) {}
+  Feed(InputNames& names, const Selection& selection, Findings& findings)
+      : names_(&names), selection_(&selection), findings_(&findings) {}
 
   // Loads the next input. Gives nothing if all have been handed out, which may take a wait to find out.
   std::optional<Arrival> next(Loader& loader);
 
   [[nodiscard]] bool is_exhausted() const;
+  // How many files a filter left out, or were the metadata of macOS.
+  [[nodiscard]] u64 excluded() const { return excluded_; }
   // Hands out nothing more.
   void stop();
 
@@ -49,16 +57,18 @@ class Feed {
   // A file not yet opened, or an open archive.
   struct Source {
     size_t file = 0;
-    std::unique_ptr<Archive> archive{};
+    std::unique_ptr<ArchiveWalk> archive{};
     u64 members = 0;
   };
 
   std::optional<Source> take();
   void give_back(Source source, std::string member);
-  bool open_next(Source& source, Loader& loader, Arrival& arrival, std::string& member) const;
+  bool open_next(Source& source, Loader& loader, Arrival& arrival, std::string& member);
 
   InputNames* names_;
   const Selection* selection_;
+  Findings* findings_;
+  std::atomic<u64> excluded_ = 0;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   size_t next_file_ = 0;

@@ -7,12 +7,15 @@
 
 #include "formats/common/name.h"
 #include "formats/common/text.h"
+#include "stages/common/parallel.h"
 #include "stages/read/loader.h"
 
 namespace profuse::diag {
 constexpr Diagnostic link_loop{"link-loop", "remove the link, or name the files to merge"};
 constexpr Diagnostic special_file{"special-file", "to read a pipe, name it as an input"};
 constexpr Diagnostic invalid_weight{"invalid-weight"};
+constexpr Diagnostic unexamined_file{"unexamined-file",
+                                     "if it is no archive of profiles, leave it out with --exclude"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -20,10 +23,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool any_matches(const std::vector<std::string>& globs, const std::string& path) {
-  const char* base_name = path.c_str() + (path.rfind('/') + 1);
+bool any_matches(const std::vector<std::string>& globs, std::span<const std::string> parts) {
   return std::ranges::any_of(globs, [&](const std::string& glob) {
-    return ::fnmatch(glob.c_str(), glob.find('/') == std::string::npos ? base_name : path.c_str(), 0) == 0;
+    const auto matches = [&](const char* path) { return ::fnmatch(glob.c_str(), path, 0) == 0; };
+    if (glob.find('/') == std::string::npos)
+      return matches(parts.back().c_str() + (parts.back().rfind('/') + 1));
+    std::string path;
+    for (size_t i = parts.size(); i-- > 0;) {
+      const std::string& part = parts[i];
+      path = path.empty() ? part : part + '/' + path;
+      if (!part.empty() && matches(path.c_str())) return true;
+    }
+    return false;
   });
 }
 
@@ -42,10 +53,35 @@ class DirectoryWalk {
       add_directory(input, FileIdentity(status));
     } else if (selection_->is_in_shard(input.path)) {
       listing_->files.push_back(input);
+    } else {
+      ++listing_->in_other_shards;
     }
   }
 
+  // Of the files that no --include matches, only the archives stay.
+  void keep_only_archives() {
+    constexpr size_t grain = 64;
+    std::vector<Input>& files = listing_->files;
+    in_batches(unmatched_.size(), grain, [&](size_t first, size_t last) {
+      Loader loader;
+      for (const size_t i : std::span(unmatched_).subspan(first, last - first)) {
+        if (!is_archive(files[i].path, loader)) files[i].weight = 0;
+      }
+    });
+    listing_->excluded += std::erase_if(files, [](const Input& file) { return file.weight == 0; });
+  }
+
  private:
+  bool is_archive(const std::string& path, Loader& loader) const {
+    try {
+      return loader.open(path, Loader::Intent::peek) != nullptr;
+    } catch (const Error& error) {
+      if (error.message().diagnostic != diag::missing_file)
+        findings_->warn(Error(unexamined(error)).within(path).message());
+      return false;
+    }
+  }
+
   void add_directory(const Input& directory, FileIdentity identity) {
     if (std::ranges::find(ancestors_, identity) != ancestors_.end()) {
       throw Error(diag::link_loop, "{}: a symbolic link leads back to a directory above it", directory.path);
@@ -60,7 +96,7 @@ class DirectoryWalk {
     std::ranges::sort(paths);
 
     ancestors_.push_back(identity);
-    for (std::string& path : paths) add_found({std::move(path), directory.weight});
+    for (std::string& path : paths) add_found({std::move(path), directory.weight, root_size_});
     ancestors_.pop_back();
   }
 
@@ -71,11 +107,22 @@ class DirectoryWalk {
       add_directory(input, FileIdentity(status));
       return;
     }
-    const std::string relative_path = input.path.substr(root_size_);
-    if (!selection_->takes(relative_path) || !selection_->is_in_shard(relative_path)) return;
-    if (is_known && !S_ISREG(status.st_mode)) {
-      findings_->warn(Message(diag::special_file, "{}: passed over: not a regular file", input.path));
-    } else if (!is_known || std::ranges::find(outputs_, FileIdentity(status)) == outputs_.end()) {
+    const std::string relative_path = input.relative_path();
+    const Choice choice = selection_->choose({&relative_path, 1});
+    const bool is_special = is_known && !S_ISREG(status.st_mode);
+    if (!selection_->is_in_shard(relative_path)) {
+      ++listing_->in_other_shards;
+    } else if (choice == Choice::exclude || (choice != Choice::take && is_special)) {
+      ++listing_->excluded;
+    } else if (is_special) {
+      const Message reason(diag::special_file, "passed over: not a regular file");
+      listing_->special_files.push_back(
+          {input.path, reason.cause, 0, partial::SkipKind::special, std::string(reason.diagnostic.id)});
+      findings_->warn(Error(reason).within(input.path).message());
+    } else if (is_known && std::ranges::find(outputs_, FileIdentity(status)) != outputs_.end()) {
+      ++listing_->own_files;
+    } else {
+      if (choice != Choice::take) unmatched_.push_back(listing_->files.size());
       listing_->files.push_back(std::move(input));
     }
   }
@@ -86,6 +133,7 @@ class DirectoryWalk {
   Listing* listing_;
   size_t root_size_ = 0;  // of the named directory's path, with its slash
   std::vector<FileIdentity> ancestors_;
+  std::vector<size_t> unmatched_;  // positions in the listing
 };
 
 Input parse_list_line(std::string_view line) {
@@ -115,8 +163,15 @@ std::vector<Input> read_input_list(const std::string& path) {
   return inputs;
 }
 
-bool Selection::takes(const std::string& relative_path) const {
-  return (includes.empty() || any_matches(includes, relative_path)) && !any_matches(excludes, relative_path);
+Choice Selection::choose(std::span<const std::string> path) const {
+  if (path.back().empty()) return Choice::take_if_archive;
+  if (any_matches(excludes, path)) return Choice::exclude;
+  return includes.empty() || any_matches(includes, path) ? Choice::take : Choice::take_if_archive;
+}
+
+Message unexamined(const Error& error) {
+  return Message(diag::unexamined_file,
+                 "left out, although it may be an archive of files that --include takes: {}", error.what());
 }
 
 bool Selection::is_in_shard(std::string_view path) const {
@@ -128,6 +183,7 @@ Listing list_files(std::span<const Input> named, const Selection& selection,
   Listing listing;
   DirectoryWalk walk(selection, outputs, findings, listing);
   for (const Input& input : named) walk.add_named(input);
+  walk.keep_only_archives();
   return listing;
 }
 

@@ -6,16 +6,22 @@
 #include <string>
 #include <vector>
 
+#include "formats/partial/envelope.h"
 #include "stages/common/file.h"
 #include "stages/common/findings.h"
 
 namespace profuse {
 
 struct Input {
+  [[nodiscard]] bool was_found() const { return root_size > 0; }
+  // Within the named directory that it was found in, or empty.
+  [[nodiscard]] std::string relative_path() const { return was_found() ? path.substr(root_size) : ""; }
+
+  friend bool operator==(const Input& a, const Input& b) { return a.path == b.path && a.weight == b.weight; }
+
   std::string path;
   u64 weight = 1;
-
-  friend bool operator==(const Input&, const Input&) = default;
+  size_t root_size = 0;  // of that directory's path, with its slash
 };
 
 // "WEIGHT,PATH"
@@ -24,10 +30,14 @@ Input parse_weighted_input(std::string_view text);
 // One "PATH" or "WEIGHT,PATH" on each line. Blank lines and lines that start with # are passed over.
 std::vector<Input> read_input_list(const std::string& path);
 
-// Which of the files to merge.
+enum class Choice : u8 { take, take_if_archive, exclude };
+
+// Which of the files to merge. --include selects among the members of an archive, whatever its own name.
 struct Selection {
-  // For a path within a directory or an archive. A glob with no slash is matched against the base name.
-  [[nodiscard]] bool takes(const std::string& relative_path) const;
+  // `path` is a file's within a directory (empty for a named file), then its name within each archive. A glob
+  // is matched from the start of each of these to the end, or against the base name if it has no slash.
+  [[nodiscard]] Choice choose(std::span<const std::string> path) const;
+  [[nodiscard]] bool has_filters() const { return !includes.empty() || !excludes.empty(); }
   // By the path alone, so that a file keeps its shard whatever other files there are.
   [[nodiscard]] bool is_in_shard(std::string_view path) const;
 
@@ -37,9 +47,16 @@ struct Selection {
   u64 shards = 1;
 };
 
+// For a file that --include leaves out unless it is an archive, and that could not be read to find out.
+Message unexamined(const Error& error);
+
 struct Listing {
   std::vector<Input> files;
   std::vector<std::string> directories;  // all that were walked
+  std::vector<partial::Skipped> special_files;
+  u64 excluded = 0;
+  u64 in_other_shards = 0;
+  u64 own_files = 0;
 };
 
 // Replaces each directory with the files below it, in name order and following links. The job's `outputs` are

@@ -11,7 +11,7 @@
 #include "stages/read/codecs.h"
 
 namespace profuse::diag {
-constexpr Diagnostic missing_file{"missing-file"};
+
 constexpr Diagnostic file_changed{"file-changed", "merge once whatever writes it has finished"};
 constexpr Diagnostic not_text{"not-text", "list one path on each line"};
 }  // namespace profuse::diag
@@ -21,8 +21,7 @@ namespace {
 
 // A file up to this size is read in one go, whatever it turns out to be.
 constexpr size_t small_file = size_t{16} << 20U;
-// More than any compressor's first block.
-constexpr size_t head_size = size_t{2} << 20U;
+constexpr size_t step = size_t{64} << 10U;
 
 Descriptor open_input(const std::string& path) {
   Descriptor file(path == standard_stream ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -60,69 +59,109 @@ Loader::Loader(SizeLimit limit, MemoryGate* gate) : limit_(limit) {
 void Loader::reset() {
   file_ = Descriptor();
   size_on_disk_ = 0;
+  is_all_read_ = false;
   for (Buffer* buffer : {&stored_, &expanded_, &unpacked_}) buffer->clear();
 }
 
-void Loader::read_until(size_t size) {
-  constexpr size_t step = size_t{64} << 10U;
-  FileStream file(file_.number());
+void Loader::read_until(Stream& source, size_t size) {
   while (!is_all_read_ && stored_.size() < size) {
     if (stored_.room_size() == 0) stored_.make_room(step);
-    const size_t count = file.read(stored_.room(), std::min(stored_.room_size(), size - stored_.size()));
+    const size_t count = source.read(stored_.room(), std::min(stored_.room_size(), size - stored_.size()));
     stored_.grew(count);
     is_all_read_ = count == 0;
   }
 }
 
-bool Loader::starts_as_archive() {
-  const std::string_view head = stored_.view();
-  const Compression compression = compression_of(head);
-  if (compression == Compression::none) return looks_like_archive(head);
+// The start of a file, of which the loader reads and keeps as much as a decompressor asks for.
+class Loader::Head final : public Stream {
+ public:
+  Head(Loader& loader, Stream& source) : loader_(&loader), source_(&source) {}
+
+  size_t read(char* out, size_t size) override {
+    if (position_ >= small_file) return 0;
+    is_source_at_fault = true;
+    loader_->read_until(*source_, position_ + size);
+    is_source_at_fault = false;
+    const size_t count = loader_->stored_.view().copy(out, size, position_);
+    position_ += count;
+    return count;
+  }
+
+  bool is_source_at_fault = false;
+
+ private:
+  Loader* loader_;
+  Stream* source_;
+  size_t position_ = 0;
+};
+
+bool Loader::starts_as_archive(Stream& source, Intent intent, u64 most_at_once) {
+  read_until(source, archive_signature_size);
+  const Compression compression = compression_of(stored_.view());
+  // To libarchive, zeros are a tar file. They are no reason to take a file that a filter leaves out.
+  const auto is_archive = [&](std::string_view start) {
+    return (intent == Intent::load || !start.starts_with('\0')) && looks_like_archive(start);
+  };
+  if (compression == Compression::none) return is_archive(stored_.view());
   try {
     // Peeking costs a block's worth of work, which a small file can spare: it has to be expanded anyway.
-    if (is_all_read_ && stated_size(head).value_or(saturated) <= 4 * small_file) {
-      decompressor_.expand(compression, head, limit_, expanded_);
-      return looks_like_archive(expanded_.view());
+    if (is_all_read_ && stated_size(stored_.view()).value_or(saturated) <= most_at_once) {
+      decompressor_.expand(compression, stored_.view(), limit_, expanded_);
+      return is_archive(expanded_.view());
     }
   } catch (const Error&) {
     expanded_.clear();
   }
   std::string start(archive_signature_size, '\0');
-  StoredStream stored(head);
+  size_t size = 0;
+  Head head(*this, source);
   try {
-    const std::unique_ptr<Stream> stream = expanding(compression, stored, limit_.memory);
-    for (size_t size = 0, count = 1; size < start.size() && count > 0; size += count)
+    const std::unique_ptr<Stream> stream = expanding(compression, head, limit_.memory);
+    for (size_t count = 1; size < start.size() && count > 0; size += count)
       count = stream->read(&start[size], start.size() - size);
   } catch (const Error&) {
+    if (head.is_source_at_fault || intent == Intent::peek) throw;
     return false;  // expanding it will say why
   }
-  return looks_like_archive(start);
+  return is_archive(std::string_view(start).substr(0, size));
 }
 
-std::unique_ptr<Archive> Loader::open(const std::string& path) {
+std::unique_ptr<Archive> Loader::open(const std::string& path, Intent intent) {
   reset();
   file_ = open_input(path);
   struct stat status{};
   is_regular_ = ::fstat(file_.number(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
-  is_all_read_ = false;
   if (is_regular_) {
     const off_t position = path == standard_stream ? ::lseek(file_.number(), 0, SEEK_CUR) : 0;
     size_on_disk_ = static_cast<u64>(std::max<off_t>(status.st_size - position, 0));
   }
-  // One byte more finds the end.
-  const size_t wanted = is_regular_ && size_on_disk_ <= small_file ? size_on_disk_ + 1 : head_size;
-  if (is_regular_) stored_.make_room(wanted);
-  read_until(wanted);
-  if (!starts_as_archive()) return nullptr;
-  auto archive = std::make_unique<Archive>(std::move(file_), std::string(stored_.view()));
+  FileStream file(file_.number());
+  if (intent == Intent::load && is_regular_ && size_on_disk_ <= small_file) {
+    stored_.make_room(size_on_disk_ + 1);  // one byte more finds the end
+    read_until(file, size_on_disk_ + 1);
+  }
+  if (!starts_as_archive(file, intent, 4 * small_file)) return nullptr;
+  auto archive = std::make_unique<Archive>(std::move(file_), std::string(stored_.view()), limit_);
   reset();
   return archive;
 }
 
-void Loader::open(Archive& archive) {
+std::unique_ptr<Archive> Loader::open(Archive& archive, u64 stated_size, Intent intent) {
   reset();
-  size_on_disk_ = std::min(archive.stated_size(), limit_.bytes());
-  archive.read(limit_, stored_);
+  size_on_disk_ = std::min(stated_size, limit_.bytes());
+  if (intent == Intent::load) read_until(archive, 2 * step);
+  // Other threads wait for the archive meanwhile, so no more is expanded than the one block that a peek
+  // takes.
+  if (starts_as_archive(archive, intent, 2 * step)) {
+    auto inner = std::make_unique<Archive>(archive, std::string(stored_.view()));
+    reset();
+    return inner;
+  }
+  if (intent == Intent::peek) return nullptr;
+  if (stated_size > limit_.bytes()) throw limit_.exceeded();
+  read_all(archive, limit_, stored_);
+  archive.mark_used();
+  return nullptr;
 }
 
 void Loader::read_rest() {
@@ -132,7 +171,8 @@ void Loader::read_rest() {
     stored_.make_room(size_on_disk_ + 1 - stored_.size());
     read_in_pieces(file_.number(), size_on_disk_ - stored_.size(), stored_);
   }
-  read_until(saturating_add(limit.bytes(), 1));
+  FileStream file(file_.number());
+  read_until(file, saturating_add(limit.bytes(), 1));
   if (stored_.size() > limit.bytes()) throw limit.exceeded();
   if (is_regular_ && stored_.size() != size_on_disk_) {
     throw Error(diag::file_changed, "the file {} from {} to {} bytes while it was read",
@@ -155,7 +195,7 @@ Loaded Loader::finish() {
 }
 
 Loaded Loader::load(const std::string& path) {
-  if (open(path)) throw Error(diag::not_text, "this is an archive");
+  if (open(path)) throw Error(diag::not_text, "this is not text: it is an archive, or is filled with zeros");
   return finish();
 }
 

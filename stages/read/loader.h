@@ -8,6 +8,10 @@
 #include "stages/read/archive.h"
 #include "stages/read/memory_gate.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic missing_file{"missing-file"};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 struct Loaded {
@@ -19,6 +23,9 @@ struct Loaded {
 // meanwhile cannot raise SIGBUS. Errors do not name the path.
 class Loader {
  public:
+  // For a file that a filter leaves out, all that matters is whether it is an archive.
+  enum class Intent : u8 { load, peek };
+
   explicit Loader(SizeLimit limit = {}, MemoryGate* gate = nullptr);
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
@@ -28,9 +35,9 @@ class Loader {
 
   // Reads enough of a file, a pipe or standard input to tell whether it is an archive, and if so returns
   // that.
-  std::unique_ptr<Archive> open(const std::string& path);
-  // Reads an archive's current member.
-  void open(Archive& archive);
+  std::unique_ptr<Archive> open(const std::string& path, Intent intent = Intent::load);
+  // The same for an archive's current member, which is read to its end if it is to be loaded.
+  std::unique_ptr<Archive> open(Archive& archive, u64 stated_size, Intent intent);
   // Reads the rest of what was opened, and expands it.
   Loaded finish();
 
@@ -48,9 +55,11 @@ class Loader {
   void free_buffers();
 
  private:
-  void read_until(size_t size);
+  class Head;
+
+  void read_until(Stream& source, size_t size);
   void read_rest();
-  bool starts_as_archive();
+  bool starts_as_archive(Stream& source, Intent intent, u64 most_at_once);
 
   SizeLimit limit_;
   std::optional<MemoryGate::Lease> lease_;

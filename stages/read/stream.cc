@@ -27,6 +27,7 @@ Compression compression_of(std::string_view bytes) {
 size_t FileStream::read(char* out, size_t size) {
   const ssize_t count = read_some(descriptor_, out, size);
   if (count < 0) throw Error(diag::unreadable_file, "{}", describe_errno(errno));
+  bytes_read_ += static_cast<u64>(count);
   return static_cast<size_t>(count);
 }
 

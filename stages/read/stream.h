@@ -30,9 +30,11 @@ class FileStream final : public Stream {
  public:
   explicit FileStream(int descriptor) : descriptor_(descriptor) {}
   size_t read(char* out, size_t size) override;
+  [[nodiscard]] u64 bytes_read() const { return bytes_read_; }
 
  private:
   int descriptor_;
+  u64 bytes_read_ = 0;
 };
 
 // `start`, and then `rest` if there is one.

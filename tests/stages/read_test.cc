@@ -90,7 +90,7 @@ TEST_CASE("a zstd dictionary or window is not called damage") {
 }
 
 TEST_CASE("expansion stops at the limit") {
-  const std::string zeros(1'000'000, '\0');
+  const std::string zeros(1'000'000, '0');
   for (const std::string& stored : encodings(zeros)) {
     CHECK(loaded(stored, zeros.size()).size() == zeros.size());
     CHECK(error_of([&] { loaded(stored, zeros.size() - 1); }) == Has("expands to more than 999999 bytes"));

@@ -24,7 +24,8 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
   InputNames names;
   names.files.assign(copies, {scratch.write("input", compress(Compression::zstd, specimen.bytes))});
   const Selection all;
-  Feed feed(names, all);
+  Findings findings;
+  Feed feed(names, all, findings);
   MemoryGate gate(0, 1);
   MergeOptions options;
   options.budgets = budgets;
@@ -32,7 +33,6 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
   without_workers([&] { mergers = make_mergers({&options}, threads); });
   Merger& merger =
       **std::ranges::find_if(mergers, [&](const auto& family) { return family->recognises(specimen.bytes); });
-  Findings findings;
 
   const auto work = [&](size_t lane) {
     Loader loader({}, lane % 2 == 0 ? &gate : nullptr);

@@ -1,12 +1,40 @@
 """Tar and zip files, as CI services and people make them."""
 
 import gzip
+import io
 import os
+import zipfile
 from pathlib import Path
 
 import pytest
 from archives import pack
-from tools import generate, merge, refusal, report_of
+from tools import generate, merge, refusal, report_of, run, tool
+
+LINE = b"1 f 0 1 g 0 0 1\n"
+THREE = {"a": LINE, "b": LINE, "c": LINE}
+
+
+def times(count):
+    return f"1 f 0 1 g 0 0 {count}\n".encode()
+
+
+def ways_in(archive):
+    """The arguments and options that read it from a file, from a pipe, compressed again, and in another archive."""
+    Path("plain").write_bytes(archive)
+    Path("packed").write_bytes(gzip.compress(archive))
+    Path("nested").write_bytes(pack("tar", {"inner": archive}))
+    return [("plain", {}), ("-", {"input": archive}), ("packed", {}), ("nested", {})]
+
+
+def assert_gives(count, archive):
+    for name, options in ways_in(archive):
+        result = merge(name, **options)
+        assert (result.stdout, result.stderr) == (times(count), ""), name
+
+
+def assert_refused(wanted, archive):
+    for name, options in ways_in(archive):
+        assert report_of(name, status=1, **options)[0]["errors"][0]["id"] == wanted, name
 
 
 @pytest.mark.parametrize("kind", ["tar", "tar.gz", "tar.bz2", "tar.xz", "tar.zst", "zip"])
@@ -58,3 +86,140 @@ def test_zeros_do_not_end_a_tar_file_early():
     assert merge("-", input=one + one).stdout == b"1 f 0 1 g 0 0 4\n"
     assert "archive" in refusal("-", input=one[:1024] + bytes(512) + one[1536:])
     assert "truncated" in refusal("-", input=one[:1024] + bytes(2 << 20))
+
+
+@pytest.mark.parametrize("outer", ["zip", "tar.gz"])
+@pytest.mark.parametrize("inner", ["zip", "tar", "tar.zst", "tar.bz2"])
+def test_an_archive_inside_an_archive_is_read(outer, inner):
+    large = b"".join(f"1 f 0 1 g 0 0 0{' ' * (i % 97)}\n".encode() for i in range(9000)) + LINE
+    Path("ci").write_bytes(pack(outer, {"x": LINE, "runs": pack(inner, {"a": large, "bad": b"?"}), "y": LINE}))
+    report, _ = report_of("--max-skipped=1", "-j", 4, "ci")
+    assert Path("out").read_bytes() == times(3) and [file["path"] for file in report["skipped"]] == ["ci:runs:bad"]
+
+
+def test_archives_nest_to_a_stated_depth():
+    archive = LINE
+    for depth in range(8):
+        archive = pack(("zip", "tar.gz")[depth % 2], {"m": archive})
+    assert merge("-", input=archive).stdout == LINE
+    assert "nested more than 8 deep" in refusal("-", input=pack("zip", {"m": archive}))
+
+
+def test_nesting_does_not_multiply_the_limit_on_expansion():
+    archive = pack("tar", {"m": bytes([1]) * 900_000})
+    for _ in range(3):
+        archive = run(tool("xz"), input=pack("tar", {str(i): archive for i in range(9)})).stdout
+    said = refusal("--max-expanded-size=1M", "--include=none", "-", input=archive)
+    assert "the archives inside this file expand to more than" in said
+
+
+def test_a_fault_in_an_inner_archive_spares_the_outer():
+    Path("ci").write_bytes(pack("zip", {"cut": pack("tar", THREE)[:1100], "y": LINE}))
+    report, _ = report_of("--max-skipped=1", "ci")
+    assert Path("out").read_bytes() == times(2)
+    assert [(file["path"], file["id"]) for file in report["skipped"]] == [("ci:cut", "truncated-file")]
+
+
+def test_an_outer_checksum_covers_the_members_of_an_inner_archive():
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        archive.writestr("runs", pack("tar", {str(i): LINE * 9000 for i in range(9)}))
+    Path("ci").write_bytes(out.getvalue().replace(LINE, times(7), 1))
+    assert "cannot be trusted" in refusal("--failure-mode=all", "ci")
+
+
+def test_include_selects_among_the_members_of_an_archive():
+    Path("runs/host").mkdir(parents=True)
+    Path("runs/a.fdata").write_bytes(LINE)
+    Path("runs/notes").write_bytes(bytes(4096))
+    inner = pack("zip", {"c.fdata": LINE, "log": b"?"})
+    Path("runs/host/2.tgz").write_bytes(pack("tar.gz", {"b.fdata": LINE, "old/in.zip": inner}))
+    for filters, merged, excluded in [
+        (["--include=*.fdata"], 3, 2),
+        (["--include=*.fdata", "--exclude=*.zip"], 2, 2),
+        (["--include=host/*.fdata"], 2, 3),
+        (["--include=old/*.fdata"], 1, 4),
+    ]:
+        report, said = report_of(*filters, "runs")
+        assert (report["merged"], report["excluded"], said) == (merged, excluded, ""), filters
+    assert "2.tgz: the archive's name matches --include" in merge("--include=*.tgz", "--include=a.*", "runs").stderr
+    Path("runs/cut.tgz").write_bytes(Path("runs/host/2.tgz").read_bytes()[:30])
+    assert "cut.tgz: left out, although it may be an archive" in merge("--include=*.fdata", "runs").stderr
+
+
+def test_a_zip_gives_every_member_or_fails():
+    whole = pack("zip", THREE)
+    assert_gives(3, whole)
+    assert_gives(3, whole.ljust(10240, b"\0"))
+    _, second, third = (entry.header_offset for entry in zipfile.ZipFile(io.BytesIO(whole)).infolist())
+    assert_refused("damaged-file", whole[:second] + bytes(third - second) + whole[third:])
+    assert_refused("joined-zip", whole + whole)
+    assert_refused("truncated-file", whole + LINE)
+    assert_refused("truncated-file", whole[:-1])
+
+
+def test_zips_of_real_archivers():
+    for name in THREE:
+        Path(name).write_bytes(LINE)
+    for options in ([], ["-0"], ["-fz"], ["-Z", "bzip2"]):
+        run(tool("zip"), *options, "made.zip", *THREE)
+        assert_gives(3, Path("made.zip").read_bytes())
+        Path("made.zip").unlink()
+    assert_gives(3, run(tool("zip"), "-", *THREE).stdout)
+    assert_gives(3, run(tool("bsdtar"), "--format=zip", "-cf", "-", *THREE).stdout)
+    assert_refused("encrypted-archive", run(tool("zip"), "-P", "secret", "-", *THREE).stdout)
+
+
+def test_a_zip_may_have_the_longest_comment():
+    assert_gives(3, pack("zip", THREE)[:-2] + b"\xff\xff" + b"c" * 65535)
+
+
+def test_an_unknown_zip_method_is_not_called_damage():
+    method = b"\0\0\x08\0"  # the flags, then deflate
+    assert_refused("zip-method", pack("zip", {"a": LINE}).replace(method, b"\0\0\x09\0"))
+
+
+def test_tars_of_real_archivers():
+    Path("d").mkdir()
+    for name in THREE:
+        Path("d", name).write_bytes(LINE)
+    for option in ("--format=v7", "--format=pax", "-b1", "-b2000", "--listed-incremental=snapshot"):
+        assert_gives(3, run(tool("tar"), option, "-cf", "-", "d").stdout)
+    for option in ("--gzip", "--zstd"):
+        assert merge("-", input=run(tool("bsdtar"), option, "-cf", "-", "d").stdout).stdout == times(3)
+    result = merge("-", input=run(tool("tar"), "-b4096", "-cf", "-", "d").stdout)
+    assert result.stdout == times(3) and "large blocking factor" in result.stderr
+
+
+def test_zeros_in_place_of_a_member_are_called_out():
+    whole = pack("tar", THREE)
+    holed = whole[:1024] + bytes(1024) + whole[2048:]
+    assert "1.0 KiB of zeros stand between members" in merge("-", input=holed).stderr
+    assert_gives(3, pack("tar", {}) + whole)
+
+
+@pytest.mark.parametrize("kind", ["tar", "tar.gz", "zip"])
+def test_an_archive_with_no_members_is_an_empty_file(kind):
+    Path("idle").write_bytes(pack(kind, {}))
+    report, _ = report_of("idle", "-", input=LINE)
+    assert [(file["id"], file["empty"]) for file in report["skipped"]] == [("empty-archive", True)]
+
+
+@pytest.mark.parametrize("content", [bytes(4096), bytes(5000), bytes(4096) + LINE * 99])
+def test_a_file_that_was_never_written_is_no_empty_tar(content):
+    assert report_of("-", input=content, status=1)[0]["errors"][0]["id"] == "zero-filled"
+
+
+def test_the_metadata_of_macos_is_excluded():
+    double = b"\0\5\26\7\0\2\0\0Mac OS X".ljust(120)
+    members = {"a": LINE, "._a": double, "__MACOSX/._a": double, ".DS_Store": b"\0\0\0\1Bud1", "._profile": LINE}
+    report, said = report_of("-", input=pack("zip", members))
+    assert (report["merged"], report["excluded"], said) == (2, 3, "")
+
+
+def test_a_member_name_need_not_be_utf8():
+    assert merge("--include=caf*", "-", input=pack("tar", {os.fsdecode(b"caf\xe9"): LINE})).stdout == LINE
+    odd = pack("zip", {"caf\u00e9": LINE}).replace("\u00e9".encode(), b"\xe9s")
+    assert_gives(1, odd)
+    result = merge("--include=caf*", "-", input=odd)
+    assert result.stdout == LINE and "no filter can be applied" in result.stderr

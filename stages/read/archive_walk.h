@@ -1,0 +1,54 @@
+// The files in an archive, and in the archives inside it, that a selection takes.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stages/read/inputs.h"
+#include "stages/read/loader.h"
+
+namespace profuse {
+
+// For one thread at a time.
+class ArchiveWalk {
+ public:
+  // A member that the loader has opened, or a fault.
+  struct Step {
+    std::string name;  // "member" or "inner-archive:member"; empty for the outermost archive itself
+    std::optional<Message> fault{};
+    bool is_empty = false;      // the fault is only that an archive has no members
+    bool ends_archive = false;  // the fault took the members that were still to come
+  };
+
+  // `relative_path` is the archive's own within a named directory, or is empty.
+  ArchiveWalk(std::unique_ptr<Archive> archive, std::string relative_path, const Selection& selection);
+
+  // Gives nothing at the end.
+  std::optional<Step> next(Loader& loader);
+
+  // Each gives what has come up since it was last called.
+  u64 take_excluded() { return std::exchange(excluded_, 0); }
+  std::vector<Message> take_warnings() { return std::exchange(warnings_, {}); }
+
+ private:
+  struct Level {
+    std::unique_ptr<Archive> archive;
+    bool has_members = false;
+    bool has_taken = false;  // at any depth below
+  };
+
+  std::optional<Step> enter(const Archive::Member& member, Loader& loader);
+  std::optional<Step> leave();
+  [[nodiscard]] std::string name() const;
+  void warn(const Message& warning);
+
+  const Selection* selection_;
+  std::vector<Level> levels_;
+  std::vector<std::string> path_;  // each level's name within the one above
+  u64 excluded_ = 0;
+  std::vector<Message> warnings_;
+};
+
+}  // namespace profuse
