@@ -1,6 +1,7 @@
 // An open file descriptor, reading and writing through one, and the identity of what lies behind a path.
 #pragma once
 
+#include <cerrno>
 #include <optional>
 #include <string>
 #include <utility>
@@ -38,6 +39,9 @@ class Descriptor {
 // errno on failure, and do not allocate.
 ssize_t read_some(int descriptor, char* out, size_t size) noexcept;
 bool write_all(int descriptor, std::string_view bytes) noexcept;
+
+// Whether an errno value says that a path leads nowhere.
+constexpr bool is_missing(int code) { return code == ENOENT || code == ENOTDIR || code == ESTALE; }
 
 struct FileIdentity {
   explicit FileIdentity(const struct stat& status) : device(status.st_dev), inode(status.st_ino) {}

@@ -1,6 +1,13 @@
 #include "stages/read/feed.h"
 
+#include <filesystem>
+
 #include "stages/common/waits.h"
+
+namespace profuse::diag {
+constexpr Diagnostic vanished_file{"vanished-file",
+                                   "if it was a temporary file, leave such files out with --exclude"};
+}  // namespace profuse::diag
 
 namespace profuse {
 
@@ -10,6 +17,13 @@ namespace {
 bool is_macos_metadata(std::string_view bytes) {
   using namespace std::string_view_literals;
   return bytes.starts_with("\0\5\26\7"sv) || bytes.starts_with("\0\0\0\1Bud1"sv);
+}
+
+// A live directory loses files at any time. A link that leads nowhere, or a named file, is another matter.
+bool has_vanished(const Input& input, const Message& fault) {
+  std::error_code ignored;
+  return input.was_found() && fault.diagnostic == diag::missing_file &&
+         !std::filesystem::is_symlink(input.path, ignored);
 }
 
 }  // namespace
@@ -76,6 +90,11 @@ std::optional<Arrival> Feed::next(Loader& loader) {
     } catch (...) {
       arrival.fault = message_of_current_exception();
       source->archive.reset();
+      if (has_vanished(names_->files[source->file], *arrival.fault)) {
+        arrival.fault =
+            Message(diag::vanished_file, "it vanished after its directory was listed, and is passed over");
+        arrival.fault_kind = partial::SkipKind::vanished;
+      }
     }
     give_back(std::move(*source), std::move(member));
     if (!has_arrived) {

@@ -91,6 +91,10 @@ class DirectoryWalk {
     for (fs::directory_iterator entry(directory.path, failure), end; entry != end; entry.increment(failure)) {
       paths.push_back(entry->path());
     }
+    if (directory.was_found() && is_missing(failure.value()) && paths.empty()) {
+      add_file(directory, nullptr);  // reading it reports that it vanished
+      return;
+    }
     if (failure) throw Error(diag::unreadable_file, "{}: {}", directory.path, failure.message());
     listing_->directories.push_back(directory.path);
     std::ranges::sort(paths);
@@ -105,11 +109,16 @@ class DirectoryWalk {
     const bool is_known = ::stat(input.path.c_str(), &status) == 0;
     if (is_known && S_ISDIR(status.st_mode)) {
       add_directory(input, FileIdentity(status));
-      return;
+    } else {
+      add_file(std::move(input), is_known ? &status : nullptr);
     }
+  }
+
+  // `status` is null if the file could not be examined.
+  void add_file(Input input, const struct stat* status) {
     const std::string relative_path = input.relative_path();
     const Choice choice = selection_->choose({&relative_path, 1});
-    const bool is_special = is_known && !S_ISREG(status.st_mode);
+    const bool is_special = status != nullptr && !S_ISREG(status->st_mode);
     if (!selection_->is_in_shard(relative_path)) {
       ++listing_->in_other_shards;
     } else if (choice == Choice::exclude || (choice != Choice::take && is_special)) {
@@ -119,7 +128,7 @@ class DirectoryWalk {
       listing_->special_files.push_back(
           {input.path, reason.cause, 0, partial::SkipKind::special, std::string(reason.diagnostic.id)});
       findings_->warn(Error(reason).within(input.path).message());
-    } else if (is_known && std::ranges::find(outputs_, FileIdentity(status)) != outputs_.end()) {
+    } else if (status != nullptr && std::ranges::find(outputs_, FileIdentity(*status)) != outputs_.end()) {
       ++listing_->own_files;
     } else {
       if (choice != Choice::take) unmatched_.push_back(listing_->files.size());

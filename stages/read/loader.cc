@@ -2,18 +2,21 @@
 
 #include <atomic>
 #include <cerrno>
+#include <thread>
 
 #include <fcntl.h>
 
 #include "formats/common/text.h"
 #include "formats/partial/envelope.h"
 #include "stages/common/parallel.h"
+#include "stages/common/waits.h"
 #include "stages/read/codecs.h"
 
 namespace profuse::diag {
 
 constexpr Diagnostic file_changed{"file-changed", "merge once whatever writes it has finished"};
 constexpr Diagnostic not_text{"not-text", "list one path on each line"};
+constexpr Diagnostic file_locked{"file-locked", "merge once the program that writes it has finished"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -27,9 +30,25 @@ Descriptor open_input(const std::string& path) {
   Descriptor file(path == standard_stream ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.is_open()) return file;
   const int code = errno;
-  // A missing file is a mistake in the command, or one that vanished: not a bad profile.
-  if (code != EACCES && code != EIO) throw Error(diag::missing_file, "{}", describe_errno(code)).fatal();
-  throw Error(diag::unreadable_file, "{}", describe_errno(code));
+  if (code == EACCES || code == EIO) throw Error(diag::unreadable_file, "{}", describe_errno(code));
+  // The rest are faults of the command or of the system, and not of a profile.
+  throw Error(is_missing(code) ? diag::missing_file : diag::unreadable_file, "{}", describe_errno(code))
+      .fatal();
+}
+
+// To add its counts to a %m pool file, LLVM's runtime locks the file, cuts off its value data and writes it
+// again. The lock that is taken here lasts until the file is closed. Some file systems have no locks.
+void lock_for_reading(int file) {
+  constexpr std::chrono::seconds patience{10};
+  const Clock::time_point start = Clock::now();
+  struct flock whole_file{};
+  whole_file.l_type = F_RDLCK;
+  while (::fcntl(file, F_OFD_SETLK, &whole_file) != 0 && errno == EAGAIN) {
+    if (Clock::now() - start > patience)
+      throw Error(diag::file_locked, "another process has kept the file locked for {} seconds",
+                  patience.count());
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
 }
 
 // Reads whole pieces of a large file side by side, and leaves the file's position after them.
@@ -129,6 +148,8 @@ bool Loader::starts_as_archive(Stream& source, Intent intent, u64 most_at_once) 
 std::unique_ptr<Archive> Loader::open(const std::string& path, Intent intent) {
   reset();
   file_ = open_input(path);
+  // The lock would outlive us on a descriptor that the caller shares.
+  if (intent == Intent::load && path != standard_stream) lock_for_reading(file_.number());
   struct stat status{};
   is_regular_ = ::fstat(file_.number(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
   if (is_regular_) {

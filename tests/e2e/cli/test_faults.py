@@ -1,5 +1,6 @@
 """What goes wrong around a merge: signals, disks, descriptors, memory, and files that change."""
 
+import fcntl
 import json
 import os
 import pty
@@ -59,13 +60,38 @@ def test_sigkill_leaves_the_old_output_or_the_new():
         assert Path("out").read_bytes() in (b"old", new)
 
 
-def test_an_input_that_vanishes():
+@pytest.mark.parametrize("is_named", [False, True])
+def test_only_a_file_that_was_found_in_a_directory_may_vanish(is_named):
     paths = generate("raw10")
-    process, pipe = waiting_on_a_pipe("--failure-mode=all", "profiles")
+    process, pipe = waiting_on_a_pipe("--dry-run", "--report=report.json", *(paths if is_named else ["profiles"]))
     with pipe:
         pipe.write(paths[0].read_bytes())
         paths[1].unlink()
-    assert f"{paths[1]}: No such file" in process.communicate()[1] and process.returncode == 1
+    said = process.communicate()[1]
+    (skipped,) = json.loads(Path("report.json").read_text())["skipped"]
+    if is_named:
+        assert f"error: {paths[1]}: No such file" in said and process.returncode == 1
+    else:
+        assert f"warning: {paths[1]}: it vanished" in said and process.returncode == 0
+        assert skipped["id"] == "vanished-file" and said.endswith("skipped 0 bad and 0 empty; 1 vanished\n")
+
+
+def test_a_link_that_leads_nowhere_has_not_vanished():
+    generate("raw10")
+    os.symlink("unmounted/run", "profiles/link")
+    assert "profiles/link: No such file" in refusal("--failure-mode=all", "profiles")
+
+
+def test_a_pool_file_is_read_under_the_lock_of_its_writer():
+    (path,) = generate("raw10", files=1)
+    whole, expected = path.read_bytes(), merge(path).stdout
+    with open(path, "wb", buffering=0) as pool:
+        fcntl.lockf(pool, fcntl.LOCK_EX)
+        process = subprocess.Popen([PROFUSE, "merge", path], stdout=subprocess.PIPE)
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.5)
+        pool.write(whole)
+    assert process.communicate()[0] == expected
 
 
 def test_an_input_that_is_shorter_than_its_size():
