@@ -70,8 +70,12 @@ void Job::list_inputs() {
 
 // The one way in which a file, of whatever family and for whatever reason, is left out.
 void Job::skip(Lane& lane, Message reason, SkipKind kind) {
-  const bool is_bad = kind == SkipKind::bad;
   Flight& file = lane.file;
+  if (std::optional<Message> truer = reason.is_fatal ? std::nullopt : identify_foreign_file(file.bytes)) {
+    reason = std::move(*truer);
+    kind = SkipKind::bad;
+  }
+  const bool is_bad = kind == SkipKind::bad;
   file.merger = nullptr;
   lane.tally.skipped[file.input] = {"", reason.text_with_lines(), is_bad ? lane.loader.expanded_size() : 0,
                                     kind, std::string(reason.diagnostic.id)};

@@ -4,6 +4,7 @@
 
 namespace profuse::diag {
 constexpr Diagnostic utf16_text{"utf16-text", "convert it with `iconv -f UTF-16 -t UTF-8`"};
+constexpr Diagnostic cr_line_ends{"cr-line-ends", "convert it with `tr '\\r' '\\n'`"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -18,6 +19,17 @@ std::string_view without_byte_order_mark(std::string_view text) {
     throw Error(diag::utf16_text, "the text is in UTF-16");
   }
   return without_utf8_mark(text);
+}
+
+std::optional<Message> find_cr_line_end(std::string_view bytes) {
+  const std::string_view text = trim_end(without_utf8_mark(bytes));
+  const auto is_control = [](char c) { return static_cast<u8>(c) < ' ' && !is_blank(c); };
+  const auto ends_line = [](char c, char next) { return c == '\r' && next != '\r' && next != '\n'; };
+  if (std::ranges::any_of(text, is_control)) return std::nullopt;
+  const auto offset = static_cast<size_t>(std::ranges::adjacent_find(text, ends_line) - text.begin());
+  if (offset == text.size()) return std::nullopt;
+  return Message(diag::cr_line_ends, line_at(text, offset),
+                 "the text has CR line ends, but lines must end in LF or CRLF");
 }
 
 std::string_view trim(std::string_view text) {

@@ -17,6 +17,9 @@ std::string_view without_utf8_mark(std::string_view text);
 // The same, but UTF-16 is refused by name.
 std::string_view without_byte_order_mark(std::string_view text);
 
+// The message for text in which a CR alone ends a line, or nothing for any other bytes.
+std::optional<Message> find_cr_line_end(std::string_view bytes);
+
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
 std::string_view trim(std::string_view text);

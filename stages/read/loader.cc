@@ -253,6 +253,7 @@ std::string load_text(const std::string& path) {
 
 void for_each_listed(const std::string& path, const std::function<void(std::string_view)>& take) {
   const std::string content = load_text(path);
+  if (const std::optional<Message> fault = find_cr_line_end(content)) throw Error(*fault).within(path);
   u64 number = 0;
   for (std::string_view rest = content; !rest.empty();) {
     ++number;
