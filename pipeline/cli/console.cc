@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include "formats/common/text.h"
+#include "pipeline/cli/hints.h"
 
 namespace profuse::cli {
 namespace {
@@ -40,7 +41,7 @@ void print_group(const FindingGroup& group, const InputNames& inputs) {
   if (group.count > group.examples.size()) {
     say(label, fmt::format("and {} more like this", group.count - group.examples.size()));
   }
-  if (const std::string_view hint = group.examples.front().message.diagnostic.hint; !hint.empty())
+  if (const std::string hint = hint_of(group.examples.front().message.diagnostic); !hint.empty())
     say("hint", hint);
 }
 

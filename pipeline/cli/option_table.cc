@@ -10,6 +10,7 @@
 #include "formats/common/error.h"
 #include "formats/common/text.h"
 #include "pipeline/cli/console.h"
+#include "pipeline/cli/hints.h"
 
 namespace profuse::diag {
 constexpr Diagnostic unknown_option{
@@ -138,6 +139,7 @@ void OptionTable::declare(const char* names, const char* value_name, bool takes_
                           const char* help) {
   const std::string_view all_names = names;
   const std::string name(all_names.substr(0, all_names.find(',')));
+  for (const std::string_view spelling : split(all_names, ",")) names_.emplace(spelling);
   if (takes_all) repeatable_names_.insert(name);
   auto apply = [name, given = given_, take = std::move(take)](const std::string& value) {
     if (given) given(name);
@@ -214,6 +216,7 @@ std::optional<Arguments> OptionTable::parse_or_explain(const Arguments& argument
   group("Help");
   flag("help,h", wants_help_, "print this help");
   flag("version", wants_version_, "print the version");
+  limit_hints_to(names_);
   Arguments others = parse(arguments);
   if (wants_help_) {
     std::ostringstream options;

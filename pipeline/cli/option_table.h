@@ -62,6 +62,7 @@ class OptionTable {
   std::vector<boost::program_options::options_description> groups_;
   Take given_;
   std::vector<std::string> final_names_;
+  std::set<std::string> names_;
   std::set<std::string> repeatable_names_;
   std::set<std::string> given_names_;
   std::string lacking_tool_;

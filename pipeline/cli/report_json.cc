@@ -2,6 +2,7 @@
 
 #include "formats/common/text.h"
 #include "pipeline/cli/console.h"
+#include "pipeline/cli/hints.h"
 #include "pipeline/cli/json.h"
 
 namespace profuse::cli {
@@ -24,7 +25,7 @@ Json groups_where(const Report& report, const Wanted& is_wanted) {
     groups.push_back({{"id", first.diagnostic.id},
                       {"count", group.count},
                       {"examples", examples},
-                      {"hint", first.diagnostic.hint}});
+                      {"hint", hint_of(first.diagnostic)}});
   }
   return groups;
 }

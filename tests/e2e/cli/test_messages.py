@@ -4,7 +4,7 @@ import gzip
 from pathlib import Path
 
 import pytest
-from tools import generate, merge, refusal, report_of
+from tools import drop_in, generate, merge, refusal, report_of, run
 
 PPROF = b"\x0a\x04\x08\x01\x10\x02\x32\x00\x32\x07samples\x32\x05count"
 
@@ -38,3 +38,12 @@ def test_cr_line_ends_are_named(kind, heading):
 def test_cr_line_ends_are_named_in_a_list(option):
     Path("list").write_bytes(b"# names\ra b\r")
     assert "list: line 1: the text has CR line ends" in refusal(option, "list", "-")
+
+
+@pytest.mark.parametrize("name", ["merge-fdata", "profile_merger"])
+def test_a_hint_names_only_options_that_the_program_takes(name):
+    Path("junk").write_text("?")
+    assert "pass --max-skipped=N" in run(drop_in("llvm-profdata"), "merge", "junk", status=1).stderr
+    said = run(drop_in(name), "junk", status=1).stderr
+    assert "--" not in said and "hint: `profuse merge` has an option for this" in said
+    assert "hint: --help lists the options; put -- before" in run(drop_in(name), "--wrong", status=1).stderr

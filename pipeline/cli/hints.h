@@ -1,0 +1,17 @@
+// A diagnostic's hint, as it applies to the running command.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "formats/common/diagnostic.h"
+
+namespace profuse::cli {
+
+// The long and short names of the command's options. Until this is called, hints are given whole.
+void limit_hints_to(std::set<std::string> options);
+
+// Without the clauses that name an option that the command does not have.
+std::string hint_of(const Diagnostic& diagnostic);
+
+}  // namespace profuse::cli
