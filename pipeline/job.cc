@@ -16,6 +16,9 @@ constexpr Diagnostic binary_to_terminal{"binary-to-terminal", "name a file with 
 constexpr Diagnostic unknown_loss{"unknown-loss",
                                   "how much is lost with it is unknown, so --max-skipped does not excuse it; "
                                   "make it again or leave it out"};
+constexpr Diagnostic written_in_place{
+    "written-in-place",
+    "a crash meanwhile would have spoilt it; an output in a writable directory is replaced in one step"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -35,9 +38,12 @@ Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findin
     report.tally.timeline.emplace();
     for (Lane& lane : lanes_) lane.tally.timeline.emplace();
   }
-  // The inputs come first, so that the output's temporary file is never among them.
   list_inputs();
-  if (options.writes_output) output_.emplace(options.output);
+  if (options.product != Product::inspection) {
+    Output output(options.output,
+                  options.writes_output ? Output::Fifo::open_now : Output::Fifo::open_at_commit);
+    if (options.writes_output) output_ = std::move(output);
+  }
   mergers_ = families({&options, report.threads, report.inputs.files.size(), plan_.budgets}, lanes);
 }
 
@@ -48,8 +54,10 @@ void Job::list_inputs() {
     throw Error(diag::no_inputs, "no input files specified");
   }
   std::vector<FileIdentity> outputs;
-  for (const std::string& path : options_->side_outputs) Output::add_identity(path, outputs);
-  Output::add_identity(options_->output, outputs);
+  for (const std::string& path : options_->side_outputs) {
+    if (const auto status = status_of_output(path)) outputs.emplace_back(*status);
+  }
+  if (const auto status = status_of_output(options_->output)) outputs.emplace_back(*status);
   Listing listing = list_files(options_->inputs, options_->selection, outputs, *findings_);
   Tally& tally = report_->tally;
   tally.ledger.excluded = listing.excluded;
@@ -277,7 +285,10 @@ void Job::emit() {
     throw Error(diag::binary_to_terminal, "the output is binary, and would go to a terminal");
   }
   const StageTimer timer(report_->tally, Stage::write);
-  output_->commit(bytes);
+  output_->commit(bytes, &progress_->has_output);
+  if (output_->is_in_place())
+    findings_->detail(Message(diag::written_in_place,
+                              "{}: the file cannot be replaced, so it was overwritten", options_->output));
   report_->output_bytes = total_size(bytes);
 }
 

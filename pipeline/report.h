@@ -38,6 +38,7 @@ struct Progress {
   std::atomic<u64> files_started = 0;
   std::atomic<u64> finished = 0;  // members of archives too
   std::atomic<u64> bytes = 0;
+  std::atomic<bool> has_output = false;
 };
 
 }  // namespace profuse

@@ -8,14 +8,13 @@
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/instr_options.h"
+#include "pipeline/cli/last_words.h"
 
 namespace profuse::diag {
 constexpr Diagnostic unknown_command{"unknown-command", "`profuse --help` lists the commands"};
 constexpr Diagnostic unsupported_command{
     "unsupported-command",
     "use llvm-profdata itself for that; for the overlap, there is also `profuse diff`"};
-constexpr Diagnostic resources_exhausted{"resources-exhausted",
-                                         "if threads or memory are limited here, lower -j"};
 }  // namespace profuse::diag
 
 namespace profuse::cli {
@@ -70,13 +69,6 @@ int run(std::string_view program, const Arguments& words) {
   return EXIT_SUCCESS;
 }
 
-// oneTBB throws from its own threads when the system refuses it another.
-[[noreturn]] void give_up() {
-  if (!std::current_exception()) std::abort();
-  print_error(Message(diag::resources_exhausted, "{}", message_of_current_exception().cause));
-  std::_Exit(EXIT_FAILURE);
-}
-
 }  // namespace
 }  // namespace profuse::cli
 
@@ -91,7 +83,7 @@ int main(int argc, char** argv) {
   for (const int setting : {M_TOP_PAD, M_MMAP_THRESHOLD})
     ::mallopt(setting, step);  // NOLINT(concurrency-mt-unsafe)
 #endif
-  std::set_terminate(cli::give_up);
+  std::set_terminate(cli::LastWords::give_up);
   try {
     return cli::run(argv[0], {argv + 1, argv + argc});
   } catch (...) {

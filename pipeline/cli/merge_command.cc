@@ -216,7 +216,7 @@ void print_input_list(const Request& request) {
   std::vector<FileIdentity> outputs;
   for (const std::string& path :
        {options.output, request.side.report, request.side.trace, request.side.depfile})
-    Output::add_identity(path, outputs);
+    if (const auto status = status_of_output(path)) outputs.emplace_back(*status);
   Findings unheard;
   std::string lines;
   for (const Input& input : list_files(options.inputs, options.selection, outputs, unheard).files)

@@ -47,7 +47,7 @@ void check_outputs_differ(const MergeOptions& options, const SideFiles& side) {
 void check_side_file(std::string& path, MergeOptions& options) {
   if (path.empty()) return;
   const std::string wanted = std::exchange(path, "");
-  Output::check_writable(wanted);
+  std::ignore = Output(wanted, Output::Fifo::open_at_commit);
   std::error_code ignored;
   const auto is_the_same = [&](const Input& input) { return fs::equivalent(input.path, wanted, ignored); };
   if (fs::is_regular_file(wanted, ignored) && std::ranges::any_of(options.inputs, is_the_same)) {
@@ -87,10 +87,12 @@ void attempt(Report& report, const Step& step) {
   }
 }
 
-void write_side_files(const MergeOptions& options, const SideFiles& side, Report& report) {
+void write_side_files(const MergeOptions& options, const SideFiles& side, Report& report,
+                      LastWords& last_words) {
   const bool has_depfile = !side.depfile.empty() && report.succeeded && options.writes_output;
   if (has_depfile) attempt(report, [&] { write_depfile(options, side, report); });
   if (!side.trace.empty()) attempt(report, [&] { Output(side.trace).commit({timeline_as_json(report)}); });
+  last_words.hand_over_report();
   if (!side.report.empty()) attempt(report, [&] { Output(side.report).commit({report_as_json(report)}); });
   // Writing any of these may have touched an input directory, which the output must not look older than.
   if (has_depfile) ::utimensat(AT_FDCWD, options.output.c_str(), nullptr, 0);
@@ -103,18 +105,15 @@ Report run_job(MergeOptions& options, SideFiles& side, const std::function<void(
   Report report;
   {
     Progress progress;
-    const Supervisor supervisor(progress, [path = side.report](const Message& reason) {
-      Report failed;
-      add_finding(failed, Severity::error, reason);
-      if (!path.empty()) attempt(failed, [&] { Output(path).commit({report_as_json(failed)}); });
-    });
+    LastWords last_words(progress, side.report);
+    const Supervisor supervisor(progress, last_words);
     attempt(report, [&] {
       if (prepare) prepare();
       check_side_files(options, side);
       report = run_merge(options, make_mergers, &progress);
     });
+    write_side_files(options, side, report, last_words);
   }
-  write_side_files(options, side, report);
   print_findings(report, side.wants_statistics);
   print_summary(report, options.acts_as_llvm_profdata);
   if (side.wants_statistics) print_statistics(report);

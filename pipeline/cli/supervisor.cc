@@ -1,7 +1,6 @@
 #include "pipeline/cli/supervisor.h"
 
 #include <cerrno>
-#include <cstdio>
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -9,28 +8,13 @@
 
 #include "formats/common/text.h"
 #include "pipeline/cli/console.h"
-#include "stages/emit/output.h"
-
-namespace profuse::diag {
-constexpr Diagnostic interrupted{"interrupted"};
-}  // namespace profuse::diag
 
 namespace profuse::cli {
-namespace {
 
-constexpr std::array<std::pair<int, const char*>, 3> signals = {
-    {{SIGINT, "SIGINT"}, {SIGTERM, "SIGTERM"}, {SIGHUP, "SIGHUP"}}};
-
-void rewrite_line(const std::string& text) {
-  std::ignore = std::fputs(("\r" + text + "\x1b[K").c_str(), stderr);
-}
-
-}  // namespace
-
-Supervisor::Supervisor(const Progress& progress, std::function<void(const Message&)> before_dying)
-    : progress_(&progress), before_dying_(std::move(before_dying)), stop_(::eventfd(0, EFD_CLOEXEC)) {
+Supervisor::Supervisor(const Progress& progress, LastWords& last_words)
+    : progress_(&progress), last_words_(&last_words), stop_(::eventfd(0, EFD_CLOEXEC)) {
   sigemptyset(&handled_);
-  for (const auto& [signal, name] : signals) {
+  for (const int signal : ending_signals) {
     // nohup and a shell's & ask for one to be ignored.
     if (struct sigaction action{}; ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
       sigaddset(&handled_, signal);
@@ -54,10 +38,11 @@ void Supervisor::watch() {
   for (;;) {
     std::array<pollfd, 2> events = {{{signals_.number(), POLLIN, 0}, {stop_.number(), POLLIN, 0}}};
     if (::poll(events.data(), events.size(), timeout) == 0) show_progress();
-    if (events[1].revents != 0) break;
+
     signalfd_siginfo received{};
     if (events[0].revents != 0 && ::read(signals_.number(), &received, sizeof received) > 0)
       die_of(static_cast<int>(received.ssi_signo));
+    if (events[1].revents != 0) break;
   }
   erase_progress();
 }
@@ -77,29 +62,20 @@ void Supervisor::show_progress() {
     line += fmt::format(", {:.0f} s left",
                         elapsed * static_cast<double>(files - started) / static_cast<double>(started));
   }
-  rewrite_line("profuse: " + line);
+  write_all(STDERR_FILENO, "\rprofuse: " + line + "\x1b[K");
   is_showing_ = true;
 }
 
 void Supervisor::erase_progress() {
-  if (std::exchange(is_showing_, false)) rewrite_line("");
+  if (std::exchange(is_showing_, false)) write_all(STDERR_FILENO, "\r\x1b[K");
 }
 
 void Supervisor::die_of(int signal) {
-  Output::abandon_all(
-      [&] {
-        erase_progress();
-        const Message reason(
-            diag::interrupted, "interrupted by {}; no output file was written",
-            std::ranges::find(signals, signal, [](const auto& known) { return known.first; })->second);
-        print_error(reason);
-        before_dying_(reason);
-      },
-      [&] {
-        ::pthread_sigmask(SIG_UNBLOCK, &handled_, nullptr);
-        std::ignore = std::raise(signal);
-        std::_Exit(128 + signal);  // a container's first process does not die of its own signals
-      });
+  erase_progress();
+  last_words_->say_for_signal(signal);
+  ::pthread_sigmask(SIG_UNBLOCK, &handled_, nullptr);
+  std::ignore = std::raise(signal);
+  std::_Exit(128 + signal);  // a container's first process does not die of its own signals
 }
 
 }  // namespace profuse::cli

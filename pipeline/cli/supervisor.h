@@ -3,9 +3,9 @@
 #pragma once
 
 #include <csignal>
-#include <functional>
 #include <thread>
 
+#include "pipeline/cli/last_words.h"
 #include "pipeline/report.h"
 #include "stages/common/file.h"
 
@@ -14,8 +14,7 @@ namespace profuse::cli {
 // Must be made before any other thread, which then inherits the blocked signals.
 class Supervisor {
  public:
-  // `before_dying` is given the reason, when no output can be replaced any more but by the caller.
-  Supervisor(const Progress& progress, std::function<void(const Message&)> before_dying);
+  Supervisor(const Progress& progress, LastWords& last_words);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   Supervisor(Supervisor&&) = delete;
@@ -26,10 +25,10 @@ class Supervisor {
   void watch();
   void show_progress();
   void erase_progress();
-  void die_of(int signal);
+  [[noreturn]] void die_of(int signal);
 
   const Progress* progress_;
-  std::function<void(const Message&)> before_dying_;
+  LastWords* last_words_;
   sigset_t handled_{};
   Descriptor signals_;
   Descriptor stop_;

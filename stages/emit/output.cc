@@ -1,13 +1,15 @@
 #include "stages/emit/output.h"
 
+#include <array>
 #include <cerrno>
 #include <filesystem>
 #include <mutex>
 #include <random>
-#include <set>
 #include <tuple>
 
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/xattr.h>
 
 #include "formats/common/error.h"
 #include "formats/common/text.h"
@@ -19,23 +21,15 @@ namespace fs = std::filesystem;
 
 constexpr mode_t new_file_mode = 0666;  // before the umask
 
-// What a signal must know of all the process's outputs.
+// What the end of the process must know of its outputs, which are written one at a time.
 struct Registry {
   std::recursive_mutex mutex;
-  std::set<std::string> temporaries;
-  bool has_replaced = false;
+  const char* temporary = nullptr;
 };
 
 Registry& registry() {
   static Registry all;
   return all;
-}
-
-std::optional<struct stat> status_of(const std::string& path) {
-  struct stat status{};
-  const int result =
-      path == standard_stream ? ::fstat(STDOUT_FILENO, &status) : ::stat(path.c_str(), &status);
-  return result == 0 ? std::optional(status) : std::nullopt;
 }
 
 // Follows links, also to a file that does not exist yet.
@@ -61,112 +55,202 @@ std::optional<int> inherited_descriptor(const std::string& path) {
   return std::nullopt;
 }
 
-fs::path directory_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+using DescriptorPath = std::array<char, 32>;
 
-std::string temporary_name_beside(const fs::path& target) {
-  std::random_device random;
-  return directory_of(target) / fmt::format(".profuse-{:08x}{:08x}", random(), random());
+DescriptorPath path_of_descriptor(int number) noexcept {
+  DescriptorPath path{};
+  char* const end = path.data() + std::string_view("/proc/self/fd/").copy(path.data(), path.size());
+  std::to_chars(end, &path.back(), number);
+  return path;
 }
-
-std::string path_of_descriptor(int number) { return fmt::format("/proc/self/fd/{}", number); }
 
 // A file with no name, which not even SIGKILL can leave behind. Not every system can make one and name it
 // later.
-Descriptor open_nameless([[maybe_unused]] const fs::path& directory) {
+Descriptor open_nameless([[maybe_unused]] const char* directory) noexcept {
 #ifdef O_TMPFILE
-  Descriptor file(::open(directory.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode));
-  if (file.is_open() && ::access(path_of_descriptor(file.number()).c_str(), F_OK) == 0) return file;
+  Descriptor file(::open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode));
+  if (file.is_open() && ::access(path_of_descriptor(file.number()).data(), F_OK) == 0) return file;
 #endif
   return Descriptor();
 }
 
-}  // namespace
-
-Output::Output(std::string path) : path_(std::move(path)) {
-  if (const std::optional<int> number = inherited_descriptor(path_)) {
-    file_ = Descriptor(::dup(*number));
-  } else if (const std::optional<struct stat> status = status_of(path_); !status) {
-    if (errno == ENOENT) open_replacement(std::nullopt);
-  } else if (S_ISREG(status->st_mode)) {
-    open_replacement(status->st_mode);
-  } else {
-    file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
-  }
-  if (!file_.is_open()) fail();
+// The directory is read-only or sticky, or the file is a mount point.
+bool forbids_replacing(int code) {
+  return code == EACCES || code == EPERM || code == EROFS || code == EBUSY || code == EXDEV;
 }
 
-Output::~Output() {
-  if (temporary_.empty()) return;
-  const std::scoped_lock lock(registry().mutex);
-  ::unlink(temporary_.c_str());
-  registry().temporaries.erase(temporary_);
-}
-
-void Output::add_identity(const std::string& path, std::vector<FileIdentity>& identities) {
-  if (const std::optional<struct stat> status = status_of(path)) identities.emplace_back(*status);
-}
-
-void Output::check_writable(const std::string& path) {
-  const std::optional<struct stat> status = status_of(path);
-  if (!status || !S_ISFIFO(status->st_mode)) std::ignore = Output(path).is_terminal();
-}
-
-void Output::abandon_all(const std::function<void()>& explain, const std::function<void()>& die) {
-  const std::scoped_lock lock(registry().mutex);
-  if (registry().has_replaced) return;
-  explain();
-  for (const std::string& path : registry().temporaries) ::unlink(path.c_str());
-  die();
-}
-
-bool Output::is_terminal() const { return ::isatty(file_.number()) != 0; }
-
-void Output::open_replacement(std::optional<mode_t> old_mode) {
-  target_ = follow_links(path_);
-  file_ = open_nameless(directory_of(target_));
-  if (!file_.is_open()) {
-    const std::scoped_lock lock(registry().mutex);
-    const std::string name = temporary_name_beside(target_);
-    file_ = Descriptor(::open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, new_file_mode));
-    if (!file_.is_open()) fail();
-    registry().temporaries.insert(temporary_ = name);
-  }
-  if (old_mode) ::fchmod(file_.number(), *old_mode & ACCESSPERMS);
-}
-
-void Output::commit(const Pieces& pieces) {
+bool write_pieces(int file, const Pieces& pieces, bool will_sync) noexcept {
   constexpr size_t stretch = size_t{1} << 20U;
   size_t unsent = 0;
-  for (std::string_view piece : pieces) {
+  for (const std::string& piece : pieces) {
     // The disk starts on what has been written, which leaves less for the sync to wait for.
-    if (!target_.empty() && unsent >= stretch) {
-      ::sync_file_range(file_.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (will_sync && unsent >= stretch) {
+      ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
       unsent = 0;
     }
     unsent += piece.size();
-    if (!write_all(file_.number(), piece)) fail();
+    if (!write_all(file, piece)) return false;
   }
-  if (!target_.empty()) replace_target();
+  return true;
 }
 
-void Output::replace_target() {
-  if (::fsync(file_.number()) != 0) fail();
+void copy_permissions(const char* from, mode_t mode, int to) noexcept {
+  constexpr const char* acl = "system.posix_acl_access";
+  std::array<char, 4096> entries{};
+  if (const ssize_t size = ::getxattr(from, acl, entries.data(), entries.size()); size > 0)
+    ::fsetxattr(to, acl, entries.data(), static_cast<size_t>(size), 0);
+  ::fchmod(to, mode & ACCESSPERMS);
+}
+
+// A directory that may not be read cannot be synced, and some file systems sync none.
+bool sync_directory(const char* path) noexcept {
+  const Descriptor directory(::open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return !directory.is_open() || ::fsync(directory.number()) == 0 || (errno != EIO && errno != ENOSPC);
+}
+
+}  // namespace
+
+std::optional<struct stat> status_of_output(const std::string& path) {
+  struct stat status{};
+  const int result =
+      path == standard_stream ? ::fstat(STDOUT_FILENO, &status) : ::stat(path.c_str(), &status);
+  return result == 0 ? std::optional(status) : std::nullopt;
+}
+
+bool is_inherited(const std::string& path) { return inherited_descriptor(path).has_value(); }
+
+Output::Output(std::string path, Fifo fifo) : path_(std::move(path)), fifo_(fifo) {
+  if (const std::optional<int> number = inherited_descriptor(path_)) {
+    stream_ = Descriptor(::fcntl(*number, F_DUPFD_CLOEXEC, 0));
+  } else if (const std::optional<struct stat> status = status_of_output(path_);
+             status ? S_ISREG(status->st_mode) : errno == ENOENT) {
+    probe_file(status.has_value());
+    return;
+  } else if (status && S_ISFIFO(status->st_mode) && fifo != Fifo::open_now) {
+    if (::faccessat(AT_FDCWD, path_.c_str(), W_OK, AT_EACCESS) == 0) return;
+  } else if (status) {
+    stream_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  }
+  if (!stream_.is_open()) fail();
+}
+
+void Output::probe_file(bool exists) {
+  const fs::path target = follow_links(path_);
+  target_ = target;
+  directory_ = target.has_parent_path() ? target.parent_path() : ".";
+  std::random_device random;
+  temporary_ = fmt::format("{}/.profuse-{:08x}{:08x}", directory_, random(), random());
+  const bool is_writable = exists && ::faccessat(AT_FDCWD, target_.c_str(), W_OK, AT_EACCESS) == 0;
+  if (exists && !is_writable && errno == EROFS) fail();
+  if (open_temporary().is_open()) {
+    remove_temporary();
+    return;
+  }
+  if (!forbids_replacing(errno)) fail();
+  if (!is_writable) fail(fmt::format("no file can be made in the directory {}: ", directory_));
+  is_in_place_ = true;
+}
+
+void Output::abandon_all() noexcept {
+  registry().mutex.lock();
+  if (registry().temporary != nullptr) ::unlink(registry().temporary);
+}
+
+bool Output::is_terminal() const { return ::isatty(stream_.number()) != 0; }
+
+Descriptor Output::open_temporary() noexcept {
+  if (Descriptor file = open_nameless(directory_.c_str()); file.is_open()) return file;
   const std::scoped_lock lock(registry().mutex);
-  if (temporary_.empty()) {
-    const std::string name = temporary_name_beside(target_);
-    const std::string nameless = path_of_descriptor(file_.number());
-    if (::linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
-    temporary_ = name;
-  }
-  if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  registry().temporaries.erase(std::exchange(temporary_, ""));
-  registry().has_replaced = true;
+  Descriptor file(::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, new_file_mode));
+  has_temporary_ = file.is_open();
+  if (has_temporary_) registry().temporary = temporary_.c_str();
+  return file;
 }
 
-void Output::fail() const {
+void Output::remove_temporary() noexcept {
+  if (!std::exchange(has_temporary_, false)) return;
+  const int code = errno;
+  const std::scoped_lock lock(registry().mutex);
+  ::unlink(temporary_.c_str());
+  registry().temporary = nullptr;
+  errno = code;
+}
+
+void Output::commit(const Pieces& pieces, std::atomic<bool>* is_written) {
+  if (!try_commit(pieces, is_written)) fail();
+}
+
+bool Output::try_commit(const Pieces& pieces, std::atomic<bool>* is_written) noexcept {
+  std::atomic<bool> unwatched = false;
+  std::atomic<bool>& flag = is_written != nullptr ? *is_written : unwatched;
+  if (is_stream()) {
+    const int wait = fifo_ == Fifo::only_if_read ? O_NONBLOCK : 0;
+    if (!stream_.is_open()) stream_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC | wait));
+    return flag = stream_.is_open() && write_pieces(stream_.number(), pieces, false);
+  }
+  if (!is_in_place_) {
+    const bool is_replaced = replace(pieces, flag);
+    remove_temporary();
+    if (is_replaced) return sync_directory(directory_.c_str());
+    const int code = errno;
+    is_in_place_ = forbids_replacing(code) && ::access(target_.c_str(), F_OK) == 0;
+    errno = code;
+  }
+  return is_in_place_ && overwrite(pieces, flag);
+}
+
+bool Output::replace(const Pieces& pieces, std::atomic<bool>& is_written) noexcept {
+  const Descriptor file = open_temporary();
+  if (!file.is_open()) return false;
+  struct stat old{};
+  const bool has_old = ::stat(target_.c_str(), &old) == 0;
+  if (has_old) copy_permissions(target_.c_str(), old.st_mode, file.number());
+  if (!write_pieces(file.number(), pieces, true) || ::fsync(file.number()) != 0) return false;
+  const std::scoped_lock lock(registry().mutex);
+  return is_written = rename_into_place(file.number(), has_old ? &old : nullptr);
+}
+
+bool Output::rename_into_place(int file, const struct stat* old) noexcept {
+  if (!has_temporary_ && ::linkat(AT_FDCWD, path_of_descriptor(file).data(), AT_FDCWD, temporary_.c_str(),
+                                  AT_SYMLINK_FOLLOW) != 0) {
+    return false;
+  }
+  has_temporary_ = true;
+  // Only root may give a file away, but any member of a group may give it that.
+  if (old != nullptr && ::fchown(file, old->st_uid, old->st_gid) != 0)
+    std::ignore = ::fchown(file, static_cast<uid_t>(-1), old->st_gid);
+  if (::rename(temporary_.c_str(), target_.c_str()) != 0) {
+    remove_temporary();
+    return false;
+  }
+  has_temporary_ = false;
+  registry().temporary = nullptr;
+  return true;
+}
+
+// The room is secured before the first old byte is lost, and a signal waits for the end.
+bool Output::overwrite(const Pieces& pieces, std::atomic<bool>& is_written) noexcept {
+  const u64 size = total_size(pieces);
+  if (rlimit limit{}; ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+    errno = EFBIG;
+    return false;
+  }
+  const Descriptor file(::open(target_.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!file.is_open()) return false;
+  if (size > 0 && ::fallocate(file.number(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size)) != 0 &&
+      errno != EOPNOTSUPP) {
+    return false;
+  }
+  const std::scoped_lock lock(registry().mutex);
+  return is_written = write_pieces(file.number(), pieces, true) &&
+                      ::ftruncate(file.number(), static_cast<off_t>(size)) == 0 &&
+                      ::fsync(file.number()) == 0;
+}
+
+void Output::fail(std::string_view context) const {
   const std::string reason = describe_errno(errno);
-  throw Error(diag::cannot_write_output, "{}: cannot write the output: {}",
-              path_ == standard_stream ? "standard output" : path_, reason);
+  throw Error(diag::cannot_write_output, "{}: cannot write the output: {}{}",
+              path_ == standard_stream ? "standard output" : path_, context, reason);
 }
 
 }  // namespace profuse

@@ -1,8 +1,9 @@
 // Where the result goes. A file appears whole or not at all, and a failed run leaves the old one as it was.
 #pragma once
 
-#include <functional>
+#include <atomic>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "formats/common/writer.h"
@@ -10,39 +11,52 @@
 
 namespace profuse {
 
+// Of what an output's path names now, if anything.
+std::optional<struct stat> status_of_output(const std::string& path);
+
+// Whether the path names a descriptor that the caller holds, as - and /dev/stdout do.
+bool is_inherited(const std::string& path);
+
 class Output {
  public:
-  // Opens the destination at once, so that one that cannot be written is found before the merge. A symbolic
-  // link is followed; standard output, a pipe or a device is written in place.
-  explicit Output(std::string path);
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-  Output(Output&&) = delete;
-  Output& operator=(Output&&) = delete;
-  ~Output();
+  // Opening a named pipe waits for its reader, who sees an end when it is closed.
+  enum class Fifo : u8 { open_now, open_at_commit, only_if_read };
 
-  // Adds that of the file that `path` names now, if there is one.
-  static void add_identity(const std::string& path, std::vector<FileIdentity>& identities);
-  // Throws the Error that opening it would, but leaves a pipe alone, whose reader would see an end.
-  static void check_writable(const std::string& path);
-  // For a signal. Does nothing if a file has been replaced already, for then the job is all but done.
-  // Otherwise no other thread can replace one any more: `explain` runs, the temporary files go, and `die`
-  // must not return.
-  static void abandon_all(const std::function<void()>& explain, const std::function<void()>& die);
+  // Throws an Error if the destination cannot be written, so that this is found before the merge. A symbolic
+  // link is followed; standard output, a pipe or a device is written as a stream.
+  explicit Output(std::string path, Fifo fifo = Fifo::open_now);
+
+  // For the end of the process: removes the temporary file, and lets no other thread replace an output from
+  // now on. Does not allocate.
+  static void abandon_all() noexcept;
 
   [[nodiscard]] bool is_terminal() const;
+  [[nodiscard]] bool is_stream() const { return target_.empty(); }
+  // Whether the file could not be replaced, and was overwritten.
+  [[nodiscard]] bool is_in_place() const { return is_in_place_; }
 
-  void commit(const Pieces& pieces);
+  // `is_written` is set in one step with the file's replacement, as far as abandon_all can tell.
+  void commit(const Pieces& pieces, std::atomic<bool>* is_written = nullptr);
+  // The same, but it does not allocate, and sets errno on failure.
+  bool try_commit(const Pieces& pieces, std::atomic<bool>* is_written = nullptr) noexcept;
 
  private:
-  void open_replacement(std::optional<mode_t> old_mode);
-  void replace_target();
-  [[noreturn]] void fail() const;
+  void probe_file(bool exists);
+  Descriptor open_temporary() noexcept;
+  void remove_temporary() noexcept;
+  bool replace(const Pieces& pieces, std::atomic<bool>& is_written) noexcept;
+  bool rename_into_place(int file, const struct stat* old) noexcept;
+  bool overwrite(const Pieces& pieces, std::atomic<bool>& is_written) noexcept;
+  [[noreturn]] void fail(std::string_view context = "") const;
 
   std::string path_;
-  std::string target_;     // the file to replace, links resolved; empty when writing in place
-  std::string temporary_;  // the new file's name, while it has one of its own
-  Descriptor file_;
+  Fifo fifo_;
+  Descriptor stream_;
+  std::string target_;  // the file to replace, links resolved
+  std::string directory_;
+  std::string temporary_;  // the new file's name, for when it needs one
+  bool has_temporary_ = false;
+  bool is_in_place_ = false;
 };
 
 }  // namespace profuse

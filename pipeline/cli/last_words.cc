@@ -1,0 +1,85 @@
+#include "pipeline/cli/last_words.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "pipeline/cli/report_json.h"
+
+namespace profuse::diag {
+constexpr Diagnostic interrupted{"interrupted"};
+constexpr Diagnostic interrupted_after_output{"interrupted-after-output"};
+constexpr Diagnostic resources_exhausted{"resources-exhausted",
+                                         "if threads or memory are limited here, use fewer threads"};
+}  // namespace profuse::diag
+
+namespace profuse::cli {
+namespace {
+
+constexpr std::array<const char*, ending_signals.size()> signal_names = {"SIGINT", "SIGTERM", "SIGHUP"};
+constexpr std::string_view error_prefix = "profuse: error: ";
+
+std::atomic<LastWords*> current = nullptr;
+
+// It stays valid, since the exception is never let go.
+const char* describe_uncaught() noexcept {
+  try {
+    throw;
+  } catch (const std::bad_alloc&) {
+    return "out of memory";
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "an unknown exception";
+  }
+}
+
+}  // namespace
+
+LastWords::LastWords(const Progress& progress, const std::string& report) : progress_(&progress) {
+  if (!report.empty()) report_.emplace(report, Output::Fifo::only_if_read);
+  for (size_t i = 0; i < signal_names.size(); ++i) {
+    before_output_.at(i) = prepare(
+        Message(diag::interrupted, "interrupted by {}; no output file was written", signal_names.at(i)));
+    after_output_.at(i) =
+        prepare(Message(diag::interrupted_after_output,
+                        "interrupted by {}, after the whole output was written", signal_names.at(i)));
+  }
+  exhausted_ = prepare(Message(diag::resources_exhausted, "the system refused a thread or memory"));
+  current = this;
+}
+
+LastWords::~LastWords() { current = nullptr; }
+
+LastWords::Ending LastWords::prepare(const Message& reason) const {
+  Ending ending{fmt::format("{}{}\n", error_prefix, reason.cause), {}};
+  if (!report_) return ending;
+  Report failed;
+  failed.findings.push_back({Severity::error, 1, {{no_input, reason}}});
+  ending.report = {report_as_json(failed)};
+  return ending;
+}
+
+void LastWords::write_report(const Ending& ending) noexcept {
+  if (report_ && !(is_handed_over_ && report_->is_stream())) report_->try_commit(ending.report);
+}
+
+void LastWords::say_for_signal(int signal) noexcept {
+  Output::abandon_all();
+  const auto which = static_cast<size_t>(std::ranges::find(ending_signals, signal) - ending_signals.begin());
+  const Ending& ending = (progress_->has_output ? after_output_ : before_output_)[which];
+  write_all(STDERR_FILENO, ending.line);
+  write_report(ending);
+}
+
+void LastWords::give_up() noexcept {
+  if (!std::current_exception()) std::abort();
+  Output::abandon_all();
+  for (const std::string_view part : std::initializer_list<std::string_view>{
+           error_prefix, describe_uncaught(), "\nprofuse: hint: ", diag::resources_exhausted.hint, "\n"}) {
+    write_all(STDERR_FILENO, part);
+  }
+  if (LastWords* words = current) words->write_report(words->exhausted_);
+  std::_Exit(EXIT_FAILURE);
+}
+
+}  // namespace profuse::cli
