@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pipeline/guard.h"
 #include "pipeline/verdict.h"
 #include "stages/decode/foreign.h"
 #include "stages/emit/compress.h"
@@ -19,6 +20,9 @@ constexpr Diagnostic unknown_loss{"unknown-loss",
 constexpr Diagnostic written_in_place{
     "written-in-place",
     "a crash meanwhile would have spoilt it; an output in a writable directory is replaced in one step"};
+constexpr Diagnostic bad_rolling_input{
+    "bad-rolling-input",
+    "skipping it would lose what earlier merges gathered; move it aside to start afresh"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -53,12 +57,7 @@ void Job::list_inputs() {
   if (options_->inputs.empty() && !may_be_empty) {
     throw Error(diag::no_inputs, "no input files specified");
   }
-  std::vector<FileIdentity> outputs;
-  for (const std::string& path : options_->side_outputs) {
-    if (const auto status = status_of_output(path)) outputs.emplace_back(*status);
-  }
-  if (const auto status = status_of_output(options_->output)) outputs.emplace_back(*status);
-  Listing listing = list_files(options_->inputs, options_->selection, outputs, *findings_);
+  Listing listing = list_guarded(*options_, *findings_);
   Tally& tally = report_->tally;
   tally.ledger.excluded = listing.excluded;
   tally.ledger.skipped = std::move(listing.special_files);
@@ -93,6 +92,11 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
       ((tolerance.most_percent || tolerance.most_files) && lane.loader.was_partial())) {
     reason.is_fatal = true;
     reason.diagnostic = diag::unknown_loss;
+  }
+  if (is_bad && !reason.is_fatal && report_->inputs.files[file_of(file.input)].is_output &&
+      tolerance.skips()) {
+    reason.is_fatal = true;
+    reason.diagnostic = diag::bad_rolling_input;
   }
   const bool is_excused = !is_bad || options_->tolerance.skips();
   // A file whose header clashes with the others' often has bad records too, and the clash explains them.

@@ -60,8 +60,8 @@ struct MergeOptions {
   Tolerance tolerance;
 
   std::string output{standard_stream};
-  std::vector<std::string>
-      side_outputs;  // which, like the output, are no inputs where a directory holds them
+  std::vector<std::string> side_files;  // reports and lists, which are no inputs where a directory holds them
+  bool reads_output_in_directory = false;  // as llvm-profdata and merge-fdata do
   Product product = Product::profile;
   bool writes_output = true;
   bool wants_timeline = false;

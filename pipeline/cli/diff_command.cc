@@ -102,6 +102,7 @@ int diff_command(const Invocation& invocation) {
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 2) throw Error(diag::usage, "diff takes two files, but {} are named", named->size());
+  guard_output(request, *named, invocation.response_files);
 
   const std::optional<Inspected> before = inspect(named->front(), request.options);
   const std::optional<Inspected> after = inspect(named->back(), request.options);

@@ -6,6 +6,7 @@
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/instr_options.h"
 #include "pipeline/graph.h"
+#include "pipeline/guard.h"
 
 namespace profuse::cli {
 
@@ -31,6 +32,17 @@ void declare_inspection_options(OptionTable& table, InspectRequest& request) {
              "the records of -fcs-profile-generate, and not the others");
   declare_binary_options(table, options);
   declare_resources(table, options);
+}
+
+void guard_output(const InspectRequest& request, const Arguments& named,
+                  const std::vector<std::string>& response_files) {
+  std::vector<Input> inputs;
+  for (const std::string& path : named) inputs.push_back({path});
+  Guard guard;
+  guard.add_output(request.output, Guard::Role::listing);
+  guard.add_inputs(inputs, request.options.binaries);
+  guard.add_other_reads(response_files);
+  guard.check();
 }
 
 std::optional<Inspected> inspect(const std::string& path, MergeOptions options) {

@@ -35,6 +35,10 @@ struct InspectRequest {
 // The options of both, in groups of their own.
 void declare_inspection_options(OptionTable& table, InspectRequest& request);
 
+// Throws an Error if the output would destroy anything that the command reads.
+void guard_output(const InspectRequest& request, const Arguments& named,
+                  const std::vector<std::string>& response_files);
+
 // Reads a file through the graph. Gives nothing if that fails, when the reasons have been printed.
 std::optional<Inspected> inspect(const std::string& path, MergeOptions options);
 

@@ -8,7 +8,7 @@
 #include "pipeline/cli/instr_options.h"
 #include "pipeline/cli/run.h"
 #include "pipeline/cli/sample_options.h"
-#include "stages/emit/output.h"
+#include "pipeline/guard.h"
 
 namespace profuse::diag {
 constexpr Diagnostic repeated_standard_input{"repeated-standard-input"};
@@ -182,25 +182,30 @@ OptionTable describe(Request& request) {
   return table;
 }
 
-// Reads the files that the options name.
-void prepare(const Arguments& named, Request& request) {
+// All that the command line itself names, so that it is guarded before anything can fail.
+void gather_named_files(const Arguments& named, Request& request) {
   std::vector<Input>& inputs = request.options.inputs;
   std::vector<std::string>& dependencies = request.side.dependencies;
   for (const std::string& path : named) inputs.push_back({path});
   inputs.insert(inputs.end(), request.weighted.begin(), request.weighted.end());
+  dependencies.insert(dependencies.end(), request.lists.begin(), request.lists.end());
+  for (const std::string& path : {request.remapping_file, request.symbol_list}) {
+    if (!path.empty()) dependencies.push_back(path);
+  }
+}
+
+// Reads the files that the options name.
+void prepare(Request& request) {
+  std::vector<Input>& inputs = request.options.inputs;
+  const std::vector<std::string>& dependencies = request.side.dependencies;
   for (const std::string& list : request.lists) {
     const std::vector<Input> listed = read_input_list(list);
     inputs.insert(inputs.end(), listed.begin(), listed.end());
-    dependencies.push_back(list);
   }
-  if (!request.remapping_file.empty()) {
-    request.options.remapping = read_remapping(request.remapping_file);
-    dependencies.push_back(request.remapping_file);
-  }
+  if (!request.remapping_file.empty()) request.options.remapping = read_remapping(request.remapping_file);
   if (!request.symbol_list.empty()) {
     for_each_listed(request.symbol_list,
                     [&](std::string_view name) { request.options.sample.extra_symbols.emplace_back(name); });
-    dependencies.push_back(request.symbol_list);
   }
   const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
                        std::ranges::count(dependencies, standard_stream);
@@ -211,15 +216,14 @@ void prepare(const Arguments& named, Request& request) {
   }
 }
 
-void print_input_list(const Request& request) {
-  const MergeOptions& options = request.options;
-  std::vector<FileIdentity> outputs;
-  for (const std::string& path :
-       {options.output, request.side.report, request.side.trace, request.side.depfile})
-    if (const auto status = status_of_output(path)) outputs.emplace_back(*status);
+void print_input_list(Request& request) {
+  const SideFiles& side = request.side;
+  MergeOptions& options = request.options;
+  options.side_files = side.dependencies;
+  options.side_files.insert(options.side_files.end(), {side.report, side.trace, side.depfile});
   Findings unheard;
   std::string lines;
-  for (const Input& input : list_files(options.inputs, options.selection, outputs, unheard).files)
+  for (const Input& input : list_guarded(options, unheard).files)
     lines += fmt::format("{},{}\n", input.weight, input.path);
   print_output(lines);
 }
@@ -241,12 +245,13 @@ int merge_command(const Invocation& invocation) {
         options.instr.llvm_release.value_or(first_with_our_extbinary) < first_with_our_extbinary;
     options.sample.encoding = is_old ? sample::Encoding::raw_binary : sample::Encoding::extbinary;
   }
+  gather_named_files(*named, request);
   if (request.wants_input_list) {
-    prepare(*named, request);
+    prepare(request);
     print_input_list(request);
     return EXIT_SUCCESS;
   }
-  return exit_status(run_job(request.options, request.side, [&] { prepare(*named, request); }));
+  return exit_status(run_job(request.options, request.side, [&] { prepare(request); }));
 }
 
 }  // namespace profuse::cli

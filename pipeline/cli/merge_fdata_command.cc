@@ -59,6 +59,7 @@ int merge_fdata_command(const Invocation& invocation) {
   options.bolt.bolted_header_first = true;
   options.bolt.joins_events = true;
   options.drops_cut_fdata_line = true;
+  options.reads_output_in_directory = true;
 
   OptionTable table;
   table.group("Options");
@@ -71,7 +72,7 @@ int merge_fdata_command(const Invocation& invocation) {
   if (!named) return EXIT_SUCCESS;
   for (const std::string& argument : *named) add_inputs(argument, options.inputs);
 
-  const Report report = run_job(options);
+  const Report report = run_job(options, invocation.response_files);
   if (!report.succeeded) return EXIT_FAILURE;
   print_status(report, options.bolt.ranking);
   return EXIT_SUCCESS;

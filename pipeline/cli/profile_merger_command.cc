@@ -56,7 +56,7 @@ int profile_merger_command(const Invocation& invocation) {
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage);
   if (!named) return EXIT_SUCCESS;
   for (const std::string& path : *named) options.inputs.push_back({path});
-  const Report report = run_job(options);
+  const Report report = run_job(options, invocation.response_files);
   print_output(report.output.listing);
   return exit_status(report);
 }

@@ -1,8 +1,5 @@
 #include "pipeline/cli/run.h"
 
-#include <filesystem>
-#include <set>
-
 #include <fcntl.h>
 
 #include "pipeline/cli/console.h"
@@ -10,55 +7,63 @@
 #include "pipeline/cli/report_json.h"
 #include "pipeline/cli/supervisor.h"
 #include "pipeline/graph.h"
+#include "pipeline/guard.h"
 #include "stages/emit/output.h"
 
 namespace profuse::diag {
-constexpr Diagnostic outputs_collide{"outputs-collide"};
-constexpr Diagnostic output_is_input{"output-is-input"};
+
 constexpr Diagnostic depfile_without_output{"depfile-without-output", "name one with -o"};
 }  // namespace profuse::diag
 
 namespace profuse::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
 void add_finding(Report& report, Severity severity, Message message) {
   report.findings.push_back({severity, 1, {{no_input, std::move(message)}}});
   if (severity == Severity::error) report.succeeded = false;
 }
 
-// Each output needs a place of its own, whatever links lead there.
-void check_outputs_differ(const MergeOptions& options, const SideFiles& side) {
-  std::set<fs::path> taken;
-  for (const std::string& path :
-       {options.writes_output ? options.output : "", side.report, side.trace, side.depfile}) {
-    std::error_code ignored;
-    if (path.empty() || path == "/dev/null") continue;
-    fs::path place = fs::absolute(path);
-    if (fs::is_symlink(place, ignored)) place = place.parent_path() / fs::read_symlink(place, ignored);
-    if (taken.insert(fs::weakly_canonical(place, ignored)).second || ignored) continue;
-    throw Error(diag::outputs_collide, "{}: two outputs cannot go to one place",
-                path == standard_stream ? "standard output" : path);
+template <class Step>
+void attempt(Report& report, const Step& step) {
+  try {
+    step();
+  } catch (...) {
+    add_finding(report, Severity::error, message_of_current_exception());
   }
 }
 
-// Finds before the merge that a side file cannot be written, or is an input, and then empties its path.
-void check_side_file(std::string& path, MergeOptions& options) {
+Guard guard_outputs(const MergeOptions& options, const SideFiles& side) {
+  Guard guard;
+  // A dry run leaves standard output to the report.
+  if (options.writes_output || !is_inherited(options.output))
+    guard.add_output(options.output, Guard::Role::result);
+  for (const std::string& path : {side.report, side.trace, side.depfile})
+    guard.add_output(path, Guard::Role::side_file);
+  guard.add_other_reads(side.dependencies);
+  return guard;
+}
+
+// Fails the job if an output would destroy an input, and sees to it that no such side file is written.
+void apply(Guard& guard, std::span<const Input> inputs, const MergeOptions& options, SideFiles& side,
+           Report& report) {
+  guard.add_inputs(inputs, options.binaries);
+  for (std::string* path : {&side.report, &side.trace, &side.depfile}) {
+    if (!guard.allows(*path)) path->clear();
+  }
+  attempt(report, [&] { guard.check(); });
+}
+
+// Finds before the merge that a side file cannot be written, and then empties its path.
+void probe_side_file(std::string& path, MergeOptions& options) {
   if (path.empty()) return;
   const std::string wanted = std::exchange(path, "");
   std::ignore = Output(wanted, Output::Fifo::open_at_commit);
-  std::error_code ignored;
-  const auto is_the_same = [&](const Input& input) { return fs::equivalent(input.path, wanted, ignored); };
-  if (fs::is_regular_file(wanted, ignored) && std::ranges::any_of(options.inputs, is_the_same)) {
-    throw Error(diag::output_is_input, "{}: this is an input, and would be overwritten", wanted);
-  }
-  options.side_outputs.push_back(path = wanted);
+  options.side_files.push_back(path = wanted);
 }
 
-void check_side_files(MergeOptions& options, SideFiles& side) {
-  for (std::string* path : {&side.report, &side.trace, &side.depfile}) check_side_file(*path, options);
-  options.side_outputs.insert(options.side_outputs.end(), side.dependencies.begin(), side.dependencies.end());
+void probe_side_files(MergeOptions& options, SideFiles& side) {
+  for (std::string* path : {&side.report, &side.trace, &side.depfile}) probe_side_file(*path, options);
+  options.side_files.insert(options.side_files.end(), side.dependencies.begin(), side.dependencies.end());
   options.wants_timeline = !side.trace.empty();
   if (side.depfile.empty()) return;
   if (options.output == standard_stream)
@@ -78,15 +83,6 @@ void write_depfile(const MergeOptions& options, const SideFiles& side, Report& r
   for (Message& warning : warnings) add_finding(report, Severity::warning, std::move(warning));
 }
 
-template <class Step>
-void attempt(Report& report, const Step& step) {
-  try {
-    step();
-  } catch (...) {
-    add_finding(report, Severity::error, message_of_current_exception());
-  }
-}
-
 void write_side_files(const MergeOptions& options, const SideFiles& side, Report& report,
                       LastWords& last_words) {
   const bool has_depfile = !side.depfile.empty() && report.succeeded && options.writes_output;
@@ -101,17 +97,22 @@ void write_side_files(const MergeOptions& options, const SideFiles& side, Report
 }  // namespace
 
 Report run_job(MergeOptions& options, SideFiles& side, const std::function<void()>& prepare) {
-  check_outputs_differ(options, side);
+  Guard guard = guard_outputs(options, side);
   Report report;
+  const auto has_failed = [&] { return !report.findings.empty(); };
+  apply(guard, options.inputs, options, side, report);
+  if (!has_failed()) attempt(report, [&] { probe_side_files(options, side); });
   {
     Progress progress;
-    LastWords last_words(progress, side.report);
+    LastWords last_words(progress, has_failed() ? "" : side.report);
     const Supervisor supervisor(progress, last_words);
-    attempt(report, [&] {
-      if (prepare) prepare();
-      check_side_files(options, side);
-      report = run_merge(options, make_mergers, &progress);
-    });
+    if (!has_failed() && prepare) {
+      const size_t named = options.inputs.size();
+      attempt(report, prepare);
+      // Even if it failed, the lists may have named a side file by then.
+      apply(guard, std::span(options.inputs).subspan(named), options, side, report);
+    }
+    if (!has_failed()) attempt(report, [&] { report = run_merge(options, make_mergers, &progress); });
     write_side_files(options, side, report, last_words);
   }
   print_findings(report, side.wants_statistics);

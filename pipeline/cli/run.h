@@ -10,19 +10,20 @@ namespace profuse::cli {
 
 // Paths are empty for what is not wanted.
 struct SideFiles {
-  std::string report;
-  std::string trace;
-  std::string depfile;
-  std::vector<std::string> dependencies;  // besides the inputs
+  std::string report{};
+  std::string trace{};
+  std::string depfile{};
+  std::vector<std::string> dependencies{};  // all that is read besides the inputs and the binaries
   bool wants_statistics = false;
 };
 
-// `prepare` finishes the options. If it throws, the job has failed, and the report says why.
+// `prepare` finishes the options by reading the dependencies. If it throws, the job has failed, and the
+// report says why.
 Report run_job(MergeOptions& options, SideFiles& side, const std::function<void()>& prepare);
 
-inline Report run_job(MergeOptions& options) {
-  SideFiles none;
-  return run_job(options, none, {});
+inline Report run_job(MergeOptions& options, const std::vector<std::string>& response_files) {
+  SideFiles side{.dependencies = response_files};
+  return run_job(options, side, {});
 }
 
 inline int exit_status(const Report& report) { return report.succeeded ? 0 : 1; }

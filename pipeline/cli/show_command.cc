@@ -113,6 +113,7 @@ int show_command(const Invocation& invocation) {
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 1) throw Error(diag::usage, "show takes one file, but {} are named", named->size());
+  guard_output(request, *named, invocation.response_files);
 
   const std::optional<Inspected> file = inspect(named->front(), request.options);
   if (!file) return EXIT_FAILURE;

@@ -1,3 +1,5 @@
+#include "pipeline/families/all.h"
+
 #include "pipeline/families/bolt_yaml.h"
 #include "pipeline/families/fdata.h"
 #include "pipeline/families/instr.h"
@@ -5,14 +7,25 @@
 #include "pipeline/family.h"
 
 namespace profuse {
+namespace {
 
-Mergers make_mergers(const FamilyContext& context, size_t lanes) {
-  Mergers mergers;
-  mergers.push_back(std::make_unique<MergerOf<InstrFamily>>(context, lanes));
-  mergers.push_back(std::make_unique<MergerOf<SampleFamily>>(context, lanes));
-  mergers.push_back(std::make_unique<MergerOf<BoltYamlFamily>>(context, lanes));
-  mergers.push_back(std::make_unique<MergerOf<FdataFamily>>(context, lanes));
-  return mergers;
-}
+template <Family... Each>
+struct FamilyList {
+  static bool recognises(std::string_view bytes) { return (Each::recognises(bytes) || ...); }
+
+  static Mergers make(const FamilyContext& context, size_t lanes) {
+    Mergers mergers;
+    (mergers.push_back(std::make_unique<MergerOf<Each>>(context, lanes)), ...);
+    return mergers;
+  }
+};
+
+using Families = FamilyList<InstrFamily, SampleFamily, BoltYamlFamily, FdataFamily>;
+
+}  // namespace
+
+Mergers make_mergers(const FamilyContext& context, size_t lanes) { return Families::make(context, lanes); }
+
+bool is_recognised(std::string_view bytes) { return Families::recognises(bytes); }
 
 }  // namespace profuse

@@ -32,18 +32,6 @@ Registry& registry() {
   return all;
 }
 
-// Follows links, also to a file that does not exist yet.
-fs::path follow_links(fs::path path) {
-  constexpr int most_links = 40;
-  for (int links = 0; links < most_links; ++links) {
-    std::error_code not_a_link;
-    const fs::path next = fs::read_symlink(path, not_a_link);
-    if (not_a_link) break;
-    path = path.parent_path() / next;
-  }
-  return path;
-}
-
 // Paths such as /dev/stdout name a descriptor that the caller holds, whatever file lies behind it.
 std::optional<int> inherited_descriptor(const std::string& path) {
   if (path == standard_stream || path == "/dev/stdout") return STDOUT_FILENO;
@@ -115,6 +103,21 @@ std::optional<struct stat> status_of_output(const std::string& path) {
   const int result =
       path == standard_stream ? ::fstat(STDOUT_FILENO, &status) : ::stat(path.c_str(), &status);
   return result == 0 ? std::optional(status) : std::nullopt;
+}
+
+fs::path follow_links(fs::path path) {
+  constexpr int most_links = 40;
+  for (int links = 0; links < most_links; ++links) {
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
+bool is_same_descriptor(const std::string& a, const std::string& b) {
+  return inherited_descriptor(a) == inherited_descriptor(b);
 }
 
 bool is_inherited(const std::string& path) { return inherited_descriptor(path).has_value(); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,6 +17,10 @@ std::optional<struct stat> status_of_output(const std::string& path);
 
 // Whether the path names a descriptor that the caller holds, as - and /dev/stdout do.
 bool is_inherited(const std::string& path);
+bool is_same_descriptor(const std::string& a, const std::string& b);
+
+// Follows links, also to a file that does not exist yet.
+std::filesystem::path follow_links(std::filesystem::path path);
 
 class Output {
  public:

@@ -16,6 +16,8 @@ constexpr Diagnostic special_file{"special-file", "to read a pipe, name it as an
 constexpr Diagnostic invalid_weight{"invalid-weight"};
 constexpr Diagnostic unexamined_file{"unexamined-file",
                                      "if it is no archive of profiles, leave it out with --exclude"};
+constexpr Diagnostic output_outside_shard{
+    "output-outside-shard", "merge the old output in the last merge, or write the result elsewhere"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -40,19 +42,24 @@ bool any_matches(const std::vector<std::string>& globs, std::span<const std::str
 
 class DirectoryWalk {
  public:
-  DirectoryWalk(const Selection& selection, std::span<const FileIdentity> outputs, Findings& findings,
-                Listing& listing)
-      : selection_(&selection), outputs_(outputs), findings_(&findings), listing_(&listing) {}
+  DirectoryWalk(const Selection& selection, const OwnFiles& own, Findings& findings, Listing& listing)
+      : selection_(&selection), own_(&own), findings_(&findings), listing_(&listing) {}
 
   // A path that cannot be examined is listed all the same: reading it reports why.
-  void add_named(const Input& input) {
+  void add_named(Input input) {
     struct stat status{};
-    if (input.path != standard_stream && ::stat(input.path.c_str(), &status) == 0 &&
-        S_ISDIR(status.st_mode)) {
+    const bool is_stream = input.path == standard_stream;
+    const bool is_known =
+        (is_stream ? ::fstat(STDIN_FILENO, &status) : ::stat(input.path.c_str(), &status)) == 0;
+    input.is_output = is_known && S_ISREG(status.st_mode) && FileIdentity(status) == own_->output;
+    if (is_known && !is_stream && S_ISDIR(status.st_mode)) {
       root_size_ = (fs::path(input.path) / "").native().size();
       add_directory(input, FileIdentity(status));
     } else if (selection_->is_in_shard(input.path)) {
-      listing_->files.push_back(input);
+      listing_->files.push_back(std::move(input));
+    } else if (input.is_output) {
+      throw Error(diag::output_outside_shard,
+                  "{}: this input belongs to another shard, and would be overwritten", input.path);
     } else {
       ++listing_->in_other_shards;
     }
@@ -128,7 +135,7 @@ class DirectoryWalk {
       listing_->special_files.push_back(
           {input.path, reason.cause, 0, partial::SkipKind::special, std::string(reason.diagnostic.id)});
       findings_->warn(Error(reason).within(input.path).message());
-    } else if (status != nullptr && std::ranges::find(outputs_, FileIdentity(*status)) != outputs_.end()) {
+    } else if (status != nullptr && is_own(input, choice, FileIdentity(*status))) {
       ++listing_->own_files;
     } else {
       if (choice != Choice::take) unmatched_.push_back(listing_->files.size());
@@ -136,8 +143,16 @@ class DirectoryWalk {
     }
   }
 
+  bool is_own(Input& input, Choice choice, FileIdentity identity) {
+    if (identity != own_->output) return std::ranges::find(own_->others, identity) != own_->others.end();
+    input.is_output = true;
+    Loader loader;
+    listing_->holds_output |= choice == Choice::take || is_archive(input.path, loader);
+    return !own_->reads_output;
+  }
+
   const Selection* selection_;
-  std::span<const FileIdentity> outputs_;
+  const OwnFiles* own_;
   Findings* findings_;
   Listing* listing_;
   size_t root_size_ = 0;  // of the named directory's path, with its slash
@@ -187,10 +202,10 @@ bool Selection::is_in_shard(std::string_view path) const {
   return shards == 1 || md5_hash(fs::path(path).lexically_normal().native()) % shards == shard;
 }
 
-Listing list_files(std::span<const Input> named, const Selection& selection,
-                   std::span<const FileIdentity> outputs, Findings& findings) {
+Listing list_files(std::span<const Input> named, const Selection& selection, const OwnFiles& own,
+                   Findings& findings) {
   Listing listing;
-  DirectoryWalk walk(selection, outputs, findings, listing);
+  DirectoryWalk walk(selection, own, findings, listing);
   for (const Input& input : named) walk.add_named(input);
   walk.keep_only_archives();
   return listing;

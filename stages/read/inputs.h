@@ -21,7 +21,8 @@ struct Input {
 
   std::string path;
   u64 weight = 1;
-  size_t root_size = 0;  // of that directory's path, with its slash
+  size_t root_size = 0;    // of that directory's path, with its slash
+  bool is_output = false;  // of a rolling merge
 };
 
 // "WEIGHT,PATH"
@@ -50,6 +51,14 @@ struct Selection {
 // For a file that --include leaves out unless it is an archive, and that could not be read to find out.
 Message unexamined(const Error& error);
 
+// What a job writes, and its lists. They are no inputs where a directory holds them, but are where they are
+// named.
+struct OwnFiles {
+  std::optional<FileIdentity> output{};
+  std::vector<FileIdentity> others{};
+  bool reads_output = false;  // in a directory too
+};
+
 struct Listing {
   std::vector<Input> files;
   std::vector<std::string> directories;  // all that were walked
@@ -57,11 +66,11 @@ struct Listing {
   u64 excluded = 0;
   u64 in_other_shards = 0;
   u64 own_files = 0;
+  bool holds_output = false;  // a directory does, and no filter leaves it out
 };
 
-// Replaces each directory with the files below it, in name order and following links. The job's `outputs` are
-// left out where a directory holds them, but not where they are named.
-Listing list_files(std::span<const Input> named, const Selection& selection,
-                   std::span<const FileIdentity> outputs, Findings& findings);
+// Replaces each directory with the files below it, in name order and following links.
+Listing list_files(std::span<const Input> named, const Selection& selection, const OwnFiles& own,
+                   Findings& findings);
 
 }  // namespace profuse

@@ -51,6 +51,15 @@ void lock_for_reading(int file) {
   }
 }
 
+std::string read_start(Stream& stream, size_t most) {
+  std::string start(most, '\0');
+  size_t size = 0;
+  for (size_t count = 1; size < most && count > 0; size += count)
+    count = stream.read(&start[size], most - size);
+  start.resize(size);
+  return start;
+}
+
 // Reads whole pieces of a large file side by side, and leaves the file's position after them.
 void read_in_pieces(int file, size_t size, Buffer& out) {
   constexpr size_t piece = size_t{8} << 20U;
@@ -115,12 +124,17 @@ class Loader::Head final : public Stream {
 };
 
 bool Loader::starts_as_archive(Stream& source, Intent intent, u64 most_at_once) {
-  read_until(source, archive_signature_size);
-  const Compression compression = compression_of(stored_.view());
-  // To libarchive, zeros are a tar file. They are no reason to take a file that a filter leaves out.
+  // To libarchive, zeros are an empty tar file. They are no reason to take a file that a filter leaves out,
+  // unless another tar is joined to that one.
+  constexpr size_t empty_tar_size = 10240;
+  const size_t wanted = archive_signature_size + (intent == Intent::peek ? empty_tar_size : 0);
   const auto is_archive = [&](std::string_view start) {
-    return (intent == Intent::load || !start.starts_with('\0')) && looks_like_archive(start);
+    const size_t zeros = intent == Intent::peek ? start.find_first_not_of('\0') : 0;
+    return zeros < start.size() && zeros % archive_signature_size == 0 &&
+           looks_like_archive(start.substr(zeros));
   };
+  read_until(source, wanted);
+  const Compression compression = compression_of(stored_.view());
   if (compression == Compression::none) return is_archive(stored_.view());
   try {
     // Peeking costs a block's worth of work, which a small file can spare: it has to be expanded anyway.
@@ -131,18 +145,13 @@ bool Loader::starts_as_archive(Stream& source, Intent intent, u64 most_at_once) 
   } catch (const Error&) {
     expanded_.clear();
   }
-  std::string start(archive_signature_size, '\0');
-  size_t size = 0;
   Head head(*this, source);
   try {
-    const std::unique_ptr<Stream> stream = expanding(compression, head, limit_.memory);
-    for (size_t count = 1; size < start.size() && count > 0; size += count)
-      count = stream->read(&start[size], start.size() - size);
+    return is_archive(read_start(*expanding(compression, head, limit_.memory), wanted));
   } catch (const Error&) {
     if (head.is_source_at_fault || intent == Intent::peek) throw;
     return false;  // expanding it will say why
   }
-  return is_archive(std::string_view(start).substr(0, size));
 }
 
 std::unique_ptr<Archive> Loader::open(const std::string& path, Intent intent) {
@@ -236,6 +245,15 @@ void Loader::trim() {
 void Loader::free_buffers() {
   for (Buffer* buffer : {&stored_, &expanded_, &unpacked_}) buffer->free();
   if (lease_) lease_->release();
+}
+
+std::string load_head(const std::string& path) {
+  const Descriptor file = open_input(path);
+  FileStream rest(file.number());
+  const std::string start = read_start(rest, step);
+  StoredStream stored(start, &rest);
+  const std::unique_ptr<Stream> expanded = expanding(compression_of(start), stored, saturated);
+  return expanded ? read_start(*expanded, step) : start;
 }
 
 std::string load_text(const std::string& path) {

@@ -73,6 +73,9 @@ class Loader {
   Decompressor decompressor_;
 };
 
+// The first bytes of a file, decompressed: enough to tell its format.
+std::string load_head(const std::string& path);
+
 // The text of a list or response file, without a byte-order mark. Errors name the path.
 std::string load_text(const std::string& path);
 

@@ -196,6 +196,7 @@ def test_zeros_in_place_of_a_member_are_called_out():
     holed = whole[:1024] + bytes(1024) + whole[2048:]
     assert "1.0 KiB of zeros stand between members" in merge("-", input=holed).stderr
     assert_gives(3, pack("tar", {}) + whole)
+    assert merge("--include=[abc]", "nested").stdout == times(3)
 
 
 @pytest.mark.parametrize("kind", ["tar", "tar.gz", "zip"])

@@ -144,13 +144,8 @@ def test_a_final_option_on_a_partial_merge_is_called_out():
     )
 
 
-def test_a_report_never_takes_the_place_of_a_profile():
-    (path,) = generate("raw10", files=1)
-    before = path.read_bytes()
-    os.symlink("out", "link")
-    assert "one place" in refusal("-o", "out", "--report=link", path)
-    assert "is an input" in refusal("-o", "out", f"--report={path}", path) and path.read_bytes() == before
-    assert report_of("--trace=nowhere/trace", path, status=1)[0]["status"] == "failed"
+def test_a_side_file_that_cannot_be_written_is_in_the_report():
+    assert report_of("--trace=nowhere/trace", *generate("raw10"), status=1)[0]["status"] == "failed"
 
 
 def test_the_list_of_inputs_leaves_out_an_earlier_result():

@@ -1,0 +1,143 @@
+#include "pipeline/guard.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "formats/instr/raw_image.h"
+#include "formats/memprof/raw.h"
+#include "formats/partial/envelope.h"
+#include "pipeline/families/all.h"
+#include "stages/emit/output.h"
+#include "stages/read/loader.h"
+
+namespace profuse::diag {
+constexpr Diagnostic outputs_collide{"outputs-collide"};
+constexpr Diagnostic output_holds_profile{"output-holds-profile",
+                                          "give the output another name, or remove that file first"};
+}  // namespace profuse::diag
+
+namespace profuse {
+namespace {
+
+std::string shown(const std::string& output) {
+  return output == standard_stream ? "standard output" : output;
+}
+
+Message overwrites(const std::string& output, std::string_view what) {
+  return Message(diag::output_is_input, "{}: this is {}, and would be overwritten", shown(output), what);
+}
+
+std::optional<FileIdentity> identity_of(const std::string& output) {
+  const std::optional<struct stat> status = status_of_output(output);
+  return status ? std::optional(FileIdentity(*status)) : std::nullopt;
+}
+
+}  // namespace
+
+Content content_of(const std::string& path) {
+  std::error_code ignored;
+  if (is_inherited(path) || !std::filesystem::is_regular_file(path, ignored)) return Content::other;
+  std::string head;
+  try {
+    head = load_head(path);
+  } catch (const Error& error) {
+    // Compressed data that is damaged may still be somebody's only copy.
+    return error.message().diagnostic == diag::unreadable_file ? Content::other : Content::profile;
+  }
+  if (head.find_first_not_of(std::string_view(" \r\n\0", 4)) == std::string::npos) return Content::other;
+  if (looks_like_archive(head)) return Content::archive;
+  if (head.starts_with("\177ELF")) return Content::binary;
+  if (instr::looks_like_raw(head) || memprof::looks_like_raw(head)) return Content::raw_dump;
+  if (partial::looks_like(head)) return Content::partial;
+  return is_recognised(head) ? Content::profile : Content::other;
+}
+
+void Guard::add_output(const std::string& path, Role role) {
+  if (path.empty()) return;
+  Written output{path, role};
+  if (const std::optional<struct stat> status = status_of_output(path)) {
+    if (S_ISCHR(status->st_mode) && FileIdentity(*status) == identity_of("/dev/null")) return;
+    output.identity.emplace(*status);
+    output.is_regular = S_ISREG(status->st_mode);
+    output.has_data = output.is_regular && status->st_size > 0;
+  } else {
+    const std::filesystem::path target = follow_links(path);
+    output.identity = identity_of(target.parent_path() / ".");
+    output.new_name = target.filename();
+  }
+  for (const Written& other : outputs_) {
+    // A caller may well send two of its descriptors to one terminal or log.
+    if (is_inherited(path) && is_inherited(other.path) && !is_same_descriptor(path, other.path)) continue;
+    if (output.identity && output.identity == other.identity && output.new_name == other.new_name)
+      throw Error(diag::outputs_collide, "{}: two outputs cannot go to one place", shown(path));
+  }
+  if (role == Role::text && output.has_data && content_of(path) != Content::other) {
+    output.clash =
+        Message(diag::output_holds_profile,
+                "{}: this holds a profile, an archive or a binary, and would be overwritten", path);
+  }
+  outputs_.push_back(std::move(output));
+}
+
+void Guard::add_read(const std::string& path, bool is_profile) {
+  struct stat status{};
+  if ((path == standard_stream ? ::fstat(STDIN_FILENO, &status) : ::stat(path.c_str(), &status)) != 0) return;
+  for (Written& output : outputs_) {
+    if (!output.is_regular || output.identity != FileIdentity(status)) continue;
+    // The shell has emptied a file before we start, but what it opened for appending is still whole.
+    if (is_inherited(output.path) && !output.has_data) continue;
+    if (!is_profile) {
+      output.clash = overwrites(output.path, "a file that the command reads");
+    } else if (output.role != Role::result || is_inherited(output.path)) {
+      output.clash = overwrites(output.path, "an input");
+    } else if (content_of(output.path) == Content::archive) {
+      output.clash = overwrites(output.path, "an archive of inputs");
+    }
+  }
+}
+
+void Guard::add_inputs(std::span<const Input> inputs, const BinarySearch& binaries) {
+  if (std::ranges::none_of(outputs_, &Written::is_regular)) return;
+  for (const Input& input : inputs) add_read(input.path, true);
+  add_other_reads(binaries.paths);
+  // Which other binaries are read, through debug links and build ids, is known only during the merge.
+  if (binaries.paths.empty() && binaries.directories.empty() && !binaries.asks_debuginfod) return;
+  for (Written& output : outputs_) {
+    if (!output.clash && output.has_data && content_of(output.path) == Content::binary)
+      output.clash = overwrites(output.path, "a binary that the command may read");
+  }
+}
+
+void Guard::add_other_reads(std::span<const std::string> paths) {
+  for (const std::string& path : paths) add_read(path, false);
+}
+
+bool Guard::allows(const std::string& output) const {
+  return std::ranges::none_of(outputs_,
+                              [&](const Written& known) { return known.path == output && known.clash; });
+}
+
+void Guard::check() const {
+  for (const Written& output : outputs_) {
+    if (output.clash) throw Error(*output.clash);
+  }
+}
+
+Listing list_guarded(const MergeOptions& options, Findings& findings) {
+  OwnFiles own;
+  for (const std::string& path : options.side_files) {
+    if (const std::optional<FileIdentity> identity = identity_of(path)) own.others.push_back(*identity);
+  }
+  own.output = identity_of(options.output);
+  own.reads_output = options.reads_output_in_directory && !is_inherited(options.output);
+  Listing listing = list_files(options.inputs, options.selection, own, findings);
+  // No merge wrote these, so they are not the result of an earlier run.
+  if (listing.holds_output) {
+    const Content content = content_of(options.output);
+    if (content == Content::archive || (content == Content::raw_dump && !own.reads_output))
+      throw Error(overwrites(options.output, "an input that its directory holds"));
+  }
+  return listing;
+}
+
+}  // namespace profuse
