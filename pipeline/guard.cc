@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <fmt/ranges.h>
+
 #include "formats/instr/raw_image.h"
 #include "formats/memprof/raw.h"
+#include "formats/memprof/yaml.h"
 #include "formats/partial/envelope.h"
 #include "pipeline/families/all.h"
 #include "stages/emit/output.h"
@@ -14,6 +17,8 @@ namespace profuse::diag {
 constexpr Diagnostic outputs_collide{"outputs-collide"};
 constexpr Diagnostic output_holds_profile{"output-holds-profile",
                                           "give the output another name, or remove that file first"};
+constexpr Diagnostic old_output_kept{"old-output-kept",
+                                     "to have an empty profile there, remove the old one first"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -27,9 +32,21 @@ Message overwrites(const std::string& output, std::string_view what) {
   return Message(diag::output_is_input, "{}: this is {}, and would be overwritten", shown(output), what);
 }
 
+Message holds_profile(const std::string& output) {
+  return Message(diag::output_holds_profile,
+                 "{}: this holds a profile, an archive or a binary, and would be overwritten", output);
+}
+
 std::optional<FileIdentity> identity_of(const std::string& output) {
   const std::optional<struct stat> status = status_of_output(output);
   return status ? std::optional(FileIdentity(*status)) : std::nullopt;
+}
+
+// For the few bytes of an empty profile.
+bool holds_exactly(const std::string& path, const Pieces& bytes) try {
+  return load_head(path) == fmt::to_string(fmt::join(bytes, ""));
+} catch (const Error&) {
+  return false;
 }
 
 }  // namespace
@@ -49,6 +66,7 @@ Content content_of(const std::string& path) {
   if (head.starts_with("\177ELF")) return Content::binary;
   if (instr::looks_like_raw(head) || memprof::looks_like_raw(head)) return Content::raw_dump;
   if (partial::looks_like(head)) return Content::partial;
+  if (memprof::looks_like_yaml(head) || head.starts_with("---")) return Content::yaml;
   return is_recognised(head) ? Content::profile : Content::other;
 }
 
@@ -71,11 +89,9 @@ void Guard::add_output(const std::string& path, Role role) {
     if (output.identity && output.identity == other.identity && output.new_name == other.new_name)
       throw Error(diag::outputs_collide, "{}: two outputs cannot go to one place", shown(path));
   }
-  if (role == Role::text && output.has_data && content_of(path) != Content::other) {
-    output.clash =
-        Message(diag::output_holds_profile,
-                "{}: this holds a profile, an archive or a binary, and would be overwritten", path);
-  }
+  const Content content = role != Role::result && output.has_data ? content_of(path) : Content::other;
+  if (content != Content::other && (role != Role::listing || content != Content::yaml))
+    output.clash = holds_profile(path);
   outputs_.push_back(std::move(output));
 }
 
@@ -83,6 +99,9 @@ void Guard::add_read(const std::string& path, bool is_profile) {
   struct stat status{};
   if ((path == standard_stream ? ::fstat(STDIN_FILENO, &status) : ::stat(path.c_str(), &status)) != 0) return;
   for (Written& output : outputs_) {
+    // A directory may hold the YAML as an input.
+    if (S_ISDIR(status.st_mode) && output.role == Role::listing && content_of(output.path) == Content::yaml)
+      output.clash = holds_profile(output.path);
     if (!output.is_regular || output.identity != FileIdentity(status)) continue;
     // The shell has emptied a file before we start, but what it opened for appending is still whole.
     if (is_inherited(output.path) && !output.has_data) continue;
@@ -97,8 +116,15 @@ void Guard::add_read(const std::string& path, bool is_profile) {
 }
 
 void Guard::add_inputs(std::span<const Input> inputs, const BinarySearch& binaries) {
-  if (std::ranges::none_of(outputs_, &Written::is_regular)) return;
-  for (const Input& input : inputs) add_read(input.path, true);
+  // Mostly there is only the result, and 100,000 inputs need not be examined for it.
+  const auto could_clash = [](const Written& output) {
+    return output.is_regular &&
+           (output.role != Role::result ||
+            (output.has_data && (is_inherited(output.path) || content_of(output.path) == Content::archive)));
+  };
+  if (!inputs.empty() && std::ranges::any_of(outputs_, could_clash)) {
+    for (const Input& input : inputs) add_read(input.path, true);
+  }
   add_other_reads(binaries.paths);
   // Which other binaries are read, through debug links and build ids, is known only during the merge.
   if (binaries.paths.empty() && binaries.directories.empty() && !binaries.asks_debuginfod) return;
@@ -121,6 +147,22 @@ void Guard::check() const {
   for (const Written& output : outputs_) {
     if (output.clash) throw Error(*output.clash);
   }
+}
+
+bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Findings& findings) {
+  const Content content = content_of(options.output);
+  // An empty shard must replace its old partial merge, which would otherwise be counted again.
+  const bool is_partial = options.product == Product::partial;
+  if (content == Content::other || (is_partial && content == Content::partial)) return false;
+  if (holds_exactly(options.output, new_bytes)) return false;
+  Message message(diag::old_output_kept, "{}: no input had a record, so the old output was kept",
+                  options.output);
+  if (is_partial) {
+    findings.error(std::move(message));
+  } else {
+    findings.warn(std::move(message));
+  }
+  return true;
 }
 
 Listing list_guarded(const MergeOptions& options, Findings& findings) {

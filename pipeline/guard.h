@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/common/writer.h"
 #include "pipeline/options.h"
 
 namespace profuse::diag {
@@ -15,14 +16,15 @@ inline constexpr Diagnostic output_is_input{"output-is-input", "give the output 
 namespace profuse {
 
 // What a regular file holds, as far as its start shows.
-enum class Content : u8 { other, archive, binary, raw_dump, partial, profile };
+enum class Content : u8 { other, archive, binary, raw_dump, partial, yaml, profile };
 Content content_of(const std::string& path);
 
 class Guard {
  public:
   enum class Role : u8 {
-    result,  // of a merge, which may be one of its inputs too: a rolling merge
-    text,    // a report or a listing, which never takes the place of a profile
+    result,     // of a merge, which may be one of its inputs too: a rolling merge
+    side_file,  // such as a report, which never takes the place of a profile
+    listing,    // likewise, but `show` may have written YAML there before
   };
 
   // Throws an Error if it goes where an earlier one does.
@@ -51,6 +53,9 @@ class Guard {
 
   std::vector<Written> outputs_;
 };
+
+// For a merge of no file at all. Whether to leave the old output as it is, in which case `findings` says so.
+bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Findings& findings);
 
 // Lists a merge's inputs, and throws an Error if its output would destroy one that a directory holds.
 Listing list_guarded(const MergeOptions& options, Findings& findings);

@@ -283,6 +283,7 @@ void Job::emit() {
     bytes = std::exchange(emitted.bytes, {});
     watch_.check();
     if (findings_->has_errors() || !output_ || bytes.empty()) return;
+    if (!has_merged_ && spares_old_output(*options_, bytes, *findings_)) return;
     bytes = compress(compression_for(options_->output), std::move(bytes));
   }
   if (!emitted.is_text && output_->is_terminal()) {

@@ -59,7 +59,10 @@ void check_losses(const Tally& tally, const MergeOptions& options, Findings& fin
   if (options.product == Product::partial) return;
   check_limit(tally.ledger, tolerance, findings);
   if (tally.ledger.merged > 0 || findings.has_errors() || tolerance.mode == FailureMode::warn) return;
-  if (options.acts_as_llvm_profdata && (bad == 0 || bad < tally.finished)) return;
+  // llvm-profdata takes empty files for instrumentation profiles, but not for samples.
+  if (options.acts_as_llvm_profdata && options.only_family != family_name::sample &&
+      (bad == 0 || bad < tally.finished))
+    return;
   findings.error(Message(diag::nothing_merged, "no profile can be merged: {}",
                          bad > 0 ? "no input is good" : "no input has a record"));
 }

@@ -71,6 +71,13 @@ def test_show_diff_and_the_drop_ins_are_guarded():
     assert_harmless(drop_in("profile_merger"), "--output_file=arguments", "@arguments")
 
 
+def test_show_replaces_its_own_yaml():
+    Path("heap.yaml").write_text("---\nHeapProfileRecords: []\n...\n")
+    assert_harmless(PROFUSE, "show", "-o", "heap.yaml", ".")
+    run(PROFUSE, "show", "-o", "heap.yaml", "a")
+    assert "Hottest" in Path("heap.yaml").read_text()
+
+
 def test_redirections_are_guarded():
     with open("list") as reading:
         assert_harmless(PROFUSE, "merge", "-o", "list", "-f", "-", stdin=reading)
@@ -117,3 +124,22 @@ def test_the_drop_ins_read_an_output_that_lies_in_an_input_directory():
     for total in (5, 10):
         run(drop_in("merge-fdata"), "-o", "d/all", "d")
         assert Path("d/all").read_text() == f"1 f 0 1 g 0 0 {total}\n"
+
+
+def test_an_empty_merge_never_wipes_a_good_output():
+    Path("empty").touch()
+    merge("-o", "out", "a")
+    before = snapshot()
+    for command in ([PROFUSE, "merge", "--failure-mode=warn", "junk"], [drop_in("llvm-profdata"), "merge", "empty"]):
+        assert "the old output was kept" in run(*command, "-o", "out").stderr and snapshot() == before
+    assert_harmless(PROFUSE, "merge", "--partial", "-o", "out", "empty", saying="the old output was kept")
+    assert_harmless(drop_in("llvm-profdata"), "merge", "--sample", "-o", "out", "empty", saying="no input has a record")
+
+
+def test_an_empty_merge_replaces_an_empty_output_or_a_partial_merge():
+    Path("empty").touch()
+    for _ in range(2):
+        assert not run(drop_in("llvm-profdata"), "merge", "-o", "out", "empty").stderr
+    merge("--partial", "-o", "part", "a")
+    merge("--partial", "-o", "part")
+    assert Path("part").read_bytes() == merge("--partial").stdout
