@@ -27,6 +27,15 @@ constexpr Diagnostic bad_rolling_input{
 
 namespace profuse {
 
+namespace {
+
+Message wrong_family(std::string_view found, std::string_view wanted) {
+  return Message(diag::wrong_family, "this is from {}, but this command takes only {} profiles", found,
+                 wanted);
+}
+
+}  // namespace
+
 Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report,
          Progress& progress)
     : options_(&options),
@@ -167,8 +176,7 @@ Merger& Job::merger_for(std::string_view bytes) const {
   for (const std::unique_ptr<Merger>& merger : mergers_) {
     if (!merger->recognises(bytes)) continue;
     if (options_->only_family.empty() || options_->only_family == merger->name()) return *merger;
-    throw Error(diag::wrong_family, "this is from {}, but this command takes only {} profiles",
-                merger->name(), options_->only_family);
+    throw Error(wrong_family(merger->name(), options_->only_family));
   }
   throw Error(describe_foreign_file(bytes));
 }
@@ -193,10 +201,38 @@ void Job::accumulate(Lane& lane) noexcept {
     file.merger->accumulate(lane.index, file.weight, file.input);
     file.facts.traits.push_back(
         {"cannot mix two families of profile", fmt::format("is from {}", file.merger->name())});
-    lane.tally.add_traits(file.facts, file.input);
     if (!file.facts.is_partial) file.ledger = {1, file.bytes.size(), {{file.facts.format, 1}}, {}};
-    lane.tally.ledger.add(file.ledger);
+    if (may_be_stray(file)) {
+      lane.possible_strays.push_back(file);
+    } else {
+      lane.tally.add_traits(file.facts, file.input);
+      lane.tally.ledger.add(file.ledger);
+    }
   });
+}
+
+// llvm-profdata merges instrumentation profiles unless told otherwise, and to it any other file is a bad one
+// that it may skip. Whether there are any such profiles is known only at the end.
+bool Job::may_be_stray(const Flight& file) const {
+  return options_->acts_as_llvm_profdata && options_->tolerance.skips() && !file.facts.is_partial &&
+         file.merger->name() != family_name::instr && !report_->inputs.files[file_of(file.input)].is_output;
+}
+
+void Job::settle_strays(Lane& lane) {
+  const bool are_strays = std::ranges::any_of(mergers_, [](const std::unique_ptr<Merger>& merger) {
+    return merger->name() == family_name::instr && merger->has_merged();
+  });
+  for (const Flight& file : lane.possible_strays) {
+    if (!are_strays) {
+      lane.tally.add_traits(file.facts, file.input);
+      lane.tally.ledger.add(file.ledger);
+      continue;
+    }
+    Message reason = wrong_family(file.merger->name(), family_name::instr);
+    lane.tally.skipped[file.input] = {"", reason.text(), file.ledger.merged_bytes, SkipKind::bad,
+                                      std::string(reason.diagnostic.id)};
+    findings_->warn(std::move(reason), file.input);
+  }
 }
 
 void Job::retire(Lane& lane) noexcept {
@@ -219,6 +255,7 @@ void Job::retire(Lane& lane) noexcept {
 void Job::gather_tallies() {
   Tally& tally = report_->tally;
   for (Lane& lane : lanes_) {
+    settle_strays(lane);
     tally.add(lane.tally);
     lane.loader.free_buffers();
   }

@@ -38,6 +38,8 @@ class Job {
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
   void skip(Lane& lane, Message reason, SkipKind kind = SkipKind::bad);
   [[nodiscard]] Merger& merger_for(std::string_view bytes) const;
+  [[nodiscard]] bool may_be_stray(const Flight& file) const;
+  void settle_strays(Lane& lane);
   void gather_tallies();
   [[nodiscard]] Merger* choose_merger() const;
   Emitted make_partial();

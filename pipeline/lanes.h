@@ -37,6 +37,7 @@ struct alignas(64) Lane {
   Loader loader;
   Tally tally;
   Flight file;
+  std::vector<Flight> possible_strays;  // not yet in the tally; their bytes are gone
 };
 
 class Lanes {

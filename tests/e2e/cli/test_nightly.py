@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from tools import generate, merge, refusal, report_of, run, tool
+from tools import drop_in, generate, merge, refusal, report_of, run, tool
 
 
 @pytest.mark.parametrize(
@@ -158,3 +158,14 @@ def test_a_partial_merge_carries_the_ids_of_what_it_skipped(good):
     merge("--partial", "--failure-mode=all", "-o", "part", "profiles")
     assert [file["id"] for file in report_of("part")[0]["skipped"]] == ["truncated-file", "empty-file"]
     assert Path("part").read_bytes()[8] == 2 and merge("--partial", "profiles/0000").stdout[8] == 1
+
+
+def test_llvm_profdata_skips_a_stray_file_of_another_family():
+    paths = generate("raw10")
+    samples = generate("sample", "samples", files=1)
+    Path("stray").write_text("1 f 0 1 g 0 0 1\n")
+    command = [drop_in("llvm-profdata"), "merge", "--failure-mode=all", "--text"]
+    result = run(*command, "stray", *paths, *samples)
+    assert result.stdout == merge("--text", *paths).stdout and "skipped 2 bad" in result.stderr
+    assert run(*command, *samples).stdout == merge("--text", *samples).stdout
+    assert "cannot mix two families" in run(*command, "stray", *samples, status=1).stderr
