@@ -32,6 +32,13 @@ FileNode file_node(flow::graph& graph, Job& job, void (Job::*stage)(Lane&) noexc
           }};
 }
 
+// oneTBB throws, with the task already queued, if the system refuses it a thread. Unwinding would destroy the
+// nodes under that task, so the exception goes to the terminate handler.
+template <class Put>
+void start(const Put& put) noexcept {
+  put();
+}
+
 void run_graph(Job& job) {
   flow::graph graph;
 
@@ -62,9 +69,9 @@ void run_graph(Job& job) {
   flow::make_edge(retire, limiter.decrementer());
   flow::make_edge(shard_merge, emit);
 
-  inputs.activate();
+  start([&] { inputs.activate(); });
   graph.wait_for_all();
-  shard_merge.try_put(flow::continue_msg());
+  start([&] { shard_merge.try_put(flow::continue_msg()); });
   graph.wait_for_all();
 }
 

@@ -144,6 +144,19 @@ def test_small_files_that_claim_terabytes_are_refused_in_a_gigabyte():
         assert "more than" in refusal("--max-expanded-size=2G", name, **cap)
 
 
+def test_a_refused_thread_or_allocation_is_an_error_and_no_crash():
+    if is_sanitized():
+        pytest.skip("a sanitizer needs the address space for itself")
+    Path("one").write_text("1 f 0 1 g 0 0 1\n")
+    command = [PROFUSE, "merge", "-j4", "one"]
+    results = [
+        subprocess.run(command, capture_output=True, timeout=60, **limited(resource.RLIMIT_AS, megabytes << 20))
+        for megabytes in range(24, 60, 2)
+    ]
+    assert {result.returncode for result in results} <= {0, 1, 127}  # the last is from the dynamic loader
+    assert any(b"profuse: error: " in result.stderr for result in results)
+
+
 def test_a_result_that_cannot_fit_is_said_to():
     generate("raw10", files=1, functions=30_000)
     assert "does not fit in the 8.0 MiB" in refusal("--max-memory=8M", "-o", "output/out", "profiles")
