@@ -2,6 +2,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include <fcntl.h>
 #include <malloc.h>
 
 #include "formats/common/text.h"
@@ -70,11 +71,20 @@ int run(std::string_view program, const Arguments& words) {
   return EXIT_SUCCESS;
 }
 
+// A standard descriptor that the caller closed would go to one of our own files. What is opened in its place
+// fails in the same way when it is used.
+void occupy_standard_descriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(number, F_GETFD) < 0) ::open("/", O_PATH);
+  }
+}
+
 }  // namespace
 }  // namespace profuse::cli
 
 int main(int argc, char** argv) {
   using namespace profuse;
+  cli::occupy_standard_descriptors();
   // A closed pipe or a file size limit is then a failed write, which has a message and cleans up.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));

@@ -38,3 +38,8 @@ def test_a_non_blocking_output_gets_everything(arguments):
         time.sleep(0.05)  # so that profuse finds the pipe full
         assert pipe.read() == merge(*arguments).stdout
     assert process.returncode == 0
+
+
+def test_a_closed_standard_descriptor_is_an_error():
+    assert "standard input: Bad file" in merge("-", status=1, preexec_fn=lambda: os.close(0)).stderr
+    assert "Bad file" in merge("-", input=b"1 f 0 1 g 0 0 1\n", status=1, preexec_fn=lambda: os.close(1)).stderr
