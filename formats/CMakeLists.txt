@@ -7,4 +7,4 @@ target_precompile_headers(profuse_formats PUBLIC
 target_include_directories(profuse_formats PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(profuse_formats
   PUBLIC absl::flat_hash_map absl::flat_hash_set absl::inlined_vector fmt::fmt
-  PRIVATE PkgConfig::deflate PkgConfig::dw PkgConfig::md PkgConfig::yaml)
+  PRIVATE PkgConfig::deflate PkgConfig::dw PkgConfig::md PkgConfig::yaml PkgConfig::zstd)

@@ -1,5 +1,7 @@
 #include "formats/elf/file.h"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <mutex>
 
@@ -7,6 +9,8 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <unistd.h>
+
+#include "formats/elf/compression.h"
 
 namespace profuse::diag {
 constexpr Diagnostic not_elf{"not-elf", "name the program that was profiled, or its debug file"};
@@ -17,30 +21,50 @@ constexpr Diagnostic no_debug_info{
 namespace profuse::elf {
 namespace {
 
-Elf_Scn* find_section(Elf* elf, std::string_view name, GElf_Shdr& header) {
-  size_t names = 0;
-  if (elf_getshdrstrndx(elf, &names) != 0) return nullptr;
-  for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
-       section = elf_nextscn(elf, section)) {
-    if (gelf_getshdr(section, &header) == nullptr) continue;
-    const char* found = elf_strptr(elf, names, header.sh_name);
-    if (found != nullptr && found == name) return section;
+// The sections in which libdw finds functions, variables and lines.
+constexpr std::array<std::string_view, 10> used_debug_sections = {
+    ".debug_abbrev", ".debug_addr",     ".debug_info", ".debug_line",        ".debug_line_str",
+    ".debug_ranges", ".debug_rnglists", ".debug_str",  ".debug_str_offsets", ".debug_types"};
+
+struct NamedSection {
+  // An old linker marks .debug_X as compressed by calling it .zdebug_X.
+  [[nodiscard]] bool is(std::string_view wanted) const {
+    return name.starts_with(".zdebug_") ? name.substr(2) == wanted.substr(1) : name == wanted;
   }
-  return nullptr;
+
+  Elf_Scn* handle = nullptr;
+  GElf_Shdr header{};
+  std::string_view name;
+};
+
+std::vector<NamedSection> sections_of(Elf* elf) {
+  std::vector<NamedSection> sections;
+  size_t names = 0;
+  if (elf_getshdrstrndx(elf, &names) != 0) return sections;
+  for (NamedSection next; (next.handle = elf_nextscn(elf, next.handle)) != nullptr;) {
+    if (gelf_getshdr(next.handle, &next.header) == nullptr) continue;
+    const char* name = elf_strptr(elf, names, next.header.sh_name);
+    next.name = name != nullptr ? name : "";
+    sections.push_back(next);
+  }
+  return sections;
 }
 
-bool has_zstd_debug_info(Elf* elf) {
-  constexpr u32 zstd = 2;
-  GElf_Shdr header;
-  GElf_Chdr compression;
-  Elf_Scn* section = find_section(elf, ".debug_info", header);
-  return section != nullptr && gelf_getchdr(section, &compression) != nullptr && compression.ch_type == zstd;
+std::string_view bytes_of(const NamedSection& section) {
+  const Elf_Data* data = elf_getdata(section.handle, nullptr);
+  if (data == nullptr || data->d_buf == nullptr) return {};
+  return {static_cast<const char*>(data->d_buf), data->d_size};
 }
 
 }  // namespace
 
-File::File(std::string path)
-    : path_(std::move(path)), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+File::File(std::string path, u64 memory_limit)
+    : File(std::move(path), std::make_shared<SectionExpander>(memory_limit)) {}
+
+File::File(std::string path, std::shared_ptr<SectionExpander> expander)
+    : path_(std::move(path)),
+      expander_(std::move(expander)),
+      descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (descriptor_ < 0) throw Error(diag::unreadable_file, "{}: {}", path_, describe_errno(errno));
   static std::once_flag started;
   std::call_once(started, [] { elf_version(EV_CURRENT); });
@@ -72,27 +96,39 @@ std::string_view File::debug_link() const {
 }
 
 std::optional<Section> File::section(std::string_view name) const {
-  GElf_Shdr header;
-  Elf_Scn* found = find_section(elf_, name, header);
-  if (found == nullptr) return std::nullopt;
-  const Elf_Data* data = elf_getdata(found, nullptr);
-  if (data == nullptr || data->d_buf == nullptr) return Section{header.sh_addr, header.sh_size, {}};
-  return Section{header.sh_addr, header.sh_size, {static_cast<const char*>(data->d_buf), data->d_size}};
+  for (const NamedSection& found : sections_of(elf_)) {
+    if (found.is(name)) return Section{found.header.sh_addr, found.header.sh_size, bytes_of(found)};
+  }
+  return std::nullopt;
 }
 
-bool File::has_debug_info() const { return section(".debug_info") || section(".zdebug_info"); }
+bool File::has_debug_info() const { return section(".debug_info").has_value(); }
+
+std::vector<std::string_view> File::contents(std::string_view name) {
+  std::vector<std::string_view> all;
+  for (const NamedSection& found : sections_of(elf_)) {
+    if (!found.is(name)) continue;
+    expander_->expand(elf_, found.handle, found.name, path_);
+    all.push_back(bytes_of(found));
+  }
+  return all;
+}
 
 Dwarf* File::debug_info() {
   if (dwarf_ != nullptr) return dwarf_;
   if (!has_debug_info()) {
     throw Error(diag::no_debug_info, "{} has no debug info", path_);
   }
-  dwarf_ = dwarf_begin_elf(elf_, DWARF_C_READ, nullptr);
-  // libdw expands in place what it can, and takes the rest for missing.
-  if (has_zstd_debug_info(elf_)) {
-    throw Error(diag::unreadable_debug_info,
-                "the debug info of {} is compressed with zstd, which this libdw cannot read", path_);
+  // Left to itself, libdw would expand every zlib section, whatever its size, and pass over those under zstd.
+  for (NamedSection& found : sections_of(elf_)) {
+    if (std::ranges::any_of(used_debug_sections, [&](std::string_view name) { return found.is(name); })) {
+      expander_->expand(elf_, found.handle, found.name, path_);
+    } else if (found.name.starts_with(".debug_") || found.name.starts_with(".zdebug_")) {
+      found.header.sh_type = SHT_NOBITS;
+      gelf_update_shdr(found.handle, &found.header);
+    }
   }
+  dwarf_ = dwarf_begin_elf(elf_, DWARF_C_READ, nullptr);
   if (dwarf_ == nullptr)
     throw Error(diag::unreadable_debug_info, "the debug info of {} cannot be read: {}", path_,
                 dwarf_errmsg(-1));

@@ -5,7 +5,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "formats/common/counts.h"
 #include "formats/common/error.h"
 
 struct Dwarf;
@@ -17,6 +19,8 @@ inline constexpr Diagnostic unreadable_debug_info{"unreadable-debug-info"};
 
 namespace profuse::elf {
 
+class SectionExpander;
+
 struct Section {
   u64 address = 0;
   u64 size = 0;
@@ -26,7 +30,8 @@ struct Section {
 // For one thread at a time: libdw's handles are not safe to share. Errors name the path.
 class File {
  public:
-  explicit File(std::string path);
+  // Its compressed sections, and those of its split debug info, may expand to `memory_limit` bytes in all.
+  explicit File(std::string path, u64 memory_limit = saturated);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   File(File&&) = delete;
@@ -41,13 +46,19 @@ class File {
   [[nodiscard]] std::optional<Section> section(std::string_view name) const;
   [[nodiscard]] bool has_debug_info() const;
 
+  // The decompressed bytes of each section of this name.
+  std::vector<std::string_view> contents(std::string_view name);
+
   // Throws an Error that says why, if there is none that libdw can read.
   Dwarf* debug_info();
 
  private:
+  File(std::string path, std::shared_ptr<SectionExpander> expander);
+
   void close();
 
   std::string path_;
+  std::shared_ptr<SectionExpander> expander_;
   int descriptor_ = -1;
   Elf* elf_ = nullptr;
   Dwarf* dwarf_ = nullptr;

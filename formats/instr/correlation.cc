@@ -117,8 +117,8 @@ Correlation::Correlation(elf::File& file, CorrelationKind kind, const RawImage& 
   counters_address_ = counters.address;
   bitmap_address_ = file.section("__llvm_prf_bits").value_or(elf::Section()).address;
   if (has_records(file, kind)) {
-    records_ = file.section(records_section).value_or(elf::Section()).bytes;
-    names_ = file.section("__llvm_covnames").value_or(elf::Section()).bytes;
+    for (const std::string_view bytes : file.contents(records_section)) records_ += bytes;
+    for (const std::string_view bytes : file.contents("__llvm_covnames")) names_ += bytes;
   } else if (kind != CorrelationKind::binary) {
     Writer names;
     for (const auto& [variable, bitmap] : read_variables(file, counters)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/family.h"
+#include "pipeline/memory.h"
 #include "stages/decode/instr_file.h"
 #include "stages/emit/instr.h"
 #include "stages/inspect/instr.h"
@@ -29,7 +30,7 @@ class InstrFamily {
   explicit InstrFamily(const FamilyContext& context)
       : options_(context.options),
         budgets_(context.budgets),
-        binaries_(options_->binaries),
+        binaries_(options_->binaries, MemoryPlan(*options_, 1).limit),
         decoder_(names_, *options_->kernels, options_->limits, budgets_.shared_cache, binaries_,
                  options_->correlation),
         shards_(options_->remapping, names_) {}

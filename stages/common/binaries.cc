@@ -20,7 +20,8 @@ std::string spell(std::string_view build_id) { return build_id.empty() ? "<None>
 
 }  // namespace
 
-BinaryFinder::BinaryFinder(BinarySearch search) : search_(std::move(search)) {
+BinaryFinder::BinaryFinder(BinarySearch search, u64 memory_limit)
+    : search_(std::move(search)), memory_limit_(memory_limit) {
   for (const std::string& path : search_.paths) {
     const elf::File file(path);
     named_.push_back({path, std::string(file.build_id()), std::string(file.debug_link())});
@@ -58,7 +59,7 @@ std::unique_ptr<elf::File> BinaryFinder::open(std::string_view build_id,
                                               const std::function<bool(const elf::File&)>& is_useful) const {
   const auto try_path = [&](const std::string& path) -> std::unique_ptr<elf::File> {
     if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return nullptr;
-    auto file = std::make_unique<elf::File>(path);
+    auto file = std::make_unique<elf::File>(path, memory_limit_);
     return file->build_id() == build_id && is_useful(*file) ? std::move(file) : nullptr;
   };
   const std::vector<std::string> candidates = local_candidates(build_id);
@@ -69,7 +70,7 @@ std::unique_ptr<elf::File> BinaryFinder::open(std::string_view build_id,
     if (!search_.asks_debuginfod || build_id.empty()) break;
     if (auto file = try_path(fetch_from_debuginfod(build_id, artifact).value_or(""))) return file;
   }
-  return was_named(build_id) ? std::make_unique<elf::File>(candidates.front()) : nullptr;
+  return was_named(build_id) ? std::make_unique<elf::File>(candidates.front(), memory_limit_) : nullptr;
 }
 
 std::string BinaryFinder::describe_search() const {

@@ -23,8 +23,9 @@ struct BinarySearch {
 // Safe to use from any thread.
 class BinaryFinder {
  public:
-  // Throws an Error if a path is not an ELF file, or a directory is missing.
-  explicit BinaryFinder(BinarySearch search);
+  // Throws an Error if a path is not an ELF file, or a directory is missing. A binary's compressed
+  // sections may expand to `memory_limit` bytes.
+  explicit BinaryFinder(BinarySearch search, u64 memory_limit = saturated);
 
   [[nodiscard]] bool was_named(std::string_view build_id) const;
 
@@ -48,6 +49,7 @@ class BinaryFinder {
   [[nodiscard]] std::vector<std::string> local_candidates(std::string_view build_id) const;
 
   BinarySearch search_;
+  u64 memory_limit_;
   std::vector<Named> named_;
 };
 

@@ -194,9 +194,6 @@ def test_poor_debug_info_is_named():
     assert "too thin" in merge("--profiled-binary=app", heap_dump()).stderr
     build("-fno-inline", debug=["-gmlt"])
     assert "-fdebug-info-for-profiling" in refusal("--profiled-binary=app", heap_dump())
-    build("-g")
-    run(tool("llvm-objcopy-22"), "--compress-debug-sections=zstd", "app")
-    assert "compressed with zstd" in refusal("--profiled-binary=app", heap_dump())
     build("-g", "-gsplit-dwarf")
     for path in Path().glob("*.dwo"):
         path.unlink()
