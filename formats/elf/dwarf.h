@@ -7,12 +7,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-#include "formats/elf/file.h"
-
-namespace profuse::diag {
-inline constexpr Diagnostic missing_split_dwarf{
-    "missing-split-dwarf", "put the .dwo files where the build left them; a .dwp package is not read"};
-}  // namespace profuse::diag
+#include "formats/common/integers.h"
 
 namespace profuse::elf {
 
@@ -45,29 +40,6 @@ void for_each_function(Dwarf_Die& scope, const Visit& visit, unsigned depth = 0)
     if (tag == DW_TAG_subprogram) visit(child);
     if (tag != DW_TAG_inlined_subroutine && depth < deepest) for_each_function(child, visit, depth + 1);
   });
-}
-
-// Calls visit(unit, contents) for each compilation unit. The two differ if the contents are in a .dwo file.
-template <class Visit>
-void for_each_unit(File& file, const Visit& visit) {
-  Dwarf_CU* cursor = nullptr;
-  for (;;) {
-    u8 type = 0;
-    Dwarf_Die unit;
-    Dwarf_Die split;
-    const int status = dwarf_get_units(file.debug_info(), cursor, &cursor, nullptr, &type, &unit, &split);
-    if (status > 0) return;
-    if (status < 0)
-      throw Error(diag::unreadable_debug_info, "the debug info of {} cannot be read: {}", file.path(),
-                  dwarf_errmsg(-1));
-    if (type == DW_UT_compile) visit(unit, unit);
-    if (type != DW_UT_skeleton) continue;
-    if (split.addr == nullptr) {
-      throw Error(diag::missing_split_dwarf, "the debug info of {} is split, and a .dwo file is missing",
-                  file.path());
-    }
-    visit(unit, split);
-  }
 }
 
 }  // namespace profuse::elf

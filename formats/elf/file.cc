@@ -80,7 +80,19 @@ File::~File() { close(); }
 void File::close() {
   dwarf_end(dwarf_);
   elf_end(elf_);
-  ::close(descriptor_);
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+std::unique_ptr<File> File::open_companion(std::string path) const {
+  auto file = std::make_unique<File>(std::move(path), expander_);
+  if (elf_cntl(file->elf_, ELF_C_FDREAD) == 0) ::close(std::exchange(file->descriptor_, -1));
+  return file;
+}
+
+bool File::is_64_bit() const { return gelf_getclass(elf_) == ELFCLASS64; }
+
+std::endian File::byte_order() const {
+  return elf_getident(elf_, nullptr)[EI_DATA] == ELFDATA2MSB ? std::endian::big : std::endian::little;
 }
 
 std::string_view File::build_id() const {

@@ -1,6 +1,7 @@
 // An executable, shared library or debug file, read through elfutils.
 #pragma once
 
+#include <bit>
 #include <memory>
 #include <optional>
 #include <string>
@@ -32,6 +33,7 @@ class File {
  public:
   // Its compressed sections, and those of its split debug info, may expand to `memory_limit` bytes in all.
   explicit File(std::string path, u64 memory_limit = saturated);
+  File(std::string path, std::shared_ptr<SectionExpander> expander);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   File(File&&) = delete;
@@ -39,6 +41,12 @@ class File {
   ~File();
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  // Where the same binary, or its debug file, may also lie. Split debug info is looked for beside them.
+  [[nodiscard]] const std::vector<std::string>& aliases() const { return aliases_; }
+  void set_aliases(std::vector<std::string> paths) { aliases_ = std::move(paths); }
+
+  [[nodiscard]] bool is_64_bit() const;
+  [[nodiscard]] std::endian byte_order() const;
   // Empty if it has none.
   [[nodiscard]] std::string_view build_id() const;
   // The name of its separate debug file. Empty if it names none.
@@ -52,12 +60,15 @@ class File {
   // Throws an Error that says why, if there is none that libdw can read.
   Dwarf* debug_info();
 
- private:
-  File(std::string path, std::shared_ptr<SectionExpander> expander);
+  // Opens a file of split debug info. It shares this one's memory limit, and holds no descriptor, because a
+  // program may have thousands.
+  [[nodiscard]] std::unique_ptr<File> open_companion(std::string path) const;
 
+ private:
   void close();
 
   std::string path_;
+  std::vector<std::string> aliases_;
   std::shared_ptr<SectionExpander> expander_;
   int descriptor_ = -1;
   Elf* elf_ = nullptr;

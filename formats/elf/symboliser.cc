@@ -1,8 +1,10 @@
 #include "formats/elf/symboliser.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "formats/elf/dwarf.h"
+#include "formats/elf/units.h"
 
 namespace profuse::elf {
 namespace {
@@ -10,14 +12,11 @@ namespace {
 template <class Value>
 class RangeMap {
  public:
-  void add(Dwarf_Die& entry, const Value& value) {
-    Dwarf_Addr base = 0;
-    Dwarf_Addr start = 0;
-    Dwarf_Addr end = 0;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
+  void add(const UnitContents& unit, Dwarf_Die& entry, const Value& value) {
+    unit.for_each_range(entry, [&](u64 start, u64 end) {
       // Linkers move what they discard to address 0 or 1.
       if (start > 1 && start < end) ranges_.push_back({start, end, value});
-    }
+    });
   }
   void seal() { std::ranges::sort(ranges_, {}, &Range::start); }
 
@@ -39,17 +38,62 @@ class RangeMap {
   std::vector<Range> ranges_;
 };
 
+// A unit's rows, in the order of their addresses.
+class LineTable {
+ public:
+  explicit LineTable(Dwarf_Die& root) {
+    if (dwarf_getsrclines(&root, &rows_, &count_) == 0) return;
+    // libdw finds no lines for a skeleton that it takes for a split unit, so they are asked for by offset.
+    const std::optional<u64> offset = number_of(root, DW_AT_stmt_list);
+    Dwarf_Off next = 0;
+    Dwarf_CU* unit = nullptr;
+    if (!offset || dwarf_next_lines(dwarf_cu_getdwarf(root.cu), *offset, &next, &unit, nullptr, nullptr,
+                                    &rows_, &count_) != 0)
+      count_ = 0;
+  }
+
+  // Null if no row has the address.
+  [[nodiscard]] Dwarf_Line* row_at(u64 address) const {
+    Dwarf_Line* last = nullptr;
+    for (size_t low = 0, high = count_; low < high;) {
+      const size_t middle = std::midpoint(low, high);
+      Dwarf_Line* row = dwarf_onesrcline(rows_, middle);
+      if (Dwarf_Addr start = 0; dwarf_lineaddr(row, &start) == 0 && start <= address) {
+        last = row;
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    bool is_end = false;
+    return dwarf_lineendsequence(last, &is_end) == 0 && !is_end ? last : nullptr;
+  }
+
+ private:
+  Dwarf_Lines* rows_ = nullptr;
+  size_t count_ = 0;
+};
+
 struct Unit {
-  Dwarf_Die root;
-  Dwarf_Die contents;
-  std::optional<RangeMap<Dwarf_Die>> functions;
+  Unit(Dwarf_Die& root, UnitContents entries) : lines(root), contents(std::move(entries)) {
+    for_each_function(contents.root(),
+                      [&](Dwarf_Die& function) { functions.add(contents, function, function); });
+    functions.seal();
+  }
+
+  LineTable lines;
+  UnitContents contents;
+  RangeMap<Dwarf_Die> functions;
 };
 
 // Moves `scope` to the block or inlined call in it that has the address.
-bool descend(Dwarf_Die& scope, u64 address) {
+bool descend(const UnitContents& unit, Dwarf_Die& scope, u64 address) {
   Dwarf_Die child;
   for (int status = dwarf_child(&scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
-    if (dwarf_tag(&child) == DW_TAG_subprogram || dwarf_haspc(&child, address) != 1) continue;
+    if (dwarf_tag(&child) == DW_TAG_subprogram) continue;
+    bool has_address = false;
+    unit.for_each_range(child, [&](u64 start, u64 end) { has_address |= start <= address && address < end; });
+    if (!has_address) continue;
     scope = child;
     return true;
   }
@@ -69,8 +113,7 @@ SourceFrame frame_of(Dwarf_Die& function) {
   return frame;
 }
 
-void place_by_line_table(SourceFrame& frame, Dwarf_Die& unit, u64 address) {
-  Dwarf_Line* row = dwarf_getsrc_die(&unit, address);
+void place_by_line_table(SourceFrame& frame, Dwarf_Line* row) {
   int line = 0;
   int column = 0;
   if (dwarf_lineno(row, &line) != 0 || dwarf_linecol(row, &column) != 0) return;
@@ -82,15 +125,16 @@ void place_by_line_table(SourceFrame& frame, Dwarf_Die& unit, u64 address) {
 }  // namespace
 
 struct Symboliser::Index {
-  std::vector<Unit> units;
+  explicit Index(File& file) : units(file), opened(units.roots().size()) {}
+
+  Units units;
+  std::vector<std::unique_ptr<Unit>> opened;
   RangeMap<size_t> by_address;
 };
 
-Symboliser::Symboliser(File& file) : index_(std::make_unique<Index>()) {
-  for_each_unit(file, [&](Dwarf_Die& unit, Dwarf_Die& contents) {
-    index_->by_address.add(unit, index_->units.size());
-    index_->units.push_back({unit, contents, std::nullopt});
-  });
+Symboliser::Symboliser(File& file) : index_(std::make_unique<Index>(file)) {
+  for (size_t i = 0; Dwarf_Die& root : index_->units.roots())
+    index_->by_address.add(UnitContents(root), root, i++);
   index_->by_address.seal();
 }
 
@@ -99,25 +143,21 @@ Symboliser::~Symboliser() = default;
 std::vector<SourceFrame> Symboliser::frames_at(u64 address) {
   const size_t* position = index_->by_address.find(address);
   if (position == nullptr) return {};
-  Unit& unit = index_->units[*position];
-  if (!unit.functions) {
-    RangeMap<Dwarf_Die> functions;
-    for_each_function(unit.contents, [&](Dwarf_Die& function) { functions.add(function, function); });
-    functions.seal();
-    unit.functions = std::move(functions);
-  }
-  const Dwarf_Die* function = unit.functions->find(address);
+  Dwarf_Die& root = index_->units.roots()[*position];
+  std::unique_ptr<Unit>& unit = index_->opened[*position];
+  if (!unit) unit = std::make_unique<Unit>(root, index_->units.contents_of(root));
+  const Dwarf_Die* function = unit->functions.find(address);
   if (function == nullptr) return {};
 
   Dwarf_Die scope = *function;
   std::vector<SourceFrame> frames = {frame_of(scope)};
-  while (descend(scope, address)) {
+  while (descend(unit->contents, scope, address)) {
     if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine) continue;
     frames.back().line = small_number_of(scope, DW_AT_call_line);
     frames.back().column = small_number_of(scope, DW_AT_call_column);
     frames.push_back(frame_of(scope));
   }
-  place_by_line_table(frames.back(), unit.root, address);
+  place_by_line_table(frames.back(), unit->lines.row_at(address));
   std::ranges::reverse(frames);
   return frames;
 }

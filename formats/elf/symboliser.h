@@ -28,6 +28,7 @@ class Symboliser {
   ~Symboliser();
 
   // The innermost function first, then each that it was inlined into. None if no function has the address.
+  // Throws an Error if the address lies in a split unit whose other half is not found.
   std::vector<SourceFrame> frames_at(u64 address);
 
  private:

@@ -5,6 +5,7 @@
 
 #include "formats/common/writer.h"
 #include "formats/elf/dwarf.h"
+#include "formats/elf/units.h"
 
 namespace profuse::diag {
 constexpr Diagnostic no_correlation_data{
@@ -19,7 +20,7 @@ constexpr std::string_view records_section = "__llvm_covdata";
 
 struct Variable {
   u64 address = 0;
-  std::string_view function;
+  std::string function;
   u64 hash = 0;
   u64 size = 0;  // in counters, or in bits
 };
@@ -58,10 +59,12 @@ Variable read_variable(Dwarf_Die& entry) {
 // section.
 std::vector<std::pair<Variable, Variable>> read_variables(elf::File& file, const elf::Section& counters) {
   std::vector<std::pair<Variable, Variable>> found;
-  elf::for_each_unit(file, [&](Dwarf_Die& /*unit*/, Dwarf_Die& contents) {
-    elf::for_each_function(contents, [&](Dwarf_Die& function) {
+  elf::Units units(file);
+  for (Dwarf_Die& root : units.roots()) {
+    elf::UnitContents contents = units.contents_of(root);
+    elf::for_each_function(contents.root(), [&](Dwarf_Die& function) {
       const size_t first = found.size();
-      std::map<std::string_view, Variable> bitmaps;
+      std::map<std::string, Variable> bitmaps;
       elf::for_each_child(function, [&](Dwarf_Die& child) {
         if (dwarf_tag(&child) != DW_TAG_variable) return;
         const std::string_view name = elf::text_of(child, DW_AT_name);
@@ -75,7 +78,7 @@ std::vector<std::pair<Variable, Variable>> read_variables(elf::File& file, const
       });
       for (auto& [variable, bitmap] : std::span(found).subspan(first)) bitmap = bitmaps[variable.function];
     });
-  });
+  }
   return found;
 }
 

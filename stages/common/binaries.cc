@@ -57,12 +57,14 @@ std::vector<std::string> BinaryFinder::local_candidates(std::string_view build_i
 
 std::unique_ptr<elf::File> BinaryFinder::open(std::string_view build_id,
                                               const std::function<bool(const elf::File&)>& is_useful) const {
+  const std::vector<std::string> candidates = local_candidates(build_id);
   const auto try_path = [&](const std::string& path) -> std::unique_ptr<elf::File> {
     if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return nullptr;
     auto file = std::make_unique<elf::File>(path, memory_limit_);
+    file->set_aliases(candidates);
     return file->build_id() == build_id && is_useful(*file) ? std::move(file) : nullptr;
   };
-  const std::vector<std::string> candidates = local_candidates(build_id);
+
   for (const std::string& path : candidates) {
     if (auto file = try_path(path)) return file;
   }

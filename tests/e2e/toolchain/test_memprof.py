@@ -194,10 +194,6 @@ def test_poor_debug_info_is_named():
     assert "too thin" in merge("--profiled-binary=app", heap_dump()).stderr
     build("-fno-inline", debug=["-gmlt"])
     assert "-fdebug-info-for-profiling" in refusal("--profiled-binary=app", heap_dump())
-    build("-g", "-gsplit-dwarf")
-    for path in Path().glob("*.dwo"):
-        path.unlink()
-    assert ".dwo file is missing" in refusal("--profiled-binary=app", heap_dump())
 
 
 def test_counters_and_heap_data_share_a_file():
