@@ -116,6 +116,36 @@ std::optional<Section> File::section(std::string_view name) const {
 
 bool File::has_debug_info() const { return section(".debug_info").has_value(); }
 
+std::vector<std::string> File::needed_libraries() const {
+  std::vector<std::string> names;
+  for (const NamedSection& found : sections_of(elf_)) {
+    if (found.header.sh_type != SHT_DYNAMIC) continue;
+    Elf_Data* data = elf_getdata(found.handle, nullptr);
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(data, i, &entry) != nullptr; ++i) {
+      if (entry.d_tag != DT_NEEDED) continue;
+      if (const char* name = elf_strptr(elf_, found.header.sh_link, entry.d_un.d_val))
+        names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
+std::vector<Symbol> File::function_symbols() const {
+  std::vector<Symbol> symbols;
+  for (const NamedSection& found : sections_of(elf_)) {
+    if (found.header.sh_type != SHT_SYMTAB) continue;
+    Elf_Data* data = elf_getdata(found.handle, nullptr);
+    GElf_Sym entry;
+    for (int i = 0; gelf_getsym(data, i, &entry) != nullptr; ++i) {
+      if (GELF_ST_TYPE(entry.st_info) != STT_FUNC) continue;
+      if (const char* name = elf_strptr(elf_, found.header.sh_link, entry.st_name))
+        symbols.push_back({name, entry.st_value, entry.st_size});
+    }
+  }
+  return symbols;
+}
+
 std::vector<std::string_view> File::contents(std::string_view name) {
   std::vector<std::string_view> all;
   for (const NamedSection& found : sections_of(elf_)) {

@@ -28,6 +28,12 @@ struct Section {
   std::string_view bytes;  // none if the file does not hold them
 };
 
+struct Symbol {
+  std::string_view name;
+  u64 address = 0;
+  u64 size = 0;
+};
+
 // For one thread at a time: libdw's handles are not safe to share. Errors name the path.
 class File {
  public:
@@ -53,6 +59,11 @@ class File {
   [[nodiscard]] std::string_view debug_link() const;
   [[nodiscard]] std::optional<Section> section(std::string_view name) const;
   [[nodiscard]] bool has_debug_info() const;
+
+  // The shared libraries that it was linked with, in order. A debug file does not say.
+  [[nodiscard]] std::vector<std::string> needed_libraries() const;
+  // From the full symbol table, which a debug file keeps too.
+  [[nodiscard]] std::vector<Symbol> function_symbols() const;
 
   // The decompressed bytes of each section of this name.
   std::vector<std::string_view> contents(std::string_view name);

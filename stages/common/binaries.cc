@@ -75,6 +75,19 @@ std::unique_ptr<elf::File> BinaryFinder::open(std::string_view build_id,
   return was_named(build_id) ? std::make_unique<elf::File>(candidates.front(), memory_limit_) : nullptr;
 }
 
+std::vector<std::string> BinaryFinder::needed_by(const elf::File& file) {
+  std::vector<std::string> names = file.needed_libraries();
+  for (const std::string& path : file.aliases()) {
+    if (!names.empty()) break;
+    try {
+      if (const elf::File alias(path); alias.build_id() == file.build_id()) names = alias.needed_libraries();
+    } catch (const Error&) {
+      continue;  // an alias need not exist
+    }
+  }
+  return names;
+}
+
 std::string BinaryFinder::describe_search() const {
   constexpr size_t most_named = 3;
   std::string tried;

@@ -34,6 +34,9 @@ class BinaryFinder {
   [[nodiscard]] std::unique_ptr<elf::File> open(std::string_view build_id,
                                                 const std::function<bool(const elf::File&)>& is_useful) const;
 
+  // The shared libraries that a binary was linked with, if it or one of its aliases says.
+  [[nodiscard]] static std::vector<std::string> needed_by(const elf::File& file);
+
   // For the message that a binary was not found: where it was looked for, with "; " after each place.
   [[nodiscard]] std::string describe_search() const;
   // Lists the ids below `message`, each once, as llvm-profdata does.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/common/text.h"
+#include "stages/normalise/memprof_losses.h"
 
 namespace profuse::diag {
 constexpr Diagnostic program_not_found{"program-not-found", "give it with another --profiled-binary",
@@ -23,33 +24,63 @@ namespace {
 
 // In a stack's key, a module's number stands above each address. No linker places code this high.
 constexpr unsigned address_bits = 44;
+// Marks the address that a stack starts with, which is in the runtime's malloc or new.
+constexpr u64 innermost_bit = u64{1} << 63U;
 
 }  // namespace
 
 // One process's modules, each looked for only once an address falls in it.
 class KnownStacks::AddressSpace {
  public:
-  AddressSpace(const Dump& dump, Modules& modules) : modules_(&modules) {
-    for (const Segment& segment : dump.segments) mappings_.push_back({segment});
+  AddressSpace(const Dump& dump, Modules& modules) : dump_(&dump), modules_(&modules), lost_(dump) {
+    for (const Segment& segment : dump.segments) mappings_.push_back({segment, mappings_.size()});
     std::ranges::sort(mappings_, {}, [](const Mapping& mapping) { return mapping.segment.end; });
   }
 
-  // Calls visit(module, address in its file) for each address that lies in a module that was found.
+  // Calls visit(module, address in its file, is_innermost) for each address that lies in a module that was
+  // found.
   template <class Visit>
   void for_each_address(const RawContext& context, const Visit& visit) {
+    unfound_.clear();
+    size_t depth = 0;
     for (size_t i = 0; i < context.addresses.size(); i += sizeof(u64)) {
       const u64 address = load<u64>(&context.addresses[i]);
       if (!last_.segment.holds(address)) last_ = mapping_at(address);
       const u64 in_file = address - last_.segment.bias;
-      if (last_.module != nullptr && in_file >> address_bits == 0) visit(*last_.module, in_file);
+      if (last_.module != nullptr && in_file >> address_bits == 0) {
+        visit(*last_.module, in_file, i == 0);
+        ++depth;
+      } else if (last_.was_sought && i != 0) {
+        unfound_.push_back({last_.index, depth});
+      }
     }
+  }
+
+  // For the context that was last walked.
+  void count_lost_frames(const Known& known) {
+    const bool is_kept = !known.chains.empty();
+    for (const Module* module : known.lost)
+      lost_.add(std::ranges::find(mappings_, module, &Mapping::module)->index, module, is_kept);
+    for (const UnfoundFrame& frame : unfound_) lost_.add(frame.segment, nullptr, is_kept);
+    if (known.main_depth == 0) return;
+    const auto caller = std::ranges::find(unfound_, known.main_depth, &UnfoundFrame::depth);
+    if (caller != unfound_.end()) lost_.set_caller_of_main(caller->segment);
+  }
+
+  void warn(std::vector<Message>& warnings) const {
+    lost_.warn(modules_->find(dump_->segments.front().build_id), warnings);
   }
 
  private:
   struct Mapping {
     Segment segment{};
+    size_t index = 0;  // in the dump
     Module* module = nullptr;
     bool was_sought = false;
+  };
+  struct UnfoundFrame {
+    size_t segment;
+    size_t depth;  // the number of addresses before it that are in the key
   };
 
   Mapping mapping_at(u64 address) {
@@ -60,9 +91,12 @@ class KnownStacks::AddressSpace {
     return *found;
   }
 
+  const Dump* dump_;
   Modules* modules_;
   std::vector<Mapping> mappings_;
   Mapping last_;
+  std::vector<UnfoundFrame> unfound_;
+  LostFrames lost_;
 };
 
 // A library that merely turns up in a search does not stand in for the program, but one that was named does.
@@ -100,14 +134,18 @@ void KnownStacks::check_program(const Dump& dump, std::span<const Dump> all, std
 
 u32 KnownStacks::find_or_learn(const RawContext& context, AddressSpace& space) {
   key_.clear();
-  space.for_each_address(context, [&](const Module& module, u64 address) {
-    key_.push_back(u64{module.number()} << address_bits | address);
+  space.for_each_address(context, [&](const Module& module, u64 address, bool is_innermost) {
+    key_.push_back((is_innermost ? innermost_bit : 0) | u64{module.number()} << address_bits | address);
   });
   if (const auto found = indexes_.find(key_); found != indexes_.end()) return found->second;
 
   Known known;
-  space.for_each_address(context, [&](Module& module, u64 address) {
+  size_t depth = 0;
+  space.for_each_address(context, [&](Module& module, u64 address, bool is_innermost) {
     const Chain& chain = module.chain_at(address);
+    ++depth;
+    if (chain.is_lost && !is_innermost) known.lost.push_back(&module);
+    if (!chain.names.empty() && chain.names.back() == "main") known.main_depth = depth;
     if (!chain.frames.empty()) known.chains.push_back(&chain);
     // A function that the compiler made up has no line either, but then nothing is inlined into it without
     // one.
@@ -127,9 +165,11 @@ std::vector<Sighting> KnownStacks::read(std::span<const Dump> dumps, std::vector
     AddressSpace space(dump, *modules_);
     for (const RawContext& context : dump.contexts) {
       const u32 index = find_or_learn(context, space);
+      space.count_lost_frames(stacks_[index]);
       if (stacks_[index].thin_module != nullptr) thin_module = stacks_[index].thin_module;
       if (!stacks_[index].chains.empty()) seen.push_back({index, &dump, &context});
     }
+    space.warn(warnings);
   }
   if (seen.empty()) {
     throw Error(diag::no_frame_symbolised,

@@ -23,7 +23,7 @@ class KnownStacks {
   explicit KnownStacks(Modules& modules) : modules_(&modules) {}
 
   // Learns the stacks that are new, and leaves out those of which no frame is left. Throws an Error if a
-  // dump's program is not found, or explains none of its stacks.
+  // dump's program is not found, or explains none of its stacks. Warns of the frames that are lost.
   std::vector<Sighting> read(std::span<const Dump> dumps, std::vector<Message>& warnings);
 
   [[nodiscard]] size_t size() const { return stacks_.size(); }
@@ -34,7 +34,9 @@ class KnownStacks {
  private:
   struct Known {
     std::vector<const Chain*> chains;
+    std::vector<const Module*> lost;  // the module of each frame that has no debug info
     const Module* thin_module = nullptr;
+    size_t main_depth = 0;  // the number of addresses in the key up to main's, or 0
   };
   class AddressSpace;
 

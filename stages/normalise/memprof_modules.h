@@ -18,25 +18,34 @@ struct Chain {
   Stack frames;
   std::vector<std::string_view> names;  // of the frames' functions
   bool is_thin = false;                 // its debug info lacks the lines on which functions start
+  bool is_lost = false;                 // it has no debug info, and is not the runtime's
 };
 
 // An executable or shared library. Safe to use from any thread; each address is resolved once.
 class Module {
  public:
   Module(std::unique_ptr<elf::File> file, u32 number)
-      : file_(std::move(file)), symboliser_(*file_), number_(number) {}
+      : file_(std::move(file)),
+        symboliser_(*file_),
+        needed_(BinaryFinder::needed_by(*file_)),
+        number_(number) {}
 
   [[nodiscard]] const std::string& path() const { return file_->path(); }
   // Distinct within a job.
   [[nodiscard]] u32 number() const { return number_; }
+  [[nodiscard]] std::span<const std::string> needed_libraries() const { return needed_; }
   const Chain& chain_at(u64 address);
 
  private:
+  bool is_runtime_symbol_at(u64 address);
+
   std::unique_ptr<elf::File> file_;
   elf::Symboliser symboliser_;
+  std::vector<std::string> needed_;
   u32 number_;
   std::mutex mutex_;
   absl::node_hash_map<u64, Chain> chains_;
+  std::optional<std::vector<elf::Symbol>> runtime_symbols_;
 };
 
 // Safe to use from any thread.

@@ -166,19 +166,14 @@ def test_a_stripped_program_leads_to_its_debug_file():
     assert merge("--profiled-binary=app", "--profiled-binary=elsewhere", "dump").stdout == expected
 
 
+def build_library(*flags, name="libheap.so"):
+    source = PROGRAMS / "heap_library.c"
+    run(tool("clang-22"), *FRAMES, "-g", "-Wl,--build-id", *flags, "-shared", "-fPIC", source, "-o", name)
+    return Path(name).resolve()
+
+
 def test_frames_in_a_library_are_kept_when_it_is_given():
-    run(
-        tool("clang-22"),
-        *FRAMES,
-        "-g",
-        "-Wl,--build-id",
-        "-shared",
-        "-fPIC",
-        PROGRAMS / "heap_library.c",
-        "-o",
-        "libheap.so",
-    )
-    build("-Wl,--no-as-needed", Path("libheap.so").resolve())
+    build("-Wl,--no-as-needed", build_library())
     heap_dump()
 
     def depths(*binaries):
@@ -187,6 +182,33 @@ def test_frames_in_a_library_are_kept_when_it_is_given():
 
     assert (depths("app"), depths("app", "libheap.so")) == ({1}, {2})
     assert "only libraries' frames" in merge("--profiled-binary=libheap.so", "dump").stderr
+
+
+def test_frames_that_are_lost_are_counted():
+    def said(*binaries):
+        return merge(*(f"--profiled-binary={binary}" for binary in ("app", *binaries)), heap_dump()).stderr
+
+    build("-Wl,--no-as-needed", build_library())
+    library = f"{Path('libheap.so').resolve()}, with build id {build_id_of('libheap.so')}, was not found"
+    assert f"dropped 1 frame of the stacks: {library}" in said() and said().count("dropped") == 1
+    assert not said("libheap.so")
+    build_library("-Wl,--build-id=none")
+    assert "libheap.so has no build id" in said()
+    run(tool("clang-22"), *FRAMES, "-c", PROGRAMS / "heap_library.c")
+    build("heap_library.o")
+    assert "dropped 1 frame of the stacks: part of app has no debug info" in said()
+
+
+@pytest.mark.parametrize("release, link", [(19, "-no-pie"), (22, "-pie"), (22, "-static-libstdc++")])
+def test_frames_of_the_runtime_and_the_system_libraries_go_in_silence(release, link):
+    source = PROGRAMS / "heap_system.cpp"
+    run(tool(f"clang++-{release}"), *FRAMES, *DEBUG, "-Wl,--build-id", "-fmemory-profile", link, source, "-o", "app")
+    run(tool("objcopy"), "--only-keep-debug", "app", "app.debug")
+    run(tool("objcopy"), "--strip-all", "--add-gnu-debuglink=app.debug", "app", "stripped")
+    preload = {"LD_PRELOAD": str(build_library()), "MEMPROF_OPTIONS": "log_path=stdout"}
+    Path("preloaded").write_bytes(run("./app", env=preload).stdout)
+    for binary in ("app", "stripped"):
+        assert not merge(f"--profiled-binary={binary}", heap_dump(), "preloaded").stderr
 
 
 def test_poor_debug_info_is_named():

@@ -1,0 +1,40 @@
+// The frames of one dump that could not be symbolised, and which of them deserve a warning.
+//
+// Every process has frames in the C and C++ libraries and in the loader. Nobody recompiles those with a
+// profile, so they are passed over. A dump does not name its modules, but it lists them as they were loaded:
+// the program, the kernel's vDSO, any preloaded libraries, those that the program was linked with, then the
+// rest.
+#pragma once
+
+#include "stages/normalise/memprof_modules.h"
+
+namespace profuse::memprof {
+
+class LostFrames {
+ public:
+  explicit LostFrames(const Dump& dump) : dump_(&dump), counts_(dump.segments.size()) {}
+
+  // Segments are given by their index in the dump. `module` is null if the segment's binary was not found.
+  void add(size_t segment, const Module* module, bool is_context_kept);
+  // That segment is the C library's.
+  void set_caller_of_main(size_t segment) { caller_of_main_ = segment; }
+
+  // One for each module. `program` is null if it was not found.
+  void warn(const Module* program, std::vector<Message>& warnings) const;
+
+ private:
+  struct Count {
+    const Module* module = nullptr;
+    u64 frames = 0;
+    u64 in_kept_contexts = 0;
+  };
+
+  [[nodiscard]] std::string_view name_of(size_t segment, std::span<const std::string> needed) const;
+  [[nodiscard]] bool is_loader(size_t segment) const;
+
+  const Dump* dump_;
+  std::vector<Count> counts_;
+  std::optional<size_t> caller_of_main_;
+};
+
+}  // namespace profuse::memprof
