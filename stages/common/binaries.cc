@@ -68,10 +68,17 @@ std::unique_ptr<elf::File> BinaryFinder::open(std::string_view build_id,
   for (const std::string& path : candidates) {
     if (auto file = try_path(path)) return file;
   }
+  std::exception_ptr failure;
   for (const Artifact artifact : {Artifact::debug_info, Artifact::executable}) {
     if (!search_.asks_debuginfod || build_id.empty()) break;
-    if (auto file = try_path(fetch_from_debuginfod(build_id, artifact).value_or(""))) return file;
+    try {
+      if (auto file = try_path(fetch_from_debuginfod(build_id, artifact).value_or(""))) return file;
+    } catch (const Error& error) {
+      if (error.message().diagnostic != diag::debuginfod_error) throw;
+      if (!failure) failure = std::current_exception();
+    }
   }
+  if (failure) std::rethrow_exception(failure);
   return was_named(build_id) ? std::make_unique<elf::File>(candidates.front(), memory_limit_) : nullptr;
 }
 

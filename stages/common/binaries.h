@@ -31,6 +31,7 @@ class BinaryFinder {
 
   // The first file with this id that is useful, of those named, their debug links, the directories and the
   // servers. Failing that, a named one that is not, so that its fault can be reported. Failing that, null.
+  // Throws an Error instead if a server failed, since it may have had the file.
   [[nodiscard]] std::unique_ptr<elf::File> open(std::string_view build_id,
                                                 const std::function<bool(const elf::File&)>& is_useful) const;
 

@@ -1,13 +1,18 @@
 #include "stages/common/debuginfod.h"
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
+#include <span>
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
+#include <sys/mman.h>
 
 #include "formats/common/text.h"
+#include "formats/elf/file.h"
 #include "stages/common/file.h"
 
 namespace profuse::diag {
@@ -33,6 +38,73 @@ Function* client_function(const char* name) {
   return reinterpret_cast<Function*>(found);
 }
 
+// The client returns ENOENT for nearly every failure, a 401 or 503 among them, and remembers it as a miss.
+// Only its log has the real response:
+//
+//   checking cache dir /home/me/.cache/debuginfod_client
+//   server response HTTP response code said error
+//   url 0 The requested URL returned error: 503
+class ClientLog {
+ public:
+  ClientLog() : file_(::memfd_create("debuginfod", MFD_CLOEXEC)) {
+    if (!file_.is_open())
+      throw Error(diag::system_error, "debuginfod's log cannot be kept: {}", describe_errno(errno)).fatal();
+  }
+
+  [[nodiscard]] int descriptor() const { return file_.number(); }
+
+  void read() {
+    ::lseek(file_.number(), 0, SEEK_SET);
+    std::array<char, 4096> buffer{};
+    for (ssize_t size = 0; (size = read_some(file_.number(), buffer.data(), buffer.size())) > 0;)
+      text_.append(buffer.data(), size);
+    if (::secure_getenv(DEBUGINFOD_VERBOSE_ENV_VAR) != nullptr) write_all(STDERR_FILENO, text_);
+  }
+
+  [[nodiscard]] std::string_view cache_directory() const {
+    const std::vector<std::string_view> pieces = split(text_, "\nchecking cache dir ");
+    return pieces.size() > 1 ? pieces[1].substr(0, pieces[1].find('\n')) : "";
+  }
+
+  // Of the responses that do not mean "no such file", the first in alphabetical order, because they arrive in
+  // any.
+  [[nodiscard]] std::optional<std::string> failure() const {
+    std::optional<std::string> first;
+    const std::vector<std::string_view> responses = split(text_, "\nserver response ");
+    for (std::string_view rest : std::span(responses).subspan(1)) {
+      std::string_view response = take_line(rest);
+      if (response.ends_with("read a file:// file")) continue;
+      if (std::string_view detail = take_line(rest); detail.starts_with("url "))
+        response = detail.substr(detail.find(' ', 4) + 1);
+      const auto has = [&](std::string_view part) { return response.find(part) != std::string_view::npos; };
+      if (has("error: 404") || has("error: 410")) continue;
+      if (response == "No error") response = "the response has no file in it";
+      if (!first || response < *first) first = response;
+    }
+    return first;
+  }
+
+ private:
+  Descriptor file_;
+  std::string text_;
+};
+
+// A proxy may answer with a page of its own, which the client takes for the file.
+bool has_build_id(const std::string& path, std::string_view build_id) try {
+  return elf::File(path).build_id() == build_id;
+} catch (const Error&) {
+  return false;
+}
+
+// Removes what the client cached of a failure, so that the next run asks again.
+[[noreturn]] void forget_and_fail(const std::filesystem::path& cached, std::string_view build_id,
+                                  std::string_view why) {
+  std::error_code ignored;
+  std::filesystem::remove(cached, ignored);
+  throw Error(diag::debuginfod_error, "debuginfod did not deliver build id {}: {}", to_hex(build_id), why)
+      .fatal();
+}
+
 }  // namespace
 
 std::optional<std::string> fetch_from_debuginfod(std::string_view build_id, Artifact artifact) {
@@ -43,12 +115,26 @@ std::optional<std::string> fetch_from_debuginfod(std::string_view build_id, Arti
       client_function<decltype(debuginfod_begin)>("debuginfod_begin")(), end);
   if (!client) throw std::bad_alloc();
 
+  ClientLog log;
+  client_function<decltype(debuginfod_set_verbose_fd)>("debuginfod_set_verbose_fd")(client.get(),
+                                                                                    log.descriptor());
   char* path = nullptr;
   const Descriptor file(find(client.get(), reinterpret_cast<const unsigned char*>(build_id.data()),
                              static_cast<int>(build_id.size()), &path));
   const std::unique_ptr<char, decltype(&std::free)> owned(path, &std::free);
-  if (file.is_open()) return path;
-  if (file.number() == -ENOENT) return std::nullopt;
+  log.read();
+  if (file.is_open()) {
+    if (!has_build_id(path, build_id))
+      forget_and_fail(path, build_id, "the response is not an ELF file with that id");
+    return path;
+  }
+  if (file.number() == -ENOENT) {
+    const std::optional<std::string> failure = log.failure();
+    if (!failure) return std::nullopt;
+    const std::filesystem::path cache = log.cache_directory();
+    const char* name = artifact == Artifact::debug_info ? "debuginfo" : "executable";
+    forget_and_fail(cache.empty() ? cache : cache / to_hex(build_id) / name, build_id, *failure);
+  }
   throw Error(diag::debuginfod_failed, "debuginfod cannot be asked for build id {}: {}", to_hex(build_id),
               file.number() == -ENOSYS ? "no server is set" : describe_errno(-file.number()))
       .fatal();

@@ -5,11 +5,21 @@
 #include <string>
 #include <string_view>
 
+#include "formats/common/diagnostic.h"
+
+namespace profuse::diag {
+inline constexpr Diagnostic debuginfod_error{"debuginfod-error",
+                                             "try again later, or check DEBUGINFOD_URLS; credentials go in "
+                                             "the file that DEBUGINFOD_HEADERS_FILE names",
+                                             Topic::loss};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 enum class Artifact : bool { debug_info, executable };
 
-// The file's path in the client's cache, or nothing if no server has it. Throws an Error if a server fails.
+// The file's path in the client's cache, or nothing if every server says that it has none. Throws a fatal
+// Error otherwise, which is a debuginfod_error if a server was reached but did not deliver.
 std::optional<std::string> fetch_from_debuginfod(std::string_view build_id, Artifact artifact);
 
 }  // namespace profuse

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/common/text.h"
+#include "stages/common/debuginfod.h"
 #include "stages/normalise/memprof_losses.h"
 
 namespace profuse::diag {
@@ -87,8 +88,17 @@ class KnownStacks::AddressSpace {
     const auto found = std::ranges::lower_bound(mappings_, address, {},
                                                 [](const Mapping& mapping) { return mapping.segment.end; });
     if (found == mappings_.end() || !found->segment.holds(address)) return {};
-    if (!std::exchange(found->was_sought, true)) found->module = modules_->find(found->segment.build_id);
+    if (!std::exchange(found->was_sought, true)) found->module = find_module(*found);
     return *found;
+  }
+
+  // check_program has already failed if it was the program that a server did not deliver.
+  Module* find_module(const Mapping& mapping) try {
+    return modules_->find(mapping.segment.build_id);
+  } catch (const Error& error) {
+    if (error.message().diagnostic != diag::debuginfod_error) throw;
+    lost_.set_failure(mapping.index, error.message().cause);
+    return nullptr;
   }
 
   const Dump* dump_;

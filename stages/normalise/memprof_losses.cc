@@ -4,6 +4,7 @@
 #include <array>
 
 #include "formats/common/text.h"
+#include "stages/common/debuginfod.h"
 
 namespace profuse::diag {
 constexpr Diagnostic frames_without_debug_info{
@@ -30,6 +31,8 @@ bool is_system_library(std::string_view name) {
   name.remove_prefix(name.rfind('/') + 1);
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
+
+std::string dropped(u64 frames) { return fmt::format("dropped {} of the stacks", plural(frames, "frame")); }
 
 // A module with several executable segments has one load bias.
 size_t load_position(const Dump& dump, size_t segment) {
@@ -71,6 +74,10 @@ void LostFrames::warn(const Module* program, std::vector<Message>& warnings) con
   const auto needed = program != nullptr ? program->needed_libraries() : std::span<const std::string>();
   for (size_t segment = 0; segment < counts_.size(); ++segment) {
     const Count& count = counts_[segment];
+    if (!count.failure.empty()) {
+      warnings.push_back(Message(diag::debuginfod_error, "{}: {}", dropped(count.frames), count.failure));
+      continue;
+    }
     // Without names, a library that allocates on its own account cannot be told from the C++ library's
     // start-up.
     const u64 frames = needed.empty() && count.module == nullptr ? count.in_kept_contexts : count.frames;
@@ -80,17 +87,17 @@ void LostFrames::warn(const Module* program, std::vector<Message>& warnings) con
                      : segment == caller_of_main_ || is_system_library(name) || is_loader(segment))
       continue;
 
-    const std::string dropped = fmt::format("dropped {} of the stacks", plural(frames, "frame"));
     const std::string_view library = name.empty() ? "a library" : name;
     const std::string_view build_id = dump_->segments[segment].build_id;
     if (count.module != nullptr) {
-      warnings.push_back(Message(diag::frames_without_debug_info, "{}: part of {} has no debug info", dropped,
-                                 count.module->path()));
+      warnings.push_back(Message(diag::frames_without_debug_info, "{}: part of {} has no debug info",
+                                 dropped(frames), count.module->path()));
     } else if (build_id.empty()) {
-      warnings.push_back(Message(diag::library_without_build_id, "{}: {} has no build id", dropped, library));
+      warnings.push_back(
+          Message(diag::library_without_build_id, "{}: {} has no build id", dropped(frames), library));
     } else {
-      warnings.push_back(Message(diag::library_not_found, "{}: {}, with build id {}, was not found", dropped,
-                                 library, to_hex(build_id)));
+      warnings.push_back(Message(diag::library_not_found, "{}: {}, with build id {}, was not found",
+                                 dropped(frames), library, to_hex(build_id)));
     }
   }
 }

@@ -16,6 +16,8 @@ class LostFrames {
 
   // Segments are given by their index in the dump. `module` is null if the segment's binary was not found.
   void add(size_t segment, const Module* module, bool is_context_kept);
+  // The segment's binary may exist, but a server failed.
+  void set_failure(size_t segment, std::string cause) { counts_[segment].failure = std::move(cause); }
   // That segment is the C library's.
   void set_caller_of_main(size_t segment) { caller_of_main_ = segment; }
 
@@ -27,6 +29,7 @@ class LostFrames {
     const Module* module = nullptr;
     u64 frames = 0;
     u64 in_kept_contexts = 0;
+    std::string failure;
   };
 
   [[nodiscard]] std::string_view name_of(size_t segment, std::span<const std::string> needed) const;

@@ -1,10 +1,12 @@
 """clang makes heap dumps and uses our merges; llvm-profdata is the oracle for one dump."""
 
+import http.server
 import os
 import re
 import shutil
 import socket
 import subprocess
+import threading
 import time
 import urllib.request
 from pathlib import Path
@@ -263,3 +265,51 @@ def test_debuginfod_is_asked_only_when_told(server):
     assert not Path("cache").exists()
     assert merge("--debuginfod", "dump", env=server).stdout == merge("--profiled-binary=app", "dump").stdout
     assert "DEBUGINFOD_URLS" in refusal("--debuginfod", "dump", env={**server, "DEBUGINFOD_URLS": ""})
+
+
+@pytest.fixture
+def mock_server():
+    """Gives the responses, as (status, body, length claimed) by build id, and the environment that asks for them."""
+    responses = {}
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            status, body, length = responses.get(self.path.split("/")[2], (404, b"", 0))
+            self.send_response(status)
+            self.send_header("Content-Length", str(length))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield responses, {
+            "DEBUGINFOD_URLS": f"http://127.0.0.1:{server.server_port}",
+            "DEBUGINFOD_CACHE_PATH": str(Path("cache").resolve()),
+            "no_proxy": "127.0.0.1",
+        }
+        server.shutdown()
+
+
+def test_a_server_that_fails_is_not_taken_to_lack_the_file(mock_server):
+    responses, env = mock_server
+    build("-Wl,--no-as-needed", build_library())
+    whole = merge("--profiled-binary=app", "--profiled-binary=libheap.so", heap_dump()).stdout
+    program, library = build_id_of("app"), build_id_of("libheap.so")
+    for response, cause in {
+        (401, b"", 0): "401",
+        (503, b"", 0): "503",
+        (200, b"", 0): "no file in it",
+        (200, b"<html>", 6): "not an ELF file",
+        (200, b"\x7fELF", 99): "95 bytes",
+    }.items():
+        responses[program] = responses[library] = response
+        said = merge("--debuginfod", "--profiled-binary=app", "dump", env=env).stderr
+        assert f"dropped 1 frame of the stacks: debuginfod did not deliver build id {library}" in said and cause in said
+        said = refusal("--debuginfod", "--failure-mode=all", "dump", env=env)
+        assert f"debuginfod did not deliver build id {program}" in said and cause in said
+
+    for name in ("app", "libheap.so"):
+        responses[build_id_of(name)] = (200, Path(name).read_bytes(), Path(name).stat().st_size)
+    result = merge("--debuginfod", "dump", env=env)
+    assert (result.stdout, result.stderr) == (whole, "")
+    assert "debuginfod_find" in merge("--debuginfod", "dump", env={**env, "DEBUGINFOD_VERBOSE": "1"}).stderr
