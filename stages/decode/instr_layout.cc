@@ -129,6 +129,7 @@ Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits)
 
 void Layout::read_tables(const RawImage& image) {
   records = read_raw_records(image);
+  orphans = OrphanCounters(image, records);
   value_scanner = ValueDataScanner(records, image.format.order);
   assign_slots(image);
   function_addresses = AddressIndex(AddressTable::of_functions(image));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/common/limits.h"
+#include "formats/instr/orphan_counters.h"
 #include "formats/instr/raw_values.h"
 #include "formats/instr/versions.h"
 #include "stages/common/kernels.h"
@@ -76,6 +77,7 @@ class Layout : public Cacheable {
   [[nodiscard]] size_t memory() const;
 
   RawRecords records;
+  OrphanCounters orphans;
   ValueDataScanner value_scanner;
   std::vector<const Name*> names;  // of each function
   std::vector<const Name*> vtable_names;

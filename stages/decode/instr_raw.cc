@@ -59,6 +59,8 @@ void read_values(Run& run) {
 
 void describe(const Run& run, FileFacts& facts) {
   add_traits(run.image.format.flags, facts);
+  if (std::optional<Message> lost = run.layout->orphans.check(run.image))
+    facts.warnings.push_back(std::move(*lost));
   if (run.lacks_value_data) {
     facts.warnings.push_back(
         Message(diag::no_value_data, "the value sites have no data, and are read as empty"));
