@@ -88,7 +88,8 @@ unsigned usable_processors() {
 std::optional<u64> cgroup_memory(const fs::path& root) {
   std::optional<u64> tightest;
   for (const fs::path& directory : cgroup_directories(root, "memory")) {
-    for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
+    // Above memory.high the kernel throttles a process that it cannot swap out, almost to a stop.
+    for (const char* file : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
       if (u64 limit = 0; std::ifstream(directory / file) >> limit)
         tightest = std::min(limit, tightest.value_or(limit));
     }

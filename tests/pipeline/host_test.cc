@@ -30,6 +30,18 @@ TEST_CASE("a version 1 quota is found where a container mounts its own group") {
   CHECK(cgroup_processors(root.path()) == 4U);
 }
 
+TEST_CASE("the tightest of memory.max and memory.high on the way to the root counts") {
+  const Scratch root;
+  root.write("proc/self/cgroup", "0::/jobs/nightly\n");
+  root.write("proc/self/mountinfo", "30 23 0:26 / /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw\n");
+  root.write("sys/fs/cgroup/jobs/nightly/memory.high", "max\n");
+  CHECK(cgroup_memory(root.path()) == std::nullopt);
+  root.write("sys/fs/cgroup/jobs/nightly/memory.max", "8000\n");
+  CHECK(cgroup_memory(root.path()) == 8000U);
+  root.write("sys/fs/cgroup/jobs/memory.high", "5000\n");
+  CHECK(cgroup_memory(root.path()) == 5000U);
+}
+
 TEST_CASE("without cgroups there is no quota") { CHECK(cgroup_processors(Scratch().path()) == std::nullopt); }
 
 }  // namespace
