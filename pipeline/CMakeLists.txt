@@ -8,8 +8,11 @@ target_compile_definitions(profuse_pipeline PRIVATE PROFUSE_VERSION="${PROJECT_V
 file(GLOB commands cli/*.cc)
 set_source_files_properties(${commands} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")
 
-add_executable(profuse cli/main.cc)
-target_link_libraries(profuse PRIVATE profuse_pipeline)
+# scripts/package links the same objects again, for installation.
+add_library(profuse_main OBJECT cli/main.cc)
+target_link_libraries(profuse_main PUBLIC profuse_pipeline)
+add_executable(profuse)
+target_link_libraries(profuse PRIVATE profuse_main)
 
 # Under these names profuse takes the arguments of the tool that it replaces. They have a folder of their own, so
 # that they shadow that tool only for those who put the folder on their path.

@@ -4,10 +4,16 @@ include(GNUInstallDirs)
 
 set(private_directory lib/profuse)
 
+# To make room for an installed RPATH, CMake pads that of the build tree with empty entries, and each of those loads
+# libraries from the working directory. So the program that is installed is linked on its own, with its final RPATH.
+add_executable(profuse_installed)
+target_link_libraries(profuse_installed PRIVATE profuse_main)
+set_target_properties(profuse_installed PROPERTIES
+  OUTPUT_NAME profuse EXPORT_NAME profuse RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../${private_directory}")
 # An old-style RPATH also serves the libraries' own libraries, which the tarball brings along.
-set_target_properties(profuse PROPERTIES INSTALL_RPATH "$ORIGIN/../${private_directory}")
-target_link_options(profuse PRIVATE LINKER:--disable-new-dtags)
-install(TARGETS profuse EXPORT profuse)
+target_link_options(profuse_installed PRIVATE LINKER:--disable-new-dtags)
+install(TARGETS profuse_installed EXPORT profuse)
 install(EXPORT profuse FILE profuseTargets.cmake NAMESPACE profuse:: DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/profuse")
 
 file(RELATIVE_PATH program "/${private_directory}/drop-in" "/${CMAKE_INSTALL_BINDIR}/profuse")

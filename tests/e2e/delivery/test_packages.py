@@ -16,15 +16,36 @@ def check_runs_the_main_job(program):
     )
 
 
+def is_elf(path):
+    with open(path, "rb") as file:
+        return file.read(4) == b"\x7fELF"
+
+
+def check_library_paths(*files):
+    """An empty or relative entry would load libraries from the working directory."""
+    binaries = [path for path in files if path.is_file() and is_elf(path)]
+    assert binaries
+    for binary in binaries:
+        for path in re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", run(tool("readelf"), "-d", binary).stdout.decode()):
+            assert all(entry.startswith(("/", "$ORIGIN")) for entry in path.split(":")), f"{binary}: {path}"
+
+
 def packed(generator, pattern):
     run(tool("cpack"), "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", Path.cwd())
     return next(Path().glob(pattern))
+
+
+def test_no_program_of_the_build_or_the_installation_searches_the_working_directory():
+    check_library_paths(*BUILD.iterdir())
+    run(tool("cmake"), "--install", BUILD, "--prefix", Path("prefix").resolve())
+    check_library_paths(*Path("prefix").rglob("*"))
 
 
 def test_the_deb():
     package = packed("DEB", "profuse_*.deb")
     assert b"libtbb12" in run(tool("dpkg-deb"), "--field", package, "Depends").stdout
     run(tool("dpkg-deb"), "--extract", package, "root")
+    check_library_paths(*Path("root").rglob("*"))
     check_runs_the_main_job("root/usr/bin/profuse")
     check_runs_the_main_job("root/usr/lib/profuse/drop-in/llvm-profdata")
     assert [path.name for path in Path("root/usr/bin").iterdir()] == ["profuse"]
@@ -41,6 +62,7 @@ def test_the_deb():
 def test_the_tarball_needs_only_the_c_library():
     shutil.unpack_archive(packed("TGZ", "profuse-*.tar.gz"), "unpacked")
     (top,) = Path("unpacked").resolve().iterdir()
+    check_library_paths(*top.rglob("*"))
     check_runs_the_main_job(top / "bin/profuse")
     libraries = dict(re.findall(r"(\S+) => (\S+)", run("ldd", top / "bin/profuse").stdout.decode()))
     assert {name for name, path in libraries.items() if not path.startswith(str(top))} <= {"libc.so.6", "libm.so.6"}
