@@ -85,3 +85,18 @@ def test_options_arrive_as_written_and_the_output_may_lie_among_the_inputs():
     make()
     make("--question")
     assert Path("runs/sum").read_text() == "f.x:1:1\n 1: 1\n"
+
+
+def test_options_may_have_commas():
+    for name in ("a", "b,,c", "d, e"):
+        Path(name).write_text("1 f 0 1 g 0 0 1\n")
+    options = '--weighted-input=10,b,,c "--weighted-input=100,d, e"' + " --weighted-input=1000,a" * 60
+    Path("Makefile").write_text(
+        f"include {ROOT}/scripts/make/profuse.mk\noutput := sum,1\nall: $(output) nested\n"
+        f"$(call profuse_merge,$(output),a,{options})\n"
+        "wrapper = $(call profuse_merge,$1,$2,--weighted-input=$3,$4)\n$(call wrapper,nested,a,2,a,unused,unused)\n"
+    )
+    assert not make("--warn-undefined-variables").stderr
+    make("--question")
+    assert Path("sum,1").read_text() == "1 f 0 1 g 0 0 60111\n"
+    assert Path("nested").read_text() == "1 f 0 1 g 0 0 3\n"
