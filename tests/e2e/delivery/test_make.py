@@ -5,6 +5,7 @@ import shutil
 import time
 from pathlib import Path
 
+import pytest
 from tools import BUILD, PROFUSE, ROOT, generate, merge, run, tool
 
 
@@ -59,16 +60,50 @@ def test_a_hundred_thousand_inputs():
     assert Path("my sum").read_text() == "1 f 0 1 g 0 0 99999\n"
 
 
-def test_the_installed_cmake_function():
+def configure(rules, generator="Ninja"):
     run(tool("cmake"), "--install", BUILD, "--prefix", Path("prefix").resolve())
     Path("CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.25)\nproject(user NONE)\nfind_package(profuse REQUIRED)\n"
-        'profuse_merge(OUTPUT app.profdata INPUTS "test runs" OPTIONS --sparse)\n'
-        "add_custom_target(profile ALL DEPENDS app.profdata)\n"
+        f"{rules}\nadd_custom_target(profile ALL DEPENDS app.profdata)\n"
     )
-    run(tool("cmake"), "-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={Path('prefix').resolve()}")
+    run(tool("cmake"), "-G", generator, "-B", "build", f"-DCMAKE_PREFIX_PATH={Path('prefix').resolve()}")
+
+
+def test_the_installed_cmake_function():
+    configure('profuse_merge(OUTPUT app.profdata INPUTS "test runs" OPTIONS --sparse)')
     # CMake rewrites the depfile, and keeps the escapes of spaces only.
     check_rebuilds(lambda: run(tool("cmake"), "--build", "build"), Path("build/app.profdata"), "deep 1")
+
+
+TRAINING = {
+    "target": "add_custom_target(train COMMAND sh ../train)",
+    "target with a stamp": (
+        "add_custom_target(train DEPENDS trained)\n"
+        "add_custom_command(OUTPUT trained COMMAND sh ../train COMMAND touch trained\n"
+        "  DEPENDS ${PROJECT_SOURCE_DIR}/train.fdata)"
+    ),
+}
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize("training", TRAINING)
+def test_cmake_merges_in_the_build_that_trains(generator, training):
+    Path("train").write_text('mkdir -p "the runs" && cp -u ../train.fdata "the runs"')
+    Path("fixed").write_text("1 f 0 1 g 0 0 100\n")
+    configure(
+        'set(runs "${CMAKE_BINARY_DIR}/the runs")\n'
+        'profuse_merge(OUTPUT app.profdata INPUTS "${runs}" "${CMAKE_BINARY_DIR}/made" DEPENDS train)\n'
+        f"add_custom_command(OUTPUT made COMMAND cp ../fixed made)\n{TRAINING[training]}",
+        generator,
+    )
+    output = Path("build/app.profdata")
+    for count in (1, 2, 3):
+        Path("train.fdata").write_text(f"1 f 0 1 g 0 0 {count}\n")
+        run(tool("cmake"), "--build", "build")
+        assert output.read_text() == f"1 f 0 1 g 0 0 {100 + count}\n"
+    written = output.stat().st_mtime_ns
+    run(tool("cmake"), "--build", "build")
+    assert output.stat().st_mtime_ns == written
 
 
 def test_a_path_that_cannot_be_spelt_is_always_out_of_date():
