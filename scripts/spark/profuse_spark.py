@@ -9,12 +9,14 @@ any file that an option names, at the driver's absolute paths. Only partial merg
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import IO, Any
 
 # These act on the result alone.
 FINAL_OPTIONS = frozenset(
@@ -27,11 +29,57 @@ FINAL_OPTIONS = frozenset(
 # These choose inputs, which the driver does.
 LISTING_OPTIONS = frozenset({"input-files", "f", "weighted-input", "shard"})
 # These bound any merge.
-LIMITS = frozenset({"num-threads", "j", "max-expanded-size", "max-memory", "max-nesting"})
+LIMITS = frozenset({"num-threads", "j", "max-expanded-size", "max-memory", "max-name-length", "max-nesting"})
+
+# No record of Spark's and no task's result may pass 2 GiB, so a partial merge travels in chunks. PySpark puts up to a
+# thousand of them in one record of a shuffle.
+CHUNK_SIZE = 64_000
+RESULT_SIZE = 1000 * CHUNK_SIZE
+FAN_IN = 16
+# The least that Spark sets aside for an executor's other processes.
+LEAST_MEMORY = 384 << 20
+
+# ((number of the partial merge, offset in it), bytes)
+Chunk = tuple[tuple[int, int], bytes]
 
 
 def name_of(option: str) -> str:
-    return option.lstrip("-").partition("=")[0]
+    return "j" if re.fullmatch(r"-j\d+", option) else option.lstrip("-").partition("=")[0]
+
+
+def bytes_of(size: str) -> int:
+    """One of Spark's memory settings, which is in MiB unless it has a unit."""
+    number, unit = re.findall(r"(\d+)([bkmgtp]?)", size.lower())[0]
+    return int(number) << 10 * "bkmgtp".index(unit or "m")
+
+
+def task_limits(settings: Mapping[str, str]) -> list[str]:
+    """The cores of a task, and its share of the memory that its executor has outside the Java heap."""
+    cpus = int(settings.get("spark.task.cpus", 1))
+    has_one_core = settings.get("spark.master", "").startswith(("yarn", "k8s"))
+    cores = int(settings.get("spark.executor.cores", 1 if has_one_core else len(os.sched_getaffinity(0))))
+    factor = settings.get("spark.executor.memoryOverheadFactor", settings.get("spark.kubernetes.memoryOverheadFactor"))
+    overhead = int(bytes_of(settings.get("spark.executor.memory", "1g")) * float(factor or 0.1))
+    stated = settings.get("spark.executor.pyspark.memory", settings.get("spark.executor.memoryOverhead"))
+    share = (bytes_of(stated) if stated else overhead) // max(cores // cpus, 1)
+    return [f"--num-threads={cpus}", f"--max-memory={max(share, LEAST_MEMORY) >> 20}M"]
+
+
+def scratch_directory() -> tempfile.TemporaryDirectory[str]:
+    """On the disk that Spark spills to, since /tmp may be memory."""
+    return tempfile.TemporaryDirectory(dir=os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0] or None)
+
+
+def assemble(chunks: Iterable[Chunk], directory: str) -> list[Path]:
+    """Writes a file for each partial merge. The chunks may come in any order."""
+    paths = set()
+    for (number, offset), data in chunks:
+        path = Path(directory, f"{number}.partial")
+        with path.open("r+b" if path in paths else "wb") as file:
+            file.seek(offset)
+            file.write(data)
+        paths.add(path)
+    return sorted(paths)
 
 
 @dataclass(frozen=True)
@@ -40,11 +88,12 @@ class Merger:
 
     program: str
     options: Sequence[str]
+    settings: Mapping[str, str] = field(default_factory=dict)
 
     def _only(self, names: frozenset[str]) -> list[str]:
         return [option for option in self.options if name_of(option) in names]
 
-    def _output_of(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def _run(self, arguments: Sequence[str], stdin: bytes = b"") -> bytes:
         result = subprocess.run([self.program, "merge", *arguments], input=stdin, capture_output=True, check=False)
         said = result.stderr.decode(errors="replace")
         if result.returncode != 0:
@@ -52,27 +101,45 @@ class Merger:
         print(said, end="", file=sys.stderr)
         return result.stdout
 
+    def _partial(self, number: int, arguments: Sequence[str], stdin: bytes = b"") -> Iterator[Chunk]:
+        with scratch_directory() as directory:
+            path = Path(directory, "partial")
+            # The last of a repeated option counts, so the caller's own limits win.
+            self._run(["--partial", f"--output={path}", *task_limits(self.settings), *arguments], stdin)
+            with path.open("rb") as file:
+                for offset in range(0, path.stat().st_size, CHUNK_SIZE):
+                    yield (number, offset), file.read(CHUNK_SIZE)
+
     def list_inputs(self, inputs: Sequence[str], outputs: Sequence[str]) -> list[bytes]:
         """As WEIGHT,PATH. An earlier result in an input directory is left out."""
         choice = self._only(LISTING_OPTIONS | {"include", "exclude"})
-        lines = self._output_of("--dump-input-file-list", *choice, *outputs, "--", *inputs).splitlines()
+        lines = self._run(["--dump-input-file-list", *choice, *outputs, "--", *inputs]).splitlines()
         return [weight + b"," + os.path.abspath(path) for weight, _, path in (line.partition(b",") for line in lines)]
 
-    def leaf(self, lines: Iterable[bytes]) -> list[bytes]:
+    def leaf(self, number: int, lines: Iterable[bytes]) -> Iterator[Chunk]:
         options = [option for option in self.options if name_of(option) not in FINAL_OPTIONS | LISTING_OPTIONS]
-        # The last of a repeated option counts, so the caller's own mode wins.
         skipping = ["--failure-mode=all"] if self._only(frozenset({"max-skipped"})) else []
-        return [self._output_of("--partial", *skipping, *options, "--input-files=-", stdin=b"\n".join(lines))]
+        return self._partial(number, [*skipping, *options, "--input-files=-"], b"\n".join(lines))
 
-    def join(self, first: bytes, second: bytes) -> bytes:
-        with tempfile.NamedTemporaryFile() as file:
-            file.write(first)
-            file.flush()
-            return self._output_of("--partial", *self._only(LIMITS), file.name, "-", stdin=second)
+    def join(self, number: int, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        with scratch_directory() as directory:
+            yield from self._partial(number, [*self._only(LIMITS), *map(str, assemble(chunks, directory))])
 
-    def root(self, partial: bytes, outputs: Sequence[str]) -> int:
+    def root(self, partial: IO[bytes], outputs: Sequence[str]) -> int:
         options = self._only(FINAL_OPTIONS | LIMITS | {"discriminators", "failure-mode", "dry-run"})
-        return subprocess.run([self.program, "merge", *options, *outputs, "-"], input=partial, check=False).returncode
+        return subprocess.run([self.program, "merge", *options, *outputs, "-"], stdin=partial, check=False).returncode
+
+
+def reduce_on_cluster(lines: Any, merger: Merger) -> Iterator[Chunk]:
+    """Merges an RDD of inputs in a tree, and brings the one partial merge to the driver, a few chunks to a task."""
+    from pyspark import StorageLevel  # type: ignore[import]
+
+    chunks = lines.mapPartitionsWithIndex(merger.leaf)
+    while (count := chunks.getNumPartitions()) > 1:
+        groups = chunks.partitionBy(-(-count // FAN_IN), lambda key: key[0] // FAN_IN)
+        chunks = groups.mapPartitionsWithIndex(merger.join)
+    size = chunks.persist(StorageLevel.DISK_ONLY).count() * CHUNK_SIZE
+    yield from chunks.partitionBy(-(-size // RESULT_SIZE), lambda key: key[1] // RESULT_SIZE).toLocalIterator()
 
 
 def main(arguments: list[str]) -> int:
@@ -87,7 +154,7 @@ def main(arguments: list[str]) -> int:
     if stray := [option for option in options if not option.startswith("-")]:
         parser.error(f"'{stray[0]}' is not an option: write --name or --name=value")
 
-    from pyspark import SparkContext  # type: ignore[import]
+    from pyspark import SparkContext
 
     merger = Merger(request.profuse, options)
     outputs = [f"--output={request.output}", *([f"--report={request.report}"] if request.report else [])]
@@ -95,11 +162,12 @@ def main(arguments: list[str]) -> int:
         lines = merger.list_inputs(request.inputs, outputs)
     except (OSError, RuntimeError) as error:
         raise SystemExit(str(error)) from error
-    with SparkContext(appName="profuse") as spark:
-        partial = (
-            spark.parallelize(lines, request.partitions).mapPartitions(merger.leaf).treeReduce(merger.join, depth=3)
-        )
-    return merger.root(partial, outputs)
+    with scratch_directory() as directory:
+        with SparkContext(appName="profuse") as spark:
+            merger = replace(merger, settings=dict(spark.getConf().getAll()))
+            (partial,) = assemble(reduce_on_cluster(spark.parallelize(lines, request.partitions), merger), directory)
+        with partial.open("rb") as file:
+            return merger.root(file, outputs)
 
 
 if __name__ == "__main__":

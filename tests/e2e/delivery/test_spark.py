@@ -5,6 +5,7 @@ import re
 import runpy
 from pathlib import Path
 
+import pytest
 from tools import PROFUSE, ROOT, cached_tool, generate, merge, run
 
 JOB = ROOT / "scripts/spark/profuse_spark.py"
@@ -12,6 +13,7 @@ JOB = ROOT / "scripts/spark/profuse_spark.py"
 # Does its work and then fails, once: a retry must not count that work again.
 FLAKY = f"""#!/bin/sh
 "{PROFUSE}" "$@" || exit
+echo "$*" >> "$(dirname "$0")/calls"
 case "$*" in *--input-files=-*)
   echo $PPID >> "$(dirname "$0")/workers"
   if mkdir "$(dirname "$0")/failed" 2>/dev/null; then exit 1; fi
@@ -22,7 +24,11 @@ esac
 def test_spark_gives_the_flat_merge_though_a_task_fails():
     python = cached_tool("pyspark", "python")
     (home,) = python.parents[1].glob("lib/python3.12/site-packages/pyspark")
-    paths = generate("raw10", files=20)
+    paths = generate("raw10", files=20, functions=3000)
+    # The tree gets two levels, and the partial merge is larger than Spark lets a result be.
+    Path("job.py").write_text(JOB.read_text().replace("= 64_000", "= 40").replace("FAN_IN = 16", "FAN_IN = 4"))
+    largest_result = 60_000
+    assert len(merge("--partial", "profiles").stdout) > largest_result
     Path("profiles/cut").write_bytes(paths[0].read_bytes()[:99])
     Path("flaky").write_text(FLAKY)
     Path("flaky").chmod(0o755)
@@ -34,6 +40,9 @@ def test_spark_gives_the_flat_merge_though_a_task_fails():
         "master.rest.enabled": "false",
         "scheduler.minRegisteredResourcesRatio": "1",
         "cores.max": "2",
+        "driver.maxResultSize": largest_result,
+        "executor.cores": "1",
+        "executor.memoryOverhead": "700",
         "local.dir": Path.cwd(),
     }
     environment = {
@@ -49,7 +58,7 @@ def test_spark_gives_the_flat_merge_though_a_task_fails():
         "--master",
         "local-cluster[2,1,1024]",
         *(f"--conf=spark.{key}={value}" for key, value in settings.items()),
-        JOB,
+        "job.py",
         "--profuse",
         Path("flaky").resolve(),
         "--partitions=7",
@@ -66,6 +75,32 @@ def test_spark_gives_the_flat_merge_though_a_task_fails():
     assert (report["merged"], len(report["skipped"])) == (21, 1)
     workers = Path("workers").read_text().split()
     assert len(workers) == 8 and len(set(workers)) >= 2
+    tasks = [call for call in Path("calls").read_text().splitlines() if "--partial" in call]
+    assert len(tasks) == 8 + 2 + 1 and all("--num-threads=1 --max-memory=700M" in call for call in tasks)
+
+
+@pytest.mark.parametrize(
+    "settings, threads, memory",
+    [
+        ({"master": "yarn"}, 1, 384),
+        ({"master": "yarn", "executor.memory": "20g"}, 1, 2048),
+        ({"executor.cores": "8", "task.cpus": "2", "executor.memoryOverhead": "8G"}, 2, 2048),
+        ({"executor.cores": "2", "executor.memory": "10240", "executor.memoryOverheadFactor": "0.5"}, 1, 2560),
+        ({"executor.cores": "2", "executor.memoryOverhead": "8g", "executor.pyspark.memory": "2048mb"}, 1, 1024),
+    ],
+)
+def test_a_task_keeps_to_its_share(settings, threads, memory):
+    limits = runpy.run_path(JOB)["task_limits"]({f"spark.{name}": value for name, value in settings.items()})
+    assert limits == [f"--num-threads={threads}", f"--max-memory={memory}M"]
+
+
+def test_the_callers_limits_win():
+    merger = runpy.run_path(JOB)["Merger"](str(PROFUSE), ["-j3", "--max-memory=1K"])
+    (path,) = generate("raw10", files=1)
+    with pytest.raises(RuntimeError, match="max-memory"):
+        list(merger.leaf(0, [f"1,{path}".encode()]))
+    with pytest.raises(RuntimeError, match="max-memory"):
+        list(merger.join(0, [((0, 0), merge("--partial", path).stdout)]))
 
 
 def test_the_rules_know_which_options_are_final():
