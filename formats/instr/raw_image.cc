@@ -2,6 +2,16 @@
 
 #include <algorithm>
 
+namespace profuse::diag {
+constexpr Diagnostic obsolete_raw_version{"obsolete-raw-version",
+                                          "the compiler is older than LLVM 3.9; merge the file with the "
+                                          "llvm-profdata that came with it, and give profuse the result"};
+constexpr Diagnostic unreleased_raw_version{
+    "unreleased-raw-version",
+    "only development builds of LLVM 13 wrote it; merge the file with the llvm-profdata of that build, and "
+    "give profuse the result"};
+}  // namespace profuse::diag
+
 namespace profuse::instr {
 namespace {
 
@@ -42,6 +52,17 @@ RecordFields lay_out_record(u32 version, u8 pointer_size) {
   return fields;
 }
 
+void check_version(u32 version, Place place) {
+  constexpr std::string_view known = "profuse reads versions 4, 5 and 7 to 11";
+  if (version == 0) throw damaged(place, "the raw profile version is 0, which no compiler writes");
+  if (version < 4)
+    throw Error(diag::obsolete_raw_version, place, "raw profile version {} is too old; {}", version, known);
+  if (version == 6 || version > 11) {
+    throw Error(version == 6 ? diag::unreleased_raw_version : diag::unknown_version, place,
+                "unknown raw profile version {}; {}", version, known);
+  }
+}
+
 RawFormat read_format(Reader& file) {
   const Magic* magic = find_magic(file.rest());
   if (magic == nullptr) {
@@ -55,10 +76,7 @@ RawFormat read_format(Reader& file) {
   const u64 word = file.read<u64>("the header");
   const auto version = static_cast<u32>(word);
   const u64 flags = word - version;
-  if (version != 5 && (version < 7 || version > 11)) {
-    throw Error(diag::unknown_version, place,
-                "unknown raw profile version {}; profuse reads versions 5, 7, 8, 9, 10 and 11", version);
-  }
+  check_version(version, place);
   if ((flags & ~flag::of_raw_files) != 0) {
     throw Error(diag::unknown_flag, place, "unknown flag bits {:#x} in the raw profile's version word",
                 flags & ~flag::of_raw_files);
@@ -99,9 +117,9 @@ RawImage read_raw_image(Reader& file, std::string_view whole_file) {
   };
   const u64 binary_ids_size = field(7);
   const u64 records = field();
-  const u64 padding_after_records = field();
+  const u64 padding_after_records = field(5);
   const u64 counters = field();
-  const u64 padding_after_counters = field();
+  const u64 padding_after_counters = field(5);
   const u64 bitmap_size = field(9);
   const u64 padding_after_bitmap = field(9);
   const u64 uniform_counters = field(11);

@@ -17,7 +17,8 @@
 // The header does not give the size of the value data, so the next image is found only by way of the records.
 //
 //   version  LLVM      change
-//   5        10 to 12
+//   4        3.9 to 9
+//   5        10 to 12  the sizes of the padding before and after the counters
 //   7        13        binary ids
 //   8        14 to 17  a record's counter pointer is relative to the record
 //   9        18        bitmaps

@@ -43,6 +43,7 @@ std::string readers_of(const std::string& format) {
     return fmt::format("clang and llvm-cov {} or later", release);
   }
   static const std::map<std::string, std::string> readers = {
+      {"LLVM raw 4", "llvm-profdata 3.9 to 9; a compiler needs it merged first"},
       {"LLVM raw 5", "llvm-profdata 10 to 12; a compiler needs it merged first"},
       {"LLVM raw 7", "llvm-profdata 13; a compiler needs it merged first"},
       {"LLVM raw 8", "llvm-profdata 14 to 17; a compiler needs it merged first"},

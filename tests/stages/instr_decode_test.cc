@@ -26,7 +26,7 @@ const Limits usual_limits;
 const BinaryFinder no_binaries({});
 
 TEST_CASE("every version, width, byte order and name encoding reads alike") {
-  for (const u32 version : {5, 7, 8, 9, 10, 11}) {
+  for (const u32 version : {4, 5, 7, 8, 9, 10, 11}) {
     for (u32 variant = 0; variant < 16; ++variant) {
       INFO("version ", version, " variant ", variant);
       ImageSpec image = caller_and_callee();
@@ -34,7 +34,7 @@ TEST_CASE("every version, width, byte order and name encoding reads alike") {
       image.pointer_size = (variant & 1U) != 0 ? 4 : 8;
       image.order = (variant & 2U) != 0 ? std::endian::big : std::endian::little;
       image.compress_names = (variant & 4U) != 0;
-      image.section_padding = (variant & 8U) != 0 ? 4096 : 0;
+      image.section_padding = (variant & 8U) != 0 && version >= 5 ? 4096 : 0;
       if (version >= 9) image.functions[1].bitmap = {0x81, 2, 3};
       if (version >= 10) {
         image.functions[0].vtables = {{{0x3010, 6}}};
@@ -59,7 +59,7 @@ TEST_CASE("every version, width, byte order and name encoding reads alike") {
 TEST_CASE("versions, widths and byte orders mix in one run and in one file") {
   std::vector<Weighted> files;
   std::string all_in_one;
-  for (const u32 version : {5, 7, 8, 9, 10, 11}) {
+  for (const u32 version : {4, 5, 7, 8, 9, 10, 11}) {
     ImageSpec image = caller_and_callee();
     image.version = version;
     image.pointer_size = version % 2 == 0 ? 4 : 8;
@@ -69,8 +69,8 @@ TEST_CASE("versions, widths and byte orders mix in one run and in one file") {
   }
   files.emplace_back(all_in_one);
   const InstrMerge merge(files);
-  CHECK(merge["caller"].counts == Counts{60, 0, 24});
-  CHECK(values_at(merge["caller"], indirect_call, 1) == Values{{md5_hash("callee"), 48}, {0, 12}});
+  CHECK(merge["caller"].counts == Counts{70, 0, 28});
+  CHECK(values_at(merge["caller"], indirect_call, 1) == Values{{md5_hash("callee"), 56}, {0, 14}});
   CHECK(merge.result.profile.binary_ids == std::set<std::string>{"twenty bytes of id.."});
 }
 
@@ -126,13 +126,20 @@ TEST_CASE("each way to miss the counter section has its own message, in bytes") 
 }
 
 TEST_CASE("an unknown version or flag is named") {
-  for (const u32 version : {4, 6, 12}) {
+  for (const u32 version : {6, 12}) {
     CHECK(decode_error(raw_image({.version = version})) ==
-          fmt::format(
-              "offset 0x8: unknown raw profile version {}; profuse reads versions 5, 7, 8, 9, 10 and 11",
-              version));
+          fmt::format("offset 0x8: unknown raw profile version {}; profuse reads versions 4, 5 and 7 to 11",
+                      version));
   }
   CHECK(decode_error(raw_image({.flags = u64{1} << 54U})) == Has("unknown flag bits 0x40000000000000"));
+}
+
+TEST_CASE("only a version above the known ones is blamed on a newer compiler") {
+  for (const u32 version : {0, 1, 3, 6, 12}) {
+    const std::string said = merge_files({raw_image({.version = version})}).said;
+    CHECK((said == Has("newer")) == (version == 12));
+    CHECK((said == Has("too old")) == (version == 1 || version == 3));
+  }
 }
 
 TEST_CASE("a count that no run can reach makes the file bad") {
@@ -289,7 +296,7 @@ TEST_CASE("layouts that only one file wanted stay while their names outweigh the
 
 TEST_CASE("runs at different addresses share one layout, in every version") {
   Random random(5);
-  for (const u32 version : {5, 7, 8, 9, 10, 11}) {
+  for (const u32 version : {4, 5, 7, 8, 9, 10, 11}) {
     NamePool names(available_kernels().front().md5);
     RawDecoder decoder(names, available_kernels().front(), usual_limits, Budgets().shared_cache, no_binaries,
                        CorrelationKind::any);

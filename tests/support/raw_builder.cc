@@ -142,9 +142,9 @@ std::string raw_image(const ImageSpec& spec) {
   field(spec.flags | spec.version);
   field(ids.size(), 7);
   field(spec.functions.size());
-  field(spec.section_padding);
+  field(spec.section_padding, 5);
   field(sections.counters.size() / sections.counter_size());
-  field(counters_padding);
+  field(counters_padding, 5);
   field(sections.bitmap.size(), 9);
   field(padding_to_8(sections.bitmap.size()), 9);
   for (int i = 0; i < 3; ++i) field(0, 11);

@@ -126,3 +126,9 @@ def test_versions_with_no_packaged_reader_equal_the_same_program_in_version_10(o
     ]
     assert [function[0] for function in counts[0]] == [function[0] for function in counts[1]]
     assert len(counts[0]) == 12
+
+
+def test_version_4_gives_what_llvm_9_gives():
+    samples = public_samples("llvm-instr") / "raw-v4"
+    merge("-o", "ours", samples / "coverage.profraw")
+    assert text_of("ours") == text_of(samples / "coverage.expected.proftext")
