@@ -13,8 +13,8 @@
 //   traces        under flag::temporal: u64 how many, stream size; for each, weight, length and name hashes
 //
 // Version 1 has no number of counts, values start with 3, and the summary with 4.
-// Versions 11 to 13 widen each bitmap byte to a u64; 14 packs them. Version 13 has the layout of 12, and
-// tells clang to hash functions another way: see versions.h.
+// Versions 11 to 13 widen each bitmap byte to a u64; 14 packs them. Versions 5 to 7 have the layout of 4,
+// and 13 that of 12; they tell clang to hash or number functions another way: see versions.h.
 #pragma once
 
 #include "formats/common/for_each.h"
@@ -27,13 +27,14 @@ namespace profuse::instr {
 
 inline constexpr std::string_view indexed_magic = "\xfflprofi\x81";
 
-inline constexpr u32 oldest_written_version = 7;
+inline constexpr u32 oldest_written_version = 4;
 inline constexpr u32 newest_indexed_version = 14;
 
 // The first indexed version to store each thing.
 namespace since {
 inline constexpr u32 values = 3;
 inline constexpr u32 summary = 4;
+inline constexpr u32 branch_counters = 7;
 inline constexpr u32 memprof = 8;
 inline constexpr u32 binary_ids = 9;
 inline constexpr u32 traces = 10;

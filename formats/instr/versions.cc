@@ -18,6 +18,9 @@ bool is_row_of_codes(u64 hash) {
 }  // namespace
 
 u32 indexed_version_of_release(u32 release) {
+  if (release <= 5) return 4;
+  if (release <= 10) return 5;
+  if (release == 11) return 6;
   if (release <= 14) return 7;
   if (release <= 19) return release - 7;
   if (release <= 21) return 12;
@@ -27,7 +30,20 @@ u32 indexed_version_of_release(u32 release) {
 u32 first_release_with(u64 flags) {
   if ((flags & flag::loop_entries) != 0) return 20;
   if ((flags & (flag::byte_coverage | flag::function_entry_only)) != 0) return 14;
+  if ((flags & flag::entry_first) != 0) return 12;
+  if ((flags & flag::context_sensitive) != 0) return 9;
   return oldest_llvm_release;
+}
+
+VersionRange VersionRange::of_raw(u32 raw_version) {
+  if (raw_version == 4) return {4, 5};
+  return {raw_version == 5 ? 5 : since::branch_counters};
+}
+
+VersionRange VersionRange::of_indexed(u32 version) {
+  if (version >= since::branch_counters) return {since::branch_counters};
+  version = std::max(version, oldest_written_version);
+  return {version, version};
 }
 
 bool HashEvidence::could_learn_from(u64 function_hash) const {
@@ -57,8 +73,10 @@ HashEvidence::Scheme HashEvidence::scheme() const {
   return narrow_digests_.size() < enough_digests ? Scheme::unsure : Scheme::narrow;
 }
 
-u32 indexed_version_for_raw(u32 raw_version, HashEvidence::Scheme scheme) {
-  if (raw_version <= 8) return 7;
+u32 indexed_version_for_raw(u32 raw_version, u64 flags, HashEvidence::Scheme scheme) {
+  // Every release that writes raw 5 reads indexed 5, but no one version suits all their front ends.
+  if (raw_version == 4 || (raw_version == 5 && (flags & flag::ir) != 0)) return 5;
+  if (raw_version <= 8) return since::branch_counters;
   if (raw_version == 9) return since::bitmaps;
   if (raw_version == 10)
     return scheme == HashEvidence::Scheme::narrow ? since::narrow_hashes : since::vtables;

@@ -1,24 +1,52 @@
 // Which indexed version suits which compiler.
 //
-// Mostly the raw version tells. But LLVM 19 to 22 all write raw 10, and clang 22 changed how the front end
-// hashes a function: it clears the top four bits, and does so only when the profile is version 13 or later.
-// With the wrong version every larger function's profile is ignored as out of date, so the hashes have to
-// tell.
+// A compiler reads no version above its own. For IR profiles that is the only rule. For front-end profiles
+// the version also tells clang how to hash and number a function, and with the wrong one it ignores the
+// function's profile as out of date:
+//
+//   version  clang     change
+//   up to 4  up to 5
+//   5        6 to 10   more kinds of statement are hashed
+//   6        11        a digest's last word is hashed whole
+//   7 to 12  12 to 21  && and || get a second counter
+//   13       22        the top four bits of a hash are cleared
+//
+// Mostly the raw version tells which is meant. But raw 4 and raw 5 span several of these rows, and LLVM 19 to
+// 22 all write raw 10. Only the last change shows in the hashes themselves.
 #pragma once
 
+#include <limits>
 #include <set>
 
 #include "formats/instr/profile.h"
 
 namespace profuse::instr {
 
-inline constexpr u32 oldest_llvm_release = 12;
+inline constexpr u32 oldest_llvm_release = 4;
 
 // The newest indexed version that a release reads.
 u32 indexed_version_of_release(u32 release);
 
 // The first release that understands all of `flags`.
 u32 first_release_with(u64 flags);
+
+// The indexed versions under which clang finds the functions of a front-end profile. The step from 12 to 13
+// is left to HashEvidence.
+struct VersionRange {
+  static VersionRange of_raw(u32 raw_version);
+  static VersionRange of_indexed(u32 version);
+
+  // Keeps the versions that suit both, which may be none.
+  void intersect(const VersionRange& other) {
+    least = std::max(least, other.least);
+    most = std::min(most, other.most);
+  }
+  [[nodiscard]] bool empty() const { return least > most; }
+  friend bool operator==(const VersionRange&, const VersionRange&) = default;
+
+  u32 least = 0;
+  u32 most = std::numeric_limits<u32>::max();
+};
 
 // What front-end function hashes say about the clang that made them.
 class HashEvidence {
@@ -49,6 +77,6 @@ class HashEvidence {
 };
 
 // The indexed version for the compiler that wrote a raw version, given its front-end hashes if it had any.
-u32 indexed_version_for_raw(u32 raw_version, HashEvidence::Scheme scheme);
+u32 indexed_version_for_raw(u32 raw_version, u64 flags, HashEvidence::Scheme scheme);
 
 }  // namespace profuse::instr

@@ -82,7 +82,8 @@ class InstrFamily {
   }
 
   static Emitted save(const Merged& merged, Findings& /*findings*/) {
-    return {instr::write_payload(merged.counts, merged.heap)};
+    return {.bytes = instr::write_payload(merged.counts, merged.heap),
+            .partial_version = instr::payload_version(merged.counts.provenance)};
   }
 
   Inspection inspect(Merged merged, Findings& /*findings*/) const {

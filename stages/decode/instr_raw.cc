@@ -152,7 +152,8 @@ RawFile RawDecoder::decode(std::string_view bytes, FileFacts& facts) {
   facts.has_records = !file.runs.empty();
   if (facts.has_records) {
     facts.format = fmt::format("LLVM raw {}", newest);
-    file.indexed_version = indexed_version_for_raw(newest, file.hashes.scheme());
+    file.indexed_version =
+        indexed_version_for_raw(newest, file.runs.front().image.format.flags, file.hashes.scheme());
   }
   return file;
 }

@@ -19,6 +19,7 @@ struct Emitted {
   std::set<std::string> binary_ids{};                  // of the inputs
   std::vector<std::pair<std::string, u64>> ranking{};  // hottest first, if one was asked for
   std::string listing{};                               // the result as text, if that was asked for
+  u32 partial_version = 1;                             // of the envelope that a partial merge's payload needs
 };
 
 }  // namespace profuse

@@ -12,6 +12,11 @@ constexpr Diagnostic hashes_too_old{
     "hashes-too-old", "llvm-cov is not affected; for those profiles pass --llvm-version=21 or lower"};
 constexpr Diagnostic hashes_too_new{
     "hashes-too-new", "llvm-cov is not affected; for those profiles pass --llvm-version=22 or higher"};
+constexpr Diagnostic front_end_version_mismatch{"front-end-version-mismatch",
+                                                "llvm-cov is not affected; merge the profiles of each clang "
+                                                "release apart, and give --llvm-version that release"};
+constexpr Diagnostic ambiguous_raw_version{"ambiguous-raw-version",
+                                           "for clang 10 or 11, pass --llvm-version=10 or --llvm-version=11"};
 }  // namespace profuse::diag
 
 namespace profuse::instr {
@@ -24,19 +29,39 @@ HashEvidence::Scheme pooled_scheme(const Provenance& inputs) {
   return inputs.has_wide_hashes ? HashEvidence::Scheme::wide : inputs.unsure_hashes.scheme();
 }
 
+// Raw 5 suits several versions, and an indexed input beside it may show which is meant.
+u32 version_asked_for(const Provenance& inputs) {
+  const VersionRange& range = inputs.front_end_versions;
+  return range.empty() ? inputs.indexed_version : std::min(inputs.indexed_version, range.most);
+}
+
 u32 version_for_compilers(const Provenance& inputs, Findings& findings) {
-  if (pooled_scheme(inputs) == HashEvidence::Scheme::narrow) {
-    return std::max(inputs.indexed_version, since::narrow_hashes);
-  }
-  if (pooled_scheme(inputs) == HashEvidence::Scheme::unsure &&
-      inputs.indexed_version < since::narrow_hashes) {
+  const u32 asked = version_asked_for(inputs);
+  if (pooled_scheme(inputs) == HashEvidence::Scheme::narrow) return std::max(asked, since::narrow_hashes);
+  if (pooled_scheme(inputs) == HashEvidence::Scheme::unsure && asked < since::narrow_hashes) {
     findings.warn(Message(
         diag::unsure_hash_scheme,
         "the profiles do not show whether clang 22 or an earlier one made them; version {} is written, "
         "which suits 19 to 21",
-        inputs.indexed_version));
+        asked));
   }
-  return inputs.indexed_version;
+  if (asked == since::branch_counters && inputs.front_end_versions == VersionRange::of_raw(5)) {
+    findings.detail(Message(diag::ambiguous_raw_version,
+                            "raw version 5 does not show whether clang 10, 11 or 12 made it; version {} is "
+                            "written, which suits 12",
+                            asked));
+  }
+  return asked;
+}
+
+void check_range_holds(u32 version, const VersionRange& range, Findings& findings) {
+  if (version >= range.least && version <= range.most) return;
+  const bool is_too_high = version > range.most;
+  findings.warn(
+      Message(diag::front_end_version_mismatch,
+              "some front-end profiles need indexed version {} or {}; in version {}, clang hashes or "
+              "numbers functions another way, and -fprofile-instr-use will ignore some of them",
+              is_too_high ? range.most : range.least, is_too_high ? "lower" : "higher", version));
 }
 
 void check_hashes_suit(u32 version, const Provenance& inputs, Findings& findings) {
@@ -62,6 +87,8 @@ u32 version_for_release(u32 release, u64 flags) {
 u32 version_for_content(const Merged& merged) {
   const Provenance& inputs = merged.provenance;
   u32 version = indexed_version_of_release(first_release_with(inputs.flags));
+  // An empty profile gets a version that is in wide use.
+  if (inputs.indexed_version == 0) version = std::max(version, since::branch_counters);
   if ((inputs.flags & flag::temporal) != 0) version = std::max(version, since::traces);
   for (const std::vector<Record>& part : merged.parts) {
     for (const Record& record : part) {
@@ -80,6 +107,7 @@ u32 choose_version(const Merged& merged, bool has_heap, std::optional<u32> relea
   const u32 version = release ? version_for_release(*release, inputs.flags)
                               : std::max({version_for_compilers(inputs, findings),
                                           version_for_content(merged), has_heap ? common_version : 0});
+  check_range_holds(version, inputs.front_end_versions, findings);
   check_hashes_suit(version, inputs, findings);
   return version;
 }

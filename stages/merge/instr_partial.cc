@@ -23,6 +23,10 @@ struct Members<instr::Provenance> {
   }
 };
 template <>
+struct Members<instr::VersionRange> {
+  static auto of(auto& range) { return std::tie(range.least, range.most); }
+};
+template <>
 struct Members<instr::SiteValue> {
   static auto of(auto& value) {
     return std::tie(value.site.kind, value.site.index, value.value, value.count);
@@ -77,6 +81,12 @@ namespace {
 
 constexpr std::string_view magic{"\0instr", 6};
 
+// What a payload of version 1 stands for.
+VersionRange implied_versions(const Provenance& inputs) {
+  const bool is_limited = (inputs.flags & flag::ir) == 0 && inputs.indexed_version >= since::branch_counters;
+  return {is_limited ? since::branch_counters : 0};
+}
+
 bool is_sound(const Record& record) {
   const auto is_at_a_site = [&](const SiteValue& value) {
     return value.site.kind < value_kinds && value.site.index < record.sites[value.site.kind];
@@ -93,6 +103,10 @@ bool is_sound(const Record& record) {
 
 bool looks_like_payload(std::string_view bytes) { return bytes.starts_with(magic); }
 
+u32 payload_version(const Provenance& inputs) {
+  return inputs.front_end_versions == implied_versions(inputs) ? 1 : 2;
+}
+
 Pieces write_payload(const Merged& counts, const memprof::Merged& heap) {
   Pieces pieces(counts.parts.size() + 2);
   side_by_side(counts.parts.size(), [&](size_t i) {
@@ -107,6 +121,7 @@ Pieces write_payload(const Merged& counts, const memprof::Merged& heap) {
   out(counts.provenance, counts.provenance.unsure_hashes.digests(), records);
   pieces.front() = out.take();
   out(heap.stacks, heap.extras);
+  if (payload_version(counts.provenance) >= 2) out(counts.provenance.front_end_versions);
   pieces.back() = out.take();
   return pieces;
 }
@@ -125,6 +140,10 @@ Payload read_payload(std::string_view bytes, NamePool& names) {
     in.require(is_sound(payload.records.back()), "a record that contradicts itself");
   }
   in(payload.heap.stacks, payload.heap.extras);
+  inputs.front_end_versions = in.reader().empty() ? implied_versions(inputs) : in.read<VersionRange>();
+  in.require(inputs.front_end_versions.least <= inputs.indexed_version &&
+                 inputs.front_end_versions.most >= oldest_written_version,
+             "an unknown version");
   in.require(in.reader().empty(), "its end");
   const std::vector<const Name*> pooled = names.intern(texts);
   for (size_t i = 0; i < pooled.size(); ++i) payload.records[i].name = pooled[i];

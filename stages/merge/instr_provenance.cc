@@ -16,6 +16,7 @@ void TraceSums::add(const TraceSums& other, u64 weight) {
 void Provenance::add(const Provenance& other, u64 weight) {
   flags |= other.flags;
   indexed_version = std::max(indexed_version, other.indexed_version);
+  front_end_versions.intersect(other.front_end_versions);
   has_wide_hashes |= other.has_wide_hashes;
   has_narrow_hashes |= other.has_narrow_hashes;
   unsure_hashes.add(other.unsure_hashes);

@@ -29,7 +29,8 @@ struct Provenance {
   void add(const Provenance& other, u64 weight = 1);
 
   u64 flags = 0;
-  u32 indexed_version = 0;  // the highest that an input asked for
+  u32 indexed_version = 0;          // the highest that an input asked for
+  VersionRange front_end_versions;  // those that suit every front-end input
   bool has_wide_hashes = false;
   bool has_narrow_hashes = false;
   HashEvidence unsure_hashes;  // of the files that have too few digests to tell alone

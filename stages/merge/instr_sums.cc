@@ -75,11 +75,13 @@ void LocalSums::add_provenance(const RecordList& list) {
   add_to(provenance_.traces.stream_size, list.traces.stream_size);
   if (list.version == 0) return;
   provenance_.indexed_version = std::max({provenance_.indexed_version, list.version, oldest_written_version});
+  if ((list.flags & flag::ir) != 0) return;
+  if (list.has_functions()) provenance_.front_end_versions.intersect(VersionRange::of_indexed(list.version));
 
   // llvm-profdata stamps its own version on any hashes, so only those that bear the version out count.
   bool& has_scheme =
       list.version >= since::narrow_hashes ? provenance_.has_narrow_hashes : provenance_.has_wide_hashes;
-  if (has_scheme || (list.flags & flag::ir) != 0) return;
+  if (has_scheme) return;
   HashEvidence hashes;
   for (const ListedRecord& record : list.records) hashes.add(record.name, record.hash);
   for (const u32 blank : list.blanks) {
@@ -95,7 +97,10 @@ void LocalSums::add_provenance(const RawFile& file) {
   provenance_.indexed_version = std::max(provenance_.indexed_version, file.indexed_version);
   if (file.hashes.scheme() == HashEvidence::Scheme::unsure) provenance_.unsure_hashes.add(file.hashes);
   for (const Run& run : file.runs) {
-    provenance_.flags |= run.image.format.flags & flag::of_output;
+    const RawFormat& format = run.image.format;
+    provenance_.flags |= format.flags & flag::of_output;
+    if ((format.flags & flag::ir) == 0)
+      provenance_.front_end_versions.intersect(VersionRange::of_raw(format.version));
     provenance_.has_wide_hashes |= run.layout->hashes.scheme() == HashEvidence::Scheme::wide;
     provenance_.has_narrow_hashes |= run.layout->hashes.scheme() == HashEvidence::Scheme::narrow;
   }

@@ -28,8 +28,50 @@ MergeOptions for_release(u32 release) {
   return options;
 }
 
+std::string indexed_for(u32 release, u64 flags = 0) {
+  return merge_files({with_hashes({0}, 5, flags)}, for_release(release)).output;
+}
+
+TEST_CASE("IR profiles of old compilers get the lowest version that holds them") {
+  for (const u32 raw : {4, 5}) CHECK(InstrMerge({with_hashes({0}, raw, flag::ir)}).result.version == 5);
+  CHECK(InstrMerge({with_hashes({0}, 5, flag::ir | flag::entry_first)}).result.version == 7);
+  const InstrMerge mixed({indexed_for(4, flag::ir), with_hashes({0}, 10, flag::ir)});
+  CHECK(mixed.result.version == 12);
+  CHECK(mixed.said.empty());
+}
+
+TEST_CASE(
+    "front-end profiles keep a version that suits them all, or get a warning, through partial merges too") {
+  const auto check = [](std::vector<Weighted> files, u32 version, const std::string& said,
+                        const MergeOptions& options = {}) {
+    for (const bool is_partial : {false, true}) {
+      INFO("version ", version, ", partial ", is_partial);
+      const Outcome outcome = merge_files(files, options);
+      CHECK(outcome.report.output.format == fmt::format("LLVM indexed {}", version));
+      CHECK(outcome.said == Has(said));
+      CHECK(outcome.said.empty() == said.empty());
+      MergeOptions partial;
+      partial.product = Product::partial;
+      for (Weighted& file : files) file = merge_files({file}, partial).output;
+    }
+  };
+  const std::string raw_4 = with_hashes({0}, 4);
+  const std::string raw_5 = with_hashes({0}, 5);
+  check({raw_4}, 5, "");
+  check({raw_5}, 7, "--llvm-version=11");
+  check({raw_5}, 6, "", for_release(11));
+  check({indexed_for(11), raw_5}, 6, "");
+  check({indexed_for(5), raw_4}, 4, "");
+  check({raw_4, raw_5}, 5, "");
+  check({indexed_for(5), std::string("f\n1\n1\n1\n")}, 4, "");
+  check({indexed_for(5), indexed_for(10)}, 5, "need indexed version 4 or lower");
+  check({indexed_for(11), with_hashes({0})}, 12, "need indexed version 6 or lower");
+  check({indexed_for(10)}, 12, "need indexed version 5 or lower", for_release(19));
+  check({with_hashes({0}, 8)}, 6, "need indexed version 7 or higher", for_release(11));
+}
+
 TEST_CASE("each raw version asks for the indexed version of its oldest compiler, and the highest wins") {
-  for (const auto& [raw, indexed] : {std::pair{5U, 7U}, {7, 7}, {8, 7}, {9, 11}, {10, 12}, {11, 14}}) {
+  for (const auto& [raw, indexed] : {std::pair{7U, 7U}, {8, 7}, {9, 11}, {10, 12}, {11, 14}}) {
     const InstrMerge merge({with_hashes({0}, 5), with_hashes({0, small_function}, raw)});
     CHECK(merge.result.version == indexed);
     CHECK(merge.said.empty());
@@ -75,9 +117,9 @@ TEST_CASE("rustc's hashes say nothing about clang") {
 }
 
 TEST_CASE("a release gets the newest version that it reads") {
-  const Counts versions = {7, 7, 7, 8, 9, 10, 11, 12, 12, 12, 13, 14, 14};
-  for (u32 release = 12; release <= 24; ++release) {
-    CHECK(InstrMerge({with_hashes({0})}, for_release(release)).result.version == versions.at(release - 12));
+  const Counts versions = {4, 4, 5, 5, 5, 5, 5, 6, 7, 7, 7, 8, 9, 10, 11, 12, 12, 12, 13, 14, 14};
+  for (u32 release = 4; release <= 24; ++release) {
+    CHECK(InstrMerge({with_hashes({0})}, for_release(release)).result.version == versions.at(release - 4));
   }
 }
 
@@ -98,6 +140,10 @@ TEST_CASE("a release that would misread the counters is refused") {
   CHECK(error_of([] {
           const InstrMerge merge({with_hashes({0}, 10, flag::ir | flag::loop_entries)}, for_release(19));
         }) == Has("LLVM 19 does not know"));
+  CHECK(merge_files({with_hashes({0}, 10, flag::ir | flag::entry_first)}, for_release(11)).said ==
+        Has("need 12 or later"));
+  CHECK(merge_files({with_hashes({0}, 10, flag::ir | flag::context_sensitive)}, for_release(8)).said ==
+        Has("need 9 or later"));
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ def test_statistics():
 
 @pytest.mark.parametrize(
     "option, complaint",
-    [("--kernel=mmx", "portable"), ("--llvm-version=9", "from 12"), ("-j=x", "number"), ("--sprase", "--sparse")],
+    [("--kernel=mmx", "portable"), ("--llvm-version=3", "from 4"), ("-j=x", "number"), ("--sprase", "--sparse")],
 )
 def test_bad_options(option, complaint):
     assert complaint in refusal(option, "input")

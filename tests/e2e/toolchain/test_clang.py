@@ -96,7 +96,7 @@ def test_a_release_reads_what_is_written_for_it(release):
     assert instr_text.differences(profile_of("ours", release=release), profile_of(*dumps)) == []
 
 
-@pytest.mark.parametrize("release", range(12, 23))
+@pytest.mark.parametrize("release", [4, 6, *range(11, 23)])
 def test_every_indexed_version_holds_the_same_counts(release):
     dumps = dumps_of(22, "small", IR)
     merge(f"--llvm-version={release}", "-o", "ours", *dumps)
@@ -107,3 +107,18 @@ def test_clang_23_finds_counts_behind_packed_bitmaps():
     mcdc = (*FRONT_END, "-fcoverage-mcdc")
     merge("-o", "ours", *dumps_of(23, "large", mcdc))
     assert entry_counts(23, "large", "-fprofile-instr-use=ours") == {2, 10}
+
+
+def test_clang_still_matches_an_old_front_end_profile_after_a_merge():
+    """Up to version 4, a function's hash has a code for its `if` and none for its returns."""
+    Path("odd.c").write_text("int odd(int x) { if (x & 1) return 3; return x; }")
+    Path("text").write_text("odd\n10\n2\n7\n3\n")
+    merge("--llvm-version=5", "-o", "old", "text")
+    assert merge("-o", "kept", "old", "old").stderr == ""
+    assert "will ignore some" in merge("--llvm-version=22", "-o", "relabelled", "old").stderr
+    kept, relabelled = (
+        compile_with(22, f"-fprofile-instr-use={name}", "-S", "-emit-llvm", "-o-", "odd.c")
+        for name in ("kept", "relabelled")
+    )
+    assert b'"function_entry_count", i64 14' in kept.stdout and not kept.stderr
+    assert "mismatched data" in relabelled.stderr
