@@ -1,6 +1,6 @@
 // LLVM's binary sample profiles. Numbers are ULEB128 unless said otherwise.
 //
-//   raw binary   magic, version (103), summary, names, then functions to the end of the file
+//   raw binary   magic, version, summary, names, then functions to the end of the file
 //   extbinary    magic, version; u64 how many sections, and for each u64 type, flags, offset, size; the
 //   sections
 //
@@ -36,6 +36,8 @@ inline constexpr std::string_view raw_magic = "\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8\
 inline constexpr std::string_view extended_magic = "\x84\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53";
 inline constexpr std::string_view compact_magic = "\x82\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53";
 inline constexpr u64 version = 103;
+// LLVM 23 writes this on request, in the same layout. Its new tables are told by their sections' flags.
+inline constexpr u64 newest_version = 104;
 
 // LLVM reads no larger line from a binary profile.
 inline constexpr u32 largest_line = 0xffff;

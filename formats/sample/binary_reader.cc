@@ -11,6 +11,8 @@ constexpr Diagnostic unsupported_sample_layout{
     "write it without the option that asks for that; if a newer LLVM wrote it, update profuse"};
 constexpr Diagnostic compact_sample_encoding{
     "compact-sample-encoding", "convert it with `llvm-profdata-16 merge --sample --extbinary --use-md5`"};
+constexpr Diagnostic obsolete_sample_version{"obsolete-sample-version",
+                                             "convert it to text with the llvm-profdata that wrote it"};
 }  // namespace profuse::diag
 
 namespace profuse::sample::binary {
@@ -154,9 +156,10 @@ void read(std::string_view bytes, const Limits& limits, Records& out) {
                 "this sample profile is in the compact encoding, which LLVM dropped in release 17");
   }
   const Place place = in.place();
-  if (const u64 found = in.uleb128("the version"); found != version) {
-    throw Error(diag::unsupported_sample_layout, place,
-                "unsupported sample profile version {}; profuse reads version {}", found, version);
+  if (const u64 found = in.uleb128("the version"); found < version || found > newest_version) {
+    throw Error(found < version ? diag::obsolete_sample_version : diag::unknown_version, place,
+                "unsupported sample profile version {}; profuse reads versions {} and {}", found, version,
+                newest_version);
   }
   out.encoding = magic == raw_magic ? Encoding::raw_binary : Encoding::extbinary;
   if (magic == raw_magic) {
