@@ -79,7 +79,7 @@ struct Layout {
   bool hashes_names = false;
   bool compresses = false;
   bool is_partial = false;  // a function with no samples is unknown, not cold
-  bool is_split = false;    // functions with callees come first, in a section of their own
+  bool is_split = false;    // flat functions come last, in a section of their own, even if there are none
 };
 
 // Raw binary takes no contexts, hashed symbols or vtables, and leaves out the metadata.

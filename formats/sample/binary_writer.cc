@@ -251,11 +251,11 @@ Pieces write_extended(const Profile& profile, const Summary& summary, const Layo
                       when(layout.hashes_names, flag::hashed | flag::fixed_length) |
                           when(records.has_unique_suffixes(), flag::unique_suffixes),
                       records.names(layout.hashes_names)});
-  if (!layout.is_split || has(trait::contexts))
-    sections.push_back({section::contexts, 0, records.contexts()});
-  const auto is_flat = [&](size_t i) { return layout.is_split && profile.functions[i].callees.empty(); };
+  const bool is_split = layout.is_split || std::ranges::any_of(profile.functions, &Function::is_flat);
+  if (!is_split || has(trait::contexts)) sections.push_back({section::contexts, 0, records.contexts()});
+  const auto is_flat = [&](size_t i) { return profile.functions[i].is_flat; };
   add_functions(sections, records, 0, [&](size_t i) { return !is_flat(i); });
-  if (layout.is_split) add_functions(sections, records, flag::flat, is_flat);
+  if (is_split) add_functions(sections, records, flag::flat, is_flat);
   Section& symbol_list = sections.emplace_back(Section{section::symbol_list, 0, ""});
   for (const std::string& name : profile.symbol_list) (symbol_list.bytes += name) += '\0';
   const u64 metadata =

@@ -120,6 +120,7 @@ struct Function : Body {
   Sum head{};                     // how often it was entered
   u64 timestamp = 0;              // of its first execution; 0 is unknown
   std::vector<Caller> callers{};  // outermost first
+  bool is_flat = false;  // marked as having no inlined callees, so that ThinLTO's second pass may skip it
 };
 
 // Frame by frame, by symbol and then call site. A context comes before those that extend it.

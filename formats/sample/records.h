@@ -29,6 +29,7 @@ struct Heading {
   u32 attributes = 0;
   u32 first_caller = 0;
   u32 callers = 0;
+  bool is_flat = false;
 };
 
 // LLVM's tools spell a name that is known only by its hash as that number. Few hashes fit 32 bits.

@@ -8,6 +8,7 @@
 //    LOCATION: NAME:TOTAL                      an inlined callee, whose own lines follow one space deeper
 //    !CFGChecksum: N                           marks the profile as probe-based
 //    !Attributes: N
+//    !Flat                                     marks a function that has no inlined callees
 //
 // Names may hold spaces and colons: a target ends at the first colon that a whole number follows. A name that
 // is known only by its hash is that number.

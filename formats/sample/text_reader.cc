@@ -120,12 +120,13 @@ class TextReader {
   }
 
   void read_metadata(std::string_view text) {
-    if (text == "!Flat") return;
     const size_t colon = std::min(text.find(':'), text.size() - 1);
     const std::string_view key = text.substr(0, colon + 1);
     const std::optional<u64> value = parse_number(trim(text.substr(colon + 1)));
     Heading& heading = out_->heading_of(open_.back());
-    if (key == "!CFGChecksum:" && value) {
+    if (text == "!Flat") {
+      heading.is_flat = true;
+    } else if (key == "!CFGChecksum:" && value) {
       heading.checksum = *value;
       out_->traits |= trait::probes;
     } else if (key == "!Attributes:" && value && *value >> 32U == 0) {

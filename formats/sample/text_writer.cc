@@ -88,6 +88,7 @@ void write_function(std::string& out, const Function& function, u32 traits) {
                                          : spell(*function.symbol);
   fmt::format_to(std::back_inserter(out), FMT_COMPILE(":{}:{}\n"), function.total.value, function.head.value);
   write_body(out, function, 1, traits);
+  if (function.is_flat) out += " !Flat\n";
 }
 
 Pieces write(const Profile& profile, ForEach for_each) {

@@ -42,6 +42,7 @@ bool is_named(std::string_view program, std::string_view tool) {
 void act_as_llvm_profdata(std::string_view program, MergeOptions& options) {
   options.acts_as_llvm_profdata = true;
   options.reads_output_in_directory = true;
+  options.sample.keeps_flat_marks = false;
   const std::string suffix(program.substr(program.rfind('-') + 1));
   if (parse_number(suffix)) options.instr.llvm_release = parse_llvm_release(suffix);
 }

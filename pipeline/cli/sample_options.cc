@@ -43,7 +43,7 @@ void declare_extbinary_options(OptionTable& table, sample::EmitOptions& emit) {
   final_flag("gen-partial-profile", emit.layout.is_partial,
              "say that a function with no samples need not be cold");
   final_flag("split-layout", emit.layout.is_split,
-             "put functions with inlined callees in a section of their own");
+             "put functions with no inlined callees in a section of their own, or in text mark them !Flat");
   final_flag("extbinary-write-vtable-type-prof", emit.keeps_vtables,
              "write vtable counts, which LLVM 21 and older cannot read (default: true)");
   table.flag(

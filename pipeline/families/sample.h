@@ -77,7 +77,8 @@ class SampleFamily {
   }
 
   static Emitted save(Merged merged, Findings& /*findings*/) {
-    return {sample::write_payload(std::move(merged))};
+    const u32 version = sample::payload_version(merged);
+    return {.bytes = sample::write_payload(std::move(merged)), .partial_version = version};
   }
 
   Inspection inspect(Merged merged, Findings& findings) {

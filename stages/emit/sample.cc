@@ -40,6 +40,19 @@ std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions&
   return std::nullopt;
 }
 
+void check_layout_applies(const binary::Layout& layout, Encoding encoding, Findings& findings) {
+  if (encoding == Encoding::extbinary) return;
+  for (const auto& [is_ignored, option] :
+       {std::pair{layout.hashes_names, "--use-md5"},
+        {layout.compresses, "--compress-all-sections"},
+        {layout.is_partial, "--gen-partial-profile"},
+        {layout.is_split && encoding != Encoding::text, "--split-layout"}}) {
+    if (is_ignored)
+      findings.warn(Message(diag::option_ignored, "{} is for extbinary; {} is written as usual", option,
+                            name_of(encoding)));
+  }
+}
+
 void fold_discriminators(Profile& profile, Findings& findings) {
   const u64 moved =
       edit_each(profile, [](Function& function) { return fold(function) + fold(function.callers); });
@@ -79,6 +92,22 @@ void drop_small_functions(Profile& profile, const EmitOptions& options, Findings
                         plural(profile.functions.size(), "function")));
   std::ranges::sort(profile.functions, is_hotter);
   profile.functions.resize(options.most_functions);
+}
+
+// A function that has gained inlined callees from another input loses its mark.
+void mark_flat_functions(Profile& profile, Encoding encoding, const EmitOptions& options,
+                         Findings& findings) {
+  const bool can_mark = encoding == Encoding::text || encoding == Encoding::extbinary;
+  u64 dropped = 0;
+  for (Function& function : profile.functions) {
+    const bool is_marked = function.is_flat && options.keeps_flat_marks;
+    dropped += is_marked && !can_mark ? 1 : 0;
+    function.is_flat = can_mark && (is_marked || options.layout.is_split) && function.callees.empty();
+  }
+  if (dropped > 0) {
+    findings.detail(Message(diag::not_in_output_format, "{} holds no !Flat marks: dropped {}",
+                            name_of(encoding), dropped));
+  }
 }
 
 // Turns every sum into the value to write.
@@ -153,6 +182,7 @@ Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, Sym
   apply_filter(profile, options.filter, findings);
   drop_small_functions(profile, options, findings);
   fit_to(encoding, profile, options.keeps_vtables, findings);
+  mark_flat_functions(profile, encoding, options, findings);
   settle_overflow(profile, encoding, options.wrap_counts, findings);
   put_in_order(profile, encoding);
   return profile;
@@ -161,18 +191,9 @@ Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, Sym
 Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Findings& findings) {
   const std::optional<Encoding> encoding = choose_encoding(merged.extras, options, findings);
   if (!encoding) return {};
-  const binary::Layout& layout = options.layout;
-  if (encoding != Encoding::extbinary &&
-      (layout.hashes_names || layout.compresses || layout.is_partial || layout.is_split)) {
-    findings.warn(
-        Message(diag::option_ignored,
-                "--use-md5, --compress-all-sections, --gen-partial-profile and --split-layout are for "
-                "extbinary; {} is "
-                "written as usual",
-                name_of(*encoding)));
-  }
+  check_layout_applies(options.layout, *encoding, findings);
   const Profile profile = settle(std::move(merged), *encoding, options, pool, findings);
-  Emitted emitted{.bytes = write(profile, *encoding, layout),
+  Emitted emitted{.bytes = write(profile, *encoding, options.layout),
                   .format = std::string(name_of(*encoding)),
                   .is_text = encoding == Encoding::text,
                   .functions = profile.functions.size()};

@@ -24,6 +24,7 @@ struct EmitOptions {
   u64 most_functions = saturated;
 
   binary::Layout layout{};
+  bool keeps_flat_marks = true;
   bool keeps_vtables = true;
   bool keeps_symbol_lists = true;
   std::vector<std::string> extra_symbols{};

@@ -34,6 +34,24 @@ namespace {
 
 constexpr std::string_view magic{"\0sample", 7};
 
+std::string write_flat_marks(std::span<const Function> functions) {
+  std::vector<u64> marked;
+  for (size_t i = 0; i < functions.size(); ++i) {
+    if (functions[i].is_flat) marked.push_back(i);
+  }
+  partial::Encoder out;
+  if (!marked.empty()) out(marked);
+  return out.take();
+}
+
+void read_flat_marks(partial::Decoder& in, std::span<Function> functions) {
+  if (in.reader().empty()) return;
+  for (const u64 index : in.read<std::vector<u64>>()) {
+    in.require(index < functions.size(), "a mark for no function");
+    functions[index].is_flat = true;
+  }
+}
+
 void write_body(partial::Encoder& out, const Body& body, const SymbolTable& table) {
   out(body.call_site, table.index_of(body.symbol), body.checksum, body.attributes, body.total,
       body.counts.size());
@@ -94,6 +112,10 @@ struct PayloadReader {
 
 bool looks_like_payload(std::string_view bytes) { return bytes.starts_with(magic); }
 
+u32 payload_version(const Merged& merged) {
+  return std::ranges::any_of(merged.functions, &Function::is_flat) ? 2 : 1;
+}
+
 Pieces write_payload(Merged merged) {
   Profile profile{.functions = std::move(merged.functions)};
   put_in_order(profile, Encoding::gcov_3);
@@ -118,6 +140,7 @@ Pieces write_payload(Merged merged) {
            }
            return out.take();
          }));
+  pieces.back() += write_flat_marks(profile.functions);
   return pieces;
 }
 
@@ -133,6 +156,7 @@ Merged read_payload(std::string_view bytes, const Limits& limits, SymbolPool& po
   reader.symbols = pool.intern(in.read<std::vector<Symbol>>());
   for (auto functions = in.read<u64>(); functions > 0; --functions)
     merged.functions.push_back(reader.read_function());
+  read_flat_marks(in, merged.functions);
   in.require(in.reader().empty(), "its end");
   return merged;
 }

@@ -2,7 +2,7 @@
 //
 //   "\0sample"; the inputs' encodings, and the other members of Extras; the symbols, each a name, file and
 //   hash; how many functions, each its callers (a symbol's index and a location), head count, timestamp and
-//   body
+//   body; in version 2, the indexes of the functions that are marked as flat
 //
 //   body   call site, symbol's index, checksum, attributes, total; how many counts, each a location, kind,
 //   symbol's
@@ -18,6 +18,9 @@
 namespace profuse::sample {
 
 bool looks_like_payload(std::string_view bytes);
+
+// Version 2 is written only for what version 1 cannot say, so that older releases read the rest.
+u32 payload_version(const Merged& merged);
 
 Pieces write_payload(Merged merged);
 

@@ -155,6 +155,7 @@ void FunctionSums::add(const Records& records, std::span<const Symbol* const> sy
     prefetch_trees(bodies);
     for (const auto& [heading, sum] : batch) {
       sum->head.add(heading->head, weight);
+      sum->is_flat |= heading->is_flat;
       sum->timestamp = earliest(sum->timestamp, heading->timestamp);
       i = adder.add_body(*sum, i);
     }

@@ -58,6 +58,7 @@ void combine(Body& root, Rule rule) {
 void absorb(Function& sum, Function&& other) {
   Function taken = std::move(other);
   sum.head.add(taken.head);
+  sum.is_flat |= taken.is_flat;
   sum.timestamp = earliest(sum.timestamp, taken.timestamp);
   absorb_body(sum, taken, Rule::add);
 }

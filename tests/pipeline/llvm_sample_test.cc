@@ -81,9 +81,22 @@ TEST_CASE("vtables and attributes survive wherever they stand") {
   CHECK(merge_files({text}, writing(Encoding::raw_binary)).said == Has("holds no vtables: dropped 4 counts"));
 }
 
+TEST_CASE("a function stays marked as flat until it gains an inlined callee") {
+  const std::string marked = "f:9:1\n 1: 9\n !Flat\ng:1:1\n 1: 1\n";
+  MergeOptions partial;
+  partial.product = Product::partial;
+  CHECK(as_text({marked}) == marked);
+  CHECK(as_text({merge_files({marked}, partial).output}) == marked);
+  CHECK(as_text({std::string("f:1:0\n"), marked}) == Has("!Flat"));
+  CHECK(as_text({std::string("f:1:0\n 2: h:1\n"), marked}) != Has("!Flat"));
+  CHECK(as_extbinary("f:9:1\n !Flat\n") == as_extbinary("f:9:1\n", {.is_split = true}));
+  CHECK(merge_files({marked}, writing(Encoding::raw_binary)).said == Has("holds no !Flat marks"));
+}
+
 TEST_CASE("sample text is read as people write it") {
   CHECK(as_text({std::string("\xef\xbb\xbf# note\r\n\r\nop <a::b>:7:1  \r\n    3.0:  4   a::b<c *>:3  d:2 "
-                             "\r\n  # more\r\n !Flat\r\n")}) == "op <a::b>:7:1\n 3: 4 a::b<c *>:3 d:2\n");
+                             "\r\n  # more\r\n !Flat\r\n")}) ==
+        "op <a::b>:7:1\n 3: 4 a::b<c *>:3 d:2\n !Flat\n");
   for (const char* line : {"\t1: 4", " 1:4", " -1: 4", " 1.4294967296: 4", " 1: 18446744073709551616",
                            " 1: 4 g", " 1: 4 # note", " !Odd: 1"}) {
     CHECK(merge_files({fmt::format("f:1:1\n{}\n", line)}).said == Has("line 2: "));

@@ -196,3 +196,10 @@ def test_every_public_sample_reads_as_upstream_reads_it():
                 == run(tool(f"llvm-profdata-{release}"), "merge", "--text", path).stdout
             ), path
     assert refused <= {"llvm-13/compressed.profraw"}
+
+
+@pytest.mark.parametrize("options", [[], ["--split-layout"]])
+def test_flat_marks_are_upstreams(options):
+    Path("in").write_text("outer:10:1\n 2: inner:5\n  1: 5\nleaf:7:1\n 1: 7\n !Attributes: 2\nold:1:1\n 1: 1\n !Flat\n")
+    mine, upstream = (program("merge", "--sample", "--text", *options, "in") for program in (ours, theirs))
+    assert (mine.stdout, mine.stderr) == (upstream.stdout, "")
