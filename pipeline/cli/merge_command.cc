@@ -8,6 +8,7 @@
 #include "pipeline/cli/instr_options.h"
 #include "pipeline/cli/run.h"
 #include "pipeline/cli/sample_options.h"
+#include "pipeline/cli/shadowed_tool.h"
 #include "pipeline/guard.h"
 
 namespace profuse::diag {
@@ -239,12 +240,7 @@ int merge_command(const Invocation& invocation) {
   MergeOptions& options = request.options;
   options.final_options = table.final_options_given();
   options.sample.filter = options.instr.filter;
-  if (options.acts_as_llvm_profdata && !options.sample.encoding) {
-    constexpr u32 first_with_our_extbinary = 14;
-    const bool is_old =
-        options.instr.llvm_release.value_or(first_with_our_extbinary) < first_with_our_extbinary;
-    options.sample.encoding = is_old ? sample::Encoding::raw_binary : sample::Encoding::extbinary;
-  }
+if (options.acts_as_llvm_profdata) follow_shadowed_llvm_profdata(options);
   gather_named_files(*named, request);
   if (request.wants_input_list) {
     prepare(request);

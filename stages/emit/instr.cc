@@ -10,7 +10,6 @@
 #include "formats/memprof/section.h"
 #include "stages/common/parallel.h"
 #include "stages/emit/instr_settle.h"
-#include "stages/emit/instr_version.h"
 
 namespace profuse::diag {
 constexpr Diagnostic uniformity_dropped{"uniformity-dropped", "", Topic::loss};
@@ -134,7 +133,8 @@ Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, 
       throw Error(diag::memprof_version_too_new, "MemProf version {} needs LLVM {} or later",
                   options.heap.version, needed);
     }
-    settled.version = choose_version(merged, !settled.heap.empty(), options.llvm_release, findings);
+    settled.version = choose_version(merged, !settled.heap.empty(), options.llvm_release,
+                                     options.installed_release, findings);
   }
 
   Provenance& inputs = merged.provenance;

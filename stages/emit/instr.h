@@ -6,6 +6,7 @@
 #include "stages/common/name_filter.h"
 #include "stages/emit/emitted.h"
 #include "stages/emit/instr_traces.h"
+#include "stages/emit/instr_version.h"
 #include "stages/emit/memprof.h"
 #include "stages/merge/instr_sums.h"
 
@@ -13,6 +14,7 @@ namespace profuse::instr {
 
 struct EmitOptions {
   std::optional<u32> llvm_release{};  // the oldest that must read the output
+  InstalledRelease installed_release{};
   bool as_text = false;
   bool sparse = false;
   bool keep_vtable_names = false;

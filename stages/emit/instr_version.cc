@@ -17,6 +17,8 @@ constexpr Diagnostic front_end_version_mismatch{"front-end-version-mismatch",
                                                 "release apart, and give --llvm-version that release"};
 constexpr Diagnostic ambiguous_raw_version{"ambiguous-raw-version",
                                            "for clang 10 or 11, pass --llvm-version=10 or --llvm-version=11"};
+constexpr Diagnostic version_of_installed_llvm{"version-of-installed-llvm",
+                                               "to choose another, pass --llvm-version"};
 }  // namespace profuse::diag
 
 namespace profuse::instr {
@@ -35,7 +37,36 @@ u32 version_asked_for(const Provenance& inputs) {
   return range.empty() ? inputs.indexed_version : std::min(inputs.indexed_version, range.most);
 }
 
-u32 version_for_compilers(const Provenance& inputs, Findings& findings) {
+// The versions among which the inputs leave the choice, if they do.
+std::optional<VersionRange> open_versions(const Provenance& inputs) {
+  const u32 asked = version_asked_for(inputs);
+  const bool is_ir = (inputs.flags & flag::ir) != 0;
+  if (asked == 0) return VersionRange{oldest_written_version, is_ir ? common_version : since::narrow_hashes};
+  if (pooled_scheme(inputs) == HashEvidence::Scheme::unsure && asked == common_version)
+    return VersionRange{asked, since::narrow_hashes};
+  const u32 least = inputs.front_end_versions.least;
+  if (!is_ir && least < std::min(asked, since::branch_counters)) return VersionRange{least, asked};
+  return std::nullopt;
+}
+
+std::optional<u32> version_for_installed(const Provenance& inputs, const InstalledRelease& installed,
+                                         Findings& findings) {
+  const std::optional<VersionRange> open = open_versions(inputs);
+  const std::optional<u32> release = open && installed ? installed() : std::nullopt;
+  if (!open || !release) return std::nullopt;
+  findings.detail(Message(diag::version_of_installed_llvm,
+                          "the output's version is chosen for LLVM {}, whose llvm-profdata is next on PATH",
+                          *release));
+  return std::clamp(indexed_version_of_release(*release), open->least, open->most);
+}
+
+u32 version_for_compilers(const Merged& merged, const InstalledRelease& installed, Findings& findings) {
+  const Provenance& inputs = merged.provenance;
+  if (const std::optional<u32> version = version_for_installed(inputs, installed, findings)) return *version;
+  // Text asks for no version. An empty profile gets one that more releases read.
+  if (inputs.indexed_version == 0) {
+    return std::ranges::all_of(merged.parts, std::ranges::empty) ? since::branch_counters : common_version;
+  }
   const u32 asked = version_asked_for(inputs);
   if (pooled_scheme(inputs) == HashEvidence::Scheme::narrow) return std::max(asked, since::narrow_hashes);
   if (pooled_scheme(inputs) == HashEvidence::Scheme::unsure && asked < since::narrow_hashes) {
@@ -87,13 +118,11 @@ u32 version_for_release(u32 release, u64 flags) {
 u32 version_for_content(const Merged& merged) {
   const Provenance& inputs = merged.provenance;
   u32 version = indexed_version_of_release(first_release_with(inputs.flags));
-  // An empty profile gets a version that is in wide use.
-  if (inputs.indexed_version == 0) version = std::max(version, since::branch_counters);
+
   if ((inputs.flags & flag::temporal) != 0) version = std::max(version, since::traces);
   for (const std::vector<Record>& part : merged.parts) {
     for (const Record& record : part) {
-      const bool is_from_text_alone = inputs.indexed_version == 0;
-      if (is_from_text_alone || record.sites[vtable] != 0) return common_version;
+      if (record.sites[vtable] != 0) return since::vtables;
       if (!record.bitmap.empty()) version = std::max(version, since::bitmaps);
     }
   }
@@ -102,10 +131,11 @@ u32 version_for_content(const Merged& merged) {
 
 }  // namespace
 
-u32 choose_version(const Merged& merged, bool has_heap, std::optional<u32> release, Findings& findings) {
+u32 choose_version(const Merged& merged, bool has_heap, std::optional<u32> release,
+                   const InstalledRelease& installed, Findings& findings) {
   const Provenance& inputs = merged.provenance;
   const u32 version = release ? version_for_release(*release, inputs.flags)
-                              : std::max({version_for_compilers(inputs, findings),
+                              : std::max({version_for_compilers(merged, installed, findings),
                                           version_for_content(merged), has_heap ? common_version : 0});
   check_range_holds(version, inputs.front_end_versions, findings);
   check_hashes_suit(version, inputs, findings);

@@ -25,8 +25,17 @@ constexpr Diagnostic mixed_discriminators{"mixed-discriminators", "", Topic::con
 namespace profuse::sample {
 namespace {
 
+bool needs_extbinary(const Extras& extras, const EmitOptions& options) {
+  const binary::Layout& layout = options.layout;
+  return (extras.traits & ~trait::unique_suffixes) != 0 || !extras.symbol_list.empty() ||
+         !options.extra_symbols.empty() || layout.hashes_names || layout.compresses || layout.is_partial ||
+         layout.is_split;
+}
+
 std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions& options,
                                         Findings& findings) {
+  if (options.prefers_raw_binary && !needs_extbinary(extras, options) && options.prefers_raw_binary())
+    return Encoding::raw_binary;
   if (options.encoding) return options.encoding;
   if (extras.encodings.empty() || !is_gcov(extras.encodings.begin()->first)) return Encoding::extbinary;
   auto a = extras.encodings.begin();

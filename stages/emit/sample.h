@@ -1,6 +1,7 @@
 // The emit stage for sample profiles.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "formats/sample/binary.h"
@@ -14,7 +15,9 @@ namespace profuse::sample {
 
 struct EmitOptions {
   std::optional<Encoding> encoding{};  // by default the inputs', or extbinary for any of LLVM's
-  std::optional<bool> fold{};          // by default only for GCC's version 3
+  // If set, `encoding` is only a default. It is slow, so it is asked only when raw binary would do.
+  std::function<bool()> prefers_raw_binary{};
+  std::optional<bool> fold{};  // by default only for GCC's version 3
   Nesting nesting = Nesting::as_given;
   bool wrap_counts = false;
 

@@ -78,6 +78,31 @@ TEST_CASE("each raw version asks for the indexed version of its oldest compiler,
   }
 }
 
+TEST_CASE("the installed release is asked only where the inputs leave the version open") {
+  const auto check = [](const std::string& file, u32 installed, u32 version, bool is_asked = true) {
+    INFO("release ", installed, ", version ", version);
+    bool was_asked = false;
+    MergeOptions options;
+    options.instr.installed_release = [&] {
+      was_asked = true;
+      return installed;
+    };
+    CHECK(InstrMerge({file}, options).result.version == version);
+    CHECK(was_asked == is_asked);
+  };
+  check("f\n1\n1\n1\n", 14, 7);
+  check("f\n1\n1\n1\n", 23, 13);
+  check(":ir\nf\n1\n1\n1\n", 23, 12);
+  check("f\n1\n1\n1\n$1\n1\n", 14, 11);
+  check(with_hashes({0}, 4), 5, 4);
+  check(with_hashes({0}, 5), 11, 6);
+  check(with_hashes({0}, 5), 22, 7);
+  check(with_hashes(narrow_digests(2)), 22, 13);
+  check(with_hashes(narrow_digests(2)), 14, 12);
+  check(with_hashes({wide_digest}), 22, 12, false);
+  check(with_hashes({0}, 8), 22, 7, false);
+}
+
 TEST_CASE("an image without records has no say in the version or the kind") {
   const Outcome outcome = merge_files({with_hashes({0}, 8), with_hashes({}, 11, flag::ir)});
   CHECK(outcome.report.output.format == "LLVM indexed 7");

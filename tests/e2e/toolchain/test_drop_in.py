@@ -128,6 +128,32 @@ def test_a_release_in_the_name_chooses_the_version(runs):
     assert indexed_version("out") == 9
 
 
+def search_path(*programs):
+    return {"PATH": ":".join(str(Path(program).parent) for program in programs)}
+
+
+@pytest.mark.parametrize("release, version", [(13, 7), (16, 9), (22, 13)])
+def test_text_becomes_what_the_shadowed_toolchain_reads(release, version):
+    Path("counts").write_text("main\n0\n1\n5\n")
+    Path("samples").write_text("main:5:1\n 1: 5\n")
+    real = Path(tool(f"llvm-profdata-{release}")).resolve()
+    for name, options in (("counts", []), ("samples", ["--sample"])):
+        ours("merge", *options, "-o", f"{name}.out", name, env=search_path(drop_in("llvm-profdata"), real))
+        assert run(real, "merge", *options, "--text", f"{name}.out").stdout.startswith(b"main")
+    assert indexed_version("counts.out") == version
+    assert Path("samples.out").read_bytes().startswith(b"\xff") == (release < 14)
+    ours("merge", "-o", "unshadowed", "counts", env=search_path(real, drop_in("llvm-profdata")))
+    assert indexed_version("unshadowed") == 12
+
+
+def test_a_shadowed_tool_that_names_no_release_is_passed_over():
+    Path("counts").write_text("main\n0\n1\n5\n")
+    Path("llvm-profdata").write_text("#!/bin/sh\necho no >&2; while :; do echo noise; done")
+    Path("llvm-profdata").chmod(0o755)
+    path = search_path(drop_in("llvm-profdata"), Path("llvm-profdata").resolve())
+    assert ours("merge", "-o", "out", "counts", env=path).stderr == "" and indexed_version("out") == 12
+
+
 @pytest.mark.parametrize(
     "options",
     [
