@@ -32,6 +32,7 @@ struct FamilyContext {
   size_t threads = 1;
   size_t inputs = 1;
   Budgets budgets = options->budgets;
+  Limits limits = options->limits;
 };
 
 // An object of the type holds what a job's threads share. Each thread has a Local of its own, in which a file

@@ -57,7 +57,8 @@ Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findin
                   options.writes_output ? Output::Fifo::open_now : Output::Fifo::open_at_commit);
     if (options.writes_output) output_ = std::move(output);
   }
-  mergers_ = families({&options, report.threads, report.inputs.files.size(), plan_.budgets}, lanes);
+  mergers_ =
+      families({&options, report.threads, report.inputs.files.size(), plan_.budgets, plan_.limits}, lanes);
 }
 
 void Job::list_inputs() {

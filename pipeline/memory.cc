@@ -19,8 +19,11 @@ MemoryPlan::MemoryPlan(const MergeOptions& options, size_t threads)
       budgets{std::min(options.budgets.shared_cache, limit / 8),
               std::min(options.budgets.local_sums, limit / 8 / threads)},
       file_limit{options.expansion_limit, limit / 2},
+      limits(options.limits),
       kept_buffers(limit / 8 / threads),
-      lent_buffers(limit / 4) {}
+      lent_buffers(limit / 4) {
+  limits.memory = std::min(limits.memory, file_limit.memory);
+}
 
 MemoryWatch::MemoryWatch(u64 limit)
     : limit_(limit), statistics_(::open("/proc/self/statm", O_RDONLY | O_CLOEXEC)) {}

@@ -16,6 +16,7 @@ struct MemoryPlan {
   u64 limit = 0;
   Budgets budgets;
   SizeLimit file_limit;
+  Limits limits;
   u64 kept_buffers = 0;  // by each thread
   u64 lent_buffers = 0;
 };

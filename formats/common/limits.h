@@ -1,12 +1,15 @@
 // How far a file may go in the respects that its size does not bound. Each is well above real use.
 #pragma once
 
+#include "formats/common/counts.h"
 #include "formats/common/error.h"
 
 namespace profuse::diag {
 inline constexpr Diagnostic nesting_limit{"nesting-limit", "if the file is sound, raise --max-nesting"};
 inline constexpr Diagnostic name_length_limit{"name-length-limit",
                                               "if the file is sound, raise --max-name-length"};
+inline constexpr Diagnostic contents_too_large{"contents-too-large",
+                                               "if the file is sound, raise --max-memory"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -28,6 +31,26 @@ struct Limits {
 
   u64 nesting = 1000;
   u64 name_length = u64{1} << 20U;
+  u64 memory = saturated;  // for what one file's compressed and shared parts expand to
+};
+
+// What is left of Limits::memory for one file. A decoder takes from it before it allocates anything that the
+// file's own size does not bound.
+class MemoryBudget {
+ public:
+  explicit MemoryBudget(const Limits& limits = {}) : limit_(limits.memory), left_(limits.memory) {}
+
+  void take(u64 bytes) {
+    if (bytes > left_) fail();
+    left_ -= bytes;
+  }
+  [[nodiscard]] u64 used() const { return limit_ - left_; }
+
+ private:
+  [[noreturn]] void fail() const;
+
+  u64 limit_;
+  u64 left_;
 };
 
 }  // namespace profuse

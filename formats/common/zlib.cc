@@ -1,6 +1,5 @@
 #include "formats/common/zlib.h"
 
-#include <memory>
 #include <new>
 
 #include <libdeflate.h>
@@ -14,18 +13,25 @@ constexpr int level = 6;
 
 }  // namespace
 
-std::string zlib_inflate(std::string_view stream, u64 size, Place place, const char* what) {
-  if (size / greatest_ratio > stream.size()) {
+ZlibStream::ZlibStream(std::string_view bytes, u64 size, Place place, const char* what, MemoryBudget& budget)
+    : bytes_(bytes), size_(size), place_(place), what_(what) {
+  if (size / greatest_ratio > bytes.size()) {
     throw damaged(place, "{} claim {} bytes, which {} compressed bytes cannot hold", what, size,
-                  stream.size());
+                  bytes.size());
   }
+  budget.take(size);
+}
+
+Inflated ZlibStream::inflate() const {
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   if (!inflater) throw std::bad_alloc();
-  std::string plain(size, '\0');
-  if (libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), plain.data(), plain.size(),
+  Inflated plain;
+  plain.bytes_ = std::make_unique_for_overwrite<char[]>(size_);  // NOLINT(modernize-avoid-c-arrays)
+  plain.size_ = size_;
+  if (libdeflate_zlib_decompress(inflater.get(), bytes_.data(), bytes_.size(), plain.bytes_.get(), size_,
                                  nullptr) != LIBDEFLATE_SUCCESS) {
-    throw damaged(place, "{} are not a zlib stream of {} bytes", what, size);
+    throw damaged(place_, "{} are not a zlib stream of {} bytes", what_, size_);
   }
   return plain;
 }

@@ -47,7 +47,8 @@ inline constexpr u32 packed_bitmaps = 14;
 bool looks_like_indexed(std::string_view bytes);
 
 // Reads all but the heap section.
-void read_indexed(std::string_view bytes, const Limits& limits, const KnownEntries& known, RecordList& out);
+void read_indexed(std::string_view bytes, const Limits& limits, const KnownEntries& known,
+                  MemoryBudget& budget, RecordList& out);
 
 // The heap section, for the offset at which it will stand.
 using WriteHeap = std::function<Pieces(u64 offset)>;

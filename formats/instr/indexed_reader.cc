@@ -19,7 +19,7 @@ class IndexedReader {
   IndexedReader(std::string_view bytes, const Limits& limits, const KnownEntries& known, RecordList& out)
       : file_(bytes), limits_(&limits), known_(&known), out_(&out) {}
 
-  void read() {
+  void read(MemoryBudget& budget) {
     Reader in = file_;
     read_version(in);
     in.read<u64>("the header");
@@ -49,7 +49,7 @@ class IndexedReader {
     }
     if (vtable_names_offset != 0) {
       read_section(vtable_names_offset, "the vtable names", [&](Reader& names) {
-        out_->vtable_names = read_names(sized_section(names, "the vtable names"));
+        out_->vtable_names = read_names(sized_section(names, "the vtable names"), budget);
       });
     }
     if (traces_offset != 0)
@@ -194,9 +194,10 @@ bool looks_like_indexed(std::string_view bytes) {
   return bytes.size() >= 7 && indexed_magic.starts_with(bytes.substr(0, indexed_magic.size()));
 }
 
-void read_indexed(std::string_view bytes, const Limits& limits, const KnownEntries& known, RecordList& out) {
+void read_indexed(std::string_view bytes, const Limits& limits, const KnownEntries& known,
+                  MemoryBudget& budget, RecordList& out) {
   out.clear();
-  IndexedReader(bytes, limits, known, out).read();
+  IndexedReader(bytes, limits, known, out).read(budget);
 }
 
 }  // namespace profuse::instr

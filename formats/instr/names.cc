@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "formats/common/writer.h"
-#include "formats/common/zlib.h"
 
 namespace profuse::instr {
 namespace {
@@ -12,9 +11,12 @@ constexpr char separator = '\1';
 
 }  // namespace
 
-std::vector<std::string_view> NameChunk::names(std::string& storage) const {
+std::vector<std::string_view> NameChunk::names(Inflated& storage) const {
   std::string_view text = payload;
-  if (compressed) text = storage = zlib_inflate(payload, plain_size, place, "the names");
+  if (stream) {
+    storage = stream->inflate();
+    text = storage.view();
+  }
   std::vector<std::string_view> names;
   while (!text.empty()) {
     const std::string_view name = text.substr(0, text.find(separator));
@@ -28,23 +30,24 @@ std::vector<std::string_view> NameChunk::names(std::string& storage) const {
   return names;
 }
 
-std::vector<NameChunk> read_name_chunks(Reader section) {
+std::vector<NameChunk> read_name_chunks(Reader section, MemoryBudget& budget) {
   std::vector<NameChunk> chunks;
   for (section.skip_zeros(); !section.empty(); section.skip_zeros()) {
     NameChunk& chunk = chunks.emplace_back();
     chunk.place = section.place();
-    chunk.plain_size = section.uleb128("the names' size");
+    const u64 plain_size = section.uleb128("the names' size");
     const u64 compressed_size = section.uleb128("the names' compressed size");
-    chunk.compressed = compressed_size != 0;
-    chunk.payload = section.bytes(chunk.compressed ? compressed_size : chunk.plain_size, "a chunk of names");
+    chunk.payload = section.bytes(compressed_size != 0 ? compressed_size : plain_size, "a chunk of names");
+    if (compressed_size != 0)
+      chunk.stream.emplace(chunk.payload, plain_size, chunk.place, "the names", budget);
   }
   return chunks;
 }
 
-std::vector<std::string> read_names(Reader section) {
+std::vector<std::string> read_names(Reader section, MemoryBudget& budget) {
   std::vector<std::string> names;
-  for (const NameChunk& chunk : read_name_chunks(section)) {
-    std::string storage;
+  for (const NameChunk& chunk : read_name_chunks(section, budget)) {
+    Inflated storage;
     for (const std::string_view name : chunk.names(storage)) names.emplace_back(name);
   }
   return names;

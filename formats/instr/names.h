@@ -5,28 +5,29 @@
 // The text is names joined by the byte 1. They are in no order and may repeat: records find theirs by hash.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "formats/common/reader.h"
+#include "formats/common/zlib.h"
 
 namespace profuse::instr {
 
 struct NameChunk {
   // The chunk's names, as views into the file or into `storage`.
-  [[nodiscard]] std::vector<std::string_view> names(std::string& storage) const;
+  [[nodiscard]] std::vector<std::string_view> names(Inflated& storage) const;
 
   Place place;
   std::string_view payload;
-  u64 plain_size = 0;
-  bool compressed = false;
+  std::optional<ZlibStream> stream;  // the payload, if it is compressed
 };
 
-std::vector<NameChunk> read_name_chunks(Reader section);
+std::vector<NameChunk> read_name_chunks(Reader section, MemoryBudget& budget);
 
 // All the names of a small section, in order.
-std::vector<std::string> read_names(Reader section);
+std::vector<std::string> read_names(Reader section, MemoryBudget& budget);
 
 // A section of one compressed chunk, or nothing if there are no names.
 std::string write_names(const std::vector<std::string_view>& names);

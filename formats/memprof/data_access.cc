@@ -4,12 +4,12 @@
 
 namespace profuse::memprof {
 
-DataAccess read_data_access(Reader& in) {
+DataAccess read_data_access(Reader& in, MemoryBudget& budget) {
   const Place place = in.place();
   const u64 counted = in.read<u64>("the number of strings");
   const u64 cold = in.read<u64>("the number of cold symbols");
   const std::vector<std::string> strings = instr::read_names(
-      in.within(in.padded(in.read<u64>("the strings' size"), "the strings"), "the strings"));
+      in.within(in.padded(in.read<u64>("the strings' size"), "the strings"), "the strings"), budget);
   if (counted > strings.size() || cold != strings.size() - counted) {
     throw damaged(place, "the data accesses claim {} and {} strings, but have {}", counted, cold,
                   strings.size());
@@ -33,6 +33,7 @@ DataAccess read_data_access(Reader& in) {
     add_to(samples.count, in.read<u64>("a data access"));
     for (u64 locations = in.read<u64>("a data access"); locations > 0; --locations) {
       const std::string& file = string_at(in.read<u64>("a location's file"));
+      budget.take(file.size());  // each location has a copy of its own
       samples.locations.emplace(file, in.read<u32>("a location's line"));
     }
   }

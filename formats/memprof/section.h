@@ -27,6 +27,7 @@
 #pragma once
 
 #include "formats/common/for_each.h"
+#include "formats/common/limits.h"
 #include "formats/common/reader.h"
 #include "formats/common/writer.h"
 #include "formats/memprof/profile.h"
@@ -43,12 +44,12 @@ struct Section {
   u64 end = 0;  // in the file
 };
 
-Section read_section(std::string_view file, u64 offset);
+Section read_section(std::string_view file, u64 offset, MemoryBudget& budget);
 
 // Every block must fit its fields. Before version 4, callees and data accesses are left out.
 Pieces write_section(const Profile& profile, u32 version, u64 offset, ForEach for_each);
 
-DataAccess read_data_access(Reader& in);
+DataAccess read_data_access(Reader& in, MemoryBudget& budget);
 std::string write_data_access(const DataAccess& data);
 
 }  // namespace profuse::memprof

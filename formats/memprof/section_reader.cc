@@ -27,7 +27,8 @@ void forget_filler(Block& block) {
 
 class SectionReader {
  public:
-  SectionReader(std::string_view file, u64 offset) : file_(file), in_(file_.at(offset, "the heap profile")) {}
+  SectionReader(std::string_view file, u64 offset, MemoryBudget& budget)
+      : file_(file), in_(file_.at(offset, "the heap profile")), budget_(&budget) {}
 
   Section read() {
     const Place place = in_.place();
@@ -81,7 +82,7 @@ class SectionReader {
                [&](Guid function, Reader data) { read_record(function, data); });
     if (data_offset == 0) return;
     Reader data = file_.at(data_offset, "the data accesses");
-    section_.profile.data = read_data_access(data);
+    section_.profile.data = read_data_access(data, *budget_);
     section_.end = std::max(section_.end, data.place().number);
   }
 
@@ -150,6 +151,7 @@ class SectionReader {
   Stack stack_by_key(u64 key, Place place) {
     const auto stored = stacks_by_key_.find(key);
     if (stored == stacks_by_key_.end()) throw damaged(place, "no stack has the key {:#x}", key);
+    budget_->take(stored->second.size() / sizeof(u64) * sizeof(Frame));
     Stack stack;
     for (Reader keys = file_.within(stored->second, "its stack"); !keys.empty();) {
       const auto frame = frames_by_key_.find(keys.read<u64>("a frame's key"));
@@ -160,13 +162,16 @@ class SectionReader {
     return stack;
   }
 
-  [[nodiscard]] Stack stack_at(u64 index, Place place) const {
+  Stack stack_at(u64 index, Place place) {
     const auto word = [&](u64 at) {
       if (at >= radix_.size() / 4) throw damaged(place, "this stack leads outside the array of stacks");
       return load<u32>(&radix_[4 * at]);
     };
+    u32 depth = word(index++);
+    if (depth > radix_.size() / 4) throw damaged(place, "this stack leads outside the array of stacks");
+    budget_->take(u64{depth} * sizeof(Frame));
     Stack stack;
-    for (u32 depth = word(index++); depth > 0; --depth, ++index) {
+    for (stack.reserve(depth); depth > 0; --depth, ++index) {
       if (static_cast<i32>(word(index)) < 0) index += (u64{1} << 32U) - word(index);
       const u64 frame = word(index);
       if (frame >= frames_.size() / frame_size)
@@ -178,6 +183,7 @@ class SectionReader {
 
   Reader file_;
   Reader in_;
+  MemoryBudget* budget_;
   Section section_;
   std::vector<size_t> stored_fields_;
   u64 block_size_ = 0;
@@ -191,6 +197,8 @@ class SectionReader {
 
 }  // namespace
 
-Section read_section(std::string_view file, u64 offset) { return SectionReader(file, offset).read(); }
+Section read_section(std::string_view file, u64 offset, MemoryBudget& budget) {
+  return SectionReader(file, offset, budget).read();
+}
 
 }  // namespace profuse::memprof

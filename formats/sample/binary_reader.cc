@@ -41,7 +41,7 @@ constexpr std::array<SectionType, 7> section_types = {{
 class SectionReader {
  public:
   SectionReader(std::string_view bytes, const Limits& limits, Records& out)
-      : file_(bytes), records_(limits, out), out_(&out) {}
+      : file_(bytes), budget_(limits), records_(limits, budget_, out), out_(&out) {}
 
   void read(Reader& in) {
     const u64 count = in.read<u64>("the number of sections");
@@ -89,13 +89,14 @@ class SectionReader {
 
     const Place start = in.place();
     const u64 size = in.uleb128("a section's size");
-    const std::string& plain = out_->storage.emplace_back(
-        zlib_inflate(in.bytes(in.uleb128("a section's size"), "a compressed section"), size, start,
-                     "a section's contents"));
+    const ZlibStream stream(in.bytes(in.uleb128("a section's size"), "a compressed section"), size, start,
+                            "a section's contents", budget_);
+    const std::string_view plain = out_->storage.emplace_back(stream.inflate()).view();
     try {
       in = Reader(plain).within(plain, known->name);
       read_contents(type, flags, in);
     } catch (const Error& error) {
+      if (error.message().diagnostic == diag::contents_too_large) throw;
       throw Error(error.message().diagnostic, start, "in the section that is compressed here, at its {}",
                   error.what());
     }
@@ -124,13 +125,15 @@ class SectionReader {
   }
 
   Reader file_;
+  MemoryBudget budget_;
   RecordReader records_;
   Records* out_;
   bool has_vtables_ = false;
 };
 
 void read_raw(Reader& in, const Limits& limits, Records& out) {
-  RecordReader records(limits, out);
+  MemoryBudget budget(limits);
+  RecordReader records(limits, budget, out);
   const u64 stated = RecordReader::skip_summary(in);
   records.read_names(in, 0);
   if (const u64 found = records.read_functions(in, false); found < stated) {

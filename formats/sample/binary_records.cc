@@ -41,6 +41,7 @@ void RecordReader::read_names(Reader& in, u64 flags) {
   first_name_ = out_->symbols.size();
   names_ = in.uleb128("the number of names");
   in.require(names_, 1, "the names");
+  budget_->take(names_ * sizeof(Symbol));
   for (size_t i = 0; i < names_; ++i) {
     const Place place = in.place();
     if ((flags & (flag::hashed | flag::fixed_length)) != 0) {
@@ -65,9 +66,9 @@ u32 RecordReader::read_symbol(Reader& in) const {
 
 void RecordReader::read_contexts(Reader& in) {
   contexts_.clear();
-  for (u64 count = in.uleb128("the number of contexts"); count > 0; --count) {
+  for (u64 count = read_length(in, sizeof(Context), "the number of contexts"); count > 0; --count) {
     const Place place = in.place();
-    const u64 frames = in.uleb128("a context");
+    const u64 frames = read_length(in, sizeof(Caller), "a context");
     if (frames == 0) throw damaged(place, "a context has no frames");
     limits_->check_nesting(frames - 1, place);
     const auto first = static_cast<u32>(out_->callers.size());
@@ -96,8 +97,10 @@ u64 RecordReader::read_functions(Reader& in, bool has_vtables) {
 
 size_t RecordReader::read_body(Reader& in, Location call_site, u32 symbol, u64 depth, bool has_vtables) {
   limits_->check_nesting(depth, in.place());
+  budget_->take(sizeof(Record) + sizeof(Heading));
   const size_t body = out_->open(call_site, symbol, in.uleb128("a total"));
-  for (u64 positions = in.uleb128("the number of positions"); positions > 0; --positions) {
+  for (u64 positions = read_length(in, sizeof(Record), "the number of positions"); positions > 0;
+       --positions) {
     const Location location = read_location(in);
     out_->add(location, in.uleb128("a count"), Records::no_symbol, Kind::position);
     read_named_counts(in, location, Kind::target);
@@ -114,7 +117,7 @@ size_t RecordReader::read_body(Reader& in, Location call_site, u32 symbol, u64 d
 }
 
 void RecordReader::read_named_counts(Reader& in, Location location, Kind kind) {
-  for (u64 count = in.uleb128("the number of targets"); count > 0; --count) {
+  for (u64 count = read_length(in, sizeof(Record), "the number of targets"); count > 0; --count) {
     const u32 symbol = read_symbol(in);
     out_->add(location, in.uleb128("a target's count"), symbol, kind);
   }

@@ -11,7 +11,10 @@ namespace profuse::sample::binary {
 
 class RecordReader {
  public:
-  RecordReader(const Limits& limits, Records& out) : limits_(&limits), out_(&out) {}
+  // A record takes many times the bytes that it is stored in, and those may have been inflated, so records
+  // are charged to `budget`.
+  RecordReader(const Limits& limits, MemoryBudget& budget, Records& out)
+      : limits_(&limits), budget_(&budget), out_(&out) {}
 
   // Returns the number of functions that it states.
   static u64 skip_summary(Reader& in);
@@ -31,6 +34,13 @@ class RecordReader {
   using BodyKey = std::tuple<size_t, Location, u64>;
 
   [[nodiscard]] bool has_contexts() const { return (out_->traits & trait::contexts) != 0; }
+  // The length of a list, whose items take `item_size` bytes each once they are read.
+  u64 read_length(Reader& in, size_t item_size, const char* what) {
+    const u64 length = in.uleb128(what);
+    // A length that the bytes cannot hold is damage, and is reported as that when they run out.
+    budget_->take(std::min<u64>(length, in.rest().size()) * item_size);
+    return length;
+  }
   u32 read_symbol(Reader& in) const;
   size_t read_body(Reader& in, Location call_site, u32 symbol, u64 depth, bool has_vtables);
   void read_named_counts(Reader& in, Location location, Kind kind);
@@ -38,6 +48,7 @@ class RecordReader {
   void read_metadata_of(Reader& in, u64 flags, const BodyKey& key, u64 depth);
 
   const Limits* limits_;
+  MemoryBudget* budget_;
   Records* out_;
   size_t first_name_ = 1;
   size_t names_ = 0;

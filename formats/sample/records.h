@@ -2,11 +2,11 @@
 // again for file after file, so that reading allocates nothing. A key may come twice.
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <vector>
 
 #include "formats/common/text.h"
+#include "formats/common/zlib.h"
 #include "formats/sample/encoding.h"
 #include "formats/sample/profile.h"
 
@@ -82,7 +82,7 @@ struct Records {
   u32 traits = 0;
   std::optional<WorkingSet> working_set;
   std::vector<std::string_view> symbol_lists;  // of NUL-terminated names
-  std::deque<std::string> storage;             // sections that were compressed
+  std::vector<Inflated> storage;               // sections that were compressed
   std::vector<Message> warnings;
 };
 

@@ -30,8 +30,9 @@ class InstrFamily {
   explicit InstrFamily(const FamilyContext& context)
       : options_(context.options),
         budgets_(context.budgets),
+        limits_(context.limits),
         binaries_(options_->binaries, MemoryPlan(*options_, 1).limit),
-        decoder_(names_, *options_->kernels, options_->limits, budgets_.shared_cache, binaries_,
+        decoder_(names_, *options_->kernels, limits_, budgets_.shared_cache, binaries_,
                  options_->correlation),
         shards_(options_->remapping, names_) {}
 
@@ -46,7 +47,7 @@ class InstrFamily {
     // A description lists every record, blank or not.
     const instr::KnownEntries none(0);
     const instr::KnownEntries& known = is_inspecting() ? none : local.counts.known_records().entries();
-    return instr::decode(bytes, decoder_, names_, known, local.list, options_->limits, facts);
+    return instr::decode(bytes, decoder_, names_, known, local.list, limits_, facts);
   }
 
   static void normalise(Local& local, File& file, FileFacts& facts) {
@@ -95,6 +96,7 @@ class InstrFamily {
 
   const MergeOptions* options_;
   Budgets budgets_;
+  Limits limits_;
   NamePool names_{options_->kernels->md5};
   BinaryFinder binaries_;
   instr::RawDecoder decoder_;

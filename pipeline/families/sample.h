@@ -30,6 +30,7 @@ class SampleFamily {
   explicit SampleFamily(const FamilyContext& context)
       : options_(context.options),
         budgets_(context.budgets),
+        limits_(context.limits),
         renaming_(options_->path_prefixes, options_->remapping) {}
 
   static bool recognises(std::string_view bytes) {
@@ -40,10 +41,10 @@ class SampleFamily {
 
   File decode(Local& local, std::string_view bytes, FileFacts& facts) {
     if (!is_payload(sample::looks_like_payload(bytes), facts)) {
-      sample::decode(bytes, options_->limits, local.records, facts);
+      sample::decode(bytes, limits_, local.records, facts);
       return {};
     }
-    File file{.is_partial = true, .trees = sample::read_payload(bytes, options_->limits, pool_)};
+    File file{.is_partial = true, .trees = sample::read_payload(bytes, limits_, pool_)};
     sample::add_traits(file.trees.extras.traits, facts);
     return file;
   }
@@ -88,6 +89,7 @@ class SampleFamily {
  private:
   const MergeOptions* options_;
   Budgets budgets_;
+  Limits limits_;
   sample::Renaming renaming_;
   sample::SymbolPool pool_;
   sample::FunctionShards shards_;

@@ -17,11 +17,12 @@ void describe_list(const RecordList& list, DecodedFile& file, FileFacts& facts) 
 
 void decode_indexed(const KnownEntries& known, RecordList& list, const Limits& limits, DecodedFile& file,
                     FileFacts& facts) {
-  read_indexed(file.bytes, limits, known, list);
+  MemoryBudget budget(limits);
+  read_indexed(file.bytes, limits, known, budget, list);
   facts.format = fmt::format("LLVM indexed {}", list.version);
   u64 end = list.end;
   if (list.heap_offset != 0) {
-    memprof::Section section = memprof::read_section(file.bytes, list.heap_offset);
+    memprof::Section section = memprof::read_section(file.bytes, list.heap_offset, budget);
     facts.format += fmt::format(" with MemProf {}", section.version);
     end = std::max(end, section.end);
     file.heap = std::move(section.profile);

@@ -12,13 +12,20 @@ namespace profuse::instr {
 namespace {
 
 std::vector<HashedName> intern_names(const NameChunk& chunk, NamePool& pool, const Limits& limits) {
-  std::string storage;
+  Inflated storage;
   const std::vector<std::string_view> texts = chunk.names(storage);
   for (const std::string_view text : texts) limits.check_name(text, chunk.place);
   std::vector<HashedName> names;
   names.reserve(texts.size());
   for (const Name* name : pool.intern(texts)) names.emplace_back(name->hash, name);
   return names;
+}
+
+// Coverage bytes are widened, and shared counters are copied for each record.
+u64 growth_of_counters(const RawImage& image, const RawRecords& records) {
+  u64 size = 0;
+  for (const RawFunction& function : records.functions) size += function.counters * sizeof(u64);
+  return size - std::min<u64>(size, image.counters.size());
 }
 
 bool has_absolute_counters(const RawFormat& format) { return format.version < 8 && !format.is_correlated; }
@@ -100,11 +107,12 @@ size_t ImageImprint::memory() const {
          vtable_names_.size();
 }
 
-Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits)
+Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits, MemoryBudget budget)
     : names_address(image.names_address) {
-  std::vector<NameChunk> chunks = read_name_chunks(image.reader(image.names, "the names section"));
+  const u64 used_before = budget.used();
+  std::vector<NameChunk> chunks = read_name_chunks(image.reader(image.names, "the names section"), budget);
   const size_t function_chunks = chunks.size();
-  std::ranges::copy(read_name_chunks(image.reader(image.vtable_names, "the vtable names section")),
+  std::ranges::copy(read_name_chunks(image.reader(image.vtable_names, "the vtable names section"), budget),
                     std::back_inserter(chunks));
   std::vector<std::vector<HashedName>> listed(chunks.size());
   side_by_side(1 + chunks.size(), [&](size_t task) {
@@ -117,6 +125,8 @@ Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits)
   for (const std::vector<HashedName>& chunk : std::span(listed).subspan(function_chunks)) {
     for (const auto& [hash, name] : chunk) vtable_names.push_back(name);
   }
+  budget.take(growth_of_counters(image, records));
+  expanded_size = budget.used() - used_before;
   listed.resize(function_chunks);
   assign_names(image, listed);
   if ((image.format.flags & flag::ir) == 0) {

@@ -71,8 +71,8 @@ using HashedName = std::pair<u64, const Name*>;
 
 class Layout : public Cacheable {
  public:
-  // Decodes and checks everything in `image` but its counters and values.
-  Layout(const RawImage& image, NamePool& pool, const Limits& limits);
+  // Decodes and checks everything in `image` but its counters and values, and within `budget`.
+  Layout(const RawImage& image, NamePool& pool, const Limits& limits, MemoryBudget budget);
 
   [[nodiscard]] size_t memory() const;
 
@@ -94,6 +94,7 @@ class Layout : public Cacheable {
   AddressIndex vtable_addresses;
 
   ImageImprint imprint;
+  u64 expanded_size = 0;  // what it took from the budget
 
  private:
   void read_tables(const RawImage& image);

@@ -1,6 +1,7 @@
 #include "stages/decode/instr_raw.h"
 
 #include <algorithm>
+#include <set>
 
 #include "formats/instr/value_block.h"
 #include "stages/decode/instr_facts.h"
@@ -88,18 +89,20 @@ const Correlation* RawDecoder::find_correlation(const RawImage& image, std::stri
   });
 }
 
-std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image,
-                                                    const Correlation* correlation) try {
-  return layouts_.find_or_decode(
+std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image, const Correlation* correlation,
+                                                    MemoryBudget& budget) try {
+  std::shared_ptr<const Layout> found = layouts_.find_or_decode(
       ImageImprint::key(image), [&](const Layout& known) { return known.imprint.matches(image, *kernels_); },
       [&] {
-        auto layout = std::make_shared<const Layout>(image, *names_, *limits_);
+        auto layout = std::make_shared<const Layout>(image, *names_, *limits_, budget);
         // Programs with names of their own make a large result, beside which their layouts cost little.
         layouts_.allow_untried(names_->text_size());
         return layout;
       });
+  budget.take(found->expanded_size);
+  return found;
 } catch (const Error& error) {
-  if (correlation == nullptr) throw;
+  if (correlation == nullptr || error.message().diagnostic == diag::contents_too_large) throw;
   throw Error(diag::wrong_binary, "the correlation data in {} does not fit the dump: {}", correlation->path(),
               error.message().cause);
 }
@@ -108,6 +111,8 @@ std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image,
 RawFile RawDecoder::prescan(std::string_view bytes) {
   RawFile file;
   std::vector<std::string_view> missing_binaries;
+  MemoryBudget budget(*limits_);
+  std::set<std::pair<std::string_view, std::string_view>> names_met;
   for (Reader in(bytes); !in.empty(); in.skip_zeros()) {
     RawImage image = read_raw_image(in, bytes);
     const size_t first_id = file.binary_ids.size();
@@ -125,7 +130,13 @@ RawFile RawDecoder::prescan(std::string_view bytes) {
     }
     Run& run = file.runs.emplace_back();
     run.image = image;
-    run.layout = layout_of(image, correlation);
+    // Runs of one program that were joined into one file share their names, which are charged once.
+    MemoryBudget for_repeat(*limits_);
+    const bool is_new = names_met.emplace(image.names, image.vtable_names).second;
+    run.layout = layout_of(image, correlation, is_new ? budget : for_repeat);
+    // Each run still gets its own copy of counters that have to be widened or gathered.
+    if (const u64 slots = run.layout->slot_count * sizeof(u64); !is_new && slots > image.counters.size())
+      budget.take(slots - image.counters.size());
     run.lacks_value_data = !run.layout->value_scanner.scan(in, run.value_blocks);
   }
   if (missing_binaries.empty()) return file;

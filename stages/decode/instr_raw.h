@@ -54,7 +54,8 @@ class RawDecoder {
  private:
   RawFile prescan(std::string_view bytes);
   const Correlation* find_correlation(const RawImage& image, std::string_view build_id);
-  std::shared_ptr<const Layout> layout_of(const RawImage& image, const Correlation* correlation);
+  std::shared_ptr<const Layout> layout_of(const RawImage& image, const Correlation* correlation,
+                                          MemoryBudget& budget);
 
   NamePool* names_;
   const Kernels* kernels_;

@@ -200,7 +200,9 @@ void Sums::add_extras(const Records& records, u64 weight, InputIndex input) {
   for (const std::string_view list : records.symbol_lists) {
     if (list == last_symbol_list_) continue;
     last_symbol_list_ = list;
-    for (const std::string_view name : split(list, {"\0", 1})) {
+    for (std::string_view rest = list; !rest.empty();) {
+      const std::string_view name = rest.substr(0, rest.find('\0'));
+      rest.remove_prefix(std::min(name.size() + 1, rest.size()));
       if (!name.empty() && !extras.symbol_list.contains(name)) extras.symbol_list.emplace(name);
     }
   }

@@ -82,9 +82,14 @@ TEST_CASE("cutoffs stay true when the total passes 64 bits") {
 
 TEST_CASE("a zlib stream cannot make us allocate more than it could hold") {
   const std::string stream = zlib_deflate("names");
-  CHECK(zlib_inflate(stream, 5, {}, "the names") == "names");
-  CHECK(error_of([&] { zlib_inflate(stream, u64{1} << 40U, {}, "the names"); }) == Has("cannot hold"));
-  CHECK(error_of([&] { zlib_inflate(stream, 6, {}, "the names"); }) == Has("not a zlib stream of 6 bytes"));
+  MemoryBudget budget({.memory = 16});
+  const auto inflate = [&](u64 size) {
+    return std::string(ZlibStream(stream, size, {}, "the names", budget).inflate().view());
+  };
+  CHECK(inflate(5) == "names");
+  CHECK(error_of([&] { inflate(u64{1} << 40U); }) == Has("cannot hold"));
+  CHECK(error_of([&] { inflate(6); }) == Has("not a zlib stream of 6 bytes"));
+  CHECK(error_of([&] { inflate(6); }) == Has("expand to more than 16 bytes"));
 }
 
 TEST_CASE("a UTF-8 byte-order mark is dropped and UTF-16 is named") {

@@ -40,7 +40,8 @@ bool read_records(Bytes bytes) {
 }
 
 void read_first_indexed(Bytes bytes, const Limits& limits, instr::RecordList& list) {
-  instr::read_indexed(bytes, limits, instr::KnownEntries(0), list);
+  MemoryBudget budget(limits);
+  instr::read_indexed(bytes, limits, instr::KnownEntries(0), budget, list);
 }
 
 bool read_heap_dumps(Bytes bytes) {

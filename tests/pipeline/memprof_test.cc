@@ -17,8 +17,9 @@ MergeOptions writing(u32 version, bool all_fields = true) {
 
 Profile heap_in(const std::string& indexed) {
   instr::RecordList list;
-  instr::read_indexed(indexed, {}, instr::KnownEntries(0), list);
-  return read_section(indexed, list.heap_offset).profile;
+  MemoryBudget budget;
+  instr::read_indexed(indexed, {}, instr::KnownEntries(0), budget, list);
+  return read_section(indexed, list.heap_offset, budget).profile;
 }
 
 std::string one_site(const std::string& block) {
