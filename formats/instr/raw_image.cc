@@ -66,8 +66,8 @@ void check_version(u32 version, Place place) {
 RawFormat read_format(Reader& file) {
   const Magic* magic = find_magic(file.rest());
   if (magic == nullptr) {
-    throw damaged(file.place(), "the {} bytes after the last image are not a raw profile",
-                  file.rest().size());
+    throw Error(diag::trailing_bytes, file.place(), "the {} bytes after the last image are not a raw profile",
+                file.rest().size());
   }
   file.bytes(magic_size, "the header");
   file.set_order(magic->order);
@@ -106,9 +106,20 @@ const char* RawImage::uniform_counters_of(size_t index, u64 count) const {
 
 bool looks_like_raw(std::string_view bytes) { return find_magic(bytes) != nullptr; }
 
+size_t find_raw_magic(std::string_view bytes, size_t from) {
+  for (; from + magic_size <= bytes.size(); ++from) {
+    const auto is_here = [&](const Magic& magic) {
+      return load<u64>(&bytes[from]) == load<u64>(magic.bytes.data());
+    };
+    if (std::ranges::any_of(magics, is_here)) return from;
+  }
+  return std::string_view::npos;
+}
+
 RawImage read_raw_image(Reader& file, std::string_view whole_file) {
   RawImage image;
   image.file = whole_file;
+  image.header = file.rest().data();
   image.format = read_format(file);
   const RawFormat& format = image.format;
 

@@ -32,6 +32,14 @@
 #include "formats/common/reader.h"
 #include "formats/instr/profile.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic trailing_bytes{
+    "trailing-bytes",
+    "if the program saves a buffer from `__llvm_profile_write_buffer`, the fault is there: it must save only "
+    "the size that `__llvm_profile_get_size_for_buffer` gives; if several processes write this file, put %p "
+    "or %m in LLVM_PROFILE_FILE"};
+}  // namespace profuse::diag
+
 namespace profuse::instr {
 
 // Byte offsets within a function record, which opens with a u64 name hash and a u64 function hash.
@@ -100,6 +108,7 @@ struct RawImage {
   [[nodiscard]] Place place_of(const char* byte) const { return Reader(file).place_of(byte); }
 
   std::string_view file;
+  const char* header = nullptr;
   RawFormat format;
   std::string_view binary_ids;
   std::string_view records;
@@ -117,6 +126,9 @@ struct RawImage {
 
 // True also for a file cut inside the magic, so that it is reported as truncated.
 bool looks_like_raw(std::string_view bytes);
+
+// Where the first image at or after `from` starts, going by its magic alone, or npos.
+size_t find_raw_magic(std::string_view bytes, size_t from);
 
 // Reads a header and the sections that it measures, leaving `file` at the image's value data.
 RawImage read_raw_image(Reader& file, std::string_view whole_file);

@@ -11,6 +11,19 @@ bool is_end_of_image(Reader file) {
   return file.empty() || (file.rest().size() >= sizeof(u64) && looks_like_raw(file.rest()));
 }
 
+// A dump that was written to a buffer has no value data, so the unused rest of the buffer stands in its
+// place.
+void check_value_data_starts(Reader file) {
+  if (file.rest().size() < 2 * sizeof(u32)) return;
+  const Reader start = file;
+  const u32 size = file.read<u32>("value profile data");
+  const u32 kinds = file.read<u32>("value profile data");
+  if (kinds <= value_kinds && (size != 0 || kinds != 0)) return;
+  throw Error(diag::trailing_bytes, start.place(),
+              "the {} bytes after the names are neither value profile data nor a raw profile",
+              start.rest().size());
+}
+
 }  // namespace
 
 ValueDataScanner::ValueDataScanner(const RawRecords& records, std::endian order)
@@ -28,7 +41,9 @@ ValueDataScanner::ValueDataScanner(const RawRecords& records, std::endian order)
 }
 
 bool ValueDataScanner::scan(Reader& file, std::vector<ValueBlock>& found) const {
-  if (blocks_ > 0 && is_end_of_image(file)) return false;
+  if (blocks_ == 0) return true;
+  if (is_end_of_image(file)) return false;
+  check_value_data_starts(file);
   for (size_t block = 0; block < blocks_; ++block) {
     if (block < ends_.size()) {
       const size_t start = block == 0 ? 0 : ends_[block - 1];

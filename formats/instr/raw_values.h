@@ -23,7 +23,7 @@ class ValueDataScanner {
 
   // Steps over an image's value data, copying nothing and checking each block's size. Appends the blocks that
   // may hold values. Returns false if there is no value data although the records call for some, which is
-  // what a program in continuous mode writes.
+  // what a program writes in continuous mode, or to a buffer.
   bool scan(Reader& file, std::vector<ValueBlock>& found) const;
 
   [[nodiscard]] size_t memory() const { return empty_.size() + ends_.size() * sizeof(size_t); }

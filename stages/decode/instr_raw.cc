@@ -3,15 +3,22 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/instr/raw_diagnosis.h"
 #include "formats/instr/value_block.h"
 #include "stages/decode/instr_facts.h"
 
 namespace profuse::diag {
-constexpr Diagnostic no_value_data{
-    "no-value-data", "continuous mode (%c) writes none; a file from any other run is truncated"};
+constexpr Diagnostic no_value_data{"no-value-data",
+                                   "continuous mode (%c) and `__llvm_profile_write_buffer` write none, and "
+                                   "their counts are whole; a file from any other run is truncated"};
 constexpr Diagnostic correlated_binary_not_found{
     "correlated-binary-not-found",
     "give it with --binary-file or --debug-info, or use --debug-file-directory or --debuginfod"};
+constexpr Diagnostic mixed_images{
+    "mixed-images",
+    "the build is at fault, not the file: instrument a program and its libraries in the same way, or put %m "
+    "in LLVM_PROFILE_FILE so that each has a file of its own, and merge each kind apart",
+    Topic::conflict};
 }  // namespace profuse::diag
 
 namespace profuse::instr {
@@ -58,6 +65,20 @@ void read_values(Run& run) {
   }
 }
 
+// Unlike a clash between two files, this makes one file bad, which can be skipped.
+void check_images_agree(const RawImage& first, const RawImage& other) {
+  if (first.format.flags == other.format.flags) return;
+  std::array<FileFacts, 2> facts;
+  add_traits(first.format.flags, facts[0]);
+  add_traits(other.format.flags, facts[1]);
+  const auto [a, b] =
+      std::ranges::mismatch(facts[0].traits, facts[1].traits, {}, &Trait::value, &Trait::value);
+  if (a == facts[0].traits.end() || b == facts[1].traits.end()) return;
+  throw Error(diag::mixed_images, other.place_of(other.header),
+              "{} in one file: its first image {}, but the image that starts here {}", a->conflict, a->value,
+              b->value);
+}
+
 void describe(const Run& run, FileFacts& facts) {
   add_traits(run.image.format.flags, facts);
   if (std::optional<Message> lost = run.layout->orphans.check(run.image))
@@ -102,7 +123,8 @@ std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image, const
   budget.take(found->expanded_size);
   return found;
 } catch (const Error& error) {
-  if (correlation == nullptr || error.message().diagnostic == diag::contents_too_large) throw;
+  if (error.message().diagnostic == diag::contents_too_large) throw;
+  if (correlation == nullptr) throw diagnose_records(image, error, *limits_);
   throw Error(diag::wrong_binary, "the correlation data in {} does not fit the dump: {}", correlation->path(),
               error.message().cause);
 }
@@ -149,13 +171,24 @@ RawFile RawDecoder::prescan(std::string_view bytes) {
       missing_binaries));
 }
 
-RawFile RawDecoder::decode(std::string_view bytes, FileFacts& facts) {
+RawFile RawDecoder::read_and_check(std::string_view bytes) try {
   RawFile file = prescan(bytes);
-  u32 newest = 0;
   for (Run& run : file.runs) {
-    check_counts(run, *kernels_);
+    check_images_agree(file.runs.front().image, run.image);
     check_uniform_counters(run);
     read_values(run);
+    check_counts(run, *kernels_);
+  }
+  return file;
+} catch (const Error& error) {
+  if (error.message().is_fatal) throw;
+  throw find_interleaved_images(bytes, error.message()).value_or(error);
+}
+
+RawFile RawDecoder::decode(std::string_view bytes, FileFacts& facts) {
+  RawFile file = read_and_check(bytes);
+  u32 newest = 0;
+  for (const Run& run : file.runs) {
     describe(run, facts);
     newest = std::max(newest, run.image.format.version);
     if (run.image.format.version == 10) file.hashes.add(run.layout->hashes);

@@ -53,6 +53,7 @@ class RawDecoder {
 
  private:
   RawFile prescan(std::string_view bytes);
+  RawFile read_and_check(std::string_view bytes);
   const Correlation* find_correlation(const RawImage& image, std::string_view build_id);
   std::shared_ptr<const Layout> layout_of(const RawImage& image, const Correlation* correlation,
                                           MemoryBudget& budget);
