@@ -84,6 +84,7 @@ struct MergeOptions {
   Remapping remapping;
   sample::PathPrefixes path_prefixes;
   bool drops_cut_fdata_line = false;
+  bool skips_bad_functions = false;
   bool marks_flow_sensitive = false;
   bool scale_discriminators = false;
 

@@ -30,6 +30,7 @@ void declare_inspection_options(OptionTable& table, InspectRequest& request) {
   table.flag("memory", options.inspect.of_heap, "the heap data, where a file has counters too");
   table.flag("showcs", options.inspect.of_context_sensitive,
              "the records of -fcs-profile-generate, and not the others");
+  declare_raw_options(table, options);
   declare_binary_options(table, options);
   declare_resources(table, options);
 }

@@ -21,7 +21,13 @@ u32 parse_llvm_release(const std::string& text) {
   return static_cast<u32>(parse_in_range(text, instr::oldest_llvm_release, newest_conceivable));
 }
 
+void declare_raw_options(OptionTable& table, MergeOptions& options) {
+  table.flag("skip-bad-functions", options.skips_bad_functions,
+             "take a raw profile without the functions that have a counter above 2^56, and warn");
+}
+
 void declare_instr_options(OptionTable& table, MergeOptions& options) {
+  declare_raw_options(table, options);
   instr::EmitOptions& emit = options.instr;
   table.value(
       "llvm-version", "N", [&](Text text) { emit.llvm_release = parse_llvm_release(text); },

@@ -8,6 +8,9 @@ namespace profuse::cli {
 
 void declare_instr_options(OptionTable& table, MergeOptions& options);
 
+// Those that say how raw profiles are read, for every command that reads them.
+void declare_raw_options(OptionTable& table, MergeOptions& options);
+
 // Those that find binaries, without which some raw profiles cannot be read at all.
 void declare_binary_options(OptionTable& table, MergeOptions& options);
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "pipeline/family.h"
-#include "pipeline/memory.h"
 #include "stages/decode/instr_file.h"
 #include "stages/emit/instr.h"
 #include "stages/inspect/instr.h"
@@ -31,9 +30,9 @@ class InstrFamily {
       : options_(context.options),
         budgets_(context.budgets),
         limits_(context.limits),
-        binaries_(options_->binaries, MemoryPlan(*options_, 1).limit),
-        decoder_(names_, *options_->kernels, limits_, budgets_.shared_cache, binaries_,
-                 options_->correlation),
+        binaries_(options_->binaries, limits_.memory),
+        decoder_(names_, *options_->kernels, limits_, budgets_.shared_cache, binaries_, options_->correlation,
+                 options_->skips_bad_functions),
         shards_(options_->remapping, names_) {}
 
   static bool recognises(std::string_view bytes) { return instr::looks_like_profile(bytes); }

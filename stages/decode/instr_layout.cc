@@ -137,6 +137,23 @@ Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits, Memo
   }
 }
 
+Layout::Layout(const Layout& whole, std::span<const u32> omitted)
+    : vtable_names(whole.vtable_names),
+      hashes(whole.hashes),
+      spans(whole.spans),
+      slot_count(whole.slot_count),
+      names_address(whole.names_address),
+      function_addresses(whole.function_addresses),
+      vtable_addresses(whole.vtable_addresses) {
+  for (u32 i = 0; i < whole.names.size(); ++i) {
+    if (std::ranges::binary_search(omitted, i)) continue;
+    records.functions.push_back(whole.records.functions[i]);
+    names.push_back(whole.names[i]);
+    first_slots.push_back(whole.first_slots[i]);
+  }
+  evict();  // so that the sums do not wait for a second run
+}
+
 void Layout::read_tables(const RawImage& image) {
   records = read_raw_records(image);
   orphans = OrphanCounters(image, records);

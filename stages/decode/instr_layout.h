@@ -73,6 +73,9 @@ class Layout : public Cacheable {
  public:
   // Decodes and checks everything in `image` but its counters and values, and within `budget`.
   Layout(const RawImage& image, NamePool& pool, const Limits& limits, MemoryBudget budget);
+  // A copy for one run, without the functions at these sorted indexes. Their slots stay, but nothing refers
+  // to them. It can no longer be matched with an image, or used to scan value data.
+  Layout(const Layout& whole, std::span<const u32> omitted);
 
   [[nodiscard]] size_t memory() const;
 

@@ -5,6 +5,7 @@
 
 #include "formats/instr/raw_diagnosis.h"
 #include "formats/instr/value_block.h"
+#include "stages/decode/instr_counts.h"
 #include "stages/decode/instr_facts.h"
 
 namespace profuse::diag {
@@ -23,29 +24,6 @@ constexpr Diagnostic mixed_images{
 
 namespace profuse::instr {
 namespace {
-
-// No program counts this far: at one step a nanosecond it takes two years.
-constexpr u64 largest_plausible_count = u64{1} << 56U;
-
-void check_counts(const Run& run, const Kernels& kernels) {
-  const RawImage& image = run.image;
-  if (image.format.counter_size() == 1) return;
-  const bool is_word_array = run.layout->spans.empty();
-  if (is_word_array &&
-      kernels.any_bits(image.counters.data(), image.counters.size() / 8) < largest_plausible_count) {
-    return;
-  }
-  const std::vector<RawFunction>& functions = run.layout->records.functions;
-  for (size_t f = 0; f < functions.size(); ++f) {
-    for (size_t i = 0; i < functions[f].counters; ++i) {
-      const char* counter = image.counters.data() + functions[f].counter_offset + 8 * i;
-      if (const u64 count = load<u64>(counter, image.format.order); count > largest_plausible_count) {
-        throw damaged(image.place_of(counter), "counter {} of {} is {}, above the 2^56 that a run can reach",
-                      i, run.layout->names[f]->text, count);
-      }
-    }
-  }
-}
 
 // The two records of a weak function may share their values as they share their counters.
 bool repeats_earlier_block(const Run& run, const ValueBlock& block) {
@@ -171,13 +149,13 @@ RawFile RawDecoder::prescan(std::string_view bytes) {
       missing_binaries));
 }
 
-RawFile RawDecoder::read_and_check(std::string_view bytes) try {
+RawFile RawDecoder::read_and_check(std::string_view bytes, FileFacts& facts) try {
   RawFile file = prescan(bytes);
   for (Run& run : file.runs) {
     check_images_agree(file.runs.front().image, run.image);
     check_uniform_counters(run);
     read_values(run);
-    check_counts(run, *kernels_);
+    check_counts(run, *kernels_, skips_bad_functions_, facts.warnings);
   }
   return file;
 } catch (const Error& error) {
@@ -186,14 +164,15 @@ RawFile RawDecoder::read_and_check(std::string_view bytes) try {
 }
 
 RawFile RawDecoder::decode(std::string_view bytes, FileFacts& facts) {
-  RawFile file = read_and_check(bytes);
+  RawFile file = read_and_check(bytes, facts);
   u32 newest = 0;
   for (const Run& run : file.runs) {
     describe(run, facts);
     newest = std::max(newest, run.image.format.version);
     if (run.image.format.version == 10) file.hashes.add(run.layout->hashes);
   }
-  facts.has_records = !file.runs.empty();
+  facts.has_records =
+      std::ranges::any_of(file.runs, [](const Run& run) { return !run.layout->names.empty(); });
   if (facts.has_records) {
     facts.format = fmt::format("LLVM raw {}", newest);
     file.indexed_version =

@@ -37,12 +37,13 @@ struct RawFile {
 class RawDecoder {
  public:
   RawDecoder(NamePool& names, const Kernels& kernels, const Limits& limits, u64 cache_budget,
-             const BinaryFinder& binaries, CorrelationKind correlation)
+             const BinaryFinder& binaries, CorrelationKind correlation, bool skips_bad_functions = false)
       : names_(&names),
         kernels_(&kernels),
         limits_(&limits),
         binaries_(&binaries),
         correlation_(correlation),
+        skips_bad_functions_(skips_bad_functions),
         layouts_(cache_budget) {}
 
   // Safe to call from any thread. Throws an Error for a file that is bad anywhere.
@@ -53,7 +54,7 @@ class RawDecoder {
 
  private:
   RawFile prescan(std::string_view bytes);
-  RawFile read_and_check(std::string_view bytes);
+  RawFile read_and_check(std::string_view bytes, FileFacts& facts);
   const Correlation* find_correlation(const RawImage& image, std::string_view build_id);
   std::shared_ptr<const Layout> layout_of(const RawImage& image, const Correlation* correlation,
                                           MemoryBudget& budget);
@@ -63,6 +64,7 @@ class RawDecoder {
   const Limits* limits_;
   const BinaryFinder* binaries_;
   CorrelationKind correlation_;
+  bool skips_bad_functions_;
   ByBuildId<Correlation> correlations_;
   DecodeCache<Layout> layouts_;
 };

@@ -152,6 +152,32 @@ TEST_CASE("a count that no run can reach makes the file bad") {
   }
 }
 
+TEST_CASE("on request, a function with such a count is left out of its file, as if it had no record") {
+  MergeOptions skipping;
+  skipping.skips_bad_functions = true;
+  for (const std::endian order : {std::endian::little, std::endian::big}) {
+    Random random(6);
+    ImageSpec sound = random_run(random_program("f", 40), random, 1);
+    sound.order = order;
+    sound.functions.front() = {.name = "first", .counts = {1, 2}, .calls = {{{0x1000, 1}}}, .bitmap = {1}};
+    ImageSpec wild = sound;
+    wild.functions.front().counts[1] = saturated;
+    wild.functions.insert(wild.functions.begin() + 20,
+                          {.name = "wild", .counts = {saturated / 3}, .sizes = {{{8, 1}}}});
+    ImageSpec without = sound;
+    without.functions.erase(without.functions.begin());
+
+    const Outcome outcome = merge_files({raw_image(wild), raw_image(sound), {raw_image(wild), 3}}, skipping);
+    const bool is_same = outcome.output == merge_files({{raw_image(without), 4}, raw_image(sound)}).output;
+    CHECK(is_same);
+    CHECK(outcome.report.findings.at(0).count == 4);
+    CHECK(outcome.said == Has("counter 0 of wild"));
+    CHECK(merge_files({raw_image(wild)}).said == Has("--skip-bad-functions"));
+  }
+  CHECK(merge_files({raw_image({.functions = {{.name = "f", .counts = {saturated}}}})}, skipping).said ==
+        Has("no input has a record"));
+}
+
 TEST_CASE("a record whose name is missing makes the file bad") {
   std::string image = raw_image({.functions = {{.name = "function"}}, .compress_names = false});
   image[image.find("function")] = 'F';
