@@ -58,7 +58,12 @@ std::string as_json(const Inspected& file, const InspectRequest& request) {
                {"totals", Json::object()},
                {"binary_ids", Json::array()},
                {"hottest", Json::array()},
-               {"details", Json::array()}};
+               {"details", Json::array()},
+               {"other_parts", Json::object()}};
+  for (const Inspection& other : contents.others) {
+    json["other_parts"][std::string(names_of(other.part).key)] = {{"functions", other.functions.size()},
+                                                                  {"total_count", total_of(other)}};
+  }
   for (const auto& [name, total] : contents.totals) json["totals"][std::string(name)] = total;
   for (const std::string& id : contents.binary_ids) json["binary_ids"].push_back(to_hex(id));
   for (size_t rank = 0; const FunctionDigest& function : contents.functions) {
@@ -81,7 +86,13 @@ std::string as_text(const Inspected& file, const InspectRequest& request) {
   row("Format", file.format);
   row("Read by", file.readers);
   row("Counts", contents.unit);
-  row("Functions", contents.functions.size());
+  // llvm-profdata's summary, which comes before this one, counts each record as a function.
+  if (!contents.listing.empty() && contents.records != contents.functions.size()) {
+    row("Functions", fmt::format("{} by name, in the {} records counted above", contents.functions.size(),
+                                 contents.records));
+  } else {
+    row("Functions", contents.functions.size());
+  }
   row("Sum of counts", total);
   for (const auto& [name, value] : contents.totals) row(name, value);
   for (const std::string& id : contents.binary_ids) row("Binary id", to_hex(id));

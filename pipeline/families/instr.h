@@ -86,8 +86,13 @@ class InstrFamily {
             .partial_version = instr::payload_version(merged.counts.provenance)};
   }
 
-  Inspection inspect(Merged merged, Findings& /*findings*/) const {
-    return instr::inspect(merged.stored, merged.counts.provenance, std::move(merged.heap), options_->inspect);
+  Inspection inspect(Merged merged, Findings& findings) const {
+    Inspection inspection =
+        instr::inspect(merged.stored, merged.counts.provenance, std::move(merged.heap), options_->inspect);
+    // A comparison covers every part, and llvm-profdata's callers expect silence.
+    if (!options_->inspect.wants_counts && !options_->acts_as_llvm_profdata)
+      instr::note_other_parts(inspection, findings);
+    return inspection;
   }
 
  private:

@@ -13,7 +13,25 @@
 
 namespace profuse {
 
+PartNames names_of(Part part) {
+  switch (part) {
+    case Part::context_sensitive: return {"context_sensitive", "context-sensitive", "--showcs"};
+    case Part::heap: return {"heap", "heap", "--memory"};
+    case Part::main: break;
+  }
+  return {"main", "main", ""};
+}
+
+const Inspection& Inspection::find(Part wanted) const {
+  static const Inspection none;
+  if (part == wanted) return *this;
+  const auto found = std::ranges::find(others, wanted, &Inspection::part);
+  return found != others.end() ? *found : none;
+}
+
 void rank_functions(Inspection& inspection) {
+  for (Inspection& other : inspection.others) rank_functions(other);
+  inspection.records = inspection.functions.size();
   std::map<std::string, FunctionDigest> by_name;
   for (FunctionDigest& function : inspection.functions) {
     FunctionDigest& sum = by_name.try_emplace(function.name, FunctionDigest{function.name}).first->second;

@@ -50,13 +50,29 @@ struct FunctionDigest {
   std::string detail{};
 };
 
+// One file can hold counts of several kinds, which cannot be added to one another.
+enum class Part : u8 { main, context_sensitive, heap };
+
+struct PartNames {
+  std::string_view key;  // in JSON
+  std::string_view prose;
+  std::string_view option;  // that selects it
+};
+PartNames names_of(Part part);
+
 struct Inspection {
+  // This or one of the others, or an empty one.
+  [[nodiscard]] const Inspection& find(Part wanted) const;
+
   std::string_view unit;                    // what it counts; only profiles with one unit can be compared
   std::vector<FunctionDigest> functions{};  // a name may come more than once
   std::vector<std::pair<std::string_view, u64>>
       totals{};  // besides the functions and the sum of their counts
   std::set<std::string> binary_ids{};
   std::string listing{};  // in llvm-profdata's layout, for the families that have one
+  u64 records = 0;        // how many functions there were before they were ranked
+  Part part = Part::main;
+  std::vector<Inspection> others{};  // the file's other parts, unless an option chose one
 };
 
 // Adds up those of one name, and puts the hottest first.

@@ -4,6 +4,11 @@
 
 #include "formats/common/text.h"
 #include "formats/memprof/yaml.h"
+#include "stages/inspect/comparison.h"
+
+namespace profuse::diag {
+constexpr Diagnostic part_not_shown{"part-not-shown"};
+}  // namespace profuse::diag
 
 namespace profuse::instr {
 namespace {
@@ -65,7 +70,7 @@ Inspection inspect_counters(const AsStored& stored, const Provenance& inputs, co
   }
   inspection.totals = {{"Counters", counters}};
   inspection.binary_ids = inputs.binary_ids;
-  if (!options.wants_counts) inspection.listing = list_records(stored, inputs, options);
+  inspection.part = options.of_context_sensitive ? Part::context_sensitive : Part::main;
   return inspection;
 }
 
@@ -75,7 +80,7 @@ Inspection inspect_heap(const AsStored& stored, memprof::Merged merged, const In
   memprof::Extras& extras = merged.extras;
   const memprof::Profile heap{std::move(merged.stacks), std::move(extras.data),
                               extras.stored_schema | extras.written_schema};
-  Inspection inspection{"allocations"};
+  Inspection inspection{.unit = "allocations", .part = Part::heap};
   u64 bytes = 0;
   for (const auto& [stack, sites] : heap.stacks) {
     if (sites.allocations.empty()) continue;
@@ -139,8 +144,29 @@ Inspection inspect(const AsStored& stored, const Provenance& inputs, memprof::Me
                    const InspectOptions& options) {
   const bool has_counters =
       std::ranges::any_of(stored.records, [](const auto& file) { return !file.second.empty(); });
-  const bool is_heap = options.of_heap || (!has_counters && !heap.stacks.empty());
-  return is_heap ? inspect_heap(stored, std::move(heap), options) : inspect_counters(stored, inputs, options);
+  if (options.of_heap || (!has_counters && !heap.stacks.empty()))
+    return inspect_heap(stored, std::move(heap), options);
+  Inspection inspection = inspect_counters(stored, inputs, options);
+  if (!options.wants_counts) inspection.listing = list_records(stored, inputs, options);
+  if (options.of_context_sensitive) return inspection;
+
+  InspectOptions in_brief;
+  in_brief.wants_counts = options.wants_counts;
+  in_brief.of_context_sensitive = true;
+  if ((inputs.flags & flag::ir) != 0) inspection.others.push_back(inspect_counters(stored, inputs, in_brief));
+  inspection.others.push_back(inspect_heap(stored, std::move(heap), in_brief));
+  std::erase_if(inspection.others, [](const Inspection& other) { return other.functions.empty(); });
+  return inspection;
+}
+
+void note_other_parts(const Inspection& inspection, Findings& findings) {
+  for (const Inspection& other : inspection.others) {
+    const PartNames names = names_of(other.part);
+    findings.note(Message(diag::part_not_shown,
+                          "left out: {}, with a total count of {}; to see that part, pass {}",
+                          plural(other.functions.size(), fmt::format("{} record", names.prose)),
+                          total_of(other), names.option));
+  }
 }
 
 }  // namespace profuse::instr

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "stages/common/findings.h"
 #include "stages/decode/instr_file.h"
 #include "stages/inspect/inspection.h"
 #include "stages/merge/instr_sums.h"
@@ -28,6 +29,9 @@ std::string list_records(const AsStored& stored, const Provenance& inputs, const
 // A raw heap profile with its segments and names, in llvm-profdata's layout.
 std::string list_raw_heap(const AsStored& stored, const memprof::Profile& heap,
                           const std::map<memprof::Guid, std::string>& names);
+
+// Notes what `show` leaves out of a file.
+void note_other_parts(const Inspection& inspection, Findings& findings);
 
 // Of the heap data if that is asked for or is all there is, and otherwise of the counters.
 Inspection inspect(const AsStored& stored, const Provenance& inputs, memprof::Merged heap,

@@ -7,7 +7,7 @@ import pty
 from pathlib import Path
 
 import pytest
-from tools import PROFUSE, generate, merge, run
+from tools import PROFUSE, drop_in, generate, merge, run
 
 KINDS = {
     "raw10": ("LLVM raw 10", "llvm-profdata 19 to 22"),
@@ -105,3 +105,28 @@ def test_a_text_profile_shows_targets_that_have_no_record():
 def test_an_empty_file_is_no_profile():
     Path("empty").touch()
     assert "nothing to show" in run(PROFUSE, "show", "empty", status=1).stderr
+
+
+def test_show_says_why_its_summaries_count_functions_differently():
+    Path("text").write_text("f\n1\n1\n1\n\nf\n2\n1\n1\n")
+    shown = profuse("show", "text")
+    assert "Total functions: 2\n" in shown and "1 by name, in the 2 records" in shown
+
+
+@pytest.fixture
+def parts():
+    """Plain counts, context-sensitive counts and heap data, each in a file of its own, and `all` with the three."""
+    Path("plain").write_text(":ir\nf\n7\n1\n10\n")
+    Path("context_sensitive").write_text(f":csir\nf\n{1 << 60}\n2\n300\n100\n")
+    generate("heap-yaml", files=1)[0].rename("heap")
+    merge("-o", "all", "plain", "context_sensitive", "heap")
+
+
+def test_show_notes_the_parts_that_it_leaves_out(parts):
+    for options in ([], ["--counts"]):
+        said = run(PROFUSE, "show", *options, "all").stderr
+        assert "1 context-sensitive record, with a total count of 400" in said and "--memory" in said
+    others = json.loads(profuse("show", "--json", "all"))["other_parts"]
+    assert others["context_sensitive"] == {"functions": 1, "total_count": 400}
+    assert others["heap"]["total_count"] == json.loads(profuse("show", "--json", "heap"))["total_count"]
+    assert run(PROFUSE, "show", "--showcs", "all").stderr == run(drop_in("llvm-profdata"), "show", "all").stderr == ""
