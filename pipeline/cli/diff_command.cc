@@ -37,7 +37,8 @@ Groups groups_of(const Comparison& found) {
            {"vanished", &found.vanished}}};
 }
 
-std::string as_json(const Comparison& found, const InspectRequest& request) {
+std::string as_json(const Comparison& found, std::span<const Comparison> others,
+                    const InspectRequest& request) {
   Json json = {{"schema_version", 1},
                {"overlap", 100 * found.overlap},
                {"old_total", found.old_total},
@@ -53,6 +54,11 @@ std::string as_json(const Comparison& found, const InspectRequest& request) {
                       {"share_change", 100 * change.share_change}});
     }
   }
+  Json& parts = json["other_parts"] = Json::object();
+  for (const Comparison& other : others) {
+    parts[std::string(names_of(other.part).key)] = {
+        {"overlap", 100 * other.overlap}, {"old_total", other.old_total}, {"new_total", other.new_total}};
+  }
   return to_text(json);
 }
 
@@ -63,7 +69,8 @@ std::string bar(double length) {
   return cells + "  ";
 }
 
-std::string as_text(const Comparison& found, const InspectRequest& request, bool has_bars) {
+std::string as_text(const Comparison& found, std::span<const Comparison> others,
+                    const InspectRequest& request, bool has_bars) {
   std::string out = fmt::format("Overlap:      {:.3f}%\nTotal count:  {} -> {}", 100 * found.overlap,
                                 found.old_total, found.new_total);
   if (found.old_total > 0)
@@ -71,6 +78,11 @@ std::string as_text(const Comparison& found, const InspectRequest& request, bool
         fmt::format(" ({:+.1f}%)",
                     100 * (static_cast<double>(found.new_total) / static_cast<double>(found.old_total) - 1));
   out += '\n';
+  for (const Comparison& other : others) {
+    const PartNames names = names_of(other.part);
+    out += fmt::format("The {} records ({}): overlap {:.3f}%, total count {} -> {}\n", names.prose,
+                       names.option, 100 * other.overlap, other.old_total, other.new_total);
+  }
   double largest = 0;
   for (const auto& [name, changes] : groups_of(found)) {
     if (!changes->empty()) largest = std::max(largest, std::abs(changes->front().share_change));
@@ -87,6 +99,24 @@ std::string as_text(const Comparison& found, const InspectRequest& request, bool
   return out;
 }
 
+// A part that only the new profile has is no drift, and nor is a main part that neither has.
+void check_overlap(const Comparison& found, std::span<const Comparison> others, double least) {
+  const bool has_only_others =
+      found.old_total == 0 && found.new_total == 0 &&
+      std::ranges::any_of(others, [](const Comparison& other) { return other.old_total > 0; });
+  if (!has_only_others && 100 * found.overlap < least) {
+    throw Error(diag::low_overlap, "the overlap is {:.3f}%, below the {}% of --min-overlap",
+                100 * found.overlap, least);
+  }
+  for (const Comparison& other : others) {
+    if (other.old_total == 0 || 100 * other.overlap >= least) continue;
+    throw Error(diag::low_overlap,
+                "the overlap of the {} records is {:.3f}%, below the {}% of --min-overlap{}",
+                names_of(other.part).prose, 100 * other.overlap, least,
+                other.new_total == 0 ? ": the new profile has no such counts" : "");
+  }
+}
+
 }  // namespace
 
 int diff_command(const Invocation& invocation) {
@@ -97,7 +127,7 @@ int diff_command(const Invocation& invocation) {
   table.group("Checking");
   table.value(
       "min-overlap", "P", [&](const std::string& text) { least_overlap = parse_percentage(text); },
-      "exit with 1 if the overlap is below P percent");
+      "exit with 1 if the overlap is below P percent, in any kind of counts that OLD has");
   declare_inspection_options(table, request);
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
   if (!named) return EXIT_SUCCESS;
@@ -114,11 +144,12 @@ int diff_command(const Invocation& invocation) {
                 after->path, before->contents.unit, after->contents.unit);
   }
   const Comparison found = compare(before->contents, after->contents);
+  const std::vector<Comparison> others = compare_other_parts(before->contents, after->contents);
   Output output(request.output);
-  output.commit({request.as_json ? as_json(found, request) : as_text(found, request, output.is_terminal())});
-  if (100 * found.overlap >= least_overlap) return EXIT_SUCCESS;
-  throw Error(diag::low_overlap, "the overlap is {:.3f}%, below the {}% of --min-overlap",
-              100 * found.overlap, least_overlap);
+  output.commit({request.as_json ? as_json(found, others, request)
+                                 : as_text(found, others, request, output.is_terminal())});
+  check_overlap(found, others, least_overlap);
+  return EXIT_SUCCESS;
 }
 
 }  // namespace profuse::cli

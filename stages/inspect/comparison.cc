@@ -76,4 +76,17 @@ Comparison compare(const Inspection& before, const Inspection& after) {
   return result;
 }
 
+std::vector<Comparison> compare_other_parts(const Inspection& before, const Inspection& after) {
+  std::set<Part> parts;
+  for (const Inspection* file : {&before, &after}) {
+    for (const Inspection& other : file->others) parts.insert(other.part);
+  }
+  std::vector<Comparison> results;
+  for (const Part part : parts) {
+    results.push_back(compare(before.find(part), after.find(part)));
+    results.back().part = part;
+  }
+  return results;
+}
+
 }  // namespace profuse

@@ -14,6 +14,7 @@ struct Change {
 };
 
 struct Comparison {
+  Part part = Part::main;
   double overlap = 0;  // the sum over all counters of the smaller of their two shares
   u64 old_total = 0;
   u64 new_total = 0;
@@ -26,6 +27,9 @@ struct Comparison {
 
 // Both must be ranked, and outlive the result.
 Comparison compare(const Inspection& before, const Inspection& after);
+
+// One for each of the other parts that either has.
+std::vector<Comparison> compare_other_parts(const Inspection& before, const Inspection& after);
 
 u64 total_of(const Inspection& inspection);
 

@@ -130,3 +130,20 @@ def test_show_notes_the_parts_that_it_leaves_out(parts):
     assert others["context_sensitive"] == {"functions": 1, "total_count": 400}
     assert others["heap"]["total_count"] == json.loads(profuse("show", "--json", "heap"))["total_count"]
     assert run(PROFUSE, "show", "--showcs", "all").stderr == run(drop_in("llvm-profdata"), "show", "all").stderr == ""
+
+
+@pytest.mark.parametrize("lost, kept", [("context_sensitive", "heap"), ("heap", "context_sensitive")])
+def test_the_gate_notices_a_lost_part(parts, lost, kept):
+    merge("-o", "fewer", "plain", kept)
+    result = run(PROFUSE, "diff", "--json", "--min-overlap=80", "all", "fewer", status=1)
+    assert f"the overlap of the {lost.replace('_', '-')} records is 0.000%" in result.stderr
+    found = json.loads(result.stdout)
+    others = found["other_parts"]
+    assert (found["overlap"], others[kept]["overlap"], others[lost]["overlap"]) == (100, 100, 0)
+    assert "overlap 0.000%, total count 0 -> " in profuse("diff", "--min-overlap=80", "fewer", "all")
+
+
+def test_the_gate_measures_drift_in_context_sensitive_counts_alone(parts):
+    Path("drifted").write_text(f":csir\nf\n{1 << 60}\n2\n1\n1\n")
+    assert "overlap 75.000%" in profuse("diff", "--min-overlap=75", "context_sensitive", "drifted")
+    run(PROFUSE, "diff", "--min-overlap=76", "context_sensitive", "drifted", status=1)
