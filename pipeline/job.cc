@@ -299,7 +299,7 @@ void Job::shard_merge() {
 
 Emitted Job::make_partial() {
   Emitted payload = has_merged_ ? chosen_->save(*findings_) : Emitted();
-  const u32 version = report_->tally.ledger.least_version();
+  const u32 version = std::max(payload.partial_version, report_->tally.ledger.least_version());
   Pieces content = {partial::write_ledger(report_->tally.ledger, version)};
   append(content, std::move(payload.bytes));
   Emitted emitted{{partial::header(version)}, fmt::format("profuse partial {}", version)};

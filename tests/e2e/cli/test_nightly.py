@@ -169,3 +169,9 @@ def test_llvm_profdata_skips_a_stray_file_of_another_family():
     assert result.stdout == merge("--text", *paths).stdout and "skipped 2 bad" in result.stderr
     assert run(*command, *samples).stdout == merge("--text", *samples).stdout
     assert "cannot mix two families" in run(*command, "stray", *samples, status=1).stderr
+
+
+def test_a_payload_that_needs_version_2_gets_it():
+    Path("flat").write_text("f:7:1\n 1: 7\n !Flat\n")
+    partial = merge("--partial", "flat").stdout
+    assert partial[8] == 2 and b"!Flat" in merge("--text", "-", input=partial).stdout
