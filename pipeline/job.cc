@@ -10,7 +10,9 @@
 namespace profuse::diag {
 constexpr Diagnostic empty_shard{"empty-shard", "a --partial merge may be empty"};
 constexpr Diagnostic empty_directory{"empty-directory"};
-constexpr Diagnostic empty_file{"empty-file", "a process that crashes or is killed leaves an empty profile"};
+constexpr Diagnostic empty_file{"empty-file",
+                                "a process that crashes or is killed leaves an empty profile, and so may one "
+                                "that mixes objects of two compilers"};
 constexpr Diagnostic wrong_family{"wrong-family", "plain `profuse merge` takes any kind"};
 constexpr Diagnostic no_records{"no-records"};
 constexpr Diagnostic binary_to_terminal{"binary-to-terminal", "name a file with -o"};

@@ -10,7 +10,9 @@ namespace profuse::diag {
 constexpr Diagnostic executable_file{"executable-file", "leave it out"};
 
 constexpr Diagnostic compressed_twice{"compressed-twice", "decompress it once"};
-constexpr Diagnostic unrecognized_format{"unrecognized-format", "if it is not a profile, leave it out"};
+constexpr Diagnostic unrecognized_format{"unrecognized-format",
+                                         "if it is not a profile, leave it out; if several processes wrote "
+                                         "it at once, put %p or %m in LLVM_PROFILE_FILE"};
 constexpr Diagnostic perf_data{
     "perf-data", "convert it with perf2bolt, llvm-profgen or create_gcov, and merge the result"};
 constexpr Diagnostic pprof_file{"pprof-file", "pprof merges these itself, with `pprof -proto`"};
