@@ -41,3 +41,10 @@ def test_every_option_is_in_the_manual(command):
     options = re.findall(r"^  (?:-. \[ )?(--[\w-]+)", run(PROFUSE, command, "--help").stdout.decode(), re.M)
     assert len(options) > 10
     assert [option for option in options if option not in ("--help", "--version") and f"`{option}" not in manual] == []
+
+
+def test_the_manual_lists_every_diagnostic_once():
+    sources = [path for folder in ("formats", "stages", "pipeline") for path in (ROOT / folder).rglob("*.[ch]*")]
+    defined = re.findall(r'Diagnostic \w+\{\s*"([^"]+)"', "".join(path.read_text() for path in sources))
+    listed = re.findall(r"^\| `([a-z0-9-]+)` \|", (ROOT / "docs/diagnostics.md").read_text(), re.M)
+    assert len(set(defined)) == len(defined) > 100 and sorted(listed) == sorted(defined)
