@@ -16,12 +16,15 @@ namespace profuse::cli {
 namespace {
 
 constexpr std::array<const char*, ending_signals.size()> signal_names = {"SIGINT", "SIGTERM", "SIGHUP"};
+constexpr const char* refusal = "the system refused a thread or memory";
 constexpr std::string_view error_prefix = "profuse: error: ";
 
 std::atomic<LastWords*> current = nullptr;
 
 // It stays valid, since the exception is never let go.
 const char* describe_uncaught() noexcept {
+  // GCC may leave a noexcept function without catching the exception, which is then out of reach.
+  if (!std::current_exception()) return refusal;
   try {
     throw;
   } catch (const std::bad_alloc&) {
@@ -44,7 +47,7 @@ LastWords::LastWords(const Progress& progress, const std::string& report) : prog
         prepare(Message(diag::interrupted_after_output,
                         "interrupted by {}, after the whole output was written", signal_names.at(i)));
   }
-  exhausted_ = prepare(Message(diag::resources_exhausted, "the system refused a thread or memory"));
+  exhausted_ = prepare(Message(diag::resources_exhausted, "{}", refusal));
   current = this;
 }
 
@@ -72,7 +75,7 @@ void LastWords::say_for_signal(int signal) noexcept {
 }
 
 void LastWords::give_up() noexcept {
-  if (!std::current_exception()) std::abort();
+  if (!std::current_exception() && std::uncaught_exceptions() == 0) std::abort();
   Output::abandon_all();
   for (const std::string_view part : std::initializer_list<std::string_view>{
            error_prefix, describe_uncaught(), "\nprofuse: hint: ", diag::resources_exhausted.hint, "\n"}) {
