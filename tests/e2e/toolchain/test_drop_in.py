@@ -78,9 +78,13 @@ def test_the_output_may_be_an_input_or_lie_among_them(runs):
     expected = text_of("--sparse", "dir")
     ours("merge", "-sparse", "dir/b.profraw", "old.profdata", "-o", "old.profdata")  # FuzzBench
     assert text_of("old.profdata") == expected
-    for _ in range(2):
-        ours("merge", "-o", "dir/merged.profdata", "dir")  # cargo-pgo
-    assert text_of("--sparse", "dir/merged.profdata") == expected
+    texts = []
+    for program in (theirs, ours):
+        for _ in range(2):
+            program("merge", "-o", "dir/merged.profdata", "dir")  # cargo-pgo
+        texts.append(text_of("--sparse", "dir/merged.profdata"))
+        Path("dir/merged.profdata").unlink()
+    assert texts[0] == texts[1] != expected
 
 
 def test_zipped_profiles(runs):
@@ -101,7 +105,7 @@ def test_messages_and_exit_codes(runs):
         re.S,
     )
     assert "warning: bad: " in ours("merge", "--failure-mode=all", "-o", "out", "bad", "dir").stderr
-    assert not ours("merge", "-o", "out", "empty").stderr and b"Total functions: 0" in theirs("show", "out").stdout
+    assert not ours("merge", "-o", "new", "empty").stderr and b"Total functions: 0" in theirs("show", "new").stdout
     said = ours("merge", "-o", "out", "huge", "huge").stderr
     assert "huge: f: counter overflow" in said and "Counter overflow" in said
     assert (
