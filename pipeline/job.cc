@@ -100,7 +100,7 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
                                     kind, std::string(reason.diagnostic.id)};
   // Nobody knows how many files these stood for, so no limit can be shown to hold.
   const Tolerance& tolerance = options_->tolerance;
-  if ((tolerance.most_percent && file.ends_archive) ||
+  if ((tolerance.most_percent && file.ends_archive && is_bad) ||
       ((tolerance.most_percent || tolerance.most_files) && lane.loader.was_partial())) {
     reason.is_fatal = true;
     reason.diagnostic = diag::unknown_loss;

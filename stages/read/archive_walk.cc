@@ -58,7 +58,7 @@ std::optional<ArchiveWalk::Step> ArchiveWalk::enter(const Archive::Member& membe
   }
 
   std::unique_ptr<Archive> inner;
-  if (choice == Choice::take) {
+  if (choice == Choice::take || (choice == Choice::take_if_archive && is_named_as_archive(path_.back()))) {
     inner = loader.open(archive, member.stated_size, Loader::Intent::load);
     if (!inner) return Step{name()};
   } else if (choice == Choice::take_if_archive && member.is_regular) {

@@ -96,6 +96,7 @@ std::optional<Arrival> Feed::next(Loader& loader) {
         arrival.fault_kind = partial::SkipKind::vanished;
       }
     }
+    arrival.ends_archive |= is_named_as_archive(member.empty() ? names_->files[source->file].path : member);
     give_back(std::move(*source), std::move(member));
     if (!has_arrived) {
       loader.trim();

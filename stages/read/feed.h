@@ -34,7 +34,7 @@ struct Arrival {
   Loaded loaded{};
   std::optional<Message> fault{};
   partial::SkipKind fault_kind = partial::SkipKind::bad;
-  bool ends_archive = false;  // the fault took the members that were still to come
+  bool ends_archive = false;  // a fault, now or later, takes members that were still to come
 };
 
 // Safe to use from any thread. An archive is read by one thread at a time, and its members are decoded by

@@ -1,6 +1,7 @@
 #include "stages/read/inputs.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include <fnmatch.h>
@@ -80,6 +81,7 @@ class DirectoryWalk {
 
  private:
   bool is_archive(const std::string& path, Loader& loader) const {
+    if (is_named_as_archive(path)) return true;
     try {
       return loader.open(path, Loader::Intent::peek) != nullptr;
     } catch (const Error& error) {
@@ -187,10 +189,23 @@ std::vector<Input> read_input_list(const std::string& path) {
   return inputs;
 }
 
+bool is_named_as_archive(std::string_view path) {
+  for (const std::string_view suffix : {".gz", ".zst", ".xz", ".bz2", ".lz4"}) {
+    if (path.ends_with(suffix)) return is_named_as_archive(path.substr(0, path.size() - suffix.size()));
+  }
+  constexpr std::array suffixes = {".tar", ".tgz", ".tzst", ".txz", ".tbz", ".tbz2", ".zip", ".7z", ".rar"};
+  return std::ranges::any_of(suffixes, [&](const char* suffix) { return path.ends_with(suffix); });
+}
+
 Choice Selection::choose(std::span<const std::string> path) const {
   if (path.back().empty()) return Choice::take_if_archive;
   if (any_matches(excludes, path)) return Choice::exclude;
-  return includes.empty() || any_matches(includes, path) ? Choice::take : Choice::take_if_archive;
+  if (includes.empty() || any_matches(includes, path)) return Choice::take;
+  const auto chooses_archives = [](std::string_view glob) {
+    return is_named_as_archive(glob.substr(0, glob.find_last_not_of(".*") + 1));
+  };
+  if (path.size() == 1 && std::ranges::any_of(includes, chooses_archives)) return Choice::exclude;
+  return Choice::take_if_archive;
 }
 
 Message unexamined(const Error& error) {

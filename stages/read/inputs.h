@@ -31,9 +31,14 @@ Input parse_weighted_input(std::string_view text);
 // One "PATH" or "WEIGHT,PATH" on each line. Blank lines and lines that start with # are passed over.
 std::vector<Input> read_input_list(const std::string& path);
 
+// Content decides what a file is, but damage can hide it. A name such as runs.tar.zst then still says that
+// profiles may be lost with the file.
+bool is_named_as_archive(std::string_view path);
+
 enum class Choice : u8 { take, take_if_archive, exclude };
 
-// Which of the files to merge. --include selects among the members of an archive, whatever its own name.
+// Which of the files to merge. --include selects among the members of an archive, whatever its own name,
+// unless a glob such as linux-*.tar shows that archives are being chosen.
 struct Selection {
   // `path` is a file's within a directory (empty for a named file), then its name within each archive. A glob
   // is matched from the start of each of these to the end, or against the base name if it has no slash.

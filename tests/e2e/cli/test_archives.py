@@ -143,8 +143,31 @@ def test_include_selects_among_the_members_of_an_archive():
         report, said = report_of(*filters, "runs")
         assert (report["merged"], report["excluded"], said) == (merged, excluded, ""), filters
     assert "2.tgz: the archive's name matches --include" in merge("--include=*.tgz", "--include=a.*", "runs").stderr
-    Path("runs/cut.tgz").write_bytes(Path("runs/host/2.tgz").read_bytes()[:30])
-    assert "cut.tgz: left out, although it may be an archive" in merge("--include=*.fdata", "runs").stderr
+    Path("runs/cut").write_bytes(Path("runs/host/2.tgz").read_bytes()[:30])
+    assert "cut: left out, although it may be an archive" in merge("--include=*.fdata", "runs").stderr
+
+
+def test_a_glob_for_archives_chooses_among_them():
+    Path("runs").mkdir()
+    for name in ("linux-1.tar.gz", "windows-1.tar.gz"):
+        Path("runs", name).write_bytes(pack("tar.gz", {"a.fdata": LINE}))
+    for glob in ("linux-*.tar.gz", "linux-*.tar*", "linux-*.tar.*"):
+        assert merge(f"--include={glob}", "--include=*.fdata", "runs").stdout == LINE
+
+
+@pytest.mark.parametrize("name", ["cut.tar.zst", "twice.tar.zst.gz", "other.7z", "zeroed.tar"])
+def test_an_archive_that_damage_hides_is_known_by_its_name(name):
+    whole = pack("tar.zst", THREE)
+    content = {"cut": whole[:30], "twice": gzip.compress(whole), "other": b"7z\xbc\xaf", "zeroed": bytes(20000)}
+    files = {name: content[name.split(".")[0]], "a.fdata": LINE}
+    Path("runs").mkdir()
+    for path, data in files.items():
+        Path("runs", path).write_bytes(data)
+    Path("outer").write_bytes(pack("zip", files))
+    for source in ("runs", "outer"):
+        report, _ = report_of("--include=*.fdata", "--max-skipped=1", source)
+        assert [file["path"][len(source) + 1 :] for file in report["skipped"]] == [name]
+        assert "is unknown" in refusal("--max-skipped=99.9%", source)
 
 
 def test_a_zip_gives_every_member_or_fails():

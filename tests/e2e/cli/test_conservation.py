@@ -34,18 +34,20 @@ class Tree:
     def make(self, prefix, depth, is_reached=True):
         """Gives a name and its content. Below an excluded archive nothing is reached."""
         self.names += 1
-        kind = self.random.choice(["good"] * 4 + ["bad", "empty", "apple"] + ["archive"] * (3 - depth))
-        name = f"{self.names}.{'pack' if kind == 'archive' else self.random.choice(['fdata', 'fdata', 'log'])}"
-        is_included = kind == "archive" or not self.includes or self.matches(name, self.includes)
+        kind = self.random.choice(["good"] * 4 + ["bad", "empty", "apple", "cut"] + ["archive"] * (3 - depth))
+        suffixes = {"archive": ["pack", "pack", "tar"], "cut": ["tar.zst"]}.get(kind, ["fdata", "fdata", "log"])
+        name = f"{self.names}.{self.random.choice(suffixes)}"
+        is_included = kind in ("archive", "cut") or not self.includes or self.matches(name, self.includes)
         is_taken = is_reached and is_included and kind != "apple" and not self.matches(name, self.excludes)
         self.excluded += is_reached and not is_taken
         if kind == "archive":
             members = dict(self.make(f"{prefix}{name}:", depth + 1, is_taken) for _ in range(self.random.randrange(5)))
-            content = pack(self.random.choice(["tar", "tar.gz", "zip"]), members)
-            # An empty tar is nothing but zeros, which no --include takes for an archive.
-            if not members:
-                content = pack("zip", {})
+            # An empty tar is nothing but zeros, so only its name can show --include that it is an archive.
+            kinds = ["tar", "tar.gz", "tar.zst", "zip"] if members or name.endswith(".tar") else ["zip"]
+            content = pack(self.random.choice(kinds), members)
             reason = None if members else "empty-archive"
+        elif kind == "cut":
+            content, reason = pack("tar.zst", {"lost": b"1 f 0 1 g 0 0 1\n"})[:20], "truncated-file"
         else:
             line = f"1 f{self.names} 0 1 g 0 0 1\n".encode()
             content = {"good": line, "bad": line[:-3], "empty": b"", "apple": b"\0\5\26\7\0\2\0\0"}[kind]
@@ -73,6 +75,10 @@ class Tree:
         assert report["excluded"] == self.excluded
 
 
+def options_for(includes, excludes):
+    return ["--failure-mode=warn", *(f"--include={g}" for g in includes), *(f"--exclude={g}" for g in excludes)]
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_every_file_is_accounted_for(seed):
     includes, excludes = FILTERS[seed % len(FILTERS)]
@@ -84,7 +90,7 @@ def test_every_file_is_accounted_for(seed):
         tree.skipped[special] = "special-file"
     else:
         tree.excluded += 1
-    options = ["--failure-mode=warn", *(f"--include={g}" for g in includes), *(f"--exclude={g}" for g in excludes)]
+    options = options_for(includes, excludes)
 
     tree.check(report_of(*options, "-j", 1 + seed % 4, "runs")[0])
     for shard in range(3):
@@ -100,3 +106,12 @@ def test_the_report_counts_what_belongs_to_other_shards_and_to_the_job():
     assert 0 < report["merged"] == 20 - report["inputs"]["in_other_shards"] < 20
     Path("runs/list").write_text("runs\n")
     assert report_of("-f", "runs/list")[0]["inputs"]["own_files"] == 1
+
+
+@pytest.mark.parametrize("seed", range(20, 30))
+def test_every_member_of_a_piped_archive_is_accounted_for(seed):
+    includes, excludes = FILTERS[seed % len(FILTERS)]
+    tree = Tree(seed, includes, excludes)
+    members = dict(tree.make("standard input:", 0) for _ in range(20))
+    archive = pack(("zip", "tar.zst")[seed % 2], members)
+    tree.check(report_of(*options_for(includes, excludes), "-", input=archive)[0])
