@@ -18,6 +18,8 @@ constexpr Diagnostic encrypted_archive{"encrypted-archive",
 constexpr Diagnostic zip_method{"zip-method", "unpack it, or make it with deflate"};
 constexpr Diagnostic archive_expansion_limit{"archive-expansion-limit", "unpack the outer archive"};
 constexpr Diagnostic zeros_in_tar{"zeros-in-tar", "if members are missing, make the archive again"};
+constexpr Diagnostic joined_tar{
+    "joined-tar", "only another tar can be joined to a tar; give each file as an input of its own"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -177,6 +179,9 @@ Error Archive::library_failure() const {
     return Error(diag::zero_filled, "the file {} {} bytes of zeros",
                  is_in_zeros_ ? "holds nothing but" : "starts with", zeros_);
   }
+  if (zeros_ >= 2 * tar_block && !is_in_zeros_ && entry_ == nullptr)
+    return Error(diag::joined_tar,
+                 "the zeros that end the archive are followed by something that is no whole tar header");
   if (is_seekable_ ? is_over_ && !has_zip_end(tail_) : ran_dry_) return archive_cut_short();
   return damaged({}, "the archive cannot be read: {}", reason);
 }
@@ -208,9 +213,23 @@ void Archive::finish() {
   }
 }
 
+// In a piped zip, a member's size may follow it. Skipping it would stop at the first thing that looks like
+// that record, which may belong to a zip inside; reading it goes on to the one with the right checksum.
+void Archive::skip_member() {
+  int status = ARCHIVE_OK;
+  if (is_zip_ && archive_entry_size_is_set(entry_) == 0) {
+    const void* bytes = nullptr;
+    size_t size = 0;
+    la_int64_t offset = 0;
+    while (status == ARCHIVE_OK) status = archive_read_data_block(handle_, &bytes, &size, &offset);
+  }
+  if (status == ARCHIVE_FATAL || archive_read_data_skip(handle_) == ARCHIVE_FATAL)
+    throw failure(ARCHIVE_FATAL);
+}
+
 // Null at the end.
 archive_entry* Archive::next_entry(std::optional<std::string>& name) {
-  if (entries_ > 0 && archive_read_data_skip(handle_) == ARCHIVE_FATAL) throw failure(ARCHIVE_FATAL);
+  if (entries_ > 0) skip_member();
   const auto position = static_cast<u64>(archive_filter_bytes(handle_, 0));
   if (entries_ > 0 && !is_zip_) {
     zeros_ = 0;

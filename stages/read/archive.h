@@ -62,6 +62,7 @@ class Archive final : public Stream {
   size_t pull();
   void count_nested(u64 bytes);
   void count_zeros(std::string_view bytes);
+  void skip_member();
   archive_entry* next_entry(std::optional<std::string>& name);
   void finish();
   void check_tar_end();

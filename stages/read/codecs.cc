@@ -176,7 +176,11 @@ class CodecStream final : public Stream {
     constexpr u64 block_size = 512;
     for (; at_.in != at_.in_end && *at_.in == '\0'; ++at_.in) is_in_padding_ = true;
     if (at_.in == at_.in_end) return false;
-    if (std::exchange(is_in_padding_, false) && position() % block_size != 0) fail_corrupt();
+    if (std::exchange(is_in_padding_, false) && position() % block_size != 0 &&
+        (position() - frame_start_) % block_size != 0) {
+      fail_corrupt();
+    }
+    frame_start_ = position();
     return true;
   }
 
@@ -192,6 +196,7 @@ class CodecStream final : public Stream {
   std::vector<char> buffer_ = std::vector<char>(size_t{64} << 10U);
   Buffers at_;
   u64 served_ = 0;
+  u64 frame_start_ = 0;
   bool is_in_frame_ = false;
   bool is_in_padding_ = false;
 };

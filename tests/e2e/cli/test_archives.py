@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import types
 import zipfile
 from pathlib import Path
 
@@ -247,3 +248,20 @@ def test_a_member_name_need_not_be_utf8():
     assert_gives(1, odd)
     result = merge("--include=caf*", "-", input=odd)
     assert result.stdout == LINE and "no filter can be applied" in result.stderr
+
+
+def test_a_piped_zip_passes_over_the_whole_of_a_zip_inside():
+    def streamed(members):
+        out = io.BytesIO()
+        with zipfile.ZipFile(types.SimpleNamespace(write=out.write, flush=out.flush), "w") as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+        return out.getvalue()
+
+    assert merge("--exclude=old", "-", input=streamed({"old": streamed(THREE), "a": LINE})).stdout == LINE
+
+
+def test_what_may_be_joined_to_a_tar():
+    plain = pack("tar.gz", THREE)
+    assert merge("-", input=plain + plain.ljust(10240, b"\0") + plain).stdout == times(9)
+    assert_refused("joined-tar", pack("tar", THREE) + LINE)
