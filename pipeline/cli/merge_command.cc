@@ -10,6 +10,7 @@
 #include "pipeline/cli/sample_options.h"
 #include "pipeline/cli/shadowed_tool.h"
 #include "pipeline/guard.h"
+#include "pipeline/memory.h"
 
 namespace profuse::diag {
 constexpr Diagnostic repeated_standard_input{"repeated-standard-input"};
@@ -199,13 +200,15 @@ void gather_named_files(const Arguments& named, Request& request) {
 void prepare(Request& request) {
   std::vector<Input>& inputs = request.options.inputs;
   const std::vector<std::string>& dependencies = request.side.dependencies;
+  const SizeLimit limit = dependencies.empty() ? SizeLimit() : MemoryPlan(request.options, 1).file_limit;
   for (const std::string& list : request.lists) {
-    const std::vector<Input> listed = read_input_list(list);
+    const std::vector<Input> listed = read_input_list(list, limit);
     inputs.insert(inputs.end(), listed.begin(), listed.end());
   }
-  if (!request.remapping_file.empty()) request.options.remapping = read_remapping(request.remapping_file);
+  if (!request.remapping_file.empty())
+    request.options.remapping = read_remapping(request.remapping_file, limit);
   if (!request.symbol_list.empty()) {
-    for_each_listed(request.symbol_list,
+    for_each_listed(request.symbol_list, limit,
                     [&](std::string_view name) { request.options.sample.extra_symbols.emplace_back(name); });
   }
   const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
@@ -240,7 +243,7 @@ int merge_command(const Invocation& invocation) {
   MergeOptions& options = request.options;
   options.final_options = table.final_options_given();
   options.sample.filter = options.instr.filter;
-if (options.acts_as_llvm_profdata) follow_shadowed_llvm_profdata(options);
+  if (options.acts_as_llvm_profdata) follow_shadowed_llvm_profdata(options);
   gather_named_files(*named, request);
   if (request.wants_input_list) {
     prepare(request);

@@ -183,9 +183,9 @@ Input parse_weighted_input(std::string_view text) {
   return {std::string(text.substr(comma + 1)), weight.value_or(0)};
 }
 
-std::vector<Input> read_input_list(const std::string& path) {
+std::vector<Input> read_input_list(const std::string& path, const SizeLimit& limit) {
   std::vector<Input> inputs;
-  for_each_listed(path, [&](std::string_view line) { inputs.push_back(parse_list_line(line)); });
+  for_each_listed(path, limit, [&](std::string_view line) { inputs.push_back(parse_list_line(line)); });
   return inputs;
 }
 

@@ -9,6 +9,7 @@
 #include "formats/partial/envelope.h"
 #include "stages/common/file.h"
 #include "stages/common/findings.h"
+#include "stages/read/decompress.h"
 
 namespace profuse {
 
@@ -29,7 +30,7 @@ struct Input {
 Input parse_weighted_input(std::string_view text);
 
 // One "PATH" or "WEIGHT,PATH" on each line. Blank lines and lines that start with # are passed over.
-std::vector<Input> read_input_list(const std::string& path);
+std::vector<Input> read_input_list(const std::string& path, const SizeLimit& limit = {});
 
 // Content decides what a file is, but damage can hide it. A name such as runs.tar.zst then still says that
 // profiles may be lost with the file.

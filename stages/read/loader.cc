@@ -138,7 +138,8 @@ bool Loader::starts_as_archive(Stream& source, Intent intent, u64 most_at_once) 
   if (compression == Compression::none) return is_archive(stored_.view());
   try {
     // Peeking costs a block's worth of work, which a small file can spare: it has to be expanded anyway.
-    if (is_all_read_ && stated_size(stored_.view()).value_or(saturated) <= most_at_once) {
+    if (intent == Intent::load && is_all_read_ &&
+        stated_size(stored_.view()).value_or(saturated) <= most_at_once) {
       decompressor_.expand(compression, stored_.view(), limit_, expanded_);
       return is_archive(expanded_.view());
     }
@@ -256,9 +257,9 @@ std::string load_head(const std::string& path) {
   return expanded ? read_start(*expanded, step) : start;
 }
 
-std::string load_text(const std::string& path) {
+std::string load_text(const std::string& path, const SizeLimit& limit) {
   try {
-    Loader loader;
+    Loader loader(limit);
     const std::string_view text = without_byte_order_mark(loader.load(path).bytes);
     if (text.find('\0') != std::string_view::npos) {
       throw Error(diag::not_text, "this is not text: it holds a NUL byte");
@@ -269,8 +270,9 @@ std::string load_text(const std::string& path) {
   }
 }
 
-void for_each_listed(const std::string& path, const std::function<void(std::string_view)>& take) {
-  const std::string content = load_text(path);
+void for_each_listed(const std::string& path, const SizeLimit& limit,
+                     const std::function<void(std::string_view)>& take) {
+  const std::string content = load_text(path, limit);
   if (const std::optional<Message> fault = find_cr_line_end(content)) throw Error(*fault).within(path);
   u64 number = 0;
   for (std::string_view rest = content; !rest.empty();) {

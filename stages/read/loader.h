@@ -77,10 +77,11 @@ class Loader {
 std::string load_head(const std::string& path);
 
 // The text of a list or response file, without a byte-order mark. Errors name the path.
-std::string load_text(const std::string& path);
+std::string load_text(const std::string& path, const SizeLimit& limit = {});
 
 // Calls take(line) for each line of a list, trimmed, but for blank ones and those that start with #. Errors
 // name the path and the line.
-void for_each_listed(const std::string& path, const std::function<void(std::string_view)>& take);
+void for_each_listed(const std::string& path, const SizeLimit& limit,
+                     const std::function<void(std::string_view)>& take);
 
 }  // namespace profuse

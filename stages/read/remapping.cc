@@ -9,9 +9,9 @@ constexpr Diagnostic invalid_remapping{"invalid-remapping"};
 
 namespace profuse {
 
-Remapping read_remapping(const std::string& path) {
+Remapping read_remapping(const std::string& path, const SizeLimit& limit) {
   Remapping remapping;
-  for_each_listed(path, [&](std::string_view line) {
+  for_each_listed(path, limit, [&](std::string_view line) {
     const size_t space = line.find_first_of(" \t");
     const std::string_view new_name = space == std::string_view::npos ? "" : trim(line.substr(space));
     if (new_name.empty() || new_name.find_first_of(" \t") != std::string_view::npos) {

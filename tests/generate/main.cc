@@ -102,7 +102,7 @@ void generate(const std::vector<std::string>& arguments) {
     if (option.starts_with("binaries=")) {
       programs = std::max<u64>(std::stoull(value), 1);
     } else if (option.starts_with("names=")) {
-      for_each_listed(value, [&](std::string_view name) { names.emplace_back(name); });
+      for_each_listed(value, {}, [&](std::string_view name) { names.emplace_back(name); });
     } else {
       throw Error(diag::invalid_value, "unknown option '{}'", option);
     }

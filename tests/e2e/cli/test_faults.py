@@ -144,6 +144,12 @@ def test_small_files_that_claim_terabytes_are_refused_in_a_gigabyte():
         assert "more than" in refusal("--max-expanded-size=2G", name, **cap)
 
 
+@pytest.mark.parametrize("option", ["-f", "-r", "--prof-sym-list"])
+def test_a_list_is_held_to_the_memory_limit(option):
+    Path("list").write_bytes(run(tool("zstd"), input=b"\n" * (40 << 20)).stdout)
+    assert "list: the file takes more than" in refusal("--max-memory=64M", option, "list", "-")
+
+
 def test_a_refused_thread_or_allocation_is_an_error_and_no_crash():
     if is_sanitized():
         pytest.skip("a sanitizer needs the address space for itself")
