@@ -1,5 +1,6 @@
 #include "stages/read/loader.h"
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <thread>
@@ -7,6 +8,7 @@
 #include <fcntl.h>
 
 #include "formats/common/text.h"
+#include "formats/instr/raw_image.h"
 #include "formats/partial/envelope.h"
 #include "stages/common/parallel.h"
 #include "stages/common/waits.h"
@@ -37,16 +39,22 @@ Descriptor open_input(const std::string& path) {
 }
 
 // To add its counts to a %m pool file, LLVM's runtime locks the file, cuts off its value data and writes it
-// again. The lock that is taken here lasts until the file is closed. Some file systems have no locks.
+// again; a new one is empty meanwhile. A lock on any other file is somebody else's convention, and may be the
+// caller's own. The lock that is taken here lasts until the file is closed. Some file systems have no locks.
 void lock_for_reading(int file) {
   constexpr std::chrono::seconds patience{10};
   const Clock::time_point start = Clock::now();
   struct flock whole_file{};
   whole_file.l_type = F_RDLCK;
   while (::fcntl(file, F_OFD_SETLK, &whole_file) != 0 && errno == EAGAIN) {
-    if (Clock::now() - start > patience)
+    std::array<char, sizeof(u64)> magic{};
+    const ssize_t size = ::pread(file, magic.data(), magic.size(), 0);
+    if (size != 0 && !instr::looks_like_raw({magic.data(), magic.size()})) return;
+    if (Clock::now() - start > patience) {
+      if (size == 0) return;
       throw Error(diag::file_locked, "another process has kept the file locked for {} seconds",
                   patience.count());
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
 }

@@ -94,6 +94,13 @@ def test_a_pool_file_is_read_under_the_lock_of_its_writer():
     assert process.communicate()[0] == expected
 
 
+def test_the_caller_may_hold_a_lock_on_a_merged_profile():
+    merge("-o", "sum", *generate("raw10"))
+    with open("sum", "r+b") as held:
+        fcntl.lockf(held, fcntl.LOCK_EX)
+        assert not merge("-o", "sum", "sum", "profiles").stderr
+
+
 def test_an_input_that_is_shorter_than_its_size():
     # Files in sysfs claim a page, and hold less: what a reader sees of a file that shrinks.
     assert "shrank from" in refusal("-o", "output/out", "/sys/devices/system/cpu/online")
