@@ -34,7 +34,7 @@ Message overwrites(const std::string& output, std::string_view what) {
 
 Message holds_profile(const std::string& output) {
   return Message(diag::output_holds_profile,
-                 "{}: this holds a profile, an archive or a binary, and would be overwritten", output);
+                 "{}: this holds a profile or binary data, and would be overwritten", output);
 }
 
 std::optional<FileIdentity> identity_of(const std::string& output) {
@@ -67,7 +67,8 @@ Content content_of(const std::string& path) {
   if (instr::looks_like_raw(head) || memprof::looks_like_raw(head)) return Content::raw_dump;
   if (partial::looks_like(head)) return Content::partial;
   if (memprof::looks_like_yaml(head) || head.starts_with("---")) return Content::yaml;
-  return is_recognised(head) ? Content::profile : Content::other;
+  if (is_recognised(head)) return Content::profile;
+  return head.find('\0') != std::string::npos ? Content::unknown_data : Content::other;
 }
 
 void Guard::add_output(const std::string& path, Role role) {
@@ -83,14 +84,15 @@ void Guard::add_output(const std::string& path, Role role) {
     output.identity = identity_of(target.parent_path() / ".");
     output.new_name = target.filename();
   }
-  for (const Written& other : outputs_) {
+  for (Written& other : outputs_) {
     // A caller may well send two of its descriptors to one terminal or log.
     if (is_inherited(path) && is_inherited(other.path) && !is_same_descriptor(path, other.path)) continue;
     if (output.identity && output.identity == other.identity && output.new_name == other.new_name)
-      throw Error(diag::outputs_collide, "{}: two outputs cannot go to one place", shown(path));
+      other.clash = output.clash =
+          Message(diag::outputs_collide, "{}: two outputs cannot go to one place", shown(path));
   }
   const Content content = role != Role::result && output.has_data ? content_of(path) : Content::other;
-  if (content != Content::other && (role != Role::listing || content != Content::yaml))
+  if (!output.clash && content != Content::other && (role != Role::listing || content != Content::yaml))
     output.clash = holds_profile(path);
   outputs_.push_back(std::move(output));
 }
@@ -153,9 +155,11 @@ bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Fin
   const Content content = content_of(options.output);
   // An empty shard must replace its old partial merge, which would otherwise be counted again.
   const bool is_partial = options.product == Product::partial;
-  if (content == Content::other || (is_partial && content == Content::partial)) return false;
+  if (content == Content::other || content == Content::unknown_data ||
+      (is_partial && content == Content::partial))
+    return false;
   if (holds_exactly(options.output, new_bytes)) return false;
-  Message message(diag::old_output_kept, "{}: no input had a record, so the old output was kept",
+  Message message(diag::old_output_kept, "{}: the result has no record, so the old output was kept",
                   options.output);
   if (is_partial) {
     findings.error(std::move(message));

@@ -15,8 +15,8 @@ inline constexpr Diagnostic output_is_input{"output-is-input", "give the output 
 
 namespace profuse {
 
-// What a regular file holds, as far as its start shows.
-enum class Content : u8 { other, archive, binary, raw_dump, partial, yaml, profile };
+// What a regular file holds, as far as its start shows. `other` is text that is no profile, or nothing.
+enum class Content : u8 { other, unknown_data, archive, binary, raw_dump, partial, yaml, profile };
 Content content_of(const std::string& path);
 
 class Guard {
@@ -27,10 +27,8 @@ class Guard {
     listing,    // likewise, but `show` may have written YAML there before
   };
 
-  // Throws an Error if it goes where an earlier one does.
+  // These note a clash, and go on: every output that must not be written has to be found.
   void add_output(const std::string& path, Role role);
-
-  // These two note a clash, and go on: every output that must not be written has to be found.
   void add_inputs(std::span<const Input> inputs, const BinarySearch& binaries);
   void add_other_reads(std::span<const std::string> paths);
 
@@ -54,7 +52,7 @@ class Guard {
   std::vector<Written> outputs_;
 };
 
-// For a merge of no file at all. Whether to leave the old output as it is, in which case `findings` says so.
+// For a result with no record. Whether to leave the old output as it is, in which case `findings` says so.
 bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Findings& findings);
 
 // Lists a merge's inputs, and throws an Error if its output would destroy one that a directory holds.

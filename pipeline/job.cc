@@ -309,6 +309,15 @@ Emitted Job::make_partial() {
   return emitted;
 }
 
+// A filter that keeps nothing may be meant, but not at the cost of a rolling merge's history.
+bool Job::is_empty_by_accident() const {
+  const auto says_empty = [](const FindingGroup& group) {
+    return group.examples.front().message.diagnostic == diag::filter_keeps_nothing;
+  };
+  return !has_merged_ || (std::ranges::any_of(report_->inputs.files, &Input::is_output) &&
+                          std::ranges::any_of(findings_->groups(), says_empty));
+}
+
 void Job::emit() {
   if (findings_->has_errors()) return;
   Emitted& emitted = report_->output;
@@ -323,7 +332,7 @@ void Job::emit() {
     bytes = std::exchange(emitted.bytes, {});
     watch_.check();
     if (findings_->has_errors() || !output_ || bytes.empty()) return;
-    if (!has_merged_ && spares_old_output(*options_, bytes, *findings_)) return;
+    if (is_empty_by_accident() && spares_old_output(*options_, bytes, *findings_)) return;
     bytes = compress(compression_for(options_->output), std::move(bytes));
   }
   if (!emitted.is_text && output_->is_terminal()) {

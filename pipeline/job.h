@@ -43,6 +43,7 @@ class Job {
   void gather_tallies();
   [[nodiscard]] Merger* choose_merger() const;
   Emitted make_partial();
+  [[nodiscard]] bool is_empty_by_accident() const;
 
   const MergeOptions* options_;
   Findings* findings_;

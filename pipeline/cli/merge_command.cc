@@ -225,10 +225,19 @@ void print_input_list(Request& request) {
   MergeOptions& options = request.options;
   options.side_files = side.dependencies;
   options.side_files.insert(options.side_files.end(), {side.report, side.trace, side.depfile});
-  Findings unheard;
+  // A driver that hands the list to other hosts learns only here what this merge would refuse or pass over.
+  options.writes_output = false;
+  Guard guard = guard_outputs(options, side);
+  guard.add_inputs(options.inputs, options.binaries);
+
+  guard.check();
+  Findings findings;
   std::string lines;
-  for (const Input& input : list_guarded(options, unheard).files)
+  for (const Input& input : list_guarded(options, findings).files)
     lines += fmt::format("{},{}\n", input.weight, input.path);
+  Report report;
+  report.findings = findings.groups();
+  print_findings(report, false);
   print_output(lines);
 }
 

@@ -32,17 +32,6 @@ void attempt(Report& report, const Step& step) {
   }
 }
 
-Guard guard_outputs(const MergeOptions& options, const SideFiles& side) {
-  Guard guard;
-  // A dry run leaves standard output to the report.
-  if (options.writes_output || !is_inherited(options.output))
-    guard.add_output(options.output, Guard::Role::result);
-  for (const std::string& path : {side.report, side.trace, side.depfile})
-    guard.add_output(path, Guard::Role::side_file);
-  guard.add_other_reads(side.dependencies);
-  return guard;
-}
-
 // Fails the job if an output would destroy an input, and sees to it that no such side file is written.
 void apply(Guard& guard, std::span<const Input> inputs, const MergeOptions& options, SideFiles& side,
            Report& report) {
@@ -95,6 +84,17 @@ void write_side_files(const MergeOptions& options, const SideFiles& side, Report
 }
 
 }  // namespace
+
+Guard guard_outputs(const MergeOptions& options, const SideFiles& side) {
+  Guard guard;
+  // A dry run leaves standard output to the report.
+  if (options.writes_output || !is_inherited(options.output))
+    guard.add_output(options.output, Guard::Role::result);
+  for (const std::string& path : {side.report, side.trace, side.depfile})
+    guard.add_output(path, Guard::Role::side_file);
+  guard.add_other_reads(side.dependencies);
+  return guard;
+}
 
 Report run_job(MergeOptions& options, SideFiles& side, const std::function<void()>& prepare) {
   Guard guard = guard_outputs(options, side);

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "pipeline/guard.h"
 #include "pipeline/options.h"
 #include "pipeline/report.h"
 
@@ -16,6 +17,9 @@ struct SideFiles {
   std::vector<std::string> dependencies{};  // all that is read besides the inputs and the binaries
   bool wants_statistics = false;
 };
+
+// A guard that knows the outputs and the dependencies, but not yet the inputs.
+Guard guard_outputs(const MergeOptions& options, const SideFiles& side);
 
 // `prepare` finishes the options by reading the dependencies. If it throws, the job has failed, and the
 // report says why.

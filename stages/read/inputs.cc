@@ -128,6 +128,8 @@ class DirectoryWalk {
     const std::string relative_path = input.relative_path();
     const Choice choice = selection_->choose({&relative_path, 1});
     const bool is_special = status != nullptr && !S_ISREG(status->st_mode);
+    const bool is_ours = status != nullptr && !is_special && choice != Choice::exclude &&
+                         is_own(input, choice, FileIdentity(*status));
     if (!selection_->is_in_shard(relative_path)) {
       ++listing_->in_other_shards;
     } else if (choice == Choice::exclude || (choice != Choice::take && is_special)) {
@@ -137,7 +139,7 @@ class DirectoryWalk {
       listing_->special_files.push_back(
           {input.path, reason.cause, 0, partial::SkipKind::special, std::string(reason.diagnostic.id)});
       findings_->warn(Error(reason).within(input.path).message());
-    } else if (status != nullptr && is_own(input, choice, FileIdentity(*status))) {
+    } else if (is_ours) {
       ++listing_->own_files;
     } else {
       if (choice != Choice::take) unmatched_.push_back(listing_->files.size());

@@ -53,6 +53,8 @@ def test_a_report_never_takes_the_place_of_a_profile():
     (raw,) = generate("raw10", files=1)
     for inputs in (["profiles"], ["a"], ["-f", "missing"]):
         assert_harmless(PROFUSE, "merge", "--report", raw, *inputs)
+    Path("profiles/wide").write_text(TEXT, encoding="utf-16")
+    assert_harmless(PROFUSE, "merge", "--report=profiles/wide", "profiles")
 
 
 def test_a_refusal_is_reported_and_old_side_files_are_replaced():
@@ -60,6 +62,8 @@ def test_a_refusal_is_reported_and_old_side_files_are_replaced():
         merge("-o", "out", "--report=report", "--trace=trace", "--depfile=depfile", "a")
     refusal("-o", "list", "--report=report", "-f", "list")
     assert json.loads(Path("report").read_text())["errors"][0]["id"] == "output-is-input"
+    refusal("-o", "out", "--trace=out", "--report=report", "a")
+    assert json.loads(Path("report").read_text())["errors"][0]["id"] == "outputs-collide"
 
 
 def test_show_diff_and_the_drop_ins_are_guarded():
@@ -107,10 +111,12 @@ def test_a_rolling_merge_is_allowed_unless_it_would_lose_the_old_sum():
 
 def test_an_archive_or_a_dump_is_no_earlier_result():
     first, _ = generate("raw10", files=2)
-    assert_harmless(PROFUSE, "merge", "-o", first, "profiles")
+    for shard in ("0/1", "0/2", "1/2"):
+        assert_harmless(PROFUSE, "merge", "--partial", f"--shard={shard}", "-o", first, "profiles")
     Path("profiles/runs.tar").write_bytes(pack("tar", {"m": first.read_bytes()}))
     for inputs in (["profiles"], ["profiles/runs.tar"], ["--include=0*", "profiles"]):
         assert_harmless(PROFUSE, "merge", "-o", "profiles/runs.tar", *inputs)
+        assert_harmless(PROFUSE, "merge", "--dump-input-file-list", "-o", "profiles/runs.tar", *inputs)
 
 
 def test_the_drop_ins_read_an_output_that_lies_in_an_input_directory():
@@ -130,7 +136,11 @@ def test_an_empty_merge_never_wipes_a_good_output():
     Path("empty").touch()
     merge("-o", "out", "a")
     before = snapshot()
-    for command in ([PROFUSE, "merge", "--failure-mode=warn", "junk"], [drop_in("llvm-profdata"), "merge", "empty"]):
+    for command in (
+        [PROFUSE, "merge", "--failure-mode=warn", "junk"],
+        [PROFUSE, "merge", "--function=typo", "out", "a"],
+        [drop_in("llvm-profdata"), "merge", "empty"],
+    ):
         assert "the old output was kept" in run(*command, "-o", "out").stderr and snapshot() == before
     assert_harmless(PROFUSE, "merge", "--partial", "-o", "out", "empty", saying="the old output was kept")
     assert_harmless(drop_in("llvm-profdata"), "merge", "--sample", "-o", "out", "empty", saying="no input has a record")

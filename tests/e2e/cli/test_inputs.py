@@ -77,6 +77,7 @@ def test_a_pipe_in_a_directory_is_passed_over_aloud(files, expected):
     result = merge("profiles")
     assert result.stdout == expected
     assert "warning: profiles/pipe: passed over" in result.stderr
+    assert "warning: profiles/pipe: passed over" in merge("--dump-input-file-list", "profiles").stderr
 
 
 def test_missing_inputs_are_errors(files):
