@@ -67,6 +67,15 @@ bool forbids_replacing(int code) {
   return code == EACCES || code == EPERM || code == EROFS || code == EBUSY || code == EXDEV;
 }
 
+// As in /tmp, where a file can be replaced only by its owner, the directory's, or root.
+bool is_held_by_sticky_bit(const std::string& file, const std::string& directory) {
+  const std::optional<struct stat> own = status_of_output(file);
+  const std::optional<struct stat> above = status_of_output(directory);
+  const uid_t user = ::geteuid();
+  return own && above && (above->st_mode & S_ISVTX) != 0 && user != 0 && user != own->st_uid &&
+         user != above->st_uid;
+}
+
 bool write_pieces(int file, const Pieces& pieces, bool will_sync) noexcept {
   constexpr size_t stretch = size_t{1} << 20U;
   size_t unsent = 0;
@@ -124,7 +133,8 @@ bool is_inherited(const std::string& path) { return inherited_descriptor(path).h
 
 Output::Output(std::string path, Fifo fifo) : path_(std::move(path)), fifo_(fifo) {
   if (const std::optional<int> number = inherited_descriptor(path_)) {
-    stream_ = Descriptor(::fcntl(*number, F_DUPFD_CLOEXEC, 0));
+    const bool is_read_only = (::fcntl(*number, F_GETFL) & O_ACCMODE) == O_RDONLY;
+    stream_ = Descriptor(::fcntl(is_read_only ? -1 : *number, F_DUPFD_CLOEXEC, 0));
   } else if (const std::optional<struct stat> status = status_of_output(path_);
              status ? S_ISREG(status->st_mode) : errno == ENOENT) {
     probe_file(status.has_value());
@@ -145,6 +155,10 @@ void Output::probe_file(bool exists) {
   temporary_ = fmt::format("{}/.profuse-{:08x}{:08x}", directory_, random(), random());
   const bool is_writable = exists && ::faccessat(AT_FDCWD, target_.c_str(), W_OK, AT_EACCESS) == 0;
   if (exists && !is_writable && errno == EROFS) fail();
+  if (exists && !is_writable && is_held_by_sticky_bit(target_, directory_)) {
+    errno = EPERM;
+    fail("it is another user's, in a sticky directory: ");
+  }
   if (open_temporary().is_open()) {
     remove_temporary();
     return;

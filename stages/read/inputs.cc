@@ -19,6 +19,8 @@ constexpr Diagnostic unexamined_file{"unexamined-file",
                                      "if it is no archive of profiles, leave it out with --exclude"};
 constexpr Diagnostic output_outside_shard{
     "output-outside-shard", "merge the old output in the last merge, or write the result elsewhere"};
+constexpr Diagnostic unreadable_directory{"unreadable-directory",
+                                          "make it readable; --exclude leaves it out"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -104,13 +106,25 @@ class DirectoryWalk {
       add_file(directory, nullptr);  // reading it reports that it vanished
       return;
     }
-    if (failure) throw Error(diag::unreadable_file, "{}: {}", directory.path, failure.message());
+    if (failure && is_excluded(directory)) {
+      listing_->excluded += selection_->is_in_shard(directory.relative_path()) ? 1 : 0;
+      return;
+    }
+    if (failure) throw Error(diag::unreadable_directory, "{}: {}", directory.path, failure.message());
     listing_->directories.push_back(directory.path);
     std::ranges::sort(paths);
 
     ancestors_.push_back(identity);
     for (std::string& path : paths) add_found({std::move(path), directory.weight, root_size_});
     ancestors_.pop_back();
+  }
+
+  // As NAME or as NAME/*.
+  [[nodiscard]] bool is_excluded(const Input& directory) const {
+    return directory.was_found() && std::ranges::any_of(std::array{"", "/*"}, [&](const char* suffix) {
+             const std::string path = directory.relative_path() + suffix;
+             return any_matches(selection_->excludes, {&path, 1});
+           });
   }
 
   void add_found(Input input) {

@@ -68,6 +68,11 @@ def refusal(*arguments, **options):
     return result.stderr
 
 
+def unprivileged():
+    """A prefix for a command, since root is held to permissions only without its capabilities."""
+    return [tool("setpriv"), "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+
+
 def report_of(*arguments, **options):
     result = merge("--report=report.json", "-o", "out", *arguments, **options)
     return json.loads(Path("report.json").read_text()), result.stderr

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tools import PROFUSE, generate, merge, refusal, run, tool
+from tools import PROFUSE, generate, merge, refusal, run, tool, unprivileged
 
 
 @pytest.fixture
@@ -92,3 +92,12 @@ def test_missing_inputs_are_errors(files):
 
 def test_an_endless_stream_stops_at_the_limit():
     assert "more than 1048576 bytes" in refusal("--max-expanded-size=1M", "/dev/zero")
+
+
+def test_a_directory_that_cannot_be_listed_may_be_excluded(expected):
+    Path("profiles/lost+found").mkdir(mode=0)
+    command = [*unprivileged(), PROFUSE, "merge", "profiles"]
+    assert "lost+found: Permission denied" in run(*command, "--failure-mode=all", status=1).stderr
+    for glob in ("lost+found", "lost+found/*"):
+        assert run(*command, f"--exclude={glob}").stdout == expected
+    Path("profiles/lost+found").rmdir()

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tools import PROFUSE, generate, merge, refusal, run, tool
+from tools import PROFUSE, generate, merge, refusal, run, tool, unprivileged
 
 
 @pytest.fixture
@@ -74,6 +74,8 @@ def test_binary_output_does_not_go_to_a_terminal(expected):
 
 def test_a_dry_run_checks_the_output_and_leaves_it_alone(expected):
     assert "absent/out: cannot write the output" in refusal("--dry-run", "-o", "absent/out", "profiles")
+    with open(__file__) as read_only:
+        assert "Bad file descriptor" in merge("--dry-run", "profiles", stdout=read_only, status=1).stderr
     os.mkfifo("unread")
     merge("--dry-run", "-o", "unread", "profiles")
     merge("--dry-run", "-o", "out", "profiles")
@@ -91,12 +93,10 @@ def test_the_owner_and_the_acl_are_kept(expected):
 
 
 def test_a_file_in_a_read_only_directory_is_overwritten(expected):
-    # Root is held to permissions only without its capabilities.
-    plain = [tool("setpriv"), "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
     Path("published").mkdir()
     Path("published/out").write_bytes(old := b"old" * len(expected))
     Path("published").chmod(0o555)
-    command = [*plain, PROFUSE, "merge", "profiles", "-o"]
+    command = [*unprivileged(), PROFUSE, "merge", "profiles", "-o"]
     run(*command, "published/out", status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
     assert Path("published/out").read_bytes() == old
     run(*command, "published/out")
