@@ -44,7 +44,8 @@ std::string hint_of(const Diagnostic& diagnostic) {
     if (std::optional<std::string> text = in_known_options(std::string(clause)))
       kept.push_back(std::move(*text));
   }
-  if (kept.size() < clauses.size()) kept.emplace_back("`profuse merge` has an option for this");
+  if (kept.size() < clauses.size())
+    kept.emplace_back("`profuse merge` has options to get past this, which this command lacks");
   return fmt::to_string(fmt::join(kept, "; "));
 }
 

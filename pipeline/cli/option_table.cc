@@ -196,7 +196,7 @@ Arguments OptionTable::parse(const Arguments& arguments) {
     if (std::ranges::find(lacking_names_, name) != lacking_names_.end()) {
       throw Error(diag::unsupported_option, "profuse does not support {}'s --{}", lacking_tool_, name);
     }
-    if (option == nullptr) fail_unknown(options, argument, name);
+    if (option == nullptr) fail_unknown(options, *std::prev(next), name);
 
     std::string value = "true";
     if (equals != std::string::npos) {

@@ -10,9 +10,7 @@ namespace profuse::diag {
 constexpr Diagnostic executable_file{"executable-file", "leave it out"};
 
 constexpr Diagnostic compressed_twice{"compressed-twice", "decompress it once"};
-constexpr Diagnostic unrecognized_format{"unrecognized-format",
-                                         "if it is not a profile, leave it out; if several processes wrote "
-                                         "it at once, put %p or %m in LLVM_PROFILE_FILE"};
+constexpr Diagnostic unrecognized_format{"unrecognized-format", "if it is not a profile, leave it out"};
 constexpr Diagnostic perf_data{
     "perf-data", "convert it with perf2bolt, llvm-profgen or create_gcov, and merge the result"};
 constexpr Diagnostic pprof_file{"pprof-file", "pprof merges these itself, with `pprof -proto`"};
@@ -55,7 +53,7 @@ constexpr auto signatures = std::to_array<Signature>({
     {"Recorded MIBs", diag::memprof_text, heap_text},
     {"Memory allocation stack id", diag::memprof_text, heap_text},
     {"MIB:", diag::memprof_text, heap_text},
-    {"Process memory map follows", diag::memprof_text, heap_text},
+
     {"oncg", diag::coverage_file, "a .gcno file of GCC, which holds no counts"},
     {"TN:", diag::coverage_file, lcov},
     {"SF:/", diag::coverage_file, lcov},
@@ -83,6 +81,9 @@ std::optional<Message> identify_foreign_file(std::string_view bytes) {
   for (const auto& [start, diagnostic, what] : signatures) {
     if (bytes.starts_with(start)) return Message(diagnostic, "this is {}", what);
   }
+  // With print_module_map, the dump opens with "==PID==Process memory map follows:".
+  if (bytes.substr(0, 64).find("Process memory map follows") != std::string_view::npos)
+    return Message(diag::memprof_text, "this is {}", heap_text);
   if (is_pprof(bytes))
     return Message(diag::pprof_file, "this is a pprof profile, which profuse does not merge");
   return find_cr_line_end(bytes);

@@ -16,6 +16,7 @@ PPROF = b"\x0a\x04\x08\x01\x10\x02\x32\x00\x32\x07samples\x32\x05count"
         (gzip.compress(PPROF), "pprof-file"),
         (b"Recorded MIBs (incl. live on exit):\nMemory allocation stack id = 1\n", "memprof-text"),
         (b"MIB:1/1/64.00/64/64/0.00/0/0/0.00/0/0/0/0/0/0\nStack for id 1:\n", "memprof-text"),
+        (b"==7==Process memory map follows:\n", "memprof-text"),
         (b"TN:\nSF:/a.c\nDA:1,1\n", "coverage-file"),
         (b"version https://git-lfs.github.com/spec/v1\n", "lfs-pointer"),
         (b"<!DOCTYPE html>\n<title>Sign in</title>\n", "web-page"),
@@ -45,5 +46,6 @@ def test_a_hint_names_only_options_that_the_program_takes(name):
     Path("junk").write_text("?")
     assert "pass --max-skipped=N" in run(drop_in("llvm-profdata"), "merge", "junk", status=1).stderr
     said = run(drop_in(name), "junk", status=1).stderr
-    assert "--" not in said and "hint: `profuse merge` has an option for this" in said
+    assert "--" not in said and "hint: `profuse merge` has options to get past this" in said
     assert "hint: --help lists the options; put -- before" in run(drop_in(name), "--wrong", status=1).stderr
+    assert "unknown option '-j8'" in run(drop_in(name), "-j8", status=1).stderr
