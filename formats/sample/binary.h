@@ -80,6 +80,7 @@ struct Layout {
   bool compresses = false;
   bool is_partial = false;  // a function with no samples is unknown, not cold
   bool is_split = false;    // flat functions come last, in a section of their own, even if there are none
+  bool omits_empty_contexts = false;  // LLVM 13 takes that section for damage
 };
 
 // Raw binary takes no contexts, hashed symbols or vtables, and leaves out the metadata.

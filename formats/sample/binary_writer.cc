@@ -252,7 +252,8 @@ Pieces write_extended(const Profile& profile, const Summary& summary, const Layo
                           when(records.has_unique_suffixes(), flag::unique_suffixes),
                       records.names(layout.hashes_names)});
   const bool is_split = layout.is_split || std::ranges::any_of(profile.functions, &Function::is_flat);
-  if (!is_split || has(trait::contexts)) sections.push_back({section::contexts, 0, records.contexts()});
+  if ((!is_split && !layout.omits_empty_contexts) || has(trait::contexts))
+    sections.push_back({section::contexts, 0, records.contexts()});
   const auto is_flat = [&](size_t i) { return profile.functions[i].is_flat; };
   add_functions(sections, records, 0, [&](size_t i) { return !is_flat(i); });
   if (is_split) add_functions(sections, records, flag::flat, is_flat);

@@ -34,7 +34,7 @@ bool needs_extbinary(const Extras& extras, const EmitOptions& options) {
 
 std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions& options,
                                         Findings& findings) {
-  if (options.prefers_raw_binary && !needs_extbinary(extras, options) && options.prefers_raw_binary())
+  if (options.is_encoding_default && !needs_extbinary(extras, options) && options.is_for_llvm_before_14())
     return Encoding::raw_binary;
   if (options.encoding) return options.encoding;
   if (extras.encodings.empty() || !is_gcov(extras.encodings.begin()->first)) return Encoding::extbinary;
@@ -202,7 +202,10 @@ Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Findin
   if (!encoding) return {};
   check_layout_applies(options.layout, *encoding, findings);
   const Profile profile = settle(std::move(merged), *encoding, options, pool, findings);
-  Emitted emitted{.bytes = write(profile, *encoding, options.layout),
+  binary::Layout layout = options.layout;
+  layout.omits_empty_contexts =
+      encoding == Encoding::extbinary && options.is_for_llvm_before_14 && options.is_for_llvm_before_14();
+  Emitted emitted{.bytes = write(profile, *encoding, layout),
                   .format = std::string(name_of(*encoding)),
                   .is_text = encoding == Encoding::text,
                   .functions = profile.functions.size()};

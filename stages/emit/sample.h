@@ -15,8 +15,9 @@ namespace profuse::sample {
 
 struct EmitOptions {
   std::optional<Encoding> encoding{};  // by default the inputs', or extbinary for any of LLVM's
-  // If set, `encoding` is only a default. It is slow, so it is asked only when raw binary would do.
-  std::function<bool()> prefers_raw_binary{};
+  bool is_encoding_default = false;    // a reader before LLVM 14 then gets raw binary, if that will do
+  // It is slow, so it is asked only when the answer matters.
+  std::function<bool()> is_for_llvm_before_14{};
   std::optional<bool> fold{};  // by default only for GCC's version 3
   Nesting nesting = Nesting::as_given;
   bool wrap_counts = false;

@@ -233,3 +233,11 @@ def test_flat_marks_are_upstreams(options):
     Path("in").write_text("outer:10:1\n 2: inner:5\n  1: 5\nleaf:7:1\n 1: 7\n !Attributes: 2\nold:1:1\n 1: 1\n !Flat\n")
     mine, upstream = (program("merge", "--sample", "--text", *options, "in") for program in (ours, theirs))
     assert (mine.stdout, mine.stderr) == (upstream.stdout, "")
+
+
+@pytest.mark.parametrize("options", [[], ["--use-md5"], ["--compress-all-sections"]])
+def test_extbinary_for_llvm_13_is_read_by_it(options):
+    Path("samples").write_text("main:100:1\n 1: 100\n")
+    Path("llvm-profdata-13").symlink_to(PROFUSE)
+    run("./llvm-profdata-13", "merge", "--sample", "--extbinary", *options, "-o", "out", "samples")
+    assert b"1: 100" in run(tool("llvm-profdata-13"), "show", "--sample", "out").stdout
