@@ -15,7 +15,7 @@
 namespace profuse::diag {
 constexpr Diagnostic not_elf{"not-elf", "name the program that was profiled, or its debug file"};
 constexpr Diagnostic no_debug_info{
-    "no-debug-info", "build it with -g, or give its debug file, by name or through --debug-file-directory"};
+    "no-debug-info", "build it with `-g`, or give its debug file, by name or through --debug-file-directory"};
 }  // namespace profuse::diag
 
 namespace profuse::elf {

@@ -9,7 +9,7 @@
 
 namespace profuse::diag {
 constexpr Diagnostic no_correlation_data{
-    "no-correlation-data", "check --correlate against the -profile-correlate with which it was built"};
+    "no-correlation-data", "check --correlate against the `-profile-correlate` with which it was built"};
 }  // namespace profuse::diag
 
 namespace profuse::instr {

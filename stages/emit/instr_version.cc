@@ -6,7 +6,8 @@
 
 namespace profuse::diag {
 constexpr Diagnostic unsure_hash_scheme{
-    "unsure-hash-scheme", "clang 22's -fprofile-instr-use needs --llvm-version=22; llvm-cov is not affected"};
+    "unsure-hash-scheme",
+    "clang 22's `-fprofile-instr-use` needs --llvm-version=22; llvm-cov is not affected"};
 constexpr Diagnostic llvm_release_too_old{"llvm-release-too-old", "raise --llvm-version"};
 constexpr Diagnostic hashes_too_old{
     "hashes-too-old", "llvm-cov is not affected; for those profiles pass --llvm-version=21 or lower"};

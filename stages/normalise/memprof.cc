@@ -10,9 +10,9 @@ namespace profuse::diag {
 constexpr Diagnostic program_not_found{"program-not-found", "give it with another --profiled-binary",
                                        Topic::loss};
 constexpr Diagnostic no_frame_symbolised{"no-frame-symbolised",
-                                         "build with -gmlt -fdebug-info-for-profiling, or with -g"};
-constexpr Diagnostic thin_debug_info{"thin-debug-info",
-                                     "build with -fdebug-info-for-profiling as well as -gmlt, or with -g"};
+                                         "build with `-gmlt -fdebug-info-for-profiling`, or with `-g`"};
+constexpr Diagnostic thin_debug_info{
+    "thin-debug-info", "build with `-fdebug-info-for-profiling` as well as `-gmlt`, or with `-g`"};
 constexpr Diagnostic no_build_id{"no-build-id",
                                  "link the program with `-Wl,--build-id`, and profile it again"};
 constexpr Diagnostic profiled_binary_not_found{

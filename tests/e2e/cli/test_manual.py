@@ -43,8 +43,22 @@ def test_every_option_is_in_the_manual(command):
     assert [option for option in options if option not in ("--help", "--version") and f"`{option}" not in manual] == []
 
 
-def test_the_manual_lists_every_diagnostic_once():
+def diagnostics():
+    """The id and the hint of each that the source defines."""
     sources = [path for folder in ("formats", "stages", "pipeline") for path in (ROOT / folder).rglob("*.[ch]*")]
-    defined = re.findall(r'Diagnostic \w+\{\s*"([^"]+)"', "".join(path.read_text() for path in sources))
+    found = re.findall(r'Diagnostic \w+\{\s*"([^"]+)"(.*?)\};', "".join(path.read_text() for path in sources), re.S)
+    return [(name, "".join(re.findall(r'"((?:[^"\\]|\\.)*)"', rest))) for name, rest in found]
+
+
+def test_a_hint_quotes_the_options_of_other_programs():
+    """Otherwise its clause would be left out, as naming an option that the command lacks."""
+    ours = "".join(run(PROFUSE, command, "--help").stdout.decode() for command in ("merge", "show", "diff"))
+    for name, hint in diagnostics():
+        for option in re.findall(r"(?:^| )(--?[a-zA-Z][\w-]*)", re.sub("`.*?`", "", hint)):
+            assert re.search(rf"^  (-. \[ )?{option} ", ours, re.M), name
+
+
+def test_the_manual_lists_every_diagnostic_once():
+    defined = [name for name, _ in diagnostics()]
     listed = re.findall(r"^\| `([a-z0-9-]+)` \|", (ROOT / "docs/diagnostics.md").read_text(), re.M)
     assert len(set(defined)) == len(defined) > 100 and sorted(listed) == sorted(defined)
