@@ -29,12 +29,12 @@ std::string shown(const std::string& output) {
 }
 
 Message overwrites(const std::string& output, std::string_view what) {
-  return Message(diag::output_is_input, "{}: this is {}, and would be overwritten", shown(output), what);
+  return {diag::output_is_input, "{}: this is {}, and would be overwritten", shown(output), what};
 }
 
 Message holds_profile(const std::string& output) {
-  return Message(diag::output_holds_profile,
-                 "{}: this holds a profile or binary data, and would be overwritten", output);
+  return {diag::output_holds_profile, "{}: this holds a profile or binary data, and would be overwritten",
+          output};
 }
 
 std::optional<FileIdentity> identity_of(const std::string& output) {

@@ -32,8 +32,7 @@ namespace profuse {
 namespace {
 
 Message wrong_family(std::string_view found, std::string_view wanted) {
-  return Message(diag::wrong_family, "this is from {}, but this command takes only {} profiles", found,
-                 wanted);
+  return {diag::wrong_family, "this is from {}, but this command takes only {} profiles", found, wanted};
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ std::set<std::string>& known_options() {
 std::optional<std::string> in_known_options(std::string clause) {
   bool is_quoted = false;
   for (size_t i = 0; i < clause.size(); ++i) {
-    is_quoted ^= clause[i] == '`';
+    if (clause[i] == '`') is_quoted = !is_quoted;
     if (is_quoted || clause[i] != '-' || (i > 0 && clause[i - 1] != ' ')) continue;
     const size_t start = std::min(clause.find_first_not_of('-', i), clause.size());
     std::string name = clause.substr(

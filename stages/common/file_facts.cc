@@ -23,7 +23,7 @@ void check_last_line(std::string_view text, FileFacts& facts) {
 }
 
 Message missing_end_marker() {
-  return Message(diag::no_end_marker, "the closing '...' is missing, so the file may be truncated");
+  return {diag::no_end_marker, "the closing '...' is missing, so the file may be truncated"};
 }
 
 }  // namespace profuse

@@ -91,19 +91,18 @@ std::optional<Message> identify_foreign_file(std::string_view bytes) {
 
 Message describe_foreign_file(std::string_view bytes) {
   if (!bytes.empty() && bytes.find_first_not_of('\0') == std::string_view::npos)
-    return Message(diag::zero_filled, "the file holds nothing but {} bytes of zeros", bytes.size());
+    return {diag::zero_filled, "the file holds nothing but {} bytes of zeros", bytes.size()};
   if (compression_of(bytes) != Compression::none) {
-    return Message(diag::compressed_twice, "the file is compressed twice");
+    return {diag::compressed_twice, "the file is compressed twice"};
   }
   std::string_view text = without_byte_order_mark(bytes);
   const std::string_view line = trim_end(take_line(text));
   if (std::ranges::all_of(line, [](char c) { return c >= ' ' && c <= '~'; })) {
-    return Message(diag::unrecognized_format, at_line(1),
-                   "unrecognized profile format: the file starts with '{}'", excerpt(line));
+    return {diag::unrecognized_format, at_line(1), "unrecognized profile format: the file starts with '{}'",
+            excerpt(line)};
   }
-  return Message(diag::unrecognized_format, at_offset(0),
-                 "unrecognized profile format: the file starts with the bytes {}",
-                 to_hex(bytes.substr(0, 8)));
+  return {diag::unrecognized_format, at_offset(0),
+          "unrecognized profile format: the file starts with the bytes {}", to_hex(bytes.substr(0, 8))};
 }
 
 }  // namespace profuse

@@ -49,7 +49,7 @@ int next_header(archive* handle, archive_entry*& entry, std::optional<std::strin
 }
 
 Error archive_cut_short() {
-  return Error(diag::truncated_file, "truncated file: the archive stops before its end");
+  return {diag::truncated_file, "truncated file: the archive stops before its end"};
 }
 
 }  // namespace
@@ -173,15 +173,15 @@ Error Archive::library_failure() const {
   const char* text = archive_error_string(handle_);
   const std::string_view reason = trim(text != nullptr ? text : "it is damaged");
   if (entry_ != nullptr && archive_entry_is_encrypted(entry_) != 0)
-    return Error(diag::encrypted_archive, "the zip is encrypted, and profuse takes no password");
-  if (reason.starts_with("Unsupported ZIP compression")) return Error(diag::zip_method, "{}", reason);
+    return {diag::encrypted_archive, "the zip is encrypted, and profuse takes no password"};
+  if (reason.starts_with("Unsupported ZIP compression")) return {diag::zip_method, "{}", reason};
   if (entries_ == 0 && zeros_ >= tar_block) {
-    return Error(diag::zero_filled, "the file {} {} bytes of zeros",
-                 is_in_zeros_ ? "holds nothing but" : "starts with", zeros_);
+    return {diag::zero_filled, "the file {} {} bytes of zeros",
+            is_in_zeros_ ? "holds nothing but" : "starts with", zeros_};
   }
   if (zeros_ >= 2 * tar_block && !is_in_zeros_ && entry_ == nullptr)
-    return Error(diag::joined_tar,
-                 "the zeros that end the archive are followed by something that is no whole tar header");
+    return {diag::joined_tar,
+            "the zeros that end the archive are followed by something that is no whole tar header"};
   if (is_seekable_ ? is_over_ && !has_zip_end(tail_) : ran_dry_) return archive_cut_short();
   return damaged({}, "the archive cannot be read: {}", reason);
 }

@@ -35,10 +35,10 @@ u64 count_zstd(std::string_view bytes, const SizeLimit& limit) {
 
 Error SizeLimit::exceeded() const {
   if (memory < expanded) {
-    return Error(diag::memory_limit, "the file takes more than {} bytes, which is half of the memory allowed",
-                 memory);
+    return {diag::memory_limit, "the file takes more than {} bytes, which is half of the memory allowed",
+            memory};
   }
-  return Error(diag::expansion_limit, "the file expands to more than {} bytes", expanded);
+  return {diag::expansion_limit, "the file expands to more than {} bytes", expanded};
 }
 
 void read_all(Stream& stream, const SizeLimit& limit, Buffer& out) {

@@ -225,8 +225,8 @@ Choice Selection::choose(std::span<const std::string> path) const {
 }
 
 Message unexamined(const Error& error) {
-  return Message(diag::unexamined_file,
-                 "left out, although it may be an archive of files that --include takes: {}", error.what());
+  return {diag::unexamined_file, "left out, although it may be an archive of files that --include takes: {}",
+          error.what()};
 }
 
 bool Selection::is_in_shard(std::string_view path) const {
