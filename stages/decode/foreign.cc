@@ -21,6 +21,8 @@ constexpr Diagnostic unsupported_container{
     "unsupported-container", "unpack it, or make it with tar or zip, and zstd, gzip, bzip2 or xz"};
 constexpr Diagnostic lfs_pointer{"lfs-pointer", "fetch the file with `git lfs pull`"};
 constexpr Diagnostic web_page{"web-page", "the download probably failed; fetch the file again"};
+constexpr Diagnostic unnamed_archive{
+    "unnamed-archive", "give the member a name such as runs.zip.zst, or do not compress it again"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -92,6 +94,11 @@ std::optional<Message> identify_foreign_file(std::string_view bytes) {
 Message describe_foreign_file(std::string_view bytes) {
   if (!bytes.empty() && bytes.find_first_not_of('\0') == std::string_view::npos)
     return {diag::zero_filled, "the file holds nothing but {} bytes of zeros", bytes.size()};
+  if (looks_like_archive(bytes)) {
+    if (bytes.front() == '\0') return {diag::zero_filled, "the file starts with zeros"};
+    return {diag::unnamed_archive,
+            "this is an archive under zstd, inside an archive, and its name does not say so"};
+  }
   if (compression_of(bytes) != Compression::none) {
     return {diag::compressed_twice, "the file is compressed twice"};
   }

@@ -57,13 +57,14 @@ std::optional<ArchiveWalk::Step> ArchiveWalk::enter(const Archive::Member& membe
     choice = Choice::take;
   }
 
+  const bool is_named = is_named_as_archive(path_.back());
   std::unique_ptr<Archive> inner;
-  if (choice == Choice::take || (choice == Choice::take_if_archive && is_named_as_archive(path_.back()))) {
-    inner = loader.open(archive, member.stated_size, Loader::Intent::load);
+  if (choice == Choice::take || (choice == Choice::take_if_archive && is_named)) {
+    inner = loader.open(archive, member.stated_size, Loader::Intent::load, is_named);
     if (!inner) return Step{name()};
   } else if (choice == Choice::take_if_archive && member.is_regular) {
     try {
-      inner = loader.open(archive, member.stated_size, Loader::Intent::peek);
+      inner = loader.open(archive, member.stated_size, Loader::Intent::peek, is_named);
     } catch (const Error& error) {
       if (archive.is_over() || error.message().is_fatal) throw;
       warn(unexamined(error));

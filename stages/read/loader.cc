@@ -185,19 +185,24 @@ std::unique_ptr<Archive> Loader::open(const std::string& path, Intent intent) {
   return archive;
 }
 
-std::unique_ptr<Archive> Loader::open(Archive& archive, u64 stated_size, Intent intent) {
+std::unique_ptr<Archive> Loader::open(Archive& archive, u64 member_size, Intent intent,
+                                      bool is_named_as_archive) {
   reset();
-  size_on_disk_ = std::min(stated_size, limit_.bytes());
+  size_on_disk_ = std::min(member_size, limit_.bytes());
   if (intent == Intent::load) read_until(archive, 2 * step);
   // Other threads wait for the archive meanwhile, so no more is expanded than the one block that a peek
-  // takes.
-  if (starts_as_archive(archive, intent, 2 * step)) {
+  // takes,
+  // and not even that if the member's size rules out a tar. Small zstd profiles would take half as long
+  // again.
+  const bool may_be_archive = intent == Intent::peek || is_named_as_archive ||
+                              stated_size(stored_.view()).value_or(0) % archive_signature_size == 0;
+  if (may_be_archive && starts_as_archive(archive, intent, 2 * step)) {
     auto inner = std::make_unique<Archive>(archive, std::string(stored_.view()));
     reset();
     return inner;
   }
   if (intent == Intent::peek) return nullptr;
-  if (stated_size > limit_.bytes()) throw limit_.exceeded();
+  if (member_size > limit_.bytes()) throw limit_.exceeded();
   read_all(archive, limit_, stored_);
   archive.mark_used();
   return nullptr;

@@ -37,7 +37,7 @@ class Loader {
   // that.
   std::unique_ptr<Archive> open(const std::string& path, Intent intent = Intent::load);
   // The same for an archive's current member, which is read to its end if it is to be loaded.
-  std::unique_ptr<Archive> open(Archive& archive, u64 stated_size, Intent intent);
+  std::unique_ptr<Archive> open(Archive& archive, u64 member_size, Intent intent, bool is_named_as_archive);
   // Reads the rest of what was opened, and expands it.
   Loaded finish();
 

@@ -265,3 +265,12 @@ def test_what_may_be_joined_to_a_tar():
     plain = pack("tar.gz", THREE)
     assert merge("-", input=plain + plain.ljust(10240, b"\0") + plain).stdout == times(9)
     assert_refused("joined-tar", pack("tar", THREE) + LINE)
+
+
+def test_a_zstd_member_that_states_its_size_may_be_an_archive():
+    def packed(kind):
+        Path("inner").write_bytes(pack(kind, THREE))
+        return run(tool("zstd"), "-c", "inner").stdout
+
+    assert merge("-", input=pack("tar", {"m": packed("tar"), "m.zip.zst": packed("zip")})).stdout == times(6)
+    assert "its name does not say so" in refusal("-", input=pack("tar", {"m": packed("zip")}))
