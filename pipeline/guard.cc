@@ -79,6 +79,7 @@ void Guard::add_output(const std::string& path, Role role) {
     output.identity.emplace(*status);
     output.is_regular = S_ISREG(status->st_mode);
     output.has_data = output.is_regular && status->st_size > 0;
+    if (output.has_data) output.content = content_of(path);
   } else {
     const std::filesystem::path target = follow_links(path);
     output.identity = identity_of(target.parent_path() / ".");
@@ -91,9 +92,9 @@ void Guard::add_output(const std::string& path, Role role) {
       other.clash = output.clash =
           Message(diag::outputs_collide, "{}: two outputs cannot go to one place", shown(path));
   }
-  const Content content = role != Role::result && output.has_data ? content_of(path) : Content::other;
-  if (!output.clash && content != Content::other && (role != Role::listing || content != Content::yaml))
-    output.clash = holds_profile(path);
+  const bool may_replace = role == Role::result || output.content == Content::other ||
+                           (role == Role::listing && output.content == Content::yaml);
+  if (!output.clash && !may_replace) output.clash = holds_profile(path);
   outputs_.push_back(std::move(output));
 }
 
@@ -102,7 +103,7 @@ void Guard::add_read(const std::string& path, bool is_profile) {
   if ((path == standard_stream ? ::fstat(STDIN_FILENO, &status) : ::stat(path.c_str(), &status)) != 0) return;
   for (Written& output : outputs_) {
     // A directory may hold the YAML as an input.
-    if (S_ISDIR(status.st_mode) && output.role == Role::listing && content_of(output.path) == Content::yaml)
+    if (S_ISDIR(status.st_mode) && output.role == Role::listing && output.content == Content::yaml)
       output.clash = holds_profile(output.path);
     if (!output.is_regular || output.identity != FileIdentity(status)) continue;
     // The shell has emptied a file before we start, but what it opened for appending is still whole.
@@ -111,7 +112,7 @@ void Guard::add_read(const std::string& path, bool is_profile) {
       output.clash = overwrites(output.path, "a file that the command reads");
     } else if (output.role != Role::result || is_inherited(output.path)) {
       output.clash = overwrites(output.path, "an input");
-    } else if (content_of(output.path) == Content::archive) {
+    } else if (output.content == Content::archive) {
       output.clash = overwrites(output.path, "an archive of inputs");
     }
   }
@@ -122,7 +123,7 @@ void Guard::add_inputs(std::span<const Input> inputs, const BinarySearch& binari
   const auto could_clash = [](const Written& output) {
     return output.is_regular &&
            (output.role != Role::result ||
-            (output.has_data && (is_inherited(output.path) || content_of(output.path) == Content::archive)));
+            (output.has_data && (is_inherited(output.path) || output.content == Content::archive)));
   };
   if (!inputs.empty() && std::ranges::any_of(outputs_, could_clash)) {
     for (const Input& input : inputs) add_read(input.path, true);
@@ -131,7 +132,7 @@ void Guard::add_inputs(std::span<const Input> inputs, const BinarySearch& binari
   // Which other binaries are read, through debug links and build ids, is known only during the merge.
   if (binaries.paths.empty() && binaries.directories.empty() && !binaries.asks_debuginfod) return;
   for (Written& output : outputs_) {
-    if (!output.clash && output.has_data && content_of(output.path) == Content::binary)
+    if (!output.clash && output.content == Content::binary)
       output.clash = overwrites(output.path, "a binary that the command may read");
   }
 }

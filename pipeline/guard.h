@@ -44,6 +44,7 @@ class Guard {
     std::string new_name{};                  // within that directory
     bool has_data = false;
     bool is_regular = false;
+    Content content = Content::other;
     std::optional<Message> clash{};
   };
 
