@@ -5,10 +5,14 @@
 namespace profuse::testing {
 namespace {
 
-TEST_CASE("the tightest version 2 quota on the way to the root counts, rounded up") {
-  const Scratch root;
+void join_version_2_group(const Scratch& root) {
   root.write("proc/self/cgroup", "0::/jobs/nightly\n");
   root.write("proc/self/mountinfo", "30 23 0:26 / /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw\n");
+}
+
+TEST_CASE("the tightest version 2 quota on the way to the root counts, rounded up") {
+  const Scratch root;
+  join_version_2_group(root);
   root.write("sys/fs/cgroup/jobs/nightly/cpu.max", "max 100000\n");
   CHECK(cgroup_processors(root.path()) == std::nullopt);
   root.write("sys/fs/cgroup/jobs/cpu.max", "250000 100000\n");
@@ -32,8 +36,7 @@ TEST_CASE("a version 1 quota is found where a container mounts its own group") {
 
 TEST_CASE("the tightest of memory.max and memory.high on the way to the root counts") {
   const Scratch root;
-  root.write("proc/self/cgroup", "0::/jobs/nightly\n");
-  root.write("proc/self/mountinfo", "30 23 0:26 / /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw\n");
+  join_version_2_group(root);
   root.write("sys/fs/cgroup/jobs/nightly/memory.high", "max\n");
   CHECK(cgroup_memory(root.path()) == std::nullopt);
   root.write("sys/fs/cgroup/jobs/nightly/memory.max", "8000\n");
