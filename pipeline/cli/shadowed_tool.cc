@@ -114,15 +114,13 @@ std::optional<u32> shadowed_release() {
 void follow_shadowed_llvm_profdata(MergeOptions& options) {
   const std::optional<u32> named = options.instr.llvm_release;
   if (!named) options.instr.installed_release = shadowed_release;
-  const auto is_old = [](std::optional<u32> release) {
+  const auto is_old = [named] {
+    static const std::optional<u32> release = named ? named : shadowed_release();
     return release && *release < first_with_our_extbinary;
   };
-  options.sample.is_for_llvm_before_14 = [is_old, named] {
-    static const std::optional<u32> release = named ? named : shadowed_release();
-    return is_old(release);
-  };
+  options.sample.is_for_llvm_before_14 = is_old;
   if (options.sample.encoding) return;
-  options.sample.encoding = is_old(named) ? sample::Encoding::raw_binary : sample::Encoding::extbinary;
+  options.sample.encoding = named && is_old() ? sample::Encoding::raw_binary : sample::Encoding::extbinary;
   options.sample.is_encoding_default = !named;
 }
 

@@ -74,7 +74,7 @@ void Archive::open() {
   // A zip file's directory is at its end, and is the best guide to its members.
   const int file = file_.number();
   is_seekable_ = outer_ == nullptr && !is_read_by(start_, {archive_read_support_format_tar}) &&
-                 looks_like_archive(start_) &&
+                 is_read_by(start_, {archive_read_support_format_zip_streamable}) &&
                  ::lseek(file, 0, SEEK_CUR) == static_cast<off_t>(start_.size());
   if (is_seekable_) {
     is_zip_ = true;

@@ -191,9 +191,8 @@ std::unique_ptr<Archive> Loader::open(Archive& archive, u64 member_size, Intent 
   size_on_disk_ = std::min(member_size, limit_.bytes());
   if (intent == Intent::load) read_until(archive, 2 * step);
   // Other threads wait for the archive meanwhile, so no more is expanded than the one block that a peek
-  // takes,
-  // and not even that if the member's size rules out a tar. Small zstd profiles would take half as long
-  // again.
+  // takes, and not even that if the member's size rules out a tar. Small zstd profiles would take half as
+  // long again.
   const bool may_be_archive = intent == Intent::peek || is_named_as_archive ||
                               stated_size(stored_.view()).value_or(0) % archive_signature_size == 0;
   if (may_be_archive && starts_as_archive(archive, intent, 2 * step)) {
