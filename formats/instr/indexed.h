@@ -4,7 +4,8 @@
 //                 then the offsets of: heap data (8+), binary ids (9+), traces (10+), vtable names (12+)
 //   summary       u64 6, 16; functions, counters, largest first counter, largest counter, largest other
 //                 counter, total; 16 cutoffs. A second one follows under flag::context_sensitive.
-//   hash table    see hash_table.h. An item is u64 name hash, name length and data length, the name, and
+//   hash table    see common/hash_table.h. An item is u64 name hash, name length and data length, the name,
+//   and
 //                 for each function hash: u64 hash, u64 number of counts, the counts, the bitmap (11+),
 //                 uniformity bits (14), a value block
 //   heap data     under flag::heap; see memprof/section.h

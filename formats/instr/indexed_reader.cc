@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "formats/instr/hash_table.h"
+#include "formats/common/hash_table.h"
+#include "formats/common/name_section.h"
 #include "formats/instr/indexed.h"
-#include "formats/instr/names.h"
 #include "formats/instr/raw_image.h"
 #include "formats/instr/value_block.h"
 

@@ -2,9 +2,9 @@
 #include <span>
 
 #include "formats/common/grouping.h"
-#include "formats/instr/hash_table.h"
+#include "formats/common/hash_table.h"
+#include "formats/common/name_section.h"
 #include "formats/instr/indexed.h"
-#include "formats/instr/names.h"
 #include "formats/instr/summary.h"
 #include "formats/instr/value_block.h"
 

@@ -2,7 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "formats/instr/names.h"
+#include "formats/common/name_section.h"
 #include "formats/instr/value_block.h"
 
 namespace profuse::diag {

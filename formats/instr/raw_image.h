@@ -9,7 +9,7 @@
 //   counters                8 bytes each, or 1 under flag::byte_coverage
 //   bitmap            (9+)  MC/DC bits
 //   uniform counters  (11)  GPU code only
-//   names                   see names.h
+//   names                   see common/name_section.h
 //   vtable records    (10+) u64 name hash, pointer address, u32 size
 //   vtable names      (10+)
 //   value data              one block for each record that has value sites; see value_block.h

@@ -1,5 +1,5 @@
 #include "formats/common/counts.h"
-#include "formats/instr/names.h"
+#include "formats/common/name_section.h"
 #include "formats/memprof/section.h"
 
 namespace profuse::memprof {

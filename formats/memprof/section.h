@@ -1,5 +1,5 @@
 // The heap section of an indexed profile. Integers are u64 unless said otherwise; offsets count from the
-// start of the file; tables are those of instr/hash_table.h.
+// start of the file; tables are those of common/hash_table.h.
 //
 //   version 2   2; offsets of the record buckets, frame items, frame buckets, stack items, stack buckets;
 //               schema; record table; frame table; stack table

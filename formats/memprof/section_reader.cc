@@ -1,6 +1,6 @@
 #include <absl/container/flat_hash_map.h>
 
-#include "formats/instr/hash_table.h"
+#include "formats/common/hash_table.h"
 #include "formats/memprof/section.h"
 
 namespace profuse::diag {

@@ -3,7 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "formats/instr/hash_table.h"
+#include "formats/common/hash_table.h"
 #include "formats/memprof/section.h"
 
 namespace profuse::memprof {

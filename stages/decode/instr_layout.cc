@@ -5,7 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/hash/hash.h>
 
-#include "formats/instr/names.h"
+#include "formats/common/name_section.h"
 #include "stages/common/parallel.h"
 
 namespace profuse::instr {

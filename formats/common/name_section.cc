@@ -1,4 +1,4 @@
-#include "formats/instr/names.h"
+#include "formats/common/name_section.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "formats/instr/hash_table.h"
+#include "formats/common/hash_table.h"
 
 #include <algorithm>
 #include <limits>
