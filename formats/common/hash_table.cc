@@ -6,7 +6,7 @@
 #include "formats/common/error.h"
 #include "formats/common/grouping.h"
 
-namespace profuse::instr {
+namespace profuse {
 namespace {
 
 constexpr size_t buckets_in_a_piece = 512;
@@ -68,4 +68,4 @@ HashTable write_hash_table(std::span<const HashTableItem> items, u64 file_offset
   return table;
 }
 
-}  // namespace profuse::instr
+}  // namespace profuse

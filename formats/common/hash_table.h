@@ -15,7 +15,7 @@
 #include "formats/common/reader.h"
 #include "formats/common/writer.h"
 
-namespace profuse::instr {
+namespace profuse {
 
 struct HashTableItem {
   u64 hash = 0;
@@ -51,4 +51,4 @@ void read_hash_table(const Reader& items, Reader& buckets, const Item& item) {
     throw damaged(in.place(), "the hash table has more items than it counts");
 }
 
-}  // namespace profuse::instr
+}  // namespace profuse

@@ -4,7 +4,7 @@
 
 #include "formats/common/writer.h"
 
-namespace profuse::instr {
+namespace profuse {
 namespace {
 
 constexpr char separator = '\1';
@@ -66,4 +66,4 @@ std::string write_names(const std::vector<std::string_view>& names) {
   return out.take();
 }
 
-}  // namespace profuse::instr
+}  // namespace profuse

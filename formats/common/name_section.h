@@ -13,7 +13,7 @@
 #include "formats/common/reader.h"
 #include "formats/common/zlib.h"
 
-namespace profuse::instr {
+namespace profuse {
 
 struct NameChunk {
   // The chunk's names, as views into the file or into `storage`.
@@ -32,4 +32,4 @@ std::vector<std::string> read_names(Reader section, MemoryBudget& budget);
 // A section of one compressed chunk, or nothing if there are no names.
 std::string write_names(const std::vector<std::string_view>& names);
 
-}  // namespace profuse::instr
+}  // namespace profuse

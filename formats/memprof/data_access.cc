@@ -8,7 +8,7 @@ DataAccess read_data_access(Reader& in, MemoryBudget& budget) {
   const Place place = in.place();
   const u64 counted = in.read<u64>("the number of strings");
   const u64 cold = in.read<u64>("the number of cold symbols");
-  const std::vector<std::string> strings = instr::read_names(
+  const std::vector<std::string> strings = read_names(
       in.within(in.padded(in.read<u64>("the strings' size"), "the strings"), "the strings"), budget);
   if (counted > strings.size() || cold != strings.size() - counted) {
     throw damaged(place, "the data accesses claim {} and {} strings, but have {}", counted, cold,
@@ -69,7 +69,7 @@ std::string write_data_access(const DataAccess& data) {
   out.write<u64>(strings.size());
   out.write<u64>(data.cold_symbols.size());
   strings.insert(strings.end(), data.cold_symbols.begin(), data.cold_symbols.end());
-  const std::string chunk = instr::write_names(strings);
+  const std::string chunk = write_names(strings);
   out.write<u64>(chunk.size());
   out.padded(chunk);
   return out.take() + records.take();

@@ -162,7 +162,7 @@ class SectionWriter {
   // Notes the offset of its buckets.
   template <class WriteData>
   void write_table(const std::vector<u64>& keys, bool has_key_size, const WriteData& write_data) {
-    std::vector<instr::HashTableItem> items;
+    std::vector<HashTableItem> items;
     items.reserve(keys.size());
     for (const u64 key : keys) items.push_back({key});
     const auto write_item = [&](size_t i, Writer& out) {
@@ -174,7 +174,7 @@ class SectionWriter {
       write_data(i, out);
       out.patch<u64>(size_field, out.size() - size_field - 2 * sizeof(u64));
     };
-    instr::HashTable table = instr::write_hash_table(items, here(), write_item, for_each_);
+    HashTable table = write_hash_table(items, here(), write_item, for_each_);
     note_offset(table.bucket_array_offset);
     append(body_, std::move(table.bytes));
   }
