@@ -13,7 +13,7 @@
 #include "pipeline/options.h"
 #include "stages/common/file_facts.h"
 #include "stages/common/findings.h"
-#include "stages/emit/emitted.h"
+#include "stages/write/artefact.h"
 
 namespace profuse {
 

@@ -10,8 +10,8 @@
 #include "formats/memprof/yaml.h"
 #include "formats/partial/envelope.h"
 #include "pipeline/families/all.h"
-#include "stages/emit/output.h"
 #include "stages/read/loader.h"
+#include "stages/write/output.h"
 
 namespace profuse::diag {
 constexpr Diagnostic outputs_collide{"outputs-collide"};

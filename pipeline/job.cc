@@ -4,8 +4,8 @@
 
 #include "pipeline/guard.h"
 #include "pipeline/verdict.h"
-#include "stages/decode/foreign.h"
-#include "stages/emit/compress.h"
+#include "stages/read/foreign.h"
+#include "stages/write/compress.h"
 
 namespace profuse::diag {
 constexpr Diagnostic empty_shard{"empty-shard", "a --partial merge may be empty"};

@@ -7,7 +7,7 @@
 #include "pipeline/lanes.h"
 #include "pipeline/memory.h"
 #include "pipeline/report.h"
-#include "stages/emit/output.h"
+#include "stages/write/output.h"
 
 namespace profuse {
 

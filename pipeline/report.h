@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "pipeline/tally.h"
-#include "stages/emit/emitted.h"
 #include "stages/inspect/inspection.h"
 #include "stages/read/feed.h"
+#include "stages/write/artefact.h"
 
 namespace profuse {
 

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "pipeline/report.h"
-#include "stages/emit/output.h"
+#include "stages/write/output.h"
 
 namespace profuse::cli {
 

@@ -8,7 +8,7 @@
 #include "pipeline/cli/supervisor.h"
 #include "pipeline/graph.h"
 #include "pipeline/guard.h"
-#include "stages/emit/output.h"
+#include "stages/write/output.h"
 
 namespace profuse::diag {
 

@@ -5,8 +5,8 @@
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/inspecting.h"
 #include "pipeline/cli/json.h"
-#include "stages/emit/output.h"
 #include "stages/inspect/comparison.h"
+#include "stages/write/output.h"
 
 namespace profuse::cli {
 namespace {

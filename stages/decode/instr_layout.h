@@ -10,10 +10,10 @@
 #include "formats/instr/orphan_counters.h"
 #include "formats/instr/raw_values.h"
 #include "formats/instr/versions.h"
+#include "stages/common/decode_cache.h"
 #include "stages/common/kernels.h"
 #include "stages/common/name_pool.h"
 #include "stages/decode/address_index.h"
-#include "stages/decode/decode_cache.h"
 
 namespace profuse::instr {
 

@@ -6,8 +6,8 @@
 
 #include "formats/instr/correlation.h"
 #include "stages/common/binaries.h"
+#include "stages/common/decode_cache.h"
 #include "stages/common/file_facts.h"
-#include "stages/decode/decode_cache.h"
 #include "stages/decode/instr_layout.h"
 
 namespace profuse::instr {

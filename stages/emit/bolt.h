@@ -1,9 +1,9 @@
 // The emit stage for BOLT's two forms.
 #pragma once
 
-#include "stages/emit/emitted.h"
 #include "stages/merge/bolt_yaml_sums.h"
 #include "stages/merge/fdata_sums.h"
+#include "stages/write/artefact.h"
 
 namespace profuse::diag {
 inline constexpr Diagnostic bolt_headers_differ{

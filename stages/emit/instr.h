@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "stages/common/name_filter.h"
-#include "stages/emit/emitted.h"
 #include "stages/emit/instr_traces.h"
 #include "stages/emit/instr_version.h"
 #include "stages/emit/memprof.h"
 #include "stages/merge/instr_sums.h"
+#include "stages/write/artefact.h"
 
 namespace profuse::instr {
 

@@ -7,9 +7,9 @@
 #include "formats/sample/binary.h"
 #include "stages/common/name_filter.h"
 #include "stages/common/symbol_pool.h"
-#include "stages/emit/emitted.h"
 #include "stages/emit/sample_nesting.h"
 #include "stages/merge/sample_sums.h"
+#include "stages/write/artefact.h"
 
 namespace profuse::sample {
 

@@ -1,4 +1,4 @@
-#include "stages/decode/foreign.h"
+#include "stages/read/foreign.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "stages/emit/output.h"
+#include "stages/write/output.h"
 
 #include <array>
 #include <cerrno>

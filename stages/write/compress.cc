@@ -1,4 +1,4 @@
-#include "stages/emit/compress.h"
+#include "stages/write/compress.h"
 
 #include <boost/iostreams/filter/bzip2.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
