@@ -2,10 +2,10 @@
 #pragma once
 
 #include "pipeline/family.h"
-#include "stages/decode/instr_file.h"
-#include "stages/emit/instr.h"
-#include "stages/inspect/instr.h"
-#include "stages/normalise/instr.h"
+#include "stages/instr/decode.h"
+#include "stages/instr/emit.h"
+#include "stages/instr/inspect.h"
+#include "stages/instr/normalise.h"
 
 namespace profuse {
 

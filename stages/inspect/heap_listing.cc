@@ -3,7 +3,7 @@
 
 #include "formats/common/text.h"
 #include "formats/common/yaml_scalar.h"
-#include "stages/inspect/instr.h"
+#include "stages/instr/inspect.h"
 
 namespace profuse::instr {
 namespace {

@@ -1,0 +1,221 @@
+#include "stages/instr/decode/layout.h"
+
+#include <algorithm>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/hash/hash.h>
+
+#include "formats/common/name_section.h"
+#include "stages/common/parallel.h"
+
+namespace profuse::instr {
+namespace {
+
+std::vector<HashedName> intern_names(const NameChunk& chunk, NamePool& pool, const Limits& limits) {
+  Inflated storage;
+  const std::vector<std::string_view> texts = chunk.names(storage);
+  for (const std::string_view text : texts) limits.check_name(text, chunk.place);
+  std::vector<HashedName> names;
+  names.reserve(texts.size());
+  for (const Name* name : pool.intern(texts)) names.emplace_back(name->hash, name);
+  return names;
+}
+
+// Coverage bytes are widened, and shared counters are copied for each record.
+u64 growth_of_counters(const RawImage& image, const RawRecords& records) {
+  u64 size = 0;
+  for (const RawFunction& function : records.functions) size += function.counters * sizeof(u64);
+  return size - std::min<u64>(size, image.counters.size());
+}
+
+bool has_absolute_counters(const RawFormat& format) { return format.version < 8 && !format.is_correlated; }
+
+std::vector<TableImprint::Field> addresses_in_records(const RawFormat& format) {
+  std::vector<TableImprint::Field> fields = {{format.fields.function_pointer, format.pointer_size},
+                                             {format.fields.values_pointer, format.pointer_size}};
+  if (has_absolute_counters(format)) fields.push_back({RecordFields::counter_pointer, format.pointer_size});
+  return fields;
+}
+
+TableImprint imprint_vtables(const RawImage& image) {
+  const AddressTable table = AddressTable::of_vtables(image);
+  return {table.bytes(), table.stride(), {{table.address_field(), image.format.pointer_size}}};
+}
+
+}  // namespace
+
+TableImprint::TableImprint(std::string_view table, u32 stride, const std::vector<Field>& ignored)
+    : bytes_(table) {
+  // Enough records for the comparison to run whole vectors for a while between its tests for a difference.
+  constexpr size_t records_in_mask = 64;
+  std::string mask(std::min(table.size(), records_in_mask * stride), '\xff');
+  for (size_t record = 0; record < mask.size(); record += stride) {
+    for (const Field& field : ignored) std::fill_n(&mask[record + field.offset], field.size, '\0');
+  }
+  for (size_t i = 0; i < mask.size(); i += 8) mask_.push_back(load<u64>(&mask[i], std::endian::native));
+}
+
+bool TableImprint::matches(std::string_view table, const Kernels& kernels) const {
+  return table.size() == bytes_.size() &&
+         kernels.equal_where(table.data(), bytes_.data(), table.size() / 8, mask_.data(), mask_.size());
+}
+
+ImageImprint::ImageImprint(const RawImage& image)
+    : format_(image.format),
+      counters_size_(image.counters.size()),
+      bitmap_size_(image.bitmap.size()),
+      counters_delta_(image.counters_delta),
+      bitmap_delta_(image.bitmap_delta),
+      records_(image.records, image.format.fields.size, addresses_in_records(image.format)),
+      vtables_(imprint_vtables(image)),
+      names_(image.names),
+      vtable_names_(image.vtable_names) {
+  if (has_absolute_counters(format_)) {
+    for (size_t i = 0; i < image.record_count(); ++i) counter_offsets_.push_back(image.counter_offset(i));
+  }
+}
+
+u64 ImageImprint::key(const RawImage& image) {
+  constexpr size_t sampled_records = 32;
+  constexpr size_t sampled_bytes = 64;
+  const std::string_view names_end =
+      image.names.substr(std::max(image.names.size(), sampled_bytes) - sampled_bytes);
+  u64 key = absl::HashOf(image.format.version, image.format.flags, image.records.size(),
+                         image.counters.size(), image.names.size(), names_end, image.binary_ids);
+  const size_t count = image.record_count();
+  for (size_t i = 0; i < count; i += count / sampled_records + 1) {
+    key = absl::HashOf(key, load<u64>(image.record(i)), load<u64>(image.record(i) + 8));
+  }
+  return key;
+}
+
+bool ImageImprint::matches(const RawImage& image, const Kernels& kernels) const {
+  const bool same_frame = image.format == format_ && image.counters.size() == counters_size_ &&
+                          image.bitmap.size() == bitmap_size_ &&
+                          (has_absolute_counters(format_) || image.counters_delta == counters_delta_) &&
+                          (bitmap_size_ == 0 || image.bitmap_delta == bitmap_delta_);
+  if (!same_frame || !records_.matches(image.records, kernels)) return false;
+  for (size_t i = 0; i < counter_offsets_.size(); ++i) {
+    if (image.counter_offset(i) != counter_offsets_[i]) return false;
+  }
+  return image.names == names_ && vtables_.matches(image.vtables, kernels) &&
+         image.vtable_names == vtable_names_;
+}
+
+size_t ImageImprint::memory() const {
+  return records_.memory() + vtables_.memory() + counter_offsets_.size() * sizeof(i64) + names_.size() +
+         vtable_names_.size();
+}
+
+Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits, MemoryBudget budget)
+    : names_address(image.names_address) {
+  const u64 used_before = budget.used();
+  std::vector<NameChunk> chunks = read_name_chunks(image.reader(image.names, "the names section"), budget);
+  const size_t function_chunks = chunks.size();
+  std::ranges::copy(read_name_chunks(image.reader(image.vtable_names, "the vtable names section"), budget),
+                    std::back_inserter(chunks));
+  std::vector<std::vector<HashedName>> listed(chunks.size());
+  side_by_side(1 + chunks.size(), [&](size_t task) {
+    if (task == 0) {
+      read_tables(image);
+    } else {
+      listed[task - 1] = intern_names(chunks[task - 1], pool, limits);
+    }
+  });
+  for (const std::vector<HashedName>& chunk : std::span(listed).subspan(function_chunks)) {
+    for (const auto& [hash, name] : chunk) vtable_names.push_back(name);
+  }
+  budget.take(growth_of_counters(image, records));
+  expanded_size = budget.used() - used_before;
+  listed.resize(function_chunks);
+  assign_names(image, listed);
+  if ((image.format.flags & flag::ir) == 0) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (hashes.could_learn_from(records.functions[i].hash))
+        hashes.add(names[i]->text, records.functions[i].hash);
+    }
+  }
+}
+
+Layout::Layout(const Layout& whole, std::span<const u32> omitted)
+    : vtable_names(whole.vtable_names),
+      hashes(whole.hashes),
+      spans(whole.spans),
+      slot_count(whole.slot_count),
+      names_address(whole.names_address),
+      function_addresses(whole.function_addresses),
+      vtable_addresses(whole.vtable_addresses) {
+  for (u32 i = 0; i < whole.names.size(); ++i) {
+    if (std::ranges::binary_search(omitted, i)) continue;
+    records.functions.push_back(whole.records.functions[i]);
+    names.push_back(whole.names[i]);
+    first_slots.push_back(whole.first_slots[i]);
+  }
+  evict();  // so that the sums do not wait for a second run
+}
+
+void Layout::read_tables(const RawImage& image) {
+  records = read_raw_records(image);
+  orphans = OrphanCounters(image, records);
+  value_scanner = ValueDataScanner(records, image.format.order);
+  assign_slots(image);
+  function_addresses = AddressIndex(AddressTable::of_functions(image));
+  vtable_addresses = AddressIndex(AddressTable::of_vtables(image));
+  imprint = ImageImprint(image);
+}
+
+void Layout::assign_slots(const RawImage& image) {
+  const u32 width = image.format.counter_size();
+  const bool is_canonical =
+      width == 8 && image.format.order == std::endian::native &&
+      std::ranges::all_of(records.functions, [](const RawFunction& f) { return f.counter_offset % 8 == 0; });
+  first_slots.reserve(records.functions.size());
+  if (is_canonical) {
+    for (const RawFunction& function : records.functions) first_slots.push_back(function.counter_offset / 8);
+    slot_count = image.counters.size() / 8;
+    return;
+  }
+  for (const RawFunction& function : records.functions) {
+    if (spans.empty() || spans.back().offset + spans.back().count * width != function.counter_offset) {
+      spans.push_back({function.counter_offset, 0});
+    }
+    spans.back().count += function.counters;
+    first_slots.push_back(slot_count);
+    slot_count += function.counters;
+  }
+}
+
+void Layout::assign_names(const RawImage& image, std::span<const std::vector<HashedName>> chunks) {
+  // Linkers mostly keep the records in the order of the names, which spares the map. Should two
+  // names have one hash, that order also tells them apart; the map takes the first.
+  names.reserve(records.functions.size());
+  size_t count = 0;
+  for (const std::vector<HashedName>& chunk : chunks) {
+    count += chunk.size();
+    for (const auto& [hash, name] : chunk) {
+      if (names.size() < records.functions.size() && records.functions[names.size()].name_hash == hash)
+        names.push_back(name);
+    }
+  }
+  if (names.size() == records.functions.size()) return;
+
+  absl::flat_hash_map<u64, const Name*> by_hash(count);
+  for (const std::vector<HashedName>& chunk : chunks) by_hash.insert(chunk.begin(), chunk.end());
+  for (const RawFunction& function : std::span(records.functions).subspan(names.size())) {
+    const auto found = by_hash.find(function.name_hash);
+    if (found == by_hash.end()) {
+      throw damaged(image.place_of(image.record(function.record)),
+                    "no name in the names section has this record's name hash {:#018x}", function.name_hash);
+    }
+    names.push_back(found->second);
+  }
+}
+
+size_t Layout::memory() const {
+  return sizeof(Layout) + value_scanner.memory() + imprint.memory() + function_addresses.memory() +
+         vtable_addresses.memory() +
+         records.functions.size() * (sizeof(RawFunction) + sizeof(void*) + sizeof(u64)) +
+         records.value_blocks.size() * sizeof(ValueBlockOwner) + spans.size() * sizeof(CounterSpan);
+}
+
+}  // namespace profuse::instr

@@ -1,0 +1,184 @@
+#include "stages/instr/decode/raw.h"
+
+#include <algorithm>
+#include <set>
+
+#include "formats/instr/raw_diagnosis.h"
+#include "formats/instr/value_block.h"
+#include "stages/instr/decode/bad_counters.h"
+#include "stages/instr/decode/traits.h"
+
+namespace profuse::diag {
+constexpr Diagnostic no_value_data{"no-value-data",
+                                   "continuous mode (%c) and `__llvm_profile_write_buffer` write none, and "
+                                   "their counts are whole; a file from any other run is truncated"};
+constexpr Diagnostic correlated_binary_not_found{
+    "correlated-binary-not-found",
+    "give it with --binary-file or --debug-info, or use --debug-file-directory or --debuginfod"};
+constexpr Diagnostic mixed_images{
+    "mixed-images",
+    "the build is at fault, not the file: instrument a program and its libraries in the same way, or put %m "
+    "in LLVM_PROFILE_FILE so that each has a file of its own, and merge each kind apart",
+    Topic::conflict};
+}  // namespace profuse::diag
+
+namespace profuse::instr {
+namespace {
+
+// The two records of a weak function may share their values as they share their counters.
+bool repeats_earlier_block(const Run& run, const ValueBlock& block) {
+  const u32 first = run.layout->records.value_blocks[block.index].first_block;
+  if (first == block.index) return false;
+  const ValueBlock& earlier = *std::ranges::lower_bound(run.value_blocks, first, {}, &ValueBlock::index);
+  return earlier.index == first && earlier.bytes == block.bytes;
+}
+
+void read_values(Run& run) {
+  const RawRecords& records = run.layout->records;
+  for (const ValueBlock& block : run.value_blocks) {
+    if (repeats_earlier_block(run, block)) continue;
+    const u32 function = records.value_blocks[block.index].function;
+    read_value_block(run.image.reader(block.bytes, "its value block"), &records.functions[function].sites,
+                     [&](const SiteValue& seen) { run.values.push_back({function, seen}); });
+  }
+}
+
+// Unlike a clash between two files, this makes one file bad, which can be skipped.
+void check_images_agree(const RawImage& first, const RawImage& other) {
+  if (first.format.flags == other.format.flags) return;
+  std::array<FileFacts, 2> facts;
+  add_traits(first.format.flags, facts[0]);
+  add_traits(other.format.flags, facts[1]);
+  const auto [a, b] =
+      std::ranges::mismatch(facts[0].traits, facts[1].traits, {}, &Trait::value, &Trait::value);
+  if (a == facts[0].traits.end() || b == facts[1].traits.end()) return;
+  throw Error(diag::mixed_images, other.place_of(other.header),
+              "{} in one file: its first image {}, but the image that starts here {}", a->conflict, a->value,
+              b->value);
+}
+
+void describe(const Run& run, FileFacts& facts) {
+  add_traits(run.image.format.flags, facts);
+  if (std::optional<Message> lost = run.layout->orphans.check(run.image))
+    facts.warnings.push_back(std::move(*lost));
+  if (run.lacks_value_data) {
+    facts.warnings.push_back(
+        Message(diag::no_value_data, "the value sites have no data, and are read as empty"));
+  }
+}
+
+void check_uniform_counters(const Run& run) {
+  if (run.image.uniform_counters.empty()) return;
+  for (const RawFunction& function : run.layout->records.functions) {
+    std::ignore = run.image.uniform_counters_of(function.record, function.counters);
+  }
+}
+
+}  // namespace
+
+// Binaries with no build id are told apart by the size of their counters, for want of anything better.
+const Correlation* RawDecoder::find_correlation(const RawImage& image, std::string_view build_id) {
+  const RawFormat& format = image.format;
+  const std::string key = fmt::format("{} {} {} {} {}", image.counters.size(), format.version,
+                                      format.pointer_size, format.order == std::endian::big, build_id);
+  return correlations_.get(key, [&] {
+    const std::unique_ptr<elf::File> file = binaries_->open(
+        build_id, [&](const elf::File& found) { return Correlation::can_read(found, correlation_, image); });
+    return file ? std::make_unique<Correlation>(*file, correlation_, image) : nullptr;
+  });
+}
+
+std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image, const Correlation* correlation,
+                                                    MemoryBudget& budget) try {
+  std::shared_ptr<const Layout> found = layouts_.find_or_decode(
+      ImageImprint::key(image), [&](const Layout& known) { return known.imprint.matches(image, *kernels_); },
+      [&] {
+        auto layout = std::make_shared<const Layout>(image, *names_, *limits_, budget);
+        // Programs with names of their own make a large result, beside which their layouts cost little.
+        layouts_.allow_untried(names_->text_size());
+        return layout;
+      });
+  budget.take(found->expanded_size);
+  return found;
+} catch (const Error& error) {
+  if (error.message().diagnostic == diag::contents_too_large) throw;
+  if (correlation == nullptr) throw diagnose_records(image, error, *limits_);
+  throw Error(diag::wrong_binary, "the correlation data in {} does not fit the dump: {}", correlation->path(),
+              error.message().cause);
+}
+
+// Walks every header before any value is decoded, because a call target may lie in a later image.
+RawFile RawDecoder::prescan(std::string_view bytes) {
+  RawFile file;
+  std::vector<std::string_view> missing_binaries;
+  MemoryBudget budget(*limits_);
+  std::set<std::pair<std::string_view, std::string_view>> names_met;
+  for (Reader in(bytes); !in.empty(); in.skip_zeros()) {
+    RawImage image = read_raw_image(in, bytes);
+    const size_t first_id = file.binary_ids.size();
+    read_binary_ids(image.reader(image.binary_ids, "the binary id section"), file.binary_ids);
+    const Correlation* correlation = nullptr;
+    if (image.records.empty()) {
+      if (image.counters.empty()) continue;
+      const std::string_view build_id = first_id < file.binary_ids.size() ? file.binary_ids[first_id] : "";
+      correlation = find_correlation(image, build_id);
+      if (correlation == nullptr) {
+        missing_binaries.push_back(build_id);
+        continue;
+      }
+      correlation->complete(image);
+    }
+    Run& run = file.runs.emplace_back();
+    run.image = image;
+    // Runs of one program that were joined into one file share their names, which are charged once.
+    MemoryBudget for_repeat(*limits_);
+    const bool is_new = names_met.emplace(image.names, image.vtable_names).second;
+    run.layout = layout_of(image, correlation, is_new ? budget : for_repeat);
+    // Each run still gets its own copy of counters that have to be widened or gathered.
+    if (const u64 slots = run.layout->slot_count * sizeof(u64); !is_new && slots > image.counters.size())
+      budget.take(slots - image.counters.size());
+    run.lacks_value_data = !run.layout->value_scanner.scan(in, run.value_blocks);
+  }
+  if (missing_binaries.empty()) return file;
+  throw Error(BinaryFinder::with_ids(
+      Message(diag::correlated_binary_not_found,
+              "the dump was built for correlation, and its binary was not found: {}expected binary with one "
+              "of the "
+              "following build ids:",
+              binaries_->describe_search()),
+      missing_binaries));
+}
+
+RawFile RawDecoder::read_and_check(std::string_view bytes, FileFacts& facts) try {
+  RawFile file = prescan(bytes);
+  for (Run& run : file.runs) {
+    check_images_agree(file.runs.front().image, run.image);
+    check_uniform_counters(run);
+    read_values(run);
+    check_counts(run, *kernels_, skips_bad_functions_, facts.warnings);
+  }
+  return file;
+} catch (const Error& error) {
+  if (error.message().is_fatal) throw;
+  throw find_interleaved_images(bytes, error.message()).value_or(error);
+}
+
+RawFile RawDecoder::decode(std::string_view bytes, FileFacts& facts) {
+  RawFile file = read_and_check(bytes, facts);
+  u32 newest = 0;
+  for (const Run& run : file.runs) {
+    describe(run, facts);
+    newest = std::max(newest, run.image.format.version);
+    if (run.image.format.version == 10) file.hashes.add(run.layout->hashes);
+  }
+  facts.has_records =
+      std::ranges::any_of(file.runs, [](const Run& run) { return !run.layout->names.empty(); });
+  if (facts.has_records) {
+    facts.format = fmt::format("LLVM raw {}", newest);
+    file.indexed_version =
+        indexed_version_for_raw(newest, file.runs.front().image.format.flags, file.hashes.scheme());
+  }
+  return file;
+}
+
+}  // namespace profuse::instr

@@ -1,0 +1,183 @@
+#include "stages/instr/emit.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "formats/common/grouping.h"
+#include "formats/common/text.h"
+#include "formats/instr/indexed.h"
+#include "formats/instr/text.h"
+#include "formats/memprof/section.h"
+#include "stages/common/parallel.h"
+#include "stages/instr/emit/conflicts.h"
+
+namespace profuse::diag {
+constexpr Diagnostic uniformity_dropped{"uniformity-dropped", "", Topic::loss};
+constexpr Diagnostic unwritable_name{"unwritable-name"};
+constexpr Diagnostic bitmap_dropped{"bitmap-dropped", "to keep it, pass --llvm-version=18 or later",
+                                    Topic::loss};
+constexpr Diagnostic vtable_sites_dropped{"vtable-sites-dropped",
+                                          "to keep them, pass --llvm-version=19 or later", Topic::loss};
+constexpr Diagnostic binary_ids_dropped{"binary-ids-dropped", "", Topic::loss};
+constexpr Diagnostic heap_data_as_text{"heap-data-as-text", "`profuse show --memory` prints it as YAML"};
+constexpr Diagnostic memprof_version_too_new{"memprof-version-too-new", "raise --llvm-version"};
+}  // namespace profuse::diag
+
+namespace profuse::instr {
+namespace {
+
+constexpr u32 text_version = 0;
+
+void drop_what_version_lacks(Record& record, u32 version, Findings& findings) {
+  if (version < since::packed_bitmaps && !record.uniformity.empty()) {
+    findings.warn(
+        Message(diag::uniformity_dropped,
+                "{}: the uniformity bits are dropped: only indexed version 14 has them", record.name->text),
+        record.origin);
+  }
+  if (version == text_version) {
+    if (is_writable_as_text(record.name->text)) return;
+    findings.warn(
+        Message(diag::unwritable_name, "'{}' will not be read back as a function's name from a text profile",
+                record.name->text),
+        record.origin);
+    return;
+  }
+  if (version < since::bitmaps && !record.bitmap.empty()) {
+    findings.warn(
+        Message(diag::bitmap_dropped, "{}: the MC/DC bitmap is dropped: indexed version {} has none",
+                record.name->text, version),
+        record.origin);
+    record.bitmap.clear();
+  }
+  if (version < since::vtables && record.sites[vtable] != 0) {
+    findings.warn(
+        Message(diag::vtable_sites_dropped, "{}: the vtable sites are dropped: indexed version {} has none",
+                record.name->text, version),
+        record.origin);
+    record.sites[vtable] = 0;
+    std::erase_if(record.values, [](const SiteValue& value) { return value.site.kind == vtable; });
+  }
+}
+
+bool never_ran(const Record& record) {
+  const auto is_zero = [](auto number) { return number == 0; };
+  return std::ranges::all_of(record.counts, is_zero) && std::ranges::all_of(record.bitmap, is_zero);
+}
+
+// Returns how many functions the filter left out.
+u64 settle_part(std::vector<Record>& records, u32 version, const EmitOptions& options, Findings& findings) {
+  for (const Record& record : records) prefetch(record.counts.data());
+  u64 filtered = 0;
+  size_t kept = 0;
+  const auto keep = [&](std::span<Record> shapes) {
+    Record record = settle_shapes(shapes, findings);
+    drop_what_version_lacks(record, version, findings);
+    apply_limits(record, findings);
+    records[kept++] = std::move(record);
+  };
+  for_each_run(
+      std::span(records), [](const Record& a, const Record& b) { return a.name == b.name; },
+      [&](std::span<Record> of_name) {
+        if (options.filter.is_set() && !options.filter.keeps(of_name.front().name->text)) {
+          ++filtered;
+          return;
+        }
+        const size_t first = kept;
+        for_each_run(of_name, [](const Record& a, const Record& b) { return a.hash == b.hash; }, keep);
+        // A name goes only with all its records: a compiler that finds the name but not its hash warns.
+        if (options.sparse && std::ranges::all_of(std::span(records).subspan(first, kept - first), never_ran))
+          kept = first;
+      });
+  records.resize(kept);
+  return filtered;
+}
+
+bool has_no_records(const Profile& profile) {
+  return std::ranges::all_of(profile.parts, [](const std::vector<Record>& part) { return part.empty(); });
+}
+
+void drop_sections_that_version_lacks(Settled& settled, Findings& findings) {
+  Profile& profile = settled.profile;
+  const bool is_text = settled.version == text_version;
+  const std::string format = is_text ? "a text profile" : fmt::format("indexed version {}", settled.version);
+  if (settled.version < since::binary_ids && !profile.binary_ids.empty()) {
+    findings.detail(Message(diag::binary_ids_dropped, "{} has no place for the inputs' {}", format,
+                            plural(profile.binary_ids.size(), "binary id")));
+  }
+  const auto drop = [&](const char* what) {
+    findings.warn(Message(diag::not_in_output_format, "{} has no place for {}", format, what));
+  };
+  if (is_text && !settled.heap.empty() && has_no_records(profile)) {
+    throw Error(diag::heap_data_as_text,
+                "a text profile has no place for heap data, and the inputs have nothing else");
+  }
+  if (is_text && !std::exchange(settled.heap, {}).empty()) drop("heap data, which is dropped");
+  if (is_text && (profile.flags & flag::function_entry_only) != 0)
+    drop("the flag that only function entries are covered");
+  if (!is_text && settled.version < since::traces && (profile.flags & flag::temporal) != 0) {
+    drop("temporal traces, which are dropped");
+    profile.flags &= ~flag::temporal;
+  }
+}
+
+}  // namespace
+
+Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Findings& findings) {
+  Settled settled;
+  settled.heap_build_ids = heap.extras.build_ids;
+  settled.heap = memprof::settle(std::move(heap), options.heap, findings);
+  if (!options.as_text) {
+    const u32 needed = settled.heap.empty() ? 0 : memprof::first_release_with(options.heap.version);
+    if (options.llvm_release.value_or(needed) < needed) {
+      throw Error(diag::memprof_version_too_new, "MemProf version {} needs LLVM {} or later",
+                  options.heap.version, needed);
+    }
+    settled.version = choose_version(merged, !settled.heap.empty(), options.llvm_release,
+                                     options.installed_release, findings);
+  }
+
+  Provenance& inputs = merged.provenance;
+  Profile& profile = settled.profile;
+  profile.flags = inputs.flags;
+  profile.binary_ids = std::move(inputs.binary_ids);
+  if (options.keep_vtable_names) profile.vtable_names = std::move(inputs.vtable_names);
+  profile.traces = sample_traces(inputs.traces, options.traces, findings);
+  profile.parts = std::move(merged.parts);
+  drop_sections_that_version_lacks(settled, findings);
+  std::atomic<u64> filtered = 0;
+  side_by_side(profile.parts.size(), [&](size_t i) {
+    filtered += settle_part(profile.parts[i], settled.version, options, findings);
+  });
+  if (filtered > 0 && has_no_records(profile))
+    findings.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
+  if (filtered > 0)
+    findings.detail(
+        Message(diag::functions_filtered, "the filter left out {}", plural(filtered, "function")));
+  return settled;
+}
+
+Emitted write(Settled settled, const EmitOptions& options) {
+  Emitted emitted{.is_text = options.as_text};
+  for (const std::vector<Record>& part : settled.profile.parts) emitted.functions += part.size();
+  emitted.binary_ids = settled.profile.binary_ids;
+  emitted.binary_ids.insert(settled.heap_build_ids.begin(), settled.heap_build_ids.end());
+  if (options.as_text) {
+    emitted.format = "LLVM text";
+    emitted.bytes = write_text(settled.profile, side_by_side);
+    return emitted;
+  }
+  emitted.format = fmt::format("LLVM indexed {}", settled.version);
+  WriteHeap write_heap;
+  if (!settled.heap.empty()) {
+    emitted.format += fmt::format(" with MemProf {}", options.heap.version);
+    write_heap = [&](u64 offset) {
+      return memprof::write_section(settled.heap, options.heap.version, offset, side_by_side);
+    };
+  }
+  emitted.bytes = write_indexed(settled.profile, settled.version, side_by_side, write_heap);
+  side_by_side(settled.profile.parts.size(), [&](size_t i) { settled.profile.parts[i].clear(); });
+  return emitted;
+}
+
+}  // namespace profuse::instr

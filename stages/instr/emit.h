@@ -1,0 +1,38 @@
+// The emit stage for instrumentation profiles, with or without heap data.
+#pragma once
+
+#include <optional>
+
+#include "stages/common/name_filter.h"
+#include "stages/emit/memprof.h"
+#include "stages/instr/emit/traces.h"
+#include "stages/instr/emit/version.h"
+#include "stages/instr/merge.h"
+#include "stages/write/artefact.h"
+
+namespace profuse::instr {
+
+struct EmitOptions {
+  std::optional<u32> llvm_release{};  // the oldest that must read the output
+  InstalledRelease installed_release{};
+  bool as_text = false;
+  bool sparse = false;
+  bool keep_vtable_names = false;
+  NameFilter filter{};
+  TraceLimits traces{};
+  memprof::EmitOptions heap{};
+};
+
+struct Settled {
+  Profile profile;
+  memprof::Profile heap;
+  std::set<std::string> heap_build_ids;
+  u32 version = 0;  // 0 for text
+};
+
+// Chooses the indexed version, and cuts the merge down to what that version and the options let it hold.
+Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Findings& findings);
+
+Emitted write(Settled settled, const EmitOptions& options);
+
+}  // namespace profuse::instr

@@ -1,0 +1,18 @@
+// Choosing the temporal traces to write.
+#pragma once
+
+#include "stages/common/findings.h"
+#include "stages/instr/merge/provenance.h"
+
+namespace profuse::instr {
+
+struct TraceLimits {
+  u64 traces = 100;
+  u64 length = 10'000;
+};
+
+// Cuts the traces to length, and keeps a sample in which each copy of each has the same chance. The lottery
+// is a hash of the content, so the order of the inputs plays no part.
+Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Findings& findings);
+
+}  // namespace profuse::instr

@@ -1,0 +1,21 @@
+// Choosing the indexed version to write.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "stages/common/findings.h"
+#include "stages/instr/merge.h"
+
+namespace profuse::instr {
+
+// Finds the release of the toolchain that will read the output. That is slow, so it is called only if the
+// inputs leave the version open.
+using InstalledRelease = std::function<std::optional<u32>()>;
+
+// The version that `release` reads, or else the one that suits the inputs' compilers and holds all their
+// content.
+u32 choose_version(const Merged& merged, bool has_heap, std::optional<u32> release,
+                   const InstalledRelease& installed, Findings& findings);
+
+}  // namespace profuse::instr
