@@ -9,7 +9,7 @@
 #include "formats/common/grouping.h"
 #include "formats/common/text.h"
 #include "formats/instr/versions.h"
-#include "stages/emit/memprof.h"
+#include "stages/memprof/emit.h"
 
 namespace profuse {
 

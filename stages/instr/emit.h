@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "stages/common/name_filter.h"
-#include "stages/emit/memprof.h"
 #include "stages/instr/emit/traces.h"
 #include "stages/instr/emit/version.h"
 #include "stages/instr/merge.h"
+#include "stages/memprof/emit.h"
 #include "stages/write/artefact.h"
 
 namespace profuse::instr {

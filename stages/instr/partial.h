@@ -10,7 +10,7 @@
 
 #include "formats/common/writer.h"
 #include "stages/instr/merge.h"
-#include "stages/merge/memprof_sums.h"
+#include "stages/memprof/merge.h"
 
 namespace profuse::instr {
 

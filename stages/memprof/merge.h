@@ -4,7 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "stages/common/shards.h"
-#include "stages/normalise/memprof.h"
+#include "stages/memprof/normalise.h"
 
 namespace profuse::memprof {
 

@@ -1,9 +1,10 @@
 // Scripts parse what llvm-profdata's `show --memory` prints, so the labels and the spacing here are its own.
+#include "stages/instr/inspect.h"
+
 #include <fmt/ranges.h>
 
 #include "formats/common/text.h"
 #include "formats/common/yaml_scalar.h"
-#include "stages/instr/inspect.h"
 
 namespace profuse::instr {
 namespace {

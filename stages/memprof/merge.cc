@@ -1,4 +1,4 @@
-#include "stages/merge/memprof_sums.h"
+#include "stages/memprof/merge.h"
 
 #include <tbb/parallel_sort.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stages/common/findings.h"
-#include "stages/merge/memprof_sums.h"
+#include "stages/memprof/merge.h"
 
 namespace profuse::memprof {
 

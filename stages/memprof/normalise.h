@@ -6,7 +6,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "stages/normalise/memprof_modules.h"
+#include "stages/memprof/normalise/modules.h"
 
 namespace profuse::memprof {
 

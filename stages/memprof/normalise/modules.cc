@@ -1,4 +1,4 @@
-#include "stages/normalise/memprof_modules.h"
+#include "stages/memprof/normalise/modules.h"
 
 #include <algorithm>
 #include <array>

@@ -6,7 +6,7 @@
 // rest.
 #pragma once
 
-#include "stages/normalise/memprof_modules.h"
+#include "stages/memprof/normalise/modules.h"
 
 namespace profuse::memprof {
 

@@ -1,10 +1,10 @@
-#include "stages/normalise/memprof.h"
+#include "stages/memprof/normalise.h"
 
 #include <algorithm>
 
 #include "formats/common/text.h"
 #include "stages/common/debuginfod.h"
-#include "stages/normalise/memprof_losses.h"
+#include "stages/memprof/normalise/lost_frames.h"
 
 namespace profuse::diag {
 constexpr Diagnostic program_not_found{"program-not-found", "give it with another --profiled-binary",

@@ -1,4 +1,4 @@
-#include "stages/emit/memprof.h"
+#include "stages/memprof/emit.h"
 
 #include "formats/common/text.h"
 

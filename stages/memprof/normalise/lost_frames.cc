@@ -1,4 +1,4 @@
-#include "stages/normalise/memprof_losses.h"
+#include "stages/memprof/normalise/lost_frames.h"
 
 #include <algorithm>
 #include <array>
