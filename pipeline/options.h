@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "formats/common/limits.h"
+#include "stages/bolt/emit.h"
 #include "stages/common/kernels.h"
-#include "stages/emit/bolt.h"
 #include "stages/emit/sample.h"
 #include "stages/inspect/inspection.h"
 #include "stages/instr/emit.h"

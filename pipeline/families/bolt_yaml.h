@@ -2,10 +2,10 @@
 #pragma once
 
 #include "pipeline/family.h"
-#include "stages/decode/bolt_yaml.h"
-#include "stages/emit/bolt.h"
-#include "stages/inspect/bolt.h"
-#include "stages/merge/bolt_yaml_sums.h"
+#include "stages/bolt/decode/yaml.h"
+#include "stages/bolt/emit.h"
+#include "stages/bolt/inspect.h"
+#include "stages/bolt/merge/yaml.h"
 
 namespace profuse {
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "pipeline/family.h"
-#include "stages/decode/fdata.h"
-#include "stages/emit/bolt.h"
-#include "stages/inspect/bolt.h"
-#include "stages/merge/fdata_sums.h"
+#include "stages/bolt/decode/fdata.h"
+#include "stages/bolt/emit.h"
+#include "stages/bolt/inspect.h"
+#include "stages/bolt/merge/fdata.h"
 
 namespace profuse {
 

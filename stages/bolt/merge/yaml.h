@@ -4,9 +4,9 @@
 #include <map>
 #include <span>
 
+#include "stages/bolt/decode/yaml.h"
 #include "stages/common/findings.h"
 #include "stages/common/shards.h"
-#include "stages/decode/bolt_yaml.h"
 
 namespace profuse::bolt {
 

@@ -1,4 +1,4 @@
-#include "stages/decode/fdata_lines.h"
+#include "stages/bolt/decode/line_cache.h"
 
 #include "formats/common/compare.h"
 #include "formats/common/text.h"

@@ -1,4 +1,4 @@
-#include "stages/normalise/bolt_yaml.h"
+#include "stages/bolt/normalise.h"
 
 #include <algorithm>
 #include <tuple>

@@ -1,11 +1,11 @@
-#include "stages/decode/bolt_yaml.h"
+#include "stages/bolt/decode/yaml.h"
 
 #include <algorithm>
 
 #include "formats/common/text.h"
+#include "stages/bolt/decode/fdata.h"
+#include "stages/bolt/normalise.h"
 #include "stages/common/parallel.h"
-#include "stages/decode/fdata.h"
-#include "stages/normalise/bolt_yaml.h"
 
 namespace profuse::diag {
 constexpr Diagnostic unknown_key{"unknown-key", "if a newer BOLT wrote it, update profuse", Topic::loss};

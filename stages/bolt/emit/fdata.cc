@@ -4,7 +4,7 @@
 #include <oneapi/tbb/parallel_sort.h>
 
 #include "formats/common/text.h"
-#include "stages/emit/bolt.h"
+#include "stages/bolt/emit.h"
 
 namespace profuse::diag {
 constexpr Diagnostic bolt_header_order{"bolt-header-order",

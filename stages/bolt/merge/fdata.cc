@@ -1,4 +1,4 @@
-#include "stages/merge/fdata_sums.h"
+#include "stages/bolt/merge/fdata.h"
 
 #include "formats/common/counts.h"
 

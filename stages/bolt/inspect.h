@@ -1,8 +1,8 @@
 #pragma once
 
+#include "stages/bolt/merge/fdata.h"
+#include "stages/bolt/merge/yaml.h"
 #include "stages/inspect/inspection.h"
-#include "stages/merge/bolt_yaml_sums.h"
-#include "stages/merge/fdata_sums.h"
 
 namespace profuse::bolt {
 

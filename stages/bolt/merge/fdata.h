@@ -5,8 +5,8 @@
 #include <set>
 #include <span>
 
+#include "stages/bolt/decode/line_cache.h"
 #include "stages/common/name_pool.h"
-#include "stages/decode/fdata_lines.h"
 
 namespace profuse::bolt {
 

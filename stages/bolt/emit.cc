@@ -1,4 +1,4 @@
-#include "stages/emit/bolt.h"
+#include "stages/bolt/emit.h"
 
 #include <algorithm>
 

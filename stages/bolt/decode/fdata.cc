@@ -1,4 +1,4 @@
-#include "stages/decode/fdata.h"
+#include "stages/bolt/decode/fdata.h"
 
 #include <algorithm>
 

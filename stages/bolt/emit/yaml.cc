@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "formats/common/counts.h"
-#include "stages/emit/bolt.h"
+#include "stages/bolt/emit.h"
 
 namespace profuse::diag {
 constexpr Diagnostic different_binaries{

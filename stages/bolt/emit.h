@@ -1,8 +1,8 @@
 // The emit stage for BOLT's two forms.
 #pragma once
 
-#include "stages/merge/bolt_yaml_sums.h"
-#include "stages/merge/fdata_sums.h"
+#include "stages/bolt/merge/fdata.h"
+#include "stages/bolt/merge/yaml.h"
 #include "stages/write/artefact.h"
 
 namespace profuse::diag {

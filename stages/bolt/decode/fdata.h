@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "stages/bolt/decode/line_cache.h"
 #include "stages/common/file_facts.h"
-#include "stages/decode/fdata_lines.h"
 
 namespace profuse::bolt {
 

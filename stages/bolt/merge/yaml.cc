@@ -1,11 +1,11 @@
-#include "stages/merge/bolt_yaml_sums.h"
+#include "stages/bolt/merge/yaml.h"
 
 #include <algorithm>
 
 #include "formats/common/counts.h"
 #include "formats/common/text.h"
+#include "stages/bolt/normalise.h"
 #include "stages/common/name_pool.h"
-#include "stages/normalise/bolt_yaml.h"
 
 namespace profuse::bolt {
 namespace {

@@ -1,4 +1,4 @@
-#include "stages/inspect/bolt.h"
+#include "stages/bolt/inspect.h"
 
 #include <map>
 
