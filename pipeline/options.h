@@ -9,12 +9,12 @@
 #include "formats/common/limits.h"
 #include "stages/bolt/emit.h"
 #include "stages/common/kernels.h"
-#include "stages/emit/sample.h"
 #include "stages/inspect/inspection.h"
 #include "stages/instr/emit.h"
-#include "stages/normalise/sample_symbols.h"
 #include "stages/read/decompress.h"
 #include "stages/read/inputs.h"
+#include "stages/sample/emit.h"
+#include "stages/sample/normalise/symbols.h"
 
 namespace profuse::diag {
 inline constexpr Diagnostic no_inputs{"no-inputs", "name files or directories, or - for standard input"};

@@ -7,7 +7,7 @@
 //   and, to the end, the family's payload, which is nothing if no file had a record
 //
 // The lowest version that holds everything is written, so that older releases read what they can.
-// BOLT's payload is its own fdata or YAML. Those of the others are in stages/merge/*_partial.h. Every version
+// BOLT's payload is its own fdata or YAML. Those of the others are in stages/*/partial.h. Every version
 // must stay readable.
 #pragma once
 

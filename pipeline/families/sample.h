@@ -2,12 +2,12 @@
 #pragma once
 
 #include "pipeline/family.h"
-#include "stages/decode/sample.h"
-#include "stages/emit/sample.h"
-#include "stages/inspect/sample.h"
-#include "stages/merge/sample_partial.h"
-#include "stages/normalise/discriminators.h"
-#include "stages/normalise/sample_symbols.h"
+#include "stages/sample/decode.h"
+#include "stages/sample/emit.h"
+#include "stages/sample/inspect.h"
+#include "stages/sample/normalise/discriminators.h"
+#include "stages/sample/normalise/symbols.h"
+#include "stages/sample/partial.h"
 
 namespace profuse {
 

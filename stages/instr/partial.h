@@ -5,7 +5,7 @@
 //   Record, with every shape of a function apart; the heap profile's stacks and their Sites; its Extras;
 //   in version 2, the least and the most of the front-end versions
 //
-// The members of each are listed in instr_partial.cc.
+// The members of each are listed in partial.cc.
 #pragma once
 
 #include "formats/common/writer.h"

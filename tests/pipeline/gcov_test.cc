@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "stages/emit/sample.h"
-#include "stages/emit/sample_edits.h"
-#include "stages/merge/sample_sums.h"
-#include "stages/merge/sample_tree.h"
-#include "stages/normalise/discriminators.h"
+#include "stages/sample/emit.h"
+#include "stages/sample/emit/edits.h"
+#include "stages/sample/merge.h"
+#include "stages/sample/merge/tree.h"
+#include "stages/sample/normalise/discriminators.h"
 #include "tests/support/determinism.h"
 #include "tests/support/sample_builder.h"
 

@@ -2,8 +2,8 @@
 
 #include "formats/sample/gcov.h"
 #include "formats/sample/text.h"
-#include "stages/emit/sample_edits.h"
-#include "stages/merge/sample_tree.h"
+#include "stages/sample/emit/edits.h"
+#include "stages/sample/merge/tree.h"
 #include "tests/support/files.h"
 
 namespace profuse::testing {

@@ -6,7 +6,7 @@
 
 #include "formats/sample/encoding.h"
 #include "stages/common/parallel.h"
-#include "stages/common/symbol_pool.h"
+#include "stages/sample/symbol_pool.h"
 
 namespace profuse::sample {
 

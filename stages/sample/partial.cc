@@ -1,9 +1,9 @@
-#include "stages/merge/sample_partial.h"
+#include "stages/sample/partial.h"
 
 #include "formats/partial/codec.h"
 #include "formats/sample/survey.h"
-#include "stages/emit/sample_edits.h"
-#include "stages/merge/sample_tree.h"
+#include "stages/sample/emit/edits.h"
+#include "stages/sample/merge/tree.h"
 
 namespace profuse::partial {
 

@@ -1,8 +1,8 @@
-#include "stages/inspect/sample.h"
+#include "stages/sample/inspect.h"
 
 #include "formats/sample/text.h"
-#include "stages/emit/sample_edits.h"
-#include "stages/emit/sample_identity.h"
+#include "stages/sample/emit/edits.h"
+#include "stages/sample/emit/identity.h"
 
 namespace profuse::sample {
 namespace {

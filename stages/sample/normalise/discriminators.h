@@ -4,7 +4,7 @@
 // These take a combined tree and leave one, and return how many positions and call sites they moved.
 #pragma once
 
-#include "stages/merge/sample_sums.h"
+#include "stages/sample/merge.h"
 
 namespace profuse::sample {
 

@@ -1,9 +1,9 @@
-#include "stages/emit/sample_edits.h"
+#include "stages/sample/emit/edits.h"
 
 #include <tbb/parallel_sort.h>
 
 #include "formats/sample/survey.h"
-#include "stages/merge/sample_tree.h"
+#include "stages/sample/merge/tree.h"
 
 namespace profuse::sample {
 

@@ -1,9 +1,9 @@
-#include "stages/emit/sample_identity.h"
+#include "stages/sample/emit/identity.h"
 
 #include "formats/sample/survey.h"
 #include "formats/sample/text.h"
-#include "stages/emit/sample_edits.h"
-#include "stages/merge/sample_tree.h"
+#include "stages/sample/emit/edits.h"
+#include "stages/sample/merge/tree.h"
 
 namespace profuse::diag {
 constexpr Diagnostic checksum_mismatch{

@@ -1,11 +1,11 @@
-#include "stages/emit/sample_fit.h"
+#include "stages/sample/emit/fit.h"
 
 #include <set>
 
 #include "formats/common/text.h"
 #include "formats/sample/binary.h"
 #include "formats/sample/gcov.h"
-#include "stages/emit/sample_edits.h"
+#include "stages/sample/emit/edits.h"
 
 namespace profuse::diag {
 constexpr Diagnostic shared_base_name{

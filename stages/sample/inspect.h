@@ -1,7 +1,7 @@
 #pragma once
 
-#include "stages/emit/sample.h"
 #include "stages/inspect/inspection.h"
+#include "stages/sample/emit.h"
 
 namespace profuse::sample {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stages/common/findings.h"
-#include "stages/common/symbol_pool.h"
+#include "stages/sample/symbol_pool.h"
 
 namespace profuse::sample {
 

@@ -1,10 +1,10 @@
-#include "stages/merge/sample_sums.h"
+#include "stages/sample/merge.h"
 
 #include <algorithm>
 #include <iterator>
 
 #include "formats/common/prefetch.h"
-#include "stages/merge/sample_tree.h"
+#include "stages/sample/merge/tree.h"
 
 namespace profuse::sample {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "formats/sample/binary.h"
 #include "stages/common/name_filter.h"
-#include "stages/common/symbol_pool.h"
-#include "stages/emit/sample_nesting.h"
-#include "stages/merge/sample_sums.h"
+#include "stages/sample/emit/nesting.h"
+#include "stages/sample/merge.h"
+#include "stages/sample/symbol_pool.h"
 #include "stages/write/artefact.h"
 
 namespace profuse::sample {

@@ -1,8 +1,8 @@
-#include "stages/normalise/discriminators.h"
+#include "stages/sample/normalise/discriminators.h"
 
 #include <algorithm>
 
-#include "stages/merge/sample_tree.h"
+#include "stages/sample/merge/tree.h"
 
 namespace profuse::sample {
 namespace {

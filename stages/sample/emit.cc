@@ -1,14 +1,14 @@
-#include "stages/emit/sample.h"
+#include "stages/sample/emit.h"
 
 #include <fmt/ranges.h>
 
 #include "formats/common/text.h"
 #include "formats/sample/gcov.h"
 #include "formats/sample/text.h"
-#include "stages/emit/sample_edits.h"
-#include "stages/emit/sample_fit.h"
-#include "stages/emit/sample_identity.h"
-#include "stages/normalise/discriminators.h"
+#include "stages/sample/emit/edits.h"
+#include "stages/sample/emit/fit.h"
+#include "stages/sample/emit/identity.h"
+#include "stages/sample/normalise/discriminators.h"
 
 namespace profuse::diag {
 constexpr Diagnostic autofdo_versions_differ{

@@ -12,8 +12,8 @@
 
 #include "formats/common/limits.h"
 #include "formats/common/writer.h"
-#include "stages/common/symbol_pool.h"
-#include "stages/merge/sample_sums.h"
+#include "stages/sample/merge.h"
+#include "stages/sample/symbol_pool.h"
 
 namespace profuse::sample {
 

@@ -1,4 +1,4 @@
-#include "stages/merge/sample_tree.h"
+#include "stages/sample/merge/tree.h"
 
 #include <iterator>
 

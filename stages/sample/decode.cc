@@ -1,4 +1,4 @@
-#include "stages/decode/sample.h"
+#include "stages/sample/decode.h"
 
 #include "formats/sample/binary.h"
 #include "formats/sample/gcov.h"

@@ -3,7 +3,7 @@
 
 #include "formats/sample/encoding.h"
 #include "stages/common/findings.h"
-#include "stages/common/symbol_pool.h"
+#include "stages/sample/symbol_pool.h"
 
 namespace profuse::sample {
 

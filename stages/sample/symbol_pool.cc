@@ -1,4 +1,4 @@
-#include "stages/common/symbol_pool.h"
+#include "stages/sample/symbol_pool.h"
 
 namespace profuse::sample {
 

@@ -5,8 +5,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "stages/common/symbol_pool.h"
 #include "stages/read/remapping.h"
+#include "stages/sample/symbol_pool.h"
 
 namespace profuse::sample {
 

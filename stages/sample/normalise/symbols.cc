@@ -1,4 +1,4 @@
-#include "stages/normalise/sample_symbols.h"
+#include "stages/sample/normalise/symbols.h"
 
 #include <ranges>
 
