@@ -5,10 +5,10 @@
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
+#include "pipeline/cli/drop_in/shadowed_tool.h"
 #include "pipeline/cli/instr_options.h"
 #include "pipeline/cli/run.h"
 #include "pipeline/cli/sample_options.h"
-#include "pipeline/cli/shadowed_tool.h"
 #include "pipeline/guard.h"
 #include "pipeline/memory.h"
 
