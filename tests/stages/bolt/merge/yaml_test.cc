@@ -1,6 +1,7 @@
+#include "formats/bolt/yaml.h"
+
 #include <fmt/ranges.h>
 
-#include "formats/bolt/yaml.h"
 #include "formats/common/text.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/determinism.h"
