@@ -127,7 +127,7 @@ class MergerOf final : public Merger {
       locals.push_back(&lane->local);
     }
     merged_ = family_.shard_merge(locals);
-    side_by_side(lanes_.size(), [&](size_t lane) { lanes_[lane].reset(); });
+    parallel_for(lanes_.size(), [&](size_t lane) { lanes_[lane].reset(); });
   }
 
   Emitted emit(Findings& findings) override { return family_.emit(std::move(merged_), findings); }

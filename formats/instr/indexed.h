@@ -55,7 +55,7 @@ void read_indexed(std::string_view bytes, const Limits& limits, const KnownEntri
 using WriteHeap = std::function<Pieces(u64 offset)>;
 
 // The profile must hold no vtable sites or traces if `version` cannot; the rest that it lacks is left out.
-Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each = one_by_one,
+Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each = serial_for,
                      const WriteHeap& write_heap = {});
 
 }  // namespace profuse::instr

@@ -51,7 +51,7 @@ class FdataFamily {
   void accumulate(Local& local, File& file, u64 weight, InputIndex /*input*/) {
     local.headers.add(file.header);
     if (file.own.empty()) local.of(file.header.mode).add(file.seen.front(), weight);
-    side_by_side(file.own.size(), [&](size_t i) {
+    parallel_for(file.own.size(), [&](size_t i) {
       file.own[i].add(file.seen[i], weight);
       file.own[i].flush(shards_);
     });

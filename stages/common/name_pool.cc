@@ -33,7 +33,7 @@ std::vector<const Name*> NamePool::find(std::span<const std::string_view> texts,
             names[i] = found->second;
         }
       });
-  in_batches(texts.size(), names_in_a_task, [&](size_t first, size_t last) {
+  parallel_for_batches(texts.size(), names_in_a_task, [&](size_t first, size_t last) {
     constexpr size_t ahead = 8;
     for (size_t i = first; i < last; ++i) {
       if (i + ahead < last && names[i + ahead] != nullptr)
@@ -46,7 +46,7 @@ std::vector<const Name*> NamePool::find(std::span<const std::string_view> texts,
 
 std::vector<const Name*> NamePool::intern(std::span<const std::string_view> texts) {
   std::vector<u64> keys(texts.size());
-  in_batches(texts.size(), names_in_a_task, [&](size_t first, size_t last) {
+  parallel_for_batches(texts.size(), names_in_a_task, [&](size_t first, size_t last) {
     for (size_t i = first; i < last; ++i) keys[i] = fast_hash(texts[i]);
   });
   std::vector<const Name*> names = find(texts, keys);
@@ -63,9 +63,10 @@ std::vector<const Name*> NamePool::intern(std::span<const std::string_view> text
     size += texts[i].size();
   }
   text_size_.fetch_add(size, std::memory_order_relaxed);
-  in_batches(hash_each_ != nullptr ? unknown.size() : 0, names_in_a_task, [&](size_t first, size_t last) {
-    hash_each_(std::span(unknown).subspan(first, last - first), &hashes[first]);
-  });
+  parallel_for_batches(hash_each_ != nullptr ? unknown.size() : 0, names_in_a_task,
+                       [&](size_t first, size_t last) {
+                         hash_each_(std::span(unknown).subspan(first, last - first), &hashes[first]);
+                       });
   shards_.add_groups(
       unknown.size(), [&](size_t i) { return keys[places[i]]; },
       [&](Shard& shard, std::span<const u32> members) {

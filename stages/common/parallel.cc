@@ -9,9 +9,9 @@
 
 namespace profuse {
 
-void side_by_side(std::size_t count, const std::function<void(std::size_t)>& body) {
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
   if (count <= 1 || tbb::this_task_arena::max_concurrency() == 1) {
-    one_by_one(count, body);
+    serial_for(count, body);
     return;
   }
   thread_local unsigned depth = 0;  // how many bodies this thread is inside
@@ -42,9 +42,9 @@ void side_by_side(std::size_t count, const std::function<void(std::size_t)>& bod
   if (failure) std::rethrow_exception(failure);
 }
 
-void in_batches(std::size_t count, std::size_t grain,
-                const std::function<void(std::size_t, std::size_t)>& body) {
-  side_by_side((count + grain - 1) / grain,
+void parallel_for_batches(std::size_t count, std::size_t grain,
+                          const std::function<void(std::size_t, std::size_t)>& body) {
+  parallel_for((count + grain - 1) / grain,
                [&](std::size_t batch) { body(batch * grain, std::min(count, (batch + 1) * grain)); });
 }
 

@@ -11,10 +11,10 @@ namespace profuse {
 // A ForEach that idle threads help with. While it waits, the calling thread takes no work from outside the
 // outermost such loop, so it may hold its own scratch across the call; but a body must hold no lock across an
 // inner loop. If bodies throw, the exception of the lowest index comes out.
-void side_by_side(std::size_t count, const std::function<void(std::size_t)>& body);
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body);
 
-// Like side_by_side, for items too small to be a task each: body(first, last) gets up to `grain` of them.
-void in_batches(std::size_t count, std::size_t grain,
-                const std::function<void(std::size_t, std::size_t)>& body);
+// Like parallel_for, for items too small to be a task each: body(first, last) gets up to `grain` of them.
+void parallel_for_batches(std::size_t count, std::size_t grain,
+                          const std::function<void(std::size_t, std::size_t)>& body);
 
 }  // namespace profuse

@@ -34,12 +34,12 @@ class Shards {
   void add_groups(size_t count, const HashOf& hash_of, const Add& add) {
     if (count == 0) return;
     std::vector<u8> shard_numbers(count);
-    in_batches(count, hashes_in_a_task, [&](size_t first, size_t last) {
+    parallel_for_batches(count, hashes_in_a_task, [&](size_t first, size_t last) {
       for (size_t i = first; i < last; ++i) shard_numbers[i] = static_cast<u8>(shard_of(hash_of(i)));
     });
     const Grouping by_shard(count, shard_count, [&](size_t i) { return shard_numbers[i]; });
     const size_t shards_in_a_task = std::max<size_t>(1, shard_count * items_in_a_task / (count + 1));
-    in_batches(shard_count, shards_in_a_task, [&](size_t first, size_t last) {
+    parallel_for_batches(shard_count, shards_in_a_task, [&](size_t first, size_t last) {
       for (size_t index = first; index < last; ++index) {
         if (by_shard[index].empty()) continue;
         Slot& slot = (*slots_)[index];

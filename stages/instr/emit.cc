@@ -146,7 +146,7 @@ Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, 
   profile.parts = std::move(merged.parts);
   drop_sections_that_version_lacks(settled, findings);
   std::atomic<u64> filtered = 0;
-  side_by_side(profile.parts.size(), [&](size_t i) {
+  parallel_for(profile.parts.size(), [&](size_t i) {
     filtered += settle_part(profile.parts[i], settled.version, options, findings);
   });
   if (filtered > 0 && has_no_records(profile))
@@ -164,7 +164,7 @@ Emitted write(Settled settled, const EmitOptions& options) {
   emitted.binary_ids.insert(settled.heap_build_ids.begin(), settled.heap_build_ids.end());
   if (options.as_text) {
     emitted.format = "LLVM text";
-    emitted.bytes = write_text(settled.profile, side_by_side);
+    emitted.bytes = write_text(settled.profile, parallel_for);
     return emitted;
   }
   emitted.format = fmt::format("LLVM indexed {}", settled.version);
@@ -172,11 +172,11 @@ Emitted write(Settled settled, const EmitOptions& options) {
   if (!settled.heap.empty()) {
     emitted.format += fmt::format(" with MemProf {}", options.heap.version);
     write_heap = [&](u64 offset) {
-      return memprof::write_section(settled.heap, options.heap.version, offset, side_by_side);
+      return memprof::write_section(settled.heap, options.heap.version, offset, parallel_for);
     };
   }
-  emitted.bytes = write_indexed(settled.profile, settled.version, side_by_side, write_heap);
-  side_by_side(settled.profile.parts.size(), [&](size_t i) { settled.profile.parts[i].clear(); });
+  emitted.bytes = write_indexed(settled.profile, settled.version, parallel_for, write_heap);
+  parallel_for(settled.profile.parts.size(), [&](size_t i) { settled.profile.parts[i].clear(); });
   return emitted;
 }
 

@@ -11,7 +11,7 @@ namespace {
 // Adds all of `sums` into the first, in a tree of parallel rounds.
 void reduce(std::span<LayoutSums* const> sums, const Kernels& kernels) {
   for (size_t left = sums.size(); left > 1; left -= left / 2) {
-    side_by_side(left / 2, [&](size_t i) { sums[i]->add(*sums[left - 1 - i], kernels); });
+    parallel_for(left / 2, [&](size_t i) { sums[i]->add(*sums[left - 1 - i], kernels); });
   }
 }
 
@@ -132,12 +132,12 @@ Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards) {
       by_layout[position->second].push_back(&sums);
     }
   }
-  side_by_side(by_layout.size(), [&](size_t i) {
+  parallel_for(by_layout.size(), [&](size_t i) {
     reduce(by_layout[i], *all.front()->kernels_);
     by_layout[i].front()->flush(shards);
     for (LayoutSums* sums : by_layout[i]) *sums = {};
   });
-  side_by_side(all.size(), [&](size_t i) {
+  parallel_for(all.size(), [&](size_t i) {
     all[i]->sums_.clear();
     all[i]->listed_.flush(shards);
   });

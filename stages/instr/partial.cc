@@ -109,7 +109,7 @@ u32 payload_version(const Provenance& inputs) {
 
 Pieces write_payload(const Merged& counts, const memprof::Merged& heap) {
   Pieces pieces(counts.parts.size() + 2);
-  side_by_side(counts.parts.size(), [&](size_t i) {
+  parallel_for(counts.parts.size(), [&](size_t i) {
     partial::Encoder out;
     for (const Record& record : counts.parts[i]) out(record.name->text, record);
     pieces[i + 1] = out.take();

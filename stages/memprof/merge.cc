@@ -86,7 +86,7 @@ void Sums::flush() {
     if (blocks_[i].known.any()) used.push_back(i);  // the others were learnt from a file that turned out bad
   }
   constexpr size_t stacks_in_a_batch = 1024;
-  in_batches(used.size(), stacks_in_a_batch, [&](size_t first, size_t last) {
+  parallel_for_batches(used.size(), stacks_in_a_batch, [&](size_t first, size_t last) {
     flush_allocations(std::span(used).subspan(first, last - first));
   });
   flush_calls(used);
@@ -96,7 +96,7 @@ void Sums::flush() {
 
 Merged shard_merge(std::span<Sums* const> all, StackShards& shards) {
   Merged merged;
-  side_by_side(all.size(), [&](size_t i) { all[i]->flush(); });
+  parallel_for(all.size(), [&](size_t i) { all[i]->flush(); });
   for (const Sums* sums : all) merged.extras.add(sums->extras);
   for (size_t i = 0; i < shard_count; ++i) {
     for (auto entry = shards[i].begin(); entry != shards[i].end();) {

@@ -72,7 +72,7 @@ class DirectoryWalk {
   void keep_only_archives() {
     constexpr size_t grain = 64;
     std::vector<Input>& files = listing_->files;
-    in_batches(unmatched_.size(), grain, [&](size_t first, size_t last) {
+    parallel_for_batches(unmatched_.size(), grain, [&](size_t first, size_t last) {
       Loader loader;
       for (const size_t i : std::span(unmatched_).subspan(first, last - first)) {
         if (!is_archive(files[i].path, loader)) files[i].weight = 0;

@@ -74,7 +74,7 @@ void read_in_pieces(int file, size_t size, Buffer& out) {
   const off_t start = ::lseek(file, 0, SEEK_CUR);
   if (size < 4 * piece || start < 0) return;
   std::atomic<bool> is_complete = true;
-  side_by_side(size / piece, [&](size_t i) {
+  parallel_for(size / piece, [&](size_t i) {
     if (::pread(file, out.room() + i * piece, piece, start + static_cast<off_t>(i * piece)) != piece)
       is_complete = false;
   });

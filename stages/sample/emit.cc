@@ -147,22 +147,22 @@ void settle_overflow(Profile& profile, Encoding encoding, bool wraps, Findings& 
 
 // A profile with contexts is summarised as if it had none.
 Summary summary_of(const Profile& profile) {
-  if ((profile.traits & trait::contexts) == 0) return summarise(profile, side_by_side);
+  if ((profile.traits & trait::contexts) == 0) return summarise(profile, parallel_for);
   Profile flat{.functions = profile.functions};
   for (Function& function : flat.functions) {
     function.callers.clear();
     for_each_body(function, [](Body& body) { body.checksum = 0; });
   }
   combine_functions(flat);
-  return summarise(flat, side_by_side);
+  return summarise(flat, parallel_for);
 }
 
 Pieces write(const Profile& profile, Encoding encoding, binary::Layout layout) {
-  if (is_gcov(encoding)) return gcov::write(profile, encoding, side_by_side);
-  if (encoding == Encoding::text) return text::write(profile, side_by_side);
-  if (encoding == Encoding::raw_binary) return binary::write_raw(profile, summary_of(profile), side_by_side);
+  if (is_gcov(encoding)) return gcov::write(profile, encoding, parallel_for);
+  if (encoding == Encoding::text) return text::write(profile, parallel_for);
+  if (encoding == Encoding::raw_binary) return binary::write_raw(profile, summary_of(profile), parallel_for);
   layout.hashes_names |= (profile.traits & trait::hashed_names) != 0;
-  return binary::write_extended(profile, summary_of(profile), layout, side_by_side);
+  return binary::write_extended(profile, summary_of(profile), layout, parallel_for);
 }
 
 }  // namespace
@@ -210,7 +210,7 @@ Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Findin
                   .is_text = encoding == Encoding::text,
                   .functions = profile.functions.size()};
   if (options.wants_listing)
-    emitted.listing = fmt::to_string(fmt::join(text::write(profile, side_by_side), ""));
+    emitted.listing = fmt::to_string(fmt::join(text::write(profile, parallel_for), ""));
   return emitted;
 }
 

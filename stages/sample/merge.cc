@@ -238,8 +238,8 @@ WorkingSet Extras::working_set() const {
 Merged shard_merge(std::span<Sums* const> all, FunctionShards& shards) {
   Merged merged;
   for (const Sums* sums : all) merged.extras.add(sums->extras);
-  side_by_side(all.size(), [&](size_t i) { all[i]->functions.flush(shards); });
-  side_by_side(shard_count, [&](size_t i) {
+  parallel_for(all.size(), [&](size_t i) { all[i]->functions.flush(shards); });
+  parallel_for(shard_count, [&](size_t i) {
     for (auto& [key, function] : shards[i]) combine(function);
   });
   for (size_t i = 0; i < shard_count; ++i)

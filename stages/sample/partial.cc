@@ -119,7 +119,7 @@ u32 payload_version(const Merged& merged) {
 Pieces write_payload(Merged merged) {
   Profile profile{.functions = std::move(merged.functions)};
   put_in_order(profile, Encoding::gcov_3);
-  const SymbolTable table(profile, side_by_side);
+  const SymbolTable table(profile, parallel_for);
   partial::Encoder head;
   head.bytes(magic);
   head(merged.extras.encodings.size());
@@ -129,7 +129,7 @@ Pieces write_payload(Merged merged) {
   head(profile.functions.size());
   Pieces pieces = {head.take()};
   append(pieces,
-         map_batches(std::span(profile.functions), side_by_side, [&](std::span<const Function> batch) {
+         map_batches(std::span(profile.functions), parallel_for, [&](std::span<const Function> batch) {
            partial::Encoder out;
            for (const Function& function : batch) {
              out(function.callers.size());

@@ -104,12 +104,12 @@ std::string SampledProgram::file(Random& random, Encoding encoding) const {
 
 std::string encode(Profile profile, Encoding encoding, binary::Layout layout) {
   put_in_order(profile, encoding);
-  if (is_gcov(encoding)) return joined(gcov::write(profile, encoding, one_by_one));
-  if (encoding == Encoding::text) return joined(text::write(profile, one_by_one));
-  const Summary summary = summarise(profile, one_by_one);
+  if (is_gcov(encoding)) return joined(gcov::write(profile, encoding, serial_for));
+  if (encoding == Encoding::text) return joined(text::write(profile, serial_for));
+  const Summary summary = summarise(profile, serial_for);
   return joined(encoding == Encoding::raw_binary
-                    ? binary::write_raw(profile, summary, one_by_one)
-                    : binary::write_extended(profile, summary, layout, one_by_one));
+                    ? binary::write_raw(profile, summary, serial_for)
+                    : binary::write_extended(profile, summary, layout, serial_for));
 }
 
 }  // namespace profuse::testing

@@ -66,7 +66,7 @@ std::vector<Sightings> decode_fdata(std::string_view bytes, const FdataText& tex
                                     FileFacts& facts) {
   const std::vector<std::string_view> pieces = split_at_lines(text.body, known.size());
   std::vector<Sightings> seen(known.size());
-  side_by_side(known.size(),
+  parallel_for(known.size(),
                [&](size_t i) { seen[i] = known[i]->read(pieces[i], bytes, text.header, limits); });
   facts.has_records = !std::ranges::all_of(seen, &Sightings::empty);
   return seen;

@@ -98,7 +98,7 @@ std::optional<YamlProfile> YamlDecoder::decode_in_parts(std::string_view text, Y
     }
   }
   constexpr size_t functions_in_a_task = 64;
-  in_batches(unknown.size(), functions_in_a_task, [&](size_t first, size_t last) {
+  parallel_for_batches(unknown.size(), functions_in_a_task, [&](size_t first, size_t last) {
     for (const size_t i : std::span(unknown).subspan(first, last - first)) {
       file.passages[i] =
           make_passage(read_yaml_functions(parts->functions[i]), parts->functions[i], file.probes);

@@ -35,7 +35,7 @@ bool before_in_part(const FdataRecord& a, const FdataRecord& b) {
 }
 
 std::vector<Records> sort_by_function(std::vector<std::vector<FdataRecord>>& parts) {
-  side_by_side(parts.size(), [&](size_t i) { std::ranges::sort(parts[i], before_in_part); });
+  parallel_for(parts.size(), [&](size_t i) { std::ranges::sort(parts[i], before_in_part); });
   std::vector<Records> functions;
   for (const Records part : parts)
     for_each_run(part, same_start, [&](Records run) { functions.push_back(run); });
@@ -100,7 +100,7 @@ Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& fin
   const std::vector<Records> functions = sort_by_function(merged.parts);
   Emitted emitted{.format = "BOLT fdata", .is_text = true};
   write_fdata_header(emitted.bytes.emplace_back(), header, options.bolted_header_first);
-  append(emitted.bytes, map_batches(std::span(functions), side_by_side, [&](std::span<const Records> batch) {
+  append(emitted.bytes, map_batches(std::span(functions), parallel_for, [&](std::span<const Records> batch) {
            return write_lines(batch, header.mode, findings);
          }));
   return emitted;

@@ -125,7 +125,7 @@ Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Findings& findi
   if (options.withhold_yaml) return emitted;
   const YamlWriter writer(probes);
   emitted.bytes.push_back(YamlWriter::head(header));
-  append(emitted.bytes, map_batches(std::span(functions), side_by_side, [&](std::span<const Function> batch) {
+  append(emitted.bytes, map_batches(std::span(functions), parallel_for, [&](std::span<const Function> batch) {
            return writer.functions(batch);
          }));
   emitted.bytes.push_back(writer.tail());

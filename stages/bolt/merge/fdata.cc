@@ -63,7 +63,7 @@ void LineSums::add(const Sightings& seen, u64 weight) {
 
 void LineSums::flush(FdataShards& shards) {
   constexpr size_t lines_in_a_batch = 4096;
-  in_batches(repeats_.size(), lines_in_a_batch, [&](size_t first, size_t last) {
+  parallel_for_batches(repeats_.size(), lines_in_a_batch, [&](size_t first, size_t last) {
     std::vector<Line> lines;
     lines.reserve(last - first);
     for (size_t i = first; i < last; ++i) {
@@ -90,11 +90,11 @@ void FdataHeaders::add(const FdataHeaders& other) {
 MergedFdata shard_merge(std::span<FdataSums* const> all, FdataShards& shards) {
   MergedFdata merged;
   for (const FdataSums* sums : all) merged.headers.add(sums->headers);
-  side_by_side(all.size(), [&](size_t i) {
+  parallel_for(all.size(), [&](size_t i) {
     for (LineSums& sums : all[i]->by_mode) sums.flush(shards);
   });
   merged.parts.resize(shard_count);
-  side_by_side(shard_count, [&](size_t i) { merged.parts[i] = shards.take(i); });
+  parallel_for(shard_count, [&](size_t i) { merged.parts[i] = shards.take(i); });
   return merged;
 }
 

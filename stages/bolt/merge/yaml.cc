@@ -108,7 +108,7 @@ void YamlSums::flush(YamlShards& shards) {
 MergedYaml shard_merge(std::span<YamlSums* const> all, YamlShards& shards) {
   MergedYaml merged;
   for (const YamlSums* sums : all) merged.headers.add(sums->headers);
-  side_by_side(all.size(), [&](size_t i) { all[i]->flush(shards); });
+  parallel_for(all.size(), [&](size_t i) { all[i]->flush(shards); });
   for (size_t i = 0; i < shard_count; ++i) {
     for (auto& [name, shapes] : shards[i]) std::ranges::move(shapes, std::back_inserter(merged.functions));
   }

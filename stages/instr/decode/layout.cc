@@ -115,7 +115,7 @@ Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits, Memo
   std::ranges::copy(read_name_chunks(image.reader(image.vtable_names, "the vtable names section"), budget),
                     std::back_inserter(chunks));
   std::vector<std::vector<HashedName>> listed(chunks.size());
-  side_by_side(1 + chunks.size(), [&](size_t task) {
+  parallel_for(1 + chunks.size(), [&](size_t task) {
     if (task == 0) {
       read_tables(image);
     } else {

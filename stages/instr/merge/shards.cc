@@ -133,7 +133,7 @@ void RecordShards::add_as_named(std::span<const Record> records) {
 
 std::vector<std::vector<Record>> RecordShards::take() {
   std::vector<std::vector<Record>> parts(shard_count);
-  side_by_side(shard_count, [&](size_t i) { parts[i] = shards_[i].take_sorted(); });
+  parallel_for(shard_count, [&](size_t i) { parts[i] = shards_[i].take_sorted(); });
   return parts;
 }
 

@@ -8,7 +8,7 @@
 namespace profuse::sample {
 
 u64 rename_all(Profile& profile, SymbolPool& pool, const std::function<Symbol(const Symbol&)>& rename) {
-  const SymbolTable table(profile, side_by_side);
+  const SymbolTable table(profile, parallel_for);
   std::vector<Symbol> wanted;
   u64 changed = 0;
   for (const Symbol* symbol : table.symbols())

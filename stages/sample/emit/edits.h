@@ -14,7 +14,7 @@ namespace profuse::sample {
 template <class Edit>
 u64 edit_each(Profile& profile, const Edit& edit) {
   const std::vector<u64> sums =
-      map_batches(std::span(profile.functions), side_by_side, [&](std::span<Function> batch) {
+      map_batches(std::span(profile.functions), parallel_for, [&](std::span<Function> batch) {
         u64 sum = 0;
         for (Function& function : batch) sum += edit(function);
         return sum;

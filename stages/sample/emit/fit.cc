@@ -69,7 +69,7 @@ void drop_wide_locations(Encoding encoding, Profile& profile, Findings& findings
 // GCC 16 tells source files apart by their base names alone.
 void check_base_names(const Profile& profile, Findings& findings) {
   std::map<std::string_view, std::set<std::string_view>> paths_by_base_name;
-  const SymbolTable table(profile, side_by_side);
+  const SymbolTable table(profile, parallel_for);
   for (const Symbol* symbol : table.symbols()) {
     paths_by_base_name[symbol->file.substr(symbol->file.rfind('/') + 1)].insert(symbol->file);
   }

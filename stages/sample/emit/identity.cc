@@ -49,7 +49,7 @@ bool choose_checksums(std::vector<Item>& items, const Same& is_same_function, Fi
 void name_hashed_symbols(Profile& profile, SymbolPool& pool) {
   if ((profile.traits & trait::hashed_names) == 0) return;
   absl::flat_hash_map<u64, std::string_view> names;
-  const SymbolTable table(profile, side_by_side);
+  const SymbolTable table(profile, parallel_for);
   for (const Symbol* symbol : table.symbols()) {
     if (!symbol->is_hashed()) names.emplace(md5_hash(symbol->name), symbol->name);
   }
