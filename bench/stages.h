@@ -28,14 +28,14 @@ struct Rig {
   }
 
   typename F::Merged shard_merge() { return family.shard_merge(std::array{&local}); }
-  Emitted emit(typename F::Merged merged) { return family.emit(std::move(merged), findings); }
+  Emitted emit(typename F::Merged merged) { return family.emit(std::move(merged), diagnostics); }
 
   const std::string* bytes;
   MergeOptions options;
   F family{FamilyContext{&options}};
   typename F::Local local = family.make_local();
   FileFacts facts;
-  Findings findings;
+  Diagnostics diagnostics;
 };
 
 template <class Step>

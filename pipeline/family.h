@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "pipeline/options.h"
+#include "stages/common/diagnostics.h"
 #include "stages/common/file_facts.h"
-#include "stages/common/findings.h"
 #include "stages/write/artefact.h"
 
 namespace profuse {
@@ -43,7 +43,7 @@ template <class F>
 concept Family = std::constructible_from<F, const FamilyContext&> &&
                  requires(F family, typename F::Local local, std::span<typename F::Local* const> locals,
                           typename F::File file, typename F::Merged merged, std::string_view bytes,
-                          FileFacts facts, u64 weight, InputIndex input, Findings findings) {
+                          FileFacts facts, u64 weight, InputIndex input, Diagnostics diagnostics) {
                    { F::name } -> std::convertible_to<std::string_view>;
                    { F::recognises(bytes) } -> std::same_as<bool>;
                    { family.make_local() } -> std::same_as<typename F::Local>;
@@ -51,9 +51,9 @@ concept Family = std::constructible_from<F, const FamilyContext&> &&
                    family.normalise(local, file, facts);
                    family.accumulate(local, file, weight, input);
                    { family.shard_merge(locals) } -> std::same_as<typename F::Merged>;
-                   { family.emit(std::move(merged), findings) } -> std::same_as<Emitted>;
-                   { family.save(std::move(merged), findings) } -> std::same_as<Emitted>;
-                   { family.inspect(std::move(merged), findings) } -> std::same_as<Inspection>;
+                   { family.emit(std::move(merged), diagnostics) } -> std::same_as<Emitted>;
+                   { family.save(std::move(merged), diagnostics) } -> std::same_as<Emitted>;
+                   { family.inspect(std::move(merged), diagnostics) } -> std::same_as<Inspection>;
                  };
 
 // One member of each thread's Local.
@@ -84,9 +84,9 @@ class Merger {
   [[nodiscard]] virtual bool has_decoded() const = 0;
   [[nodiscard]] virtual bool has_merged() const = 0;
   virtual void shard_merge() = 0;
-  virtual Emitted emit(Findings& findings) = 0;
-  virtual Emitted save(Findings& findings) = 0;
-  virtual Inspection inspect(Findings& findings) = 0;
+  virtual Emitted emit(Diagnostics& diagnostics) = 0;
+  virtual Emitted save(Diagnostics& diagnostics) = 0;
+  virtual Inspection inspect(Diagnostics& diagnostics) = 0;
 };
 
 template <Family F>
@@ -130,9 +130,11 @@ class MergerOf final : public Merger {
     parallel_for(lanes_.size(), [&](size_t lane) { lanes_[lane].reset(); });
   }
 
-  Emitted emit(Findings& findings) override { return family_.emit(std::move(merged_), findings); }
-  Emitted save(Findings& findings) override { return family_.save(std::move(merged_), findings); }
-  Inspection inspect(Findings& findings) override { return family_.inspect(std::move(merged_), findings); }
+  Emitted emit(Diagnostics& diagnostics) override { return family_.emit(std::move(merged_), diagnostics); }
+  Emitted save(Diagnostics& diagnostics) override { return family_.save(std::move(merged_), diagnostics); }
+  Inspection inspect(Diagnostics& diagnostics) override {
+    return family_.inspect(std::move(merged_), diagnostics);
+  }
 
  private:
   struct Lane {

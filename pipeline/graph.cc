@@ -82,21 +82,21 @@ Report run_merge(const MergeOptions& options, MakeMergers families, Progress* pr
   Report report;
   report.threads = options.threads != 0 ? options.threads : usable_processors();
   report.kernel = options.kernels->name;
-  Findings findings;
+  Diagnostics diagnostics;
   try {
     // More threads than cores takes both the global limit and an arena, with the graph made inside it.
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, report.threads);
     tbb::task_arena arena(static_cast<int>(report.threads));
     arena.execute([&] {
-      Job job(options, families, lanes_for_each_thread * report.threads, findings, report,
+      Job job(options, families, lanes_for_each_thread * report.threads, diagnostics, report,
               progress != nullptr ? *progress : unwatched);
       run_graph(job);
     });
   } catch (...) {
-    findings.error(message_of_current_exception());
+    diagnostics.error(message_of_current_exception());
   }
-  report.succeeded = !findings.has_errors();
-  report.findings = findings.groups();
+  report.succeeded = !diagnostics.has_errors();
+  report.diagnostics = diagnostics.groups();
   report.elapsed = Clock::now() - report.start;
   report.processor_time = processor_time();
   std::ranges::transform(waited, report.waits.begin(),

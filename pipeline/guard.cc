@@ -152,7 +152,7 @@ void Guard::check() const {
   }
 }
 
-bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Findings& findings) {
+bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Diagnostics& diagnostics) {
   const Content content = content_of(options.output);
   // An empty shard must replace its old partial merge, which would otherwise be counted again.
   const bool is_partial = options.product == Product::partial;
@@ -163,21 +163,21 @@ bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Fin
   Message message(diag::old_output_kept, "{}: the result has no record, so the old output was kept",
                   options.output);
   if (is_partial) {
-    findings.error(std::move(message));
+    diagnostics.error(std::move(message));
   } else {
-    findings.warn(std::move(message));
+    diagnostics.warn(std::move(message));
   }
   return true;
 }
 
-Listing list_guarded(const MergeOptions& options, Findings& findings) {
+Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics) {
   OwnFiles own;
   for (const std::string& path : options.side_files) {
     if (const std::optional<FileIdentity> identity = identity_of(path)) own.others.push_back(*identity);
   }
   own.output = identity_of(options.output);
   own.reads_output = options.reads_output_in_directory && !is_inherited(options.output);
-  Listing listing = list_files(options.inputs, options.selection, own, findings);
+  Listing listing = list_files(options.inputs, options.selection, own, diagnostics);
   // No merge wrote these, so they are not the result of an earlier run.
   if (listing.holds_output) {
     const Content content = content_of(options.output);

@@ -53,10 +53,10 @@ class Guard {
   std::vector<Written> outputs_;
 };
 
-// For a result with no record. Whether to leave the old output as it is, in which case `findings` says so.
-bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Findings& findings);
+// For a result with no record. Whether to leave the old output as it is, in which case `diagnostics` says so.
+bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Diagnostics& diagnostics);
 
 // Lists a merge's inputs, and throws an Error if its output would destroy one that a directory holds.
-Listing list_guarded(const MergeOptions& options, Findings& findings);
+Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics);
 
 }  // namespace profuse

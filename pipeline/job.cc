@@ -37,17 +37,17 @@ Message wrong_family(std::string_view found, std::string_view wanted) {
 
 }  // namespace
 
-Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report,
-         Progress& progress)
+Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagnostics& diagnostics,
+         Report& report, Progress& progress)
     : options_(&options),
-      findings_(&findings),
+      diagnostics_(&diagnostics),
       report_(&report),
       progress_(&progress),
       plan_(options, report.threads),
       watch_(plan_.limit),
       gate_(plan_.kept_buffers, plan_.lent_buffers),
       lanes_(lanes, plan_.file_limit, gate_),
-      feed_(report.inputs, options.selection, findings) {
+      feed_(report.inputs, options.selection, diagnostics) {
   if (options.wants_timeline) {
     report.tally.timeline.emplace();
     for (Lane& lane : lanes_) lane.tally.timeline.emplace();
@@ -68,7 +68,7 @@ void Job::list_inputs() {
   if (options_->inputs.empty() && !may_be_empty) {
     throw Error(diag::no_inputs, "no input files specified");
   }
-  Listing listing = list_guarded(*options_, *findings_);
+  Listing listing = list_guarded(*options_, *diagnostics_);
   Tally& tally = report_->tally;
   tally.ledger.excluded = listing.excluded;
   tally.ledger.skipped = std::move(listing.special_files);
@@ -114,9 +114,9 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   if (!is_excused) lane.tally.add_traits(file.facts, file.input);
   if (reason.is_fatal ||
       (!is_excused && (!options_->acts_as_llvm_profdata || options_->product == Product::inspection))) {
-    findings_->error(std::move(reason), file.input);
+    diagnostics_->error(std::move(reason), file.input);
   } else if (kind != SkipKind::empty || !options_->acts_as_llvm_profdata) {
-    findings_->warn(std::move(reason), file.input);
+    diagnostics_->warn(std::move(reason), file.input);
   }
 }
 
@@ -194,7 +194,7 @@ void Job::normalise(Lane& lane) noexcept {
 
 void Job::accumulate(Lane& lane) noexcept {
   attempt(lane, Stage::accumulate, [&](Flight& file) {
-    for (Message& warning : file.facts.warnings) findings_->warn(std::move(warning), file.input);
+    for (Message& warning : file.facts.warnings) diagnostics_->warn(std::move(warning), file.input);
     if (!file.facts.has_records && !file.facts.is_partial) {
       skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"),
            SkipKind::empty);
@@ -233,7 +233,7 @@ void Job::settle_strays(Lane& lane) {
     Message reason = wrong_family(file.merger->name(), family_name::instr);
     lane.tally.skipped[file.input] = {"", reason.text(), file.ledger.merged_bytes, SkipKind::bad,
                                       std::string(reason.diagnostic.id)};
-    findings_->warn(std::move(reason), file.input);
+    diagnostics_->warn(std::move(reason), file.input);
   }
 }
 
@@ -250,7 +250,7 @@ void Job::retire(Lane& lane) noexcept {
     watch_.check();
   } catch (...) {
     feed_.stop();
-    if (!is_out_of_memory_.exchange(true)) findings_->error(message_of_current_exception());
+    if (!is_out_of_memory_.exchange(true)) diagnostics_->error(message_of_current_exception());
   }
 }
 
@@ -286,20 +286,20 @@ Merger* Job::choose_merger() const {
 void Job::shard_merge() {
   gather_tallies();
   if (is_out_of_memory_) return;
-  check_losses(report_->tally, *options_, *findings_);
-  check_inputs_agree(report_->tally, *findings_);
-  if (findings_->has_errors()) return;
+  check_losses(report_->tally, *options_, *diagnostics_);
+  check_inputs_agree(report_->tally, *diagnostics_);
+  if (diagnostics_->has_errors()) return;
   chosen_ = choose_merger();
   has_merged_ = chosen_->has_merged();
-  if (has_merged_) check_options_apply(*options_, chosen_->name(), *findings_);
-  if (findings_->has_errors()) return;
+  if (has_merged_) check_options_apply(*options_, chosen_->name(), *diagnostics_);
+  if (diagnostics_->has_errors()) return;
   const StageTimer timer(report_->tally, Stage::shard_merge);
   chosen_->shard_merge();
   watch_.check();
 }
 
 Emitted Job::make_partial() {
-  Emitted payload = has_merged_ ? chosen_->save(*findings_) : Emitted();
+  Emitted payload = has_merged_ ? chosen_->save(*diagnostics_) : Emitted();
   const u32 version = std::max(payload.partial_version, report_->tally.ledger.least_version());
   Pieces content = {partial::write_ledger(report_->tally.ledger, version)};
   append(content, std::move(payload.bytes));
@@ -310,28 +310,28 @@ Emitted Job::make_partial() {
 
 // A filter that keeps nothing may be meant, but not at the cost of a rolling merge's history.
 bool Job::is_empty_by_accident() const {
-  const auto says_empty = [](const FindingGroup& group) {
+  const auto says_empty = [](const DiagnosticGroup& group) {
     return group.examples.front().message.diagnostic == diag::filter_keeps_nothing;
   };
   return !has_merged_ || (std::ranges::any_of(report_->inputs.files, &Input::is_output) &&
-                          std::ranges::any_of(findings_->groups(), says_empty));
+                          std::ranges::any_of(diagnostics_->groups(), says_empty));
 }
 
 void Job::emit() {
-  if (findings_->has_errors()) return;
+  if (diagnostics_->has_errors()) return;
   Emitted& emitted = report_->output;
   Pieces bytes;
   {
     const StageTimer timer(report_->tally, Stage::emit);
     switch (options_->product) {
-      case Product::profile: emitted = chosen_->emit(*findings_); break;
+      case Product::profile: emitted = chosen_->emit(*diagnostics_); break;
       case Product::partial: emitted = make_partial(); break;
-      case Product::inspection: report_->inspection = chosen_->inspect(*findings_); break;
+      case Product::inspection: report_->inspection = chosen_->inspect(*diagnostics_); break;
     }
     bytes = std::exchange(emitted.bytes, {});
     watch_.check();
-    if (findings_->has_errors() || !output_ || bytes.empty()) return;
-    if (is_empty_by_accident() && spares_old_output(*options_, bytes, *findings_)) return;
+    if (diagnostics_->has_errors() || !output_ || bytes.empty()) return;
+    if (is_empty_by_accident() && spares_old_output(*options_, bytes, *diagnostics_)) return;
     bytes = compress(compression_for(options_->output), std::move(bytes));
   }
   if (!emitted.is_text && output_->is_terminal()) {
@@ -340,8 +340,8 @@ void Job::emit() {
   const StageTimer timer(report_->tally, Stage::write);
   output_->commit(bytes, &progress_->has_output);
   if (output_->is_in_place())
-    findings_->detail(Message(diag::written_in_place,
-                              "{}: the file cannot be replaced, so it was overwritten", options_->output));
+    diagnostics_->detail(Message(diag::written_in_place,
+                                 "{}: the file cannot be replaced, so it was overwritten", options_->output));
   report_->output_bytes = total_size(bytes);
 }
 

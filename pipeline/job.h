@@ -14,8 +14,8 @@ namespace profuse {
 class Job {
  public:
   // Lists the inputs and opens the output. Throws an Error if either fails.
-  Job(const MergeOptions& options, MakeMergers families, size_t lanes, Findings& findings, Report& report,
-      Progress& progress);
+  Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagnostics& diagnostics,
+      Report& report, Progress& progress);
 
   [[nodiscard]] bool has_inputs_left() const { return !feed_.is_exhausted(); }
   [[nodiscard]] size_t lane_count() const { return lanes_.size(); }
@@ -46,7 +46,7 @@ class Job {
   [[nodiscard]] bool is_empty_by_accident() const;
 
   const MergeOptions* options_;
-  Findings* findings_;
+  Diagnostics* diagnostics_;
   Report* report_;
   Progress* progress_;
   MemoryPlan plan_;

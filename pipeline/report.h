@@ -18,7 +18,7 @@ struct Report {
   std::vector<std::string> directories;
   u64 in_other_shards = 0;
   u64 own_files = 0;  // outputs, lists and the like, which input directories hold
-  std::vector<FindingGroup> findings;
+  std::vector<DiagnosticGroup> diagnostics;
   Tally tally;
   Emitted output;  // without its bytes
   Inspection inspection;

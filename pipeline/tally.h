@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "formats/partial/envelope.h"
+#include "stages/common/diagnostics.h"
 #include "stages/common/file_facts.h"
-#include "stages/common/findings.h"
 #include "stages/common/waits.h"
 
 namespace profuse {

@@ -18,9 +18,9 @@ constexpr Diagnostic fatal_input{"fatal-input"};
 namespace profuse {
 namespace {
 
-void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Findings& findings) {
+void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Diagnostics& diagnostics) {
   const auto exceeded = [&](const std::string& lost, const std::string& allowed) {
-    findings.error(
+    diagnostics.error(
         Message(diag::too_many_skipped,
                 "too many inputs were skipped: {}, where --max-skipped allows {}; nothing was written", lost,
                 allowed));
@@ -42,48 +42,48 @@ void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Find
 
 }  // namespace
 
-void check_losses(const Tally& tally, const MergeOptions& options, Findings& findings) {
+void check_losses(const Tally& tally, const MergeOptions& options, Diagnostics& diagnostics) {
   const Tolerance& tolerance = options.tolerance;
   const auto bad = static_cast<u64>(std::ranges::count_if(
       tally.skipped, [](const auto& file) { return file.second.kind == SkipKind::bad; }));
   if (options.product == Product::inspection) {
-    if (tally.expanded_bytes == 0 && !findings.has_errors())
-      findings.error(Message(diag::nothing_to_show, "empty profile file: there is nothing to show"));
+    if (tally.expanded_bytes == 0 && !diagnostics.has_errors())
+      diagnostics.error(Message(diag::nothing_to_show, "empty profile file: there is nothing to show"));
     return;
   }
-  if (findings.has_errors() || (bad > 0 && !tolerance.skips())) {
-    findings.error(Message(findings.has_fatal_errors() ? diag::fatal_input : diag::bad_input,
-                           "no profile can be merged while an input is bad; nothing was written"));
+  if (diagnostics.has_errors() || (bad > 0 && !tolerance.skips())) {
+    diagnostics.error(Message(diagnostics.has_fatal_errors() ? diag::fatal_input : diag::bad_input,
+                              "no profile can be merged while an input is bad; nothing was written"));
     return;
   }
   if (options.product == Product::partial) return;
-  check_limit(tally.ledger, tolerance, findings);
-  if (tally.ledger.merged > 0 || findings.has_errors() || tolerance.mode == FailureMode::warn) return;
+  check_limit(tally.ledger, tolerance, diagnostics);
+  if (tally.ledger.merged > 0 || diagnostics.has_errors() || tolerance.mode == FailureMode::warn) return;
   // llvm-profdata takes empty files for instrumentation profiles, but not for samples.
   if (options.acts_as_llvm_profdata && options.only_family != family_name::sample &&
       (bad == 0 || bad < tally.finished))
     return;
-  findings.error(Message(diag::nothing_merged, "no profile can be merged: {}",
-                         bad > 0 ? "no input is good" : "no input has a record"));
+  diagnostics.error(Message(diag::nothing_merged, "no profile can be merged: {}",
+                            bad > 0 ? "no input is good" : "no input has a record"));
 }
 
-void check_inputs_agree(const Tally& tally, Findings& findings) {
+void check_inputs_agree(const Tally& tally, Diagnostics& diagnostics) {
   for (const auto& [respect, firsts] : tally.traits) {
     if (firsts.size() < 2) continue;
     auto a = firsts.begin();
     auto b = std::next(a);
     if (b->second < a->second) std::swap(a, b);
-    findings.conflict(
+    diagnostics.conflict(
         Message(*respect.second, "{}: the first {}, but the second {}", respect.first, a->first, b->first),
         a->second, b->second);
   }
 }
 
-void check_options_apply(const MergeOptions& options, std::string_view family, Findings& findings) {
+void check_options_apply(const MergeOptions& options, std::string_view family, Diagnostics& diagnostics) {
   if (options.product == Product::partial) {
     for (const std::string& option : options.final_options) {
       if (option == "max-skipped") continue;  // it lets a partial merge skip, and is enforced later
-      findings.warn(Message(diag::final_option_ignored, "--{} does not act on a partial merge", option));
+      diagnostics.warn(Message(diag::final_option_ignored, "--{} does not act on a partial merge", option));
     }
   }
   for (const FamilyOption& given : options.family_options) {
@@ -92,9 +92,9 @@ void check_options_apply(const MergeOptions& options, std::string_view family, F
                     given.option, given.families.front(), family);
     // llvm-profdata passes over an option that it has no use for, and its callers rely on that.
     if (options.acts_as_llvm_profdata) {
-      findings.warn(std::move(message));
+      diagnostics.warn(std::move(message));
     } else {
-      findings.error(std::move(message));
+      diagnostics.error(std::move(message));
     }
   }
 }

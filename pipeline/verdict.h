@@ -1,5 +1,5 @@
 // Whether a job goes on to its output, once every input has been seen. Each objection is an error in
-// `findings`.
+// `diagnostics`.
 #pragma once
 
 #include "pipeline/options.h"
@@ -7,10 +7,10 @@
 
 namespace profuse {
 
-void check_losses(const Tally& tally, const MergeOptions& options, Findings& findings);
+void check_losses(const Tally& tally, const MergeOptions& options, Diagnostics& diagnostics);
 
-void check_inputs_agree(const Tally& tally, Findings& findings);
+void check_inputs_agree(const Tally& tally, Diagnostics& diagnostics);
 
-void check_options_apply(const MergeOptions& options, std::string_view family, Findings& findings);
+void check_options_apply(const MergeOptions& options, std::string_view family, Diagnostics& diagnostics);
 
 }  // namespace profuse

@@ -26,7 +26,7 @@ std::string_view label_of(Severity severity) {
   return "error";
 }
 
-void print_group(const FindingGroup& group, const InputNames& inputs) {
+void print_group(const DiagnosticGroup& group, const InputNames& inputs) {
   const std::string_view label = label_of(group.severity);
   for (const auto& [input, message, other] : group.examples) {
     if (input == no_input) {
@@ -67,8 +67,8 @@ void print_error(const Message& message) { print_group({Severity::error, 1, {{no
 
 void print_status_line(std::string_view text) { print_line(escape_controls(text)); }
 
-void print_findings(const Report& report, bool with_details) {
-  for (const FindingGroup& group : report.findings) {
+void print_diagnostics(const Report& report, bool with_details) {
+  for (const DiagnosticGroup& group : report.diagnostics) {
     if (with_details || group.severity != Severity::detail) print_group(group, report.inputs);
   }
 }

@@ -11,7 +11,7 @@ void print_output(std::string_view text);
 void print_error(const Message& message);
 
 // Each kind as one group. Details too, if asked for.
-void print_findings(const Report& report, bool with_details);
+void print_diagnostics(const Report& report, bool with_details);
 
 // A line that another tool prints, and that its callers may look for.
 void print_status_line(std::string_view text);

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "stages/common/findings.h"
+#include "stages/common/diagnostics.h"
 
 namespace profuse::cli {
 

@@ -52,7 +52,7 @@ std::optional<Inspected> inspect(const std::string& path, MergeOptions options) 
   options.writes_output = false;
   if (options.inspect.of_heap) options.only_family = family_name::instr;
   Report report = run_merge(options);
-  print_findings(report, false);
+  print_diagnostics(report, false);
   if (!report.succeeded) return std::nullopt;
 
   std::vector<std::string> formats;

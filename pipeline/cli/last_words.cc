@@ -57,7 +57,7 @@ LastWords::Ending LastWords::prepare(const Message& reason) const {
   Ending ending{fmt::format("{}{}\n", error_prefix, reason.cause), {}};
   if (!report_) return ending;
   Report failed;
-  failed.findings.push_back({Severity::error, 1, {{no_input, reason}}});
+  failed.diagnostics.push_back({Severity::error, 1, {{no_input, reason}}});
   ending.report = {report_as_json(failed)};
   return ending;
 }

@@ -231,13 +231,13 @@ void print_input_list(Request& request) {
   guard.add_inputs(options.inputs, options.binaries);
 
   guard.check();
-  Findings findings;
+  Diagnostics diagnostics;
   std::string lines;
-  for (const Input& input : list_guarded(options, findings).files)
+  for (const Input& input : list_guarded(options, diagnostics).files)
     lines += fmt::format("{},{}\n", input.weight, input.path);
   Report report;
-  report.findings = findings.groups();
-  print_findings(report, false);
+  report.diagnostics = diagnostics.groups();
+  print_diagnostics(report, false);
   print_output(lines);
 }
 

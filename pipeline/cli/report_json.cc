@@ -11,16 +11,16 @@ namespace {
 template <class Wanted>
 Json groups_where(const Report& report, const Wanted& is_wanted) {
   Json groups = Json::array();
-  for (const FindingGroup& group : report.findings) {
+  for (const DiagnosticGroup& group : report.diagnostics) {
     const Message& first = group.examples.front().message;
     if (!is_wanted(group.severity, first.diagnostic.topic)) continue;
     Json examples = Json::array();
-    for (const Finding& finding : group.examples) {
+    for (const DiagnosticEntry& entry : group.examples) {
       Json paths = Json::array();
-      for (const InputIndex input : {finding.input, finding.other_input}) {
+      for (const InputIndex input : {entry.input, entry.other_input}) {
         if (input != no_input) paths.push_back(report.inputs[input]);
       }
-      examples.push_back({{"message", finding.message.text_with_lines()}, {"paths", paths}});
+      examples.push_back({{"message", entry.message.text_with_lines()}, {"paths", paths}});
     }
     groups.push_back({{"id", first.diagnostic.id},
                       {"count", group.count},

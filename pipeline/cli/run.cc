@@ -18,8 +18,8 @@ constexpr Diagnostic depfile_without_output{"depfile-without-output", "name one 
 namespace profuse::cli {
 namespace {
 
-void add_finding(Report& report, Severity severity, Message message) {
-  report.findings.push_back({severity, 1, {{no_input, std::move(message)}}});
+void add_diagnostic(Report& report, Severity severity, Message message) {
+  report.diagnostics.push_back({severity, 1, {{no_input, std::move(message)}}});
   if (severity == Severity::error) report.succeeded = false;
 }
 
@@ -28,7 +28,7 @@ void attempt(Report& report, const Step& step) {
   try {
     step();
   } catch (...) {
-    add_finding(report, Severity::error, message_of_current_exception());
+    add_diagnostic(report, Severity::error, message_of_current_exception());
   }
 }
 
@@ -69,7 +69,7 @@ void write_depfile(const MergeOptions& options, const SideFiles& side, Report& r
   std::erase(paths, standard_stream);
   std::vector<Message> warnings;
   Output(side.depfile).commit({depfile_text(options.output, paths, warnings)});
-  for (Message& warning : warnings) add_finding(report, Severity::warning, std::move(warning));
+  for (Message& warning : warnings) add_diagnostic(report, Severity::warning, std::move(warning));
 }
 
 void write_side_files(const MergeOptions& options, const SideFiles& side, Report& report,
@@ -99,7 +99,7 @@ Guard guard_outputs(const MergeOptions& options, const SideFiles& side) {
 Report run_job(MergeOptions& options, SideFiles& side, const std::function<void()>& prepare) {
   Guard guard = guard_outputs(options, side);
   Report report;
-  const auto has_failed = [&] { return !report.findings.empty(); };
+  const auto has_failed = [&] { return !report.diagnostics.empty(); };
   apply(guard, options.inputs, options, side, report);
   if (!has_failed()) attempt(report, [&] { probe_side_files(options, side); });
   {
@@ -115,7 +115,7 @@ Report run_job(MergeOptions& options, SideFiles& side, const std::function<void(
     if (!has_failed()) attempt(report, [&] { report = run_merge(options, make_mergers, &progress); });
     write_side_files(options, side, report, last_words);
   }
-  print_findings(report, side.wants_statistics);
+  print_diagnostics(report, side.wants_statistics);
   print_summary(report, options.acts_as_llvm_profdata);
   if (side.wants_statistics) print_statistics(report);
   return report;

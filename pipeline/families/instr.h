@@ -75,23 +75,23 @@ class InstrFamily {
     return merged;
   }
 
-  Emitted emit(Merged merged, Findings& findings) const {
+  Emitted emit(Merged merged, Diagnostics& diagnostics) const {
     return instr::write(
-        instr::settle(std::move(merged.counts), std::move(merged.heap), options_->instr, findings),
+        instr::settle(std::move(merged.counts), std::move(merged.heap), options_->instr, diagnostics),
         options_->instr);
   }
 
-  static Emitted save(const Merged& merged, Findings& /*findings*/) {
+  static Emitted save(const Merged& merged, Diagnostics& /*diagnostics*/) {
     return {.bytes = instr::write_payload(merged.counts, merged.heap),
             .partial_version = instr::payload_version(merged.counts.provenance)};
   }
 
-  Inspection inspect(Merged merged, Findings& findings) const {
+  Inspection inspect(Merged merged, Diagnostics& diagnostics) const {
     Inspection inspection =
         instr::inspect(merged.stored, merged.counts.provenance, std::move(merged.heap), options_->inspect);
     // A comparison covers every part, and llvm-profdata's callers expect silence.
     if (!options_->inspect.wants_counts && !options_->acts_as_llvm_profdata)
-      instr::note_other_parts(inspection, findings);
+      instr::note_other_parts(inspection, diagnostics);
     return inspection;
   }
 

@@ -73,17 +73,17 @@ class SampleFamily {
     return sample::shard_merge(members_of(locals, &Local::sums), shards_);
   }
 
-  Emitted emit(Merged merged, Findings& findings) {
-    return sample::emit(std::move(merged), options_->sample, pool_, findings);
+  Emitted emit(Merged merged, Diagnostics& diagnostics) {
+    return sample::emit(std::move(merged), options_->sample, pool_, diagnostics);
   }
 
-  static Emitted save(Merged merged, Findings& /*findings*/) {
+  static Emitted save(Merged merged, Diagnostics& /*diagnostics*/) {
     const u32 version = sample::payload_version(merged);
     return {.bytes = sample::write_payload(std::move(merged)), .partial_version = version};
   }
 
-  Inspection inspect(Merged merged, Findings& findings) {
-    return sample::inspect(std::move(merged), options_->inspect, pool_, findings);
+  Inspection inspect(Merged merged, Diagnostics& diagnostics) {
+    return sample::inspect(std::move(merged), options_->inspect, pool_, diagnostics);
   }
 
  private:

@@ -22,16 +22,16 @@ struct EmitOptions {
 };
 
 // The lines are sorted bytewise, which also puts the memory lines last.
-Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& findings);
+Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics& diagnostics);
 
-// Conflicts between the inputs are errors in `findings`.
-Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Findings& findings);
+// Conflicts between the inputs are errors in `diagnostics`.
+Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& diagnostics);
 
 // One of the inputs' values for a header field: the first in byte order that says anything. Warns if they
 // differ.
-std::string choose_one(const std::set<std::string>& values, std::string_view field, Findings& findings);
+std::string choose_one(const std::set<std::string>& values, std::string_view field, Diagnostics& diagnostics);
 
 // Applies llvm-bolt's ceiling to a count of `function`.
-void cap(u64& count, std::string_view function, Findings& findings);
+void cap(u64& count, std::string_view function, Diagnostics& diagnostics);
 
 }  // namespace profuse::bolt

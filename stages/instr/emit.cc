@@ -28,30 +28,30 @@ namespace {
 
 constexpr u32 text_version = 0;
 
-void drop_what_version_lacks(Record& record, u32 version, Findings& findings) {
+void drop_what_version_lacks(Record& record, u32 version, Diagnostics& diagnostics) {
   if (version < since::packed_bitmaps && !record.uniformity.empty()) {
-    findings.warn(
+    diagnostics.warn(
         Message(diag::uniformity_dropped,
                 "{}: the uniformity bits are dropped: only indexed version 14 has them", record.name->text),
         record.origin);
   }
   if (version == text_version) {
     if (is_writable_as_text(record.name->text)) return;
-    findings.warn(
+    diagnostics.warn(
         Message(diag::unwritable_name, "'{}' will not be read back as a function's name from a text profile",
                 record.name->text),
         record.origin);
     return;
   }
   if (version < since::bitmaps && !record.bitmap.empty()) {
-    findings.warn(
+    diagnostics.warn(
         Message(diag::bitmap_dropped, "{}: the MC/DC bitmap is dropped: indexed version {} has none",
                 record.name->text, version),
         record.origin);
     record.bitmap.clear();
   }
   if (version < since::vtables && record.sites[vtable] != 0) {
-    findings.warn(
+    diagnostics.warn(
         Message(diag::vtable_sites_dropped, "{}: the vtable sites are dropped: indexed version {} has none",
                 record.name->text, version),
         record.origin);
@@ -66,14 +66,15 @@ bool never_ran(const Record& record) {
 }
 
 // Returns how many functions the filter left out.
-u64 settle_part(std::vector<Record>& records, u32 version, const EmitOptions& options, Findings& findings) {
+u64 settle_part(std::vector<Record>& records, u32 version, const EmitOptions& options,
+                Diagnostics& diagnostics) {
   for (const Record& record : records) prefetch(record.counts.data());
   u64 filtered = 0;
   size_t kept = 0;
   const auto keep = [&](std::span<Record> shapes) {
-    Record record = settle_shapes(shapes, findings);
-    drop_what_version_lacks(record, version, findings);
-    apply_limits(record, findings);
+    Record record = settle_shapes(shapes, diagnostics);
+    drop_what_version_lacks(record, version, diagnostics);
+    apply_limits(record, diagnostics);
     records[kept++] = std::move(record);
   };
   for_each_run(
@@ -97,16 +98,16 @@ bool has_no_records(const Profile& profile) {
   return std::ranges::all_of(profile.parts, [](const std::vector<Record>& part) { return part.empty(); });
 }
 
-void drop_sections_that_version_lacks(Settled& settled, Findings& findings) {
+void drop_sections_that_version_lacks(Settled& settled, Diagnostics& diagnostics) {
   Profile& profile = settled.profile;
   const bool is_text = settled.version == text_version;
   const std::string format = is_text ? "a text profile" : fmt::format("indexed version {}", settled.version);
   if (settled.version < since::binary_ids && !profile.binary_ids.empty()) {
-    findings.detail(Message(diag::binary_ids_dropped, "{} has no place for the inputs' {}", format,
-                            plural(profile.binary_ids.size(), "binary id")));
+    diagnostics.detail(Message(diag::binary_ids_dropped, "{} has no place for the inputs' {}", format,
+                               plural(profile.binary_ids.size(), "binary id")));
   }
   const auto drop = [&](const char* what) {
-    findings.warn(Message(diag::not_in_output_format, "{} has no place for {}", format, what));
+    diagnostics.warn(Message(diag::not_in_output_format, "{} has no place for {}", format, what));
   };
   if (is_text && !settled.heap.empty() && has_no_records(profile)) {
     throw Error(diag::heap_data_as_text,
@@ -123,10 +124,10 @@ void drop_sections_that_version_lacks(Settled& settled, Findings& findings) {
 
 }  // namespace
 
-Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Findings& findings) {
+Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Diagnostics& diagnostics) {
   Settled settled;
   settled.heap_build_ids = heap.extras.build_ids;
-  settled.heap = memprof::settle(std::move(heap), options.heap, findings);
+  settled.heap = memprof::settle(std::move(heap), options.heap, diagnostics);
   if (!options.as_text) {
     const u32 needed = settled.heap.empty() ? 0 : memprof::first_release_with(options.heap.version);
     if (options.llvm_release.value_or(needed) < needed) {
@@ -134,7 +135,7 @@ Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, 
                   options.heap.version, needed);
     }
     settled.version = choose_version(merged, !settled.heap.empty(), options.llvm_release,
-                                     options.installed_release, findings);
+                                     options.installed_release, diagnostics);
   }
 
   Provenance& inputs = merged.provenance;
@@ -142,17 +143,17 @@ Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, 
   profile.flags = inputs.flags;
   profile.binary_ids = std::move(inputs.binary_ids);
   if (options.keep_vtable_names) profile.vtable_names = std::move(inputs.vtable_names);
-  profile.traces = sample_traces(inputs.traces, options.traces, findings);
+  profile.traces = sample_traces(inputs.traces, options.traces, diagnostics);
   profile.parts = std::move(merged.parts);
-  drop_sections_that_version_lacks(settled, findings);
+  drop_sections_that_version_lacks(settled, diagnostics);
   std::atomic<u64> filtered = 0;
   parallel_for(profile.parts.size(), [&](size_t i) {
-    filtered += settle_part(profile.parts[i], settled.version, options, findings);
+    filtered += settle_part(profile.parts[i], settled.version, options, diagnostics);
   });
   if (filtered > 0 && has_no_records(profile))
-    findings.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
+    diagnostics.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
   if (filtered > 0)
-    findings.detail(
+    diagnostics.detail(
         Message(diag::functions_filtered, "the filter left out {}", plural(filtered, "function")));
   return settled;
 }

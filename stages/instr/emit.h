@@ -31,7 +31,7 @@ struct Settled {
 };
 
 // Chooses the indexed version, and cuts the merge down to what that version and the options let it hold.
-Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Findings& findings);
+Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Diagnostics& diagnostics);
 
 Emitted write(Settled settled, const EmitOptions& options);
 

@@ -159,13 +159,13 @@ Inspection inspect(const AsStored& stored, const Provenance& inputs, memprof::Me
   return inspection;
 }
 
-void note_other_parts(const Inspection& inspection, Findings& findings) {
+void note_other_parts(const Inspection& inspection, Diagnostics& diagnostics) {
   for (const Inspection& other : inspection.others) {
     const PartNames names = names_of(other.part);
-    findings.note(Message(diag::part_not_shown,
-                          "left out: {}, with a total count of {}; to see that part, pass {}",
-                          plural(other.functions.size(), fmt::format("{} record", names.prose)),
-                          total_of(other), names.option));
+    diagnostics.note(Message(diag::part_not_shown,
+                             "left out: {}, with a total count of {}; to see that part, pass {}",
+                             plural(other.functions.size(), fmt::format("{} record", names.prose)),
+                             total_of(other), names.option));
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "stages/common/findings.h"
+#include "stages/common/diagnostics.h"
 #include "stages/inspect/inspection.h"
 #include "stages/instr/decode.h"
 #include "stages/instr/merge.h"
@@ -31,7 +31,7 @@ std::string list_raw_heap(const AsStored& stored, const memprof::Profile& heap,
                           const std::map<memprof::Guid, std::string>& names);
 
 // Notes what `show` leaves out of a file.
-void note_other_parts(const Inspection& inspection, Findings& findings);
+void note_other_parts(const Inspection& inspection, Diagnostics& diagnostics);
 
 // Of the heap data if that is asked for or is all there is, and otherwise of the counters.
 Inspection inspect(const AsStored& stored, const Provenance& inputs, memprof::Merged heap,

@@ -1,7 +1,7 @@
 // The emit stage for heap profiles.
 #pragma once
 
-#include "stages/common/findings.h"
+#include "stages/common/diagnostics.h"
 #include "stages/memprof/merge.h"
 
 namespace profuse::memprof {
@@ -15,6 +15,6 @@ struct EmitOptions {
 u32 first_release_with(u32 version);
 
 // Chooses the schema, makes the sums fit it, and says what the version cannot hold.
-Profile settle(Merged merged, const EmitOptions& options, Findings& findings);
+Profile settle(Merged merged, const EmitOptions& options, Diagnostics& diagnostics);
 
 }  // namespace profuse::memprof

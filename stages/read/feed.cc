@@ -65,7 +65,8 @@ bool Feed::open_next(Source& source, Loader& loader, Arrival& arrival, std::stri
   }
   std::optional<ArchiveWalk::Step> step = source.archive->next(loader);
   excluded_ += source.archive->take_excluded();
-  for (Message& warning : source.archive->take_warnings()) findings_->warn(std::move(warning), arrival.input);
+  for (Message& warning : source.archive->take_warnings())
+    diagnostics_->warn(std::move(warning), arrival.input);
   if (!step) {
     source.archive.reset();
     return false;

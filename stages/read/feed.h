@@ -41,8 +41,8 @@ struct Arrival {
 // all.
 class Feed {
  public:
-  Feed(InputNames& names, const Selection& selection, Findings& findings)
-      : names_(&names), selection_(&selection), findings_(&findings) {}
+  Feed(InputNames& names, const Selection& selection, Diagnostics& diagnostics)
+      : names_(&names), selection_(&selection), diagnostics_(&diagnostics) {}
 
   // Loads the next input. Gives nothing if all have been handed out, which may take a wait to find out.
   std::optional<Arrival> next(Loader& loader);
@@ -67,7 +67,7 @@ class Feed {
 
   InputNames* names_;
   const Selection* selection_;
-  Findings* findings_;
+  Diagnostics* diagnostics_;
   std::atomic<u64> excluded_ = 0;
   mutable std::mutex mutex_;
   std::condition_variable changed_;

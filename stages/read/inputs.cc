@@ -45,8 +45,8 @@ bool any_matches(const std::vector<std::string>& globs, std::span<const std::str
 
 class DirectoryWalk {
  public:
-  DirectoryWalk(const Selection& selection, const OwnFiles& own, Findings& findings, Listing& listing)
-      : selection_(&selection), own_(&own), findings_(&findings), listing_(&listing) {}
+  DirectoryWalk(const Selection& selection, const OwnFiles& own, Diagnostics& diagnostics, Listing& listing)
+      : selection_(&selection), own_(&own), diagnostics_(&diagnostics), listing_(&listing) {}
 
   // A path that cannot be examined is listed all the same: reading it reports why.
   void add_named(Input input) {
@@ -88,7 +88,7 @@ class DirectoryWalk {
       return loader.open(path, Loader::Intent::peek) != nullptr;
     } catch (const Error& error) {
       if (error.message().diagnostic != diag::missing_file)
-        findings_->warn(Error(unexamined(error)).within(path).message());
+        diagnostics_->warn(Error(unexamined(error)).within(path).message());
       return false;
     }
   }
@@ -152,7 +152,7 @@ class DirectoryWalk {
       const Message reason(diag::special_file, "passed over: not a regular file");
       listing_->special_files.push_back(
           {input.path, reason.cause, 0, partial::SkipKind::special, std::string(reason.diagnostic.id)});
-      findings_->warn(Error(reason).within(input.path).message());
+      diagnostics_->warn(Error(reason).within(input.path).message());
     } else if (is_ours) {
       ++listing_->own_files;
     } else {
@@ -171,7 +171,7 @@ class DirectoryWalk {
 
   const Selection* selection_;
   const OwnFiles* own_;
-  Findings* findings_;
+  Diagnostics* diagnostics_;
   Listing* listing_;
   size_t root_size_ = 0;  // of the named directory's path, with its slash
   std::vector<FileIdentity> ancestors_;
@@ -234,9 +234,9 @@ bool Selection::is_in_shard(std::string_view path) const {
 }
 
 Listing list_files(std::span<const Input> named, const Selection& selection, const OwnFiles& own,
-                   Findings& findings) {
+                   Diagnostics& diagnostics) {
   Listing listing;
-  DirectoryWalk walk(selection, own, findings, listing);
+  DirectoryWalk walk(selection, own, diagnostics, listing);
   for (const Input& input : named) walk.add_named(input);
   walk.keep_only_archives();
   return listing;

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "formats/partial/envelope.h"
+#include "stages/common/diagnostics.h"
 #include "stages/common/file.h"
-#include "stages/common/findings.h"
 #include "stages/read/decompress.h"
 
 namespace profuse {
@@ -77,6 +77,6 @@ struct Listing {
 
 // Replaces each directory with the files below it, in name order and following links.
 Listing list_files(std::span<const Input> named, const Selection& selection, const OwnFiles& own,
-                   Findings& findings);
+                   Diagnostics& diagnostics);
 
 }  // namespace profuse

@@ -33,7 +33,7 @@ bool needs_extbinary(const Extras& extras, const EmitOptions& options) {
 }
 
 std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions& options,
-                                        Findings& findings) {
+                                        Diagnostics& diagnostics) {
   if (options.is_encoding_default && !needs_extbinary(extras, options) && options.is_for_llvm_before_14())
     return Encoding::raw_binary;
   if (options.encoding) return options.encoding;
@@ -42,14 +42,14 @@ std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions&
   auto b = std::next(a);
   if (b == extras.encodings.end()) return a->first;
   if (b->second < a->second) std::swap(a, b);
-  findings.conflict(Message(diag::autofdo_versions_differ,
-                            "the inputs' versions differ: the first is {}, but the second is {}",
-                            name_of(a->first), name_of(b->first)),
-                    a->second, b->second);
+  diagnostics.conflict(Message(diag::autofdo_versions_differ,
+                               "the inputs' versions differ: the first is {}, but the second is {}",
+                               name_of(a->first), name_of(b->first)),
+                       a->second, b->second);
   return std::nullopt;
 }
 
-void check_layout_applies(const binary::Layout& layout, Encoding encoding, Findings& findings) {
+void check_layout_applies(const binary::Layout& layout, Encoding encoding, Diagnostics& diagnostics) {
   if (encoding == Encoding::extbinary) return;
   for (const auto& [is_ignored, option] :
        {std::pair{layout.hashes_names, "--use-md5"},
@@ -57,32 +57,33 @@ void check_layout_applies(const binary::Layout& layout, Encoding encoding, Findi
         {layout.is_partial, "--gen-partial-profile"},
         {layout.is_split && encoding != Encoding::text, "--split-layout"}}) {
     if (is_ignored)
-      findings.warn(Message(diag::option_ignored, "{} is for extbinary; {} is written as usual", option,
-                            name_of(encoding)));
+      diagnostics.warn(Message(diag::option_ignored, "{} is for extbinary; {} is written as usual", option,
+                               name_of(encoding)));
   }
 }
 
-void fold_discriminators(Profile& profile, Findings& findings) {
+void fold_discriminators(Profile& profile, Diagnostics& diagnostics) {
   const u64 moved =
       edit_each(profile, [](Function& function) { return fold(function) + fold(function.callers); });
   if (moved == 0) return;
   combine_functions(profile);
-  findings.note(
+  diagnostics.note(
       Message(diag::discriminators_folded, "folding discriminators changed {}", plural(moved, "location")));
 }
 
-void apply_filter(Profile& profile, const NameFilter& filter, Findings& findings) {
+void apply_filter(Profile& profile, const NameFilter& filter, Diagnostics& diagnostics) {
   if (!filter.is_set()) return;
   const u64 dropped = std::erase_if(profile.functions, [&](const Function& function) {
     return !filter.keeps(text::spell_context(function), function.symbol->hash);
   });
   if (dropped > 0 && profile.functions.empty())
-    findings.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
+    diagnostics.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
   if (dropped > 0)
-    findings.detail(Message(diag::functions_filtered, "the filter left out {}", plural(dropped, "function")));
+    diagnostics.detail(
+        Message(diag::functions_filtered, "the filter left out {}", plural(dropped, "function")));
 }
 
-void drop_small_functions(Profile& profile, const EmitOptions& options, Findings& findings) {
+void drop_small_functions(Profile& profile, const EmitOptions& options, Diagnostics& diagnostics) {
   u64 least = options.least_total;
   if (options.least_share) {
     constexpr u128 lowest_threshold = 10;
@@ -94,18 +95,18 @@ void drop_small_functions(Profile& profile, const EmitOptions& options, Findings
   const u64 dropped = std::erase_if(
       profile.functions, [&](const Function& function) { return function.total.saturating() < least; });
   if (dropped > 0)
-    findings.note(Message(diag::cold_functions_dropped, "dropped {} with a total below {}",
-                          plural(dropped, "function"), least));
+    diagnostics.note(Message(diag::cold_functions_dropped, "dropped {} with a total below {}",
+                             plural(dropped, "function"), least));
   if (profile.functions.size() <= options.most_functions) return;
-  findings.note(Message(diag::cold_functions_dropped, "kept the hottest {} of {}", options.most_functions,
-                        plural(profile.functions.size(), "function")));
+  diagnostics.note(Message(diag::cold_functions_dropped, "kept the hottest {} of {}", options.most_functions,
+                           plural(profile.functions.size(), "function")));
   std::ranges::sort(profile.functions, is_hotter);
   profile.functions.resize(options.most_functions);
 }
 
 // A function that has gained inlined callees from another input loses its mark.
 void mark_flat_functions(Profile& profile, Encoding encoding, const EmitOptions& options,
-                         Findings& findings) {
+                         Diagnostics& diagnostics) {
   const bool can_mark = encoding == Encoding::text || encoding == Encoding::extbinary;
   u64 dropped = 0;
   for (Function& function : profile.functions) {
@@ -114,13 +115,13 @@ void mark_flat_functions(Profile& profile, Encoding encoding, const EmitOptions&
     function.is_flat = can_mark && (is_marked || options.layout.is_split) && function.callees.empty();
   }
   if (dropped > 0) {
-    findings.detail(Message(diag::not_in_output_format, "{} holds no !Flat marks: dropped {}",
-                            name_of(encoding), dropped));
+    diagnostics.detail(Message(diag::not_in_output_format, "{} holds no !Flat marks: dropped {}",
+                               name_of(encoding), dropped));
   }
 }
 
 // Turns every sum into the value to write.
-void settle_overflow(Profile& profile, Encoding encoding, bool wraps, Findings& findings) {
+void settle_overflow(Profile& profile, Encoding encoding, bool wraps, Diagnostics& diagnostics) {
   const u64 largest = is_gcov(encoding) ? gcov::largest_count : saturated;
   edit_each(profile, [&](Function& function) {
     bool has_overflowed = false;
@@ -137,10 +138,10 @@ void settle_overflow(Profile& profile, Encoding encoding, bool wraps, Findings& 
     });
     if (!has_overflowed) return 0;
     // Scripts that call llvm-profdata look for these words, some with the capital and some without.
-    findings.warn_once(Message(diag::counter_overflow,
-                               "{}: counter overflow: the count {}; the largest that {} reads is 2^{}-1",
-                               text::spell_context(function), wraps ? "wraps modulo 2^64" : "saturates",
-                               is_gcov(encoding) ? "GCC" : "LLVM", std::bit_width(largest)));
+    diagnostics.warn_once(Message(diag::counter_overflow,
+                                  "{}: counter overflow: the count {}; the largest that {} reads is 2^{}-1",
+                                  text::spell_context(function), wraps ? "wraps modulo 2^64" : "saturates",
+                                  is_gcov(encoding) ? "GCC" : "LLVM", std::bit_width(largest)));
     return 0;
   });
 }
@@ -168,40 +169,40 @@ Pieces write(const Profile& profile, Encoding encoding, binary::Layout layout) {
 }  // namespace
 
 Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool,
-               Findings& findings) {
+               Diagnostics& diagnostics) {
   Extras& extras = merged.extras;
   Profile profile{std::move(merged.functions), extras.traits, extras.working_set()};
   if (options.keeps_symbol_lists) profile.symbol_list = std::move(extras.symbol_list);
   profile.symbol_list.insert(options.extra_symbols.begin(), options.extra_symbols.end());
   if (extras.scaled_locations > 0) {
-    findings.note(Message(diag::discriminators_scaled, "scaling discriminators changed {} in the inputs",
-                          plural(extras.scaled_locations, "location")));
+    diagnostics.note(Message(diag::discriminators_scaled, "scaling discriminators changed {} in the inputs",
+                             plural(extras.scaled_locations, "location")));
   }
   if ((extras.traits & trait::flow_sensitive) != 0 && extras.has_plain_discriminators) {
-    findings.warn(Message(
+    diagnostics.warn(Message(
         diag::mixed_discriminators,
         "only some of the inputs have flow-sensitive discriminators, so their locations do not all match"));
   }
 
-  if (options.fold.value_or(encoding == Encoding::gcov_3)) fold_discriminators(profile, findings);
-  if (encoding != Encoding::gcov_3) drop_files_and_timestamps(profile, encoding, pool, findings);
+  if (options.fold.value_or(encoding == Encoding::gcov_3)) fold_discriminators(profile, diagnostics);
+  if (encoding != Encoding::gcov_3) drop_files_and_timestamps(profile, encoding, pool, diagnostics);
   name_hashed_symbols(profile, pool);
-  settle_checksums(profile, findings);
-  if (renest(profile, options.nesting)) settle_checksums(profile, findings);
-  apply_filter(profile, options.filter, findings);
-  drop_small_functions(profile, options, findings);
-  fit_to(encoding, profile, options.keeps_vtables, findings);
-  mark_flat_functions(profile, encoding, options, findings);
-  settle_overflow(profile, encoding, options.wrap_counts, findings);
+  settle_checksums(profile, diagnostics);
+  if (renest(profile, options.nesting)) settle_checksums(profile, diagnostics);
+  apply_filter(profile, options.filter, diagnostics);
+  drop_small_functions(profile, options, diagnostics);
+  fit_to(encoding, profile, options.keeps_vtables, diagnostics);
+  mark_flat_functions(profile, encoding, options, diagnostics);
+  settle_overflow(profile, encoding, options.wrap_counts, diagnostics);
   put_in_order(profile, encoding);
   return profile;
 }
 
-Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Findings& findings) {
-  const std::optional<Encoding> encoding = choose_encoding(merged.extras, options, findings);
+Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Diagnostics& diagnostics) {
+  const std::optional<Encoding> encoding = choose_encoding(merged.extras, options, diagnostics);
   if (!encoding) return {};
-  check_layout_applies(options.layout, *encoding, findings);
-  const Profile profile = settle(std::move(merged), *encoding, options, pool, findings);
+  check_layout_applies(options.layout, *encoding, diagnostics);
+  const Profile profile = settle(std::move(merged), *encoding, options, pool, diagnostics);
   binary::Layout layout = options.layout;
   layout.omits_empty_contexts =
       encoding == Encoding::extbinary && options.is_for_llvm_before_14 && options.is_for_llvm_before_14();

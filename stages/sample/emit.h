@@ -37,8 +37,8 @@ struct EmitOptions {
 
 // The merge as one profile in `encoding`, in the order in which it is written.
 Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool,
-               Findings& findings);
+               Diagnostics& diagnostics);
 
-Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Findings& findings);
+Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Diagnostics& diagnostics);
 
 }  // namespace profuse::sample

@@ -21,10 +21,10 @@ void add_positions(FunctionDigest& digest, const Body& body, u64 path, const Ins
 
 }  // namespace
 
-Inspection inspect(Merged merged, const InspectOptions& options, SymbolPool& pool, Findings& findings) {
+Inspection inspect(Merged merged, const InspectOptions& options, SymbolPool& pool, Diagnostics& diagnostics) {
   Profile profile{std::move(merged.functions), merged.extras.traits};
   name_hashed_symbols(profile, pool);
-  settle_checksums(profile, findings);
+  settle_checksums(profile, diagnostics);
   put_in_order(profile, Encoding::text);
   Inspection inspection{"samples"};
   u64 entries = 0;

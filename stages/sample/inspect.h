@@ -6,6 +6,6 @@
 namespace profuse::sample {
 
 // A function's counts are its positions, at every depth.
-Inspection inspect(Merged merged, const InspectOptions& options, SymbolPool& pool, Findings& findings);
+Inspection inspect(Merged merged, const InspectOptions& options, SymbolPool& pool, Diagnostics& diagnostics);
 
 }  // namespace profuse::sample

@@ -6,7 +6,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "formats/sample/records.h"
-#include "stages/common/findings.h"
+#include "stages/common/diagnostics.h"
 #include "stages/common/shards.h"
 
 namespace profuse::sample {

@@ -30,10 +30,12 @@ class Gathering {
     ++local;
   }
   static Merged shard_merge(std::span<Local* const> locals) { return static_cast<int>(locals.size()); }
-  static Emitted emit(Merged locals, Findings& /*findings*/) { return {{fmt::format("{} maps", locals)}}; }
+  static Emitted emit(Merged locals, Diagnostics& /*diagnostics*/) {
+    return {{fmt::format("{} maps", locals)}};
+  }
 
-  static Emitted save(Merged /*locals*/, Findings& /*findings*/) { return {}; }
-  static Inspection inspect(Merged /*locals*/, Findings& /*findings*/) { return {}; }
+  static Emitted save(Merged /*locals*/, Diagnostics& /*diagnostics*/) { return {}; }
+  static Inspection inspect(Merged /*locals*/, Diagnostics& /*diagnostics*/) { return {}; }
 
  private:
   void gather(unsigned round) {
@@ -63,7 +65,7 @@ TEST_CASE("every stage runs on all threads at once, each with one map of its own
   options.inputs.assign(1000, {scratch.write("input", "x")});
   options.output = scratch.path("output");
   options.threads = threads;
-  CHECK(all_said(run_merge(options, only_gathering).findings) == "");
+  CHECK(all_said(run_merge(options, only_gathering).diagnostics) == "");
   CHECK(read_file(options.output) == "8 maps");
 }
 

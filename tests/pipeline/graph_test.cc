@@ -106,10 +106,10 @@ TEST_CASE("bad files fail the run, and are reported in input order whatever the 
   const Outcome outcome = merge_files(files, options);
   CHECK_FALSE(outcome.report.succeeded);
   CHECK(outcome.output.empty());
-  const FindingGroup& group = outcome.report.findings.front();
+  const DiagnosticGroup& group = outcome.report.diagnostics.front();
   CHECK(group.count == 10);
   Counts inputs;
-  for (const Finding& finding : group.examples) inputs.push_back(file_of(finding.input));
+  for (const DiagnosticEntry& entry : group.examples) inputs.push_back(file_of(entry.input));
   CHECK(inputs == Counts{3, 7, 11, 15, 19});
 }
 
@@ -120,8 +120,8 @@ TEST_CASE("kinds whose counters mean different things are refused, naming a file
     const Outcome outcome = merge_files({of_kind(flag::ir), of_kind(flag::ir), of_kind(other)});
     CHECK_FALSE(outcome.report.succeeded);
     CHECK(outcome.said == Has("cannot mix"));
-    CHECK(outcome.report.findings.at(0).examples.at(0).input == 0);
-    CHECK(outcome.report.findings.at(0).examples.at(0).other_input == input_index(2));
+    CHECK(outcome.report.diagnostics.at(0).examples.at(0).input == 0);
+    CHECK(outcome.report.diagnostics.at(0).examples.at(0).other_input == input_index(2));
     CHECK_FALSE(merge_files({of_kind(flag::ir) + of_kind(other)}).report.succeeded);
   }
   CHECK(merge_files({of_kind(flag::ir), of_kind(flag::ir | flag::context_sensitive)}).report.succeeded);
@@ -133,10 +133,10 @@ TEST_CASE("full value sites are one warning") {
   const Outcome outcome =
       merge_files({raw_image({.functions = {{.name = "f", .sizes = {low, low}}}}),
                    raw_image({.functions = {{.name = "f", .sizes = {{{300, 1}}, {{301, 1}}}}}})});
-  REQUIRE(outcome.report.findings.size() == 1);
-  CHECK(outcome.report.findings[0].severity == Severity::warning);
-  CHECK(outcome.report.findings[0].count == 2);
-  CHECK(outcome.report.findings[0].examples.size() == 1);
+  REQUIRE(outcome.report.diagnostics.size() == 1);
+  CHECK(outcome.report.diagnostics[0].severity == Severity::warning);
+  CHECK(outcome.report.diagnostics[0].count == 2);
+  CHECK(outcome.report.diagnostics[0].examples.size() == 1);
 }
 
 TEST_CASE("an empty file is passed over, but some input must have a record") {

@@ -24,8 +24,8 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
   InputNames names;
   names.files.assign(copies, {scratch.write("input", compress(Compression::zstd, specimen.bytes))});
   const Selection all;
-  Findings findings;
-  Feed feed(names, all, findings);
+  Diagnostics diagnostics;
+  Feed feed(names, all, diagnostics);
   MemoryGate gate(0, 1);
   MergeOptions options;
   options.budgets = budgets;
@@ -41,7 +41,7 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
       merger.decode(lane, file->loaded.bytes, facts);
       merger.normalise(lane, facts);
       merger.accumulate(lane, 1, file->input);
-      findings.warn(Message(diag::internal_error, "a warning from each file"), file->input);
+      diagnostics.warn(Message(diag::internal_error, "a warning from each file"), file->input);
       loader.trim();
     }
   };
@@ -51,11 +51,11 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
     running.emplace_back([&, lane] { without_workers([&] { work(lane); }); });
   running.clear();
 
-  CHECK(findings.groups().at(0).count == copies);
+  CHECK(diagnostics.groups().at(0).count == copies);
   std::string output;
   without_workers([&] {
     merger.shard_merge();
-    output = joined(merger.emit(findings).bytes);
+    output = joined(merger.emit(diagnostics).bytes);
   });
   return output;
 }

@@ -58,11 +58,11 @@ std::string Scratch::write(const std::string& name, std::string_view bytes) cons
   return path(name);
 }
 
-std::string all_said(const std::vector<FindingGroup>& findings) {
+std::string all_said(const std::vector<DiagnosticGroup>& diagnostics) {
   std::string said;
-  for (const FindingGroup& group : findings) {
-    for (const Finding& finding : group.examples)
-      said += finding.message.text() + "; " + std::string(finding.message.diagnostic.hint) + "\n";
+  for (const DiagnosticGroup& group : diagnostics) {
+    for (const DiagnosticEntry& entry : group.examples)
+      said += entry.message.text() + "; " + std::string(entry.message.diagnostic.hint) + "\n";
   }
   return said;
 }
@@ -75,7 +75,7 @@ Outcome merge_files(const std::vector<Weighted>& files, MergeOptions options) {
   }
   options.output = scratch.path("output");
   Report report = run_merge(options);
-  std::string said = all_said(report.findings);
+  std::string said = all_said(report.diagnostics);
   return {std::move(report), read_file(options.output), std::move(said)};
 }
 

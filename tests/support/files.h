@@ -37,7 +37,7 @@ class Scratch {
 };
 
 // The findings' texts and hints, one on each line.
-std::string all_said(const std::vector<FindingGroup>& findings);
+std::string all_said(const std::vector<DiagnosticGroup>& diagnostics);
 
 struct Outcome {
   Report report;

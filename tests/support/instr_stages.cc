@@ -4,7 +4,7 @@ namespace profuse::testing {
 
 InstrMerge::InstrMerge(const std::vector<Weighted>& files, MergeOptions options)
     : options_(std::move(options)), family_({&options_}) {
-  Findings findings;
+  Diagnostics diagnostics;
   std::array locals = {family_.make_local(), family_.make_local()};
   for (InputIndex input = 0; input < files.size(); ++input) {
     InstrFamily::Local& local = locals.at(input % locals.size());
@@ -12,12 +12,12 @@ InstrMerge::InstrMerge(const std::vector<Weighted>& files, MergeOptions options)
     InstrFamily::File file = family_.decode(local, files[input].bytes, facts);
     InstrFamily::normalise(local, file, facts);
     family_.accumulate(local, file, files[input].weight, input);
-    for (const Message& warning : facts.warnings) findings.warn(warning, input);
+    for (const Message& warning : facts.warnings) diagnostics.warn(warning, input);
   }
   const std::array all = {&locals.front(), &locals.back()};
   InstrFamily::Merged merged = family_.shard_merge(all);
-  result = instr::settle(std::move(merged.counts), std::move(merged.heap), options_.instr, findings);
-  said = all_said(findings.groups());
+  result = instr::settle(std::move(merged.counts), std::move(merged.heap), options_.instr, diagnostics);
+  said = all_said(diagnostics.groups());
 }
 
 std::vector<const instr::Record*> InstrMerge::records() const {

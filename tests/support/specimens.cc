@@ -140,10 +140,10 @@ bool take_through_stages(std::string_view bytes, bool is_partial) try {
     }
     merger.shard_merge();
     try {
-      Findings findings;
-      if (product == Product::profile) merger.emit(findings);
-      if (product == Product::partial) merger.save(findings);
-      if (product == Product::inspection) merger.inspect(findings);
+      Diagnostics diagnostics;
+      if (product == Product::profile) merger.emit(diagnostics);
+      if (product == Product::partial) merger.save(diagnostics);
+      if (product == Product::inspection) merger.inspect(diagnostics);
     } catch (const Error&) {
       continue;  // the file is sound, but the encoding that was chosen cannot hold it
     }

@@ -45,7 +45,7 @@ std::vector<Records> sort_by_function(std::vector<std::vector<FdataRecord>>& par
   return functions;
 }
 
-std::string write_lines(std::span<const Records> functions, Mode mode, Findings& findings) {
+std::string write_lines(std::span<const Records> functions, Mode mode, Diagnostics& diagnostics) {
   constexpr size_t usual_numbers_size = 24;
   size_t size = 0;
   for (const Records records : functions) {
@@ -56,8 +56,8 @@ std::string write_lines(std::span<const Records> functions, Mode mode, Findings&
   out.reserve(size);
   for (const Records records : functions) {
     for (auto [from, to, counts] : records) {
-      cap(counts.count, from.name->text, findings);
-      cap(counts.mispredicted, from.name->text, findings);
+      cap(counts.count, from.name->text, diagnostics);
+      cap(counts.mispredicted, from.name->text, diagnostics);
       write_fdata_line(out, {from.name->text, from.offset, from.type}, {to.name->text, to.offset, to.type},
                        counts, mode);
     }
@@ -76,24 +76,24 @@ std::string all_events(const std::set<std::string>& headers) {
 
 }  // namespace
 
-Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& findings) {
+Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics& diagnostics) {
   const std::set<std::string>& events = merged.headers.events;
   FdataHeader header{merged.headers.mode, merged.headers.is_bolted};
   if (options.joins_events && events.size() > 1) {
     header.events = all_events(events);
-    findings.warn(Message(diag::bolt_headers_differ,
-                          "the inputs have different sampled events; all are written: {}", header.events));
+    diagnostics.warn(Message(diag::bolt_headers_differ,
+                             "the inputs have different sampled events; all are written: {}", header.events));
   } else {
-    header.events = choose_one(events, "sampled events", findings);
+    header.events = choose_one(events, "sampled events", diagnostics);
   }
   if (options.bolted_header_first && header.is_bolted && header.mode != Mode::branches) {
-    findings.warn(
+    diagnostics.warn(
         Message(diag::bolt_header_order,
                 "boltedcollection is written before no_lbr, as merge-fdata does, but llvm-bolt reads only "
                 "the other order"));
   }
   if (options.ranking != Ranking::none || options.withhold_yaml) {
-    findings.warn(
+    diagnostics.warn(
         Message(diag::option_ignored, "-q and -print are for YAML profiles; fdata is written as usual"));
   }
 
@@ -101,7 +101,7 @@ Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Findings& fin
   Emitted emitted{.format = "BOLT fdata", .is_text = true};
   write_fdata_header(emitted.bytes.emplace_back(), header, options.bolted_header_first);
   append(emitted.bytes, map_batches(std::span(functions), parallel_for, [&](std::span<const Records> batch) {
-           return write_lines(batch, header.mode, findings);
+           return write_lines(batch, header.mode, diagnostics);
          }));
   return emitted;
 }

@@ -20,22 +20,22 @@ namespace {
 template <class Thing>
 void report_mismatch(const Thing& a, const Thing& b, std::string_view subject,
                      std::initializer_list<std::tuple<std::string_view, u64, u64>> fields,
-                     Findings& findings) {
+                     Diagnostics& diagnostics) {
   for (auto [field, first, second] : fields) {
     if (first == second) continue;
     if (b.origin < a.origin) std::swap(first, second);
     const auto show = [&, &field = field](u64 n) {
       return field == "hash" ? fmt::format("0x{:X}", n) : std::to_string(n);
     };
-    findings.conflict(Message(diag::different_binaries, "{}: {} mismatch: {} against {}", subject, field,
-                              show(first), show(second)),
-                      a.origin, b.origin);
+    diagnostics.conflict(Message(diag::different_binaries, "{}: {} mismatch: {} against {}", subject, field,
+                                 show(first), show(second)),
+                         a.origin, b.origin);
     return;
   }
 }
 
 // Leaves the functions in the order of their numbers.
-void check_agreement(std::vector<Function>& functions, Findings& findings) {
+void check_agreement(std::vector<Function>& functions, Diagnostics& diagnostics) {
   std::ranges::sort(functions, {},
                     [](const Function& f) { return std::tie(f.id, f.name, f.hash, f.block_count); });
   absl::flat_hash_map<std::string_view, const Function*> by_name;
@@ -46,10 +46,10 @@ void check_agreement(std::vector<Function>& functions, Findings& findings) {
       report_mismatch(
           a, b, b.name,
           {{"hash", a.hash, b.hash}, {"nblocks", a.block_count, b.block_count}, {"fid", a.id, b.id}},
-          findings);
+          diagnostics);
     }
     if (i > 0 && functions[i - 1].id == b.id && functions[i - 1].name != b.name) {
-      findings.conflict(
+      diagnostics.conflict(
           Message(diag::different_binaries, "fid {} is both {} and {}, so calls to it are ambiguous", b.id,
                   functions[i - 1].name, b.name),
           functions[i - 1].origin, b.origin);
@@ -59,20 +59,20 @@ void check_agreement(std::vector<Function>& functions, Findings& findings) {
       const Block& y = b.blocks[k];
       if (x.id != y.id) continue;
       report_mismatch(x, y, fmt::format("{}: block {}", b.name, x.id),
-                      {{"insns", x.instructions, y.instructions}, {"hash", x.hash, y.hash}}, findings);
+                      {{"insns", x.instructions, y.instructions}, {"hash", x.hash, y.hash}}, diagnostics);
     }
   }
 }
 
 // A table lists only the functions that its run reached, so tables that differ are united.
-ProbeTable settle_probe_table(const YamlHeaders& headers, Findings& findings) {
+ProbeTable settle_probe_table(const YamlHeaders& headers, Diagnostics& diagnostics) {
   ProbeTable united;
   std::map<u64, u32> hash_indexes;
   InputIndex previous_input = no_input;
   for (const auto& [key, input] : headers.probe_hashes) {
     const auto [guid, hash] = key;
     if (!united.guids.empty() && united.guids.back() == guid) {
-      findings.conflict(
+      diagnostics.conflict(
           Message(diag::different_binaries, "pseudo_probe_desc: GUID 0x{:X}: hash mismatch", guid),
           previous_input, input);
     }
@@ -85,11 +85,11 @@ ProbeTable settle_probe_table(const YamlHeaders& headers, Findings& findings) {
   return headers.probe_tables_differ ? united : headers.some_probe_table;
 }
 
-YamlHeader settle_header(YamlHeaders& headers, Findings& findings) {
+YamlHeader settle_header(YamlHeaders& headers, Diagnostics& diagnostics) {
   YamlHeader header = headers.agreed;
-  header.binary_name = choose_one(headers.binary_names, "binary names", findings);
-  header.build_id = choose_one(headers.build_ids, "build ids", findings);
-  header.events = choose_one(headers.events, "sampled events", findings);
+  header.binary_name = choose_one(headers.binary_names, "binary names", diagnostics);
+  header.build_id = choose_one(headers.build_ids, "build ids", diagnostics);
+  header.events = choose_one(headers.events, "sampled events", diagnostics);
   headers.origins.erase("");
   header.origin = fmt::format("{}", fmt::join(headers.origins, "; "));
   return header;
@@ -106,22 +106,22 @@ u64 heat_of(const Function& function, Ranking ranking) {
 
 }  // namespace
 
-Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Findings& findings) {
+Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& diagnostics) {
   std::vector<Function>& functions = merged.functions;
-  check_agreement(functions, findings);
-  const ProbeTable probes = settle_probe_table(merged.headers, findings);
+  check_agreement(functions, diagnostics);
+  const ProbeTable probes = settle_probe_table(merged.headers, diagnostics);
   Emitted emitted{.format = "BOLT YAML", .is_text = true, .functions = functions.size()};
-  if (findings.has_errors()) return emitted;
+  if (diagnostics.has_errors()) return emitted;
 
   for (Function& function : functions) {
-    for_each_count(function, [&](u64& count) { cap(count, function.name, findings); });
+    for_each_count(function, [&](u64& count) { cap(count, function.name, diagnostics); });
     if (options.ranking != Ranking::none)
       emitted.ranking.emplace_back(function.name, heat_of(function, options.ranking));
   }
   std::ranges::sort(emitted.ranking, std::greater<>(),
                     [](const auto& row) { return std::tie(row.second, row.first); });
 
-  const YamlHeader header = settle_header(merged.headers, findings);
+  const YamlHeader header = settle_header(merged.headers, diagnostics);
   if (options.withhold_yaml) return emitted;
   const YamlWriter writer(probes);
   emitted.bytes.push_back(YamlWriter::head(header));

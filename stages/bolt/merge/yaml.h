@@ -5,7 +5,7 @@
 #include <span>
 
 #include "stages/bolt/decode/yaml.h"
-#include "stages/common/findings.h"
+#include "stages/common/diagnostics.h"
 #include "stages/common/shards.h"
 
 namespace profuse::bolt {

@@ -57,7 +57,7 @@ size_t choose(const Candidates<Item>& candidates, const Lost& lost) {
   return best.second;
 }
 
-void settle_counts(std::span<const Record> shapes, Record& result, Findings& findings) {
+void settle_counts(std::span<const Record> shapes, Record& result, Diagnostics& diagnostics) {
   Candidates<u64> candidates;
   for (const Record& shape : shapes) {
     std::vector<u64>& sums = candidate(candidates, shape.counts.size(), shape).items;
@@ -65,7 +65,7 @@ void settle_counts(std::span<const Record> shapes, Record& result, Findings& fin
     for (size_t i = 0; i < sums.size(); ++i) sums[i] = combined(sums[i], shape.counts[i], shape.is_pseudo);
   }
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
-    findings.warn(
+    diagnostics.warn(
         Message(diag::counter_mismatch,
                 "{}: function basic block count change detected (counter mismatch): the record with "
                 "{} counters is dropped for the one with {}",
@@ -76,7 +76,7 @@ void settle_counts(std::span<const Record> shapes, Record& result, Findings& fin
   result.origin = candidates[chosen].origin;
 }
 
-void settle_bitmap(std::span<const Record> shapes, Record& result, Findings& findings) {
+void settle_bitmap(std::span<const Record> shapes, Record& result, Diagnostics& diagnostics) {
   Candidates<u8> candidates;
   for (const Record& shape : shapes) {
     std::vector<u8>& bits = candidate(candidates, shape.bitmap.size(), shape).items;
@@ -84,7 +84,7 @@ void settle_bitmap(std::span<const Record> shapes, Record& result, Findings& fin
     for (size_t i = 0; i < bits.size(); ++i) bits[i] |= shape.bitmap[i];
   }
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
-    findings.warn(
+    diagnostics.warn(
         Message(diag::bitmap_mismatch,
                 "{}: function bitmap size change detected (counter mismatch): the bitmap of {} bytes "
                 "is dropped for the one of {}",
@@ -94,7 +94,7 @@ void settle_bitmap(std::span<const Record> shapes, Record& result, Findings& fin
   result.bitmap = std::move(candidates[chosen].items);
 }
 
-void settle_sites(std::span<const Record> shapes, u32 kind, Record& result, Findings& findings) {
+void settle_sites(std::span<const Record> shapes, u32 kind, Record& result, Diagnostics& diagnostics) {
   static constexpr std::array<const char*, value_kinds> kind_names = {"indirect-call", "memory-size",
                                                                       "vtable"};
   Candidates<SiteValue> candidates;
@@ -104,11 +104,12 @@ void settle_sites(std::span<const Record> shapes, u32 kind, Record& result, Find
     add_values(candidate(candidates, shape.sites[kind], shape).items, of_kind);
   }
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
-    findings.warn(Message(diag::value_site_mismatch,
-                          "{}: function value site count change detected (counter mismatch): {} {} sites are "
-                          "dropped for {}",
-                          result.name->text, length, kind_names[kind], kept),
-                  origin);
+    diagnostics.warn(
+        Message(diag::value_site_mismatch,
+                "{}: function value site count change detected (counter mismatch): {} {} sites are "
+                "dropped for {}",
+                result.name->text, length, kind_names[kind], kept),
+        origin);
   });
   result.sites[kind] = static_cast<u16>(chosen);
   add_values(result.values, candidates[chosen].items);
@@ -118,13 +119,14 @@ bool same_site(const SiteValue& a, const SiteValue& b) { return a.site == b.site
 
 }  // namespace
 
-Record settle_shapes(std::span<Record> shapes, Findings& findings) {
+Record settle_shapes(std::span<Record> shapes, Diagnostics& diagnostics) {
   if (!shapes.front().is_pseudo && shapes.back().is_pseudo) {
-    findings.warn(Message(diag::pseudo_count_mismatch,
-                          "{}: function is both measured and marked with a pseudo count (counter mismatch): "
-                          "the mark is dropped",
-                          shapes.back().name->text),
-                  shapes.back().origin);
+    diagnostics.warn(
+        Message(diag::pseudo_count_mismatch,
+                "{}: function is both measured and marked with a pseudo count (counter mismatch): "
+                "the mark is dropped",
+                shapes.back().name->text),
+        shapes.back().origin);
     shapes = shapes.first(std::ranges::count(shapes, false, &Record::is_pseudo));
   }
   if (shapes.size() == 1) return std::move(shapes.front());
@@ -132,18 +134,18 @@ Record settle_shapes(std::span<Record> shapes, Findings& findings) {
   result.name = shapes.front().name;
   result.hash = shapes.front().hash;
   result.is_pseudo = shapes.front().is_pseudo;
-  settle_counts(shapes, result, findings);
+  settle_counts(shapes, result, diagnostics);
   std::vector<Record> kept;
   for (Record& shape : shapes) {
     if (shape.counts.size() == result.counts.size()) kept.push_back(std::move(shape));
   }
   for (const Record& shape : kept) add_uniformity(result.uniformity, shape.uniformity);
-  settle_bitmap(kept, result, findings);
-  for (u32 kind = 0; kind < value_kinds; ++kind) settle_sites(kept, kind, result, findings);
+  settle_bitmap(kept, result, diagnostics);
+  for (u32 kind = 0; kind < value_kinds; ++kind) settle_sites(kept, kind, result, diagnostics);
   return result;
 }
 
-void apply_limits(Record& record, Findings& findings) {
+void apply_limits(Record& record, Diagnostics& diagnostics) {
   bool overflowed =
       std::ranges::any_of(record.values, [](const SiteValue& v) { return v.count == saturated; });
   for (u64& count : std::span(record.counts).subspan(record.is_pseudo ? 1 : 0)) {
@@ -152,10 +154,10 @@ void apply_limits(Record& record, Findings& findings) {
   }
   if (overflowed) {
     // Scripts that call llvm-profdata look for these words, some with the capital and some without.
-    findings.warn_once(Message(diag::counter_overflow,
-                               "{}: counter overflow: the count saturates at the largest that LLVM reads",
-                               record.name->text),
-                       record.origin);
+    diagnostics.warn_once(Message(diag::counter_overflow,
+                                  "{}: counter overflow: the count saturates at the largest that LLVM reads",
+                                  record.name->text),
+                          record.origin);
   }
 
   std::ranges::sort(record.values, [](const SiteValue& a, const SiteValue& b) {
@@ -167,9 +169,9 @@ void apply_limits(Record& record, Findings& findings) {
     const auto hottest = at_site.first(std::min(at_site.size(), most_values_at_a_site));
     kept.insert(kept.end(), hottest.begin(), hottest.end());
     if (hottest.size() < at_site.size()) {
-      findings.warn_once(Message(diag::values_capped,
-                                 "{}: a value site saw {} values; only the hottest {} fit in the format",
-                                 record.name->text, at_site.size(), hottest.size()));
+      diagnostics.warn_once(Message(diag::values_capped,
+                                    "{}: a value site saw {} values; only the hottest {} fit in the format",
+                                    record.name->text, at_site.size(), hottest.size()));
     }
   });
   record.values = std::move(kept);

@@ -4,16 +4,16 @@
 #include <span>
 
 #include "formats/instr/profile.h"
-#include "stages/common/findings.h"
+#include "stages/common/diagnostics.h"
 
 namespace profuse::instr {
 
 // Makes one record of all `shapes` of a name and function hash, and warns if they conflict. The number of
 // counters is chosen first; then, among the shapes that have it, the bitmap and each kind of value site. Each
 // time the larger total wins, then the greater length.
-Record settle_shapes(std::span<Record> shapes, Findings& findings);
+Record settle_shapes(std::span<Record> shapes, Diagnostics& diagnostics);
 
 // Caps the counts, orders each site's values hottest first, and keeps as many of them as a site can hold.
-void apply_limits(Record& record, Findings& findings);
+void apply_limits(Record& record, Diagnostics& diagnostics);
 
 }  // namespace profuse::instr

@@ -23,7 +23,7 @@ u64 hash_of(u64 seed, std::span<const u64> words) {
 
 }  // namespace
 
-Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Findings& findings) {
+Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Diagnostics& diagnostics) {
   std::map<Trace, u64> copies;
   u64 shortened = 0;
   u64 available = 0;
@@ -53,12 +53,12 @@ Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Findings&
   for (const auto& [ticket, trace] : tickets) traces.sample.push_back(*trace);
   std::ranges::sort(traces.sample);
   if (shortened > 0) {
-    findings.detail(Message(diag::traces_cut, "cut {} to {} functions", plural(shortened, "temporal trace"),
-                            limits.length));
+    diagnostics.detail(Message(diag::traces_cut, "cut {} to {} functions",
+                               plural(shortened, "temporal trace"), limits.length));
   }
   if (available > tickets.size()) {
-    findings.detail(Message(diag::traces_sampled, "kept a sample of {} of the {} temporal traces",
-                            tickets.size(), available));
+    diagnostics.detail(Message(diag::traces_sampled, "kept a sample of {} of the {} temporal traces",
+                               tickets.size(), available));
   }
   return traces;
 }

@@ -1,7 +1,7 @@
 // Choosing the temporal traces to write.
 #pragma once
 
-#include "stages/common/findings.h"
+#include "stages/common/diagnostics.h"
 #include "stages/instr/merge/provenance.h"
 
 namespace profuse::instr {
@@ -13,6 +13,6 @@ struct TraceLimits {
 
 // Cuts the traces to length, and keeps a sample in which each copy of each has the same chance. The lottery
 // is a hash of the content, so the order of the inputs plays no part.
-Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Findings& findings);
+Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Diagnostics& diagnostics);
 
 }  // namespace profuse::instr

@@ -51,19 +51,20 @@ std::optional<VersionRange> open_versions(const Provenance& inputs) {
 }
 
 std::optional<u32> version_for_installed(const Provenance& inputs, const InstalledRelease& installed,
-                                         Findings& findings) {
+                                         Diagnostics& diagnostics) {
   const std::optional<VersionRange> open = open_versions(inputs);
   const std::optional<u32> release = open && installed ? installed() : std::nullopt;
   if (!open || !release) return std::nullopt;
-  findings.detail(Message(diag::version_of_installed_llvm,
-                          "the output's version is chosen for LLVM {}, whose llvm-profdata is next on PATH",
-                          *release));
+  diagnostics.detail(
+      Message(diag::version_of_installed_llvm,
+              "the output's version is chosen for LLVM {}, whose llvm-profdata is next on PATH", *release));
   return std::clamp(indexed_version_of_release(*release), open->least, open->most);
 }
 
-u32 version_for_compilers(const Merged& merged, const InstalledRelease& installed, Findings& findings) {
+u32 version_for_compilers(const Merged& merged, const InstalledRelease& installed, Diagnostics& diagnostics) {
   const Provenance& inputs = merged.provenance;
-  if (const std::optional<u32> version = version_for_installed(inputs, installed, findings)) return *version;
+  if (const std::optional<u32> version = version_for_installed(inputs, installed, diagnostics))
+    return *version;
   // Text asks for no version. An empty profile gets one that more releases read.
   if (inputs.indexed_version == 0) {
     return std::ranges::all_of(merged.parts, std::ranges::empty) ? since::branch_counters : common_version;
@@ -71,35 +72,36 @@ u32 version_for_compilers(const Merged& merged, const InstalledRelease& installe
   const u32 asked = version_asked_for(inputs);
   if (pooled_scheme(inputs) == HashEvidence::Scheme::narrow) return std::max(asked, since::narrow_hashes);
   if (pooled_scheme(inputs) == HashEvidence::Scheme::unsure && asked < since::narrow_hashes) {
-    findings.warn(Message(
+    diagnostics.warn(Message(
         diag::unsure_hash_scheme,
         "the profiles do not show whether clang 22 or an earlier one made them; version {} is written, "
         "which suits 19 to 21",
         asked));
   }
   if (asked == since::branch_counters && inputs.front_end_versions == VersionRange::of_raw(5)) {
-    findings.detail(Message(diag::ambiguous_raw_version,
-                            "raw version 5 does not show whether clang 10, 11 or 12 made it; version {} is "
-                            "written, which suits 12",
-                            asked));
+    diagnostics.detail(
+        Message(diag::ambiguous_raw_version,
+                "raw version 5 does not show whether clang 10, 11 or 12 made it; version {} is "
+                "written, which suits 12",
+                asked));
   }
   return asked;
 }
 
-void check_range_holds(u32 version, const VersionRange& range, Findings& findings) {
+void check_range_holds(u32 version, const VersionRange& range, Diagnostics& diagnostics) {
   if (version >= range.least && version <= range.most) return;
   const bool is_too_high = version > range.most;
-  findings.warn(
+  diagnostics.warn(
       Message(diag::front_end_version_mismatch,
               "some front-end profiles need indexed version {} or {}; in version {}, clang hashes or "
               "numbers functions another way, and -fprofile-instr-use will ignore some of them",
               is_too_high ? range.most : range.least, is_too_high ? "lower" : "higher", version));
 }
 
-void check_hashes_suit(u32 version, const Provenance& inputs, Findings& findings) {
+void check_hashes_suit(u32 version, const Provenance& inputs, Diagnostics& diagnostics) {
   const bool wants_narrow = version >= since::narrow_hashes;
   if (wants_narrow ? !inputs.has_wide_hashes : !inputs.has_narrow_hashes) return;
-  findings.warn(
+  diagnostics.warn(
       Message(wants_narrow ? diag::hashes_too_old : diag::hashes_too_new,
               "some front-end profiles are from {}; in indexed version {}, -fprofile-instr-use will not "
               "find their larger functions",
@@ -133,13 +135,13 @@ u32 version_for_content(const Merged& merged) {
 }  // namespace
 
 u32 choose_version(const Merged& merged, bool has_heap, std::optional<u32> release,
-                   const InstalledRelease& installed, Findings& findings) {
+                   const InstalledRelease& installed, Diagnostics& diagnostics) {
   const Provenance& inputs = merged.provenance;
   const u32 version = release ? version_for_release(*release, inputs.flags)
-                              : std::max({version_for_compilers(merged, installed, findings),
+                              : std::max({version_for_compilers(merged, installed, diagnostics),
                                           version_for_content(merged), has_heap ? common_version : 0});
-  check_range_holds(version, inputs.front_end_versions, findings);
-  check_hashes_suit(version, inputs, findings);
+  check_range_holds(version, inputs.front_end_versions, diagnostics);
+  check_hashes_suit(version, inputs, diagnostics);
   return version;
 }
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "stages/common/findings.h"
+#include "stages/common/diagnostics.h"
 #include "stages/instr/merge.h"
 
 namespace profuse::instr {
@@ -16,6 +16,6 @@ using InstalledRelease = std::function<std::optional<u32>()>;
 // The version that `release` reads, or else the one that suits the inputs' compilers and holds all their
 // content.
 u32 choose_version(const Merged& merged, bool has_heap, std::optional<u32> release,
-                   const InstalledRelease& installed, Findings& findings);
+                   const InstalledRelease& installed, Diagnostics& diagnostics);
 
 }  // namespace profuse::instr

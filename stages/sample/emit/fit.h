@@ -2,15 +2,16 @@
 #pragma once
 
 #include "formats/sample/encoding.h"
-#include "stages/common/findings.h"
+#include "stages/common/diagnostics.h"
 #include "stages/sample/symbol_pool.h"
 
 namespace profuse::sample {
 
 // For every encoding but GCC's version 3. It adds up symbols that differ only in their files.
-void drop_files_and_timestamps(Profile& profile, Encoding encoding, SymbolPool& pool, Findings& findings);
+void drop_files_and_timestamps(Profile& profile, Encoding encoding, SymbolPool& pool,
+                               Diagnostics& diagnostics);
 
 // Drops the rest of what the encoding lacks. Throws an Error if what is left would mislead a compiler.
-void fit_to(Encoding encoding, Profile& profile, bool keeps_vtables, Findings& findings);
+void fit_to(Encoding encoding, Profile& profile, bool keeps_vtables, Diagnostics& diagnostics);
 
 }  // namespace profuse::sample

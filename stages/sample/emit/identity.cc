@@ -19,7 +19,7 @@ namespace {
 
 // The items are ordered by their keys, which end in the checksum. Returns whether any must now be added up.
 template <class Item, class Same>
-bool choose_checksums(std::vector<Item>& items, const Same& is_same_function, Findings& findings) {
+bool choose_checksums(std::vector<Item>& items, const Same& is_same_function, Diagnostics& diagnostics) {
   std::vector<Item> kept;
   bool has_changed = false;
   if (std::ranges::adjacent_find(items, is_same_function) == items.end()) return false;
@@ -30,7 +30,7 @@ bool choose_checksums(std::vector<Item>& items, const Same& is_same_function, Fi
     const u64 winner = std::ranges::max_element(versions, {}, rank)->checksum;
     for (Item& version : versions) {
       if (version.checksum != 0 && version.checksum != winner) {
-        findings.warn(
+        diagnostics.warn(
             Message(diag::checksum_mismatch,
                     "{}: Function hash mismatch: the samples with checksum {} are dropped for those with {}",
                     text::spell(*version.symbol), version.checksum, winner));
@@ -59,19 +59,19 @@ void name_hashed_symbols(Profile& profile, SymbolPool& pool) {
   });
 }
 
-void settle_checksums(Profile& profile, Findings& findings) {
+void settle_checksums(Profile& profile, Diagnostics& diagnostics) {
   if ((profile.traits & trait::probes) == 0) return;
   combine_functions(profile);
   const auto is_same_function = [](const Function& a, const Function& b) {
     return a.symbol == b.symbol && a.callers == b.callers;
   };
-  if (choose_checksums(profile.functions, is_same_function, findings)) combine_functions(profile);
+  if (choose_checksums(profile.functions, is_same_function, diagnostics)) combine_functions(profile);
   edit_each(profile, [&](Function& function) {
     for_each_body(function, [&](Body& body) {
       const auto is_same_callee = [](const Body& a, const Body& b) {
         return a.symbol == b.symbol && a.call_site == b.call_site;
       };
-      if (choose_checksums(body.callees, is_same_callee, findings)) combine(body);
+      if (choose_checksums(body.callees, is_same_callee, diagnostics)) combine(body);
       body.ordered_callees = static_cast<u32>(body.callees.size());
     });
     return 0;

@@ -1,7 +1,7 @@
 // Settling which entries of a merged sample profile are one function, which depends on all the inputs.
 #pragma once
 
-#include "stages/common/findings.h"
+#include "stages/common/diagnostics.h"
 #include "stages/sample/symbol_pool.h"
 
 namespace profuse::sample {
@@ -11,6 +11,6 @@ void name_hashed_symbols(Profile& profile, SymbolPool& pool);
 
 // Of the bodies of one function with different probe checksums, the larger total wins, then the smaller
 // checksum. A body with no checksum joins the winner.
-void settle_checksums(Profile& profile, Findings& findings);
+void settle_checksums(Profile& profile, Diagnostics& diagnostics);
 
 }  // namespace profuse::sample

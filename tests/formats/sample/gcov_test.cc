@@ -163,12 +163,12 @@ TEST_CASE("a location that GCC's encodings cannot hold is dropped and counted") 
                                .counts = {at(1, 0x10000), at(65535, 0), at(65536, 0)},
                                .callees = {{.call_site = location_at(70000, 0), .symbol = &f}}}});
   SymbolPool pool;
-  Findings findings;
-  const Emitted emitted = emit(merged, {.encoding = Encoding::gcov_2}, pool, findings);
+  Diagnostics diagnostics;
+  const Emitted emitted = emit(merged, {.encoding = Encoding::gcov_2}, pool, diagnostics);
   CHECK(joined(emitted.bytes) ==
         encode({.functions = {{{.symbol = &f, .counts = {at(65535, 0)}}}}}, Encoding::gcov_2));
-  CHECK(all_said(findings.groups()) == Has("no line above 65535: dropped 2 locations"));
-  CHECK(all_said(findings.groups()) == Has("no discriminator above 65535: dropped 1 location"));
+  CHECK(all_said(diagnostics.groups()) == Has("no line above 65535: dropped 2 locations"));
+  CHECK(all_said(diagnostics.groups()) == Has("no discriminator above 65535: dropped 1 location"));
 }
 
 }  // namespace

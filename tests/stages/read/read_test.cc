@@ -119,16 +119,16 @@ TEST_CASE("a directory gives every file below it, in name order, with its weight
       {scratch.write("d/.hidden", ""), 2}, {scratch.write("d/a/x", ""), 2}, {scratch.path("d/link/y"), 2}};
   scratch.write("elsewhere/y", "");
   fs::create_directory_symlink("../elsewhere", scratch.path("d/link"));
-  Findings findings;
-  CHECK(list_files(std::vector<Input>{{scratch.path("d"), 2}}, {}, {}, findings).files == expected);
+  Diagnostics diagnostics;
+  CHECK(list_files(std::vector<Input>{{scratch.path("d"), 2}}, {}, {}, diagnostics).files == expected);
 }
 
 TEST_CASE("a loop of links is an error") {
   const Scratch scratch;
   scratch.write("d/a/x", "");
   fs::create_directory_symlink("..", scratch.path("d/a/up"));
-  Findings findings;
-  CHECK(error_of([&] { list_files(std::vector<Input>{{scratch.path("d")}}, {}, {}, findings); }) ==
+  Diagnostics diagnostics;
+  CHECK(error_of([&] { list_files(std::vector<Input>{{scratch.path("d")}}, {}, {}, diagnostics); }) ==
         Has("d/a/up: a symbolic link leads back"));
 }
 

@@ -153,8 +153,8 @@ TEST_CASE("counts saturate at what llvm-bolt reads, with one warning") {
   const Outcome outcome =
       merge_files({{"1 f 0 1 f 1 3 4611686018427387904\n1 g 0 1 g 1 0 9223372036854775807\n", 4}});
   CHECK(outcome.output == "1 f 0 1 f 1 12 9223372036854775807\n1 g 0 1 g 1 0 9223372036854775807\n");
-  REQUIRE(outcome.report.findings.size() == 1);
-  CHECK(outcome.report.findings[0].examples.size() == 1);
+  REQUIRE(outcome.report.diagnostics.size() == 1);
+  CHECK(outcome.report.diagnostics[0].examples.size() == 1);
   CHECK(outcome.said == Has("counter overflow"));
 }
 

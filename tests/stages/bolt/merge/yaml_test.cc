@@ -100,8 +100,8 @@ TEST_CASE("profiles of different binaries are refused, naming both files") {
     const Outcome outcome = merge_files({good, good, replaced(good, change[0], change[1])});
     CHECK(outcome.output.empty());
     CHECK(outcome.said == Has(change[2]));
-    CHECK(outcome.report.findings.at(0).examples.at(0).input == 0);
-    CHECK(outcome.report.findings.at(0).examples.at(0).other_input == input_index(2));
+    CHECK(outcome.report.diagnostics.at(0).examples.at(0).input == 0);
+    CHECK(outcome.report.diagnostics.at(0).examples.at(0).other_input == input_index(2));
   }
 }
 

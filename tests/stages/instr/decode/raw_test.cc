@@ -170,7 +170,7 @@ TEST_CASE("on request, a function with such a count is left out of its file, as 
     const Outcome outcome = merge_files({raw_image(wild), raw_image(sound), {raw_image(wild), 3}}, skipping);
     const bool is_same = outcome.output == merge_files({{raw_image(without), 4}, raw_image(sound)}).output;
     CHECK(is_same);
-    CHECK(outcome.report.findings.at(0).count == 4);
+    CHECK(outcome.report.diagnostics.at(0).count == 4);
     CHECK(outcome.said == Has("counter 0 of wild"));
     CHECK(merge_files({raw_image(wild)}).said == Has("--skip-bad-functions"));
   }

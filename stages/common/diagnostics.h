@@ -26,21 +26,21 @@ enum class Severity : u8 {
   error,
 };
 
-struct Finding {
+struct DiagnosticEntry {
   InputIndex input = no_input;
   Message message;
   InputIndex other_input = no_input;  // with which the first conflicts
 };
 
 // The findings with one id: how many there were, and the first few in input order.
-struct FindingGroup {
+struct DiagnosticGroup {
   Severity severity = Severity::error;
   u64 count = 0;
-  std::vector<Finding> examples;
+  std::vector<DiagnosticEntry> examples;
 };
 
 // Safe to add to from any thread.
-class Findings {
+class Diagnostics {
  public:
   void detail(Message message) { add(Severity::detail, {no_input, std::move(message)}); }
   void note(Message message) { add(Severity::note, {no_input, std::move(message)}); }
@@ -62,13 +62,13 @@ class Findings {
   [[nodiscard]] bool has_fatal_errors() const;
 
   // Notes, warnings, conflicts, then other errors; within each, in the order of their first inputs.
-  [[nodiscard]] std::vector<FindingGroup> groups() const;
+  [[nodiscard]] std::vector<DiagnosticGroup> groups() const;
 
  private:
-  void add(Severity severity, Finding finding, size_t most_examples = 5);
+  void add(Severity severity, DiagnosticEntry entry, size_t most_examples = 5);
 
   mutable std::mutex mutex_;
-  std::map<std::tuple<Severity, std::string_view, std::vector<std::string>>, FindingGroup> groups_;
+  std::map<std::tuple<Severity, std::string_view, std::vector<std::string>>, DiagnosticGroup> groups_;
 };
 
 }  // namespace profuse
