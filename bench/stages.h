@@ -28,7 +28,7 @@ struct Rig {
   }
 
   typename F::Merged shard_merge() { return family.shard_merge(std::array{&local}); }
-  Emitted emit(typename F::Merged merged) { return family.emit(std::move(merged), diagnostics); }
+  Artefact emit(typename F::Merged merged) { return family.emit(std::move(merged), diagnostics); }
 
   const std::string* bytes;
   MergeOptions options;

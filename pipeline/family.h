@@ -51,8 +51,8 @@ concept Family = std::constructible_from<F, const FamilyContext&> &&
                    family.normalise(local, file, facts);
                    family.accumulate(local, file, weight, input);
                    { family.shard_merge(locals) } -> std::same_as<typename F::Merged>;
-                   { family.emit(std::move(merged), diagnostics) } -> std::same_as<Emitted>;
-                   { family.save(std::move(merged), diagnostics) } -> std::same_as<Emitted>;
+                   { family.emit(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
+                   { family.save(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
                    { family.inspect(std::move(merged), diagnostics) } -> std::same_as<Inspection>;
                  };
 
@@ -84,8 +84,8 @@ class Merger {
   [[nodiscard]] virtual bool has_decoded() const = 0;
   [[nodiscard]] virtual bool has_merged() const = 0;
   virtual void shard_merge() = 0;
-  virtual Emitted emit(Diagnostics& diagnostics) = 0;
-  virtual Emitted save(Diagnostics& diagnostics) = 0;
+  virtual Artefact emit(Diagnostics& diagnostics) = 0;
+  virtual Artefact save(Diagnostics& diagnostics) = 0;
   virtual Inspection inspect(Diagnostics& diagnostics) = 0;
 };
 
@@ -130,8 +130,8 @@ class MergerOf final : public Merger {
     parallel_for(lanes_.size(), [&](size_t lane) { lanes_[lane].reset(); });
   }
 
-  Emitted emit(Diagnostics& diagnostics) override { return family_.emit(std::move(merged_), diagnostics); }
-  Emitted save(Diagnostics& diagnostics) override { return family_.save(std::move(merged_), diagnostics); }
+  Artefact emit(Diagnostics& diagnostics) override { return family_.emit(std::move(merged_), diagnostics); }
+  Artefact save(Diagnostics& diagnostics) override { return family_.save(std::move(merged_), diagnostics); }
   Inspection inspect(Diagnostics& diagnostics) override {
     return family_.inspect(std::move(merged_), diagnostics);
   }

@@ -220,7 +220,7 @@ bool Job::may_be_stray(const Flight& file) const {
          file.merger->name() != family_name::instr && !report_->inputs.files[file_of(file.input)].is_output;
 }
 
-void Job::settle_strays(Lane& lane) {
+void Job::finalise_strays(Lane& lane) {
   const bool are_strays = std::ranges::any_of(mergers_, [](const std::unique_ptr<Merger>& merger) {
     return merger->name() == family_name::instr && merger->has_merged();
   });
@@ -257,7 +257,7 @@ void Job::retire(Lane& lane) noexcept {
 void Job::gather_tallies() {
   Tally& tally = report_->tally;
   for (Lane& lane : lanes_) {
-    settle_strays(lane);
+    finalise_strays(lane);
     tally.add(lane.tally);
     lane.loader.free_buffers();
   }
@@ -298,14 +298,14 @@ void Job::shard_merge() {
   watch_.check();
 }
 
-Emitted Job::make_partial() {
-  Emitted payload = has_merged_ ? chosen_->save(*diagnostics_) : Emitted();
+Artefact Job::make_partial() {
+  Artefact payload = has_merged_ ? chosen_->save(*diagnostics_) : Artefact();
   const u32 version = std::max(payload.partial_version, report_->tally.ledger.least_version());
   Pieces content = {partial::write_ledger(report_->tally.ledger, version)};
   append(content, std::move(payload.bytes));
-  Emitted emitted{{partial::header(version)}, fmt::format("profuse partial {}", version)};
-  append(emitted.bytes, compress(Compression::zstd, std::move(content)));
-  return emitted;
+  Artefact artefact{{partial::header(version)}, fmt::format("profuse partial {}", version)};
+  append(artefact.bytes, compress(Compression::zstd, std::move(content)));
+  return artefact;
 }
 
 // A filter that keeps nothing may be meant, but not at the cost of a rolling merge's history.
@@ -319,22 +319,22 @@ bool Job::is_empty_by_accident() const {
 
 void Job::emit() {
   if (diagnostics_->has_errors()) return;
-  Emitted& emitted = report_->output;
+  Artefact& artefact = report_->output;
   Pieces bytes;
   {
     const StageTimer timer(report_->tally, Stage::emit);
     switch (options_->product) {
-      case Product::profile: emitted = chosen_->emit(*diagnostics_); break;
-      case Product::partial: emitted = make_partial(); break;
+      case Product::profile: artefact = chosen_->emit(*diagnostics_); break;
+      case Product::partial: artefact = make_partial(); break;
       case Product::inspection: report_->inspection = chosen_->inspect(*diagnostics_); break;
     }
-    bytes = std::exchange(emitted.bytes, {});
+    bytes = std::exchange(artefact.bytes, {});
     watch_.check();
     if (diagnostics_->has_errors() || !output_ || bytes.empty()) return;
     if (is_empty_by_accident() && spares_old_output(*options_, bytes, *diagnostics_)) return;
     bytes = compress(compression_for(options_->output), std::move(bytes));
   }
-  if (!emitted.is_text && output_->is_terminal()) {
+  if (!artefact.is_text && output_->is_terminal()) {
     throw Error(diag::binary_to_terminal, "the output is binary, and would go to a terminal");
   }
   const StageTimer timer(report_->tally, Stage::write);

@@ -39,10 +39,10 @@ class Job {
   void skip(Lane& lane, Message reason, SkipKind kind = SkipKind::bad);
   [[nodiscard]] Merger& merger_for(std::string_view bytes) const;
   [[nodiscard]] bool may_be_stray(const Flight& file) const;
-  void settle_strays(Lane& lane);
+  void finalise_strays(Lane& lane);
   void gather_tallies();
   [[nodiscard]] Merger* choose_merger() const;
-  Emitted make_partial();
+  Artefact make_partial();
   [[nodiscard]] bool is_empty_by_accident() const;
 
   const MergeOptions* options_;

@@ -20,7 +20,7 @@ struct Report {
   u64 own_files = 0;  // outputs, lists and the like, which input directories hold
   std::vector<DiagnosticGroup> diagnostics;
   Tally tally;
-  Emitted output;  // without its bytes
+  Artefact output;  // without its bytes
   Inspection inspection;
   u64 output_bytes = 0;
   unsigned threads = 0;

@@ -45,13 +45,13 @@ class BoltYamlFamily {
     return bolt::shard_merge(std::vector<bolt::YamlSums*>(locals.begin(), locals.end()), shards_);
   }
 
-  Emitted emit(Merged merged, Diagnostics& diagnostics) const {
+  Artefact emit(Merged merged, Diagnostics& diagnostics) const {
     return bolt::emit_yaml(std::move(merged), options_->bolt, diagnostics);
   }
 
   // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial
   // merge.
-  static Emitted save(Merged merged, Diagnostics& diagnostics) {
+  static Artefact save(Merged merged, Diagnostics& diagnostics) {
     return bolt::emit_yaml(std::move(merged), {}, diagnostics);
   }
 

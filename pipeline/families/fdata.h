@@ -59,13 +59,13 @@ class FdataFamily {
 
   Merged shard_merge(std::span<Local* const> locals) { return bolt::shard_merge(locals, shards_); }
 
-  Emitted emit(Merged merged, Diagnostics& diagnostics) const {
+  Artefact emit(Merged merged, Diagnostics& diagnostics) const {
     return bolt::emit_fdata(std::move(merged), context_.options->bolt, diagnostics);
   }
 
   // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial
   // merge.
-  static Emitted save(Merged merged, Diagnostics& diagnostics) {
+  static Artefact save(Merged merged, Diagnostics& diagnostics) {
     return bolt::emit_fdata(std::move(merged), {}, diagnostics);
   }
 

@@ -75,13 +75,13 @@ class InstrFamily {
     return merged;
   }
 
-  Emitted emit(Merged merged, Diagnostics& diagnostics) const {
+  Artefact emit(Merged merged, Diagnostics& diagnostics) const {
     return instr::write(
-        instr::settle(std::move(merged.counts), std::move(merged.heap), options_->instr, diagnostics),
+        instr::finalise(std::move(merged.counts), std::move(merged.heap), options_->instr, diagnostics),
         options_->instr);
   }
 
-  static Emitted save(const Merged& merged, Diagnostics& /*diagnostics*/) {
+  static Artefact save(const Merged& merged, Diagnostics& /*diagnostics*/) {
     return {.bytes = instr::write_payload(merged.counts, merged.heap),
             .partial_version = instr::payload_version(merged.counts.provenance)};
   }

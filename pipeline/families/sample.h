@@ -73,11 +73,11 @@ class SampleFamily {
     return sample::shard_merge(members_of(locals, &Local::sums), shards_);
   }
 
-  Emitted emit(Merged merged, Diagnostics& diagnostics) {
+  Artefact emit(Merged merged, Diagnostics& diagnostics) {
     return sample::emit(std::move(merged), options_->sample, pool_, diagnostics);
   }
 
-  static Emitted save(Merged merged, Diagnostics& /*diagnostics*/) {
+  static Artefact save(Merged merged, Diagnostics& /*diagnostics*/) {
     const u32 version = sample::payload_version(merged);
     return {.bytes = sample::write_payload(std::move(merged)), .partial_version = version};
   }

@@ -22,10 +22,10 @@ struct EmitOptions {
 };
 
 // The lines are sorted bytewise, which also puts the memory lines last.
-Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics& diagnostics);
+Artefact emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics& diagnostics);
 
 // Conflicts between the inputs are errors in `diagnostics`.
-Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& diagnostics);
+Artefact emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& diagnostics);
 
 // One of the inputs' values for a header field: the first in byte order that says anything. Warns if they
 // differ.

@@ -69,10 +69,10 @@ std::unique_ptr<elf::File> BinaryFinder::open(std::string_view build_id,
     if (auto file = try_path(path)) return file;
   }
   std::exception_ptr failure;
-  for (const Artifact artifact : {Artifact::debug_info, Artifact::executable}) {
+  for (const DebugFileKind kind : {DebugFileKind::debug_info, DebugFileKind::executable}) {
     if (!search_.asks_debuginfod || build_id.empty()) break;
     try {
-      if (auto file = try_path(fetch_from_debuginfod(build_id, artifact).value_or(""))) return file;
+      if (auto file = try_path(fetch_from_debuginfod(build_id, kind).value_or(""))) return file;
     } catch (const Error& error) {
       if (error.message().diagnostic != diag::debuginfod_error) throw;
       if (!failure) failure = std::current_exception();

@@ -107,10 +107,10 @@ bool has_build_id(const std::string& path, std::string_view build_id) try {
 
 }  // namespace
 
-std::optional<std::string> fetch_from_debuginfod(std::string_view build_id, Artifact artifact) {
+std::optional<std::string> fetch_from_debuginfod(std::string_view build_id, DebugFileKind kind) {
   auto* const end = client_function<decltype(debuginfod_end)>("debuginfod_end");
   auto* const find = client_function<decltype(debuginfod_find_debuginfo)>(
-      artifact == Artifact::debug_info ? "debuginfod_find_debuginfo" : "debuginfod_find_executable");
+      kind == DebugFileKind::debug_info ? "debuginfod_find_debuginfo" : "debuginfod_find_executable");
   const std::unique_ptr<debuginfod_client, decltype(end)> client(
       client_function<decltype(debuginfod_begin)>("debuginfod_begin")(), end);
   if (!client) throw std::bad_alloc();
@@ -132,7 +132,7 @@ std::optional<std::string> fetch_from_debuginfod(std::string_view build_id, Arti
     const std::optional<std::string> failure = log.failure();
     if (!failure) return std::nullopt;
     const std::filesystem::path cache = log.cache_directory();
-    const char* name = artifact == Artifact::debug_info ? "debuginfo" : "executable";
+    const char* name = kind == DebugFileKind::debug_info ? "debuginfo" : "executable";
     forget_and_fail(cache.empty() ? cache : cache / to_hex(build_id) / name, build_id, *failure);
   }
   throw Error(diag::debuginfod_failed, "debuginfod cannot be asked for build id {}: {}", to_hex(build_id),

@@ -16,10 +16,10 @@ inline constexpr Diagnostic debuginfod_error{"debuginfod-error",
 
 namespace profuse {
 
-enum class Artifact : bool { debug_info, executable };
+enum class DebugFileKind : bool { debug_info, executable };
 
 // The file's path in the client's cache, or nothing if every server says that it has none. Throws a fatal
 // Error otherwise, which is a debuginfod_error if a server was reached but did not deliver.
-std::optional<std::string> fetch_from_debuginfod(std::string_view build_id, Artifact artifact);
+std::optional<std::string> fetch_from_debuginfod(std::string_view build_id, DebugFileKind kind);
 
 }  // namespace profuse

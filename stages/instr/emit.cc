@@ -66,13 +66,13 @@ bool never_ran(const Record& record) {
 }
 
 // Returns how many functions the filter left out.
-u64 settle_part(std::vector<Record>& records, u32 version, const EmitOptions& options,
-                Diagnostics& diagnostics) {
+u64 finalise_part(std::vector<Record>& records, u32 version, const EmitOptions& options,
+                  Diagnostics& diagnostics) {
   for (const Record& record : records) prefetch(record.counts.data());
   u64 filtered = 0;
   size_t kept = 0;
   const auto keep = [&](std::span<Record> shapes) {
-    Record record = settle_shapes(shapes, diagnostics);
+    Record record = finalise_shapes(shapes, diagnostics);
     drop_what_version_lacks(record, version, diagnostics);
     apply_limits(record, diagnostics);
     records[kept++] = std::move(record);
@@ -98,25 +98,26 @@ bool has_no_records(const Profile& profile) {
   return std::ranges::all_of(profile.parts, [](const std::vector<Record>& part) { return part.empty(); });
 }
 
-void drop_sections_that_version_lacks(Settled& settled, Diagnostics& diagnostics) {
-  Profile& profile = settled.profile;
-  const bool is_text = settled.version == text_version;
-  const std::string format = is_text ? "a text profile" : fmt::format("indexed version {}", settled.version);
-  if (settled.version < since::binary_ids && !profile.binary_ids.empty()) {
+void drop_sections_that_version_lacks(Finalised& finalised, Diagnostics& diagnostics) {
+  Profile& profile = finalised.profile;
+  const bool is_text = finalised.version == text_version;
+  const std::string format =
+      is_text ? "a text profile" : fmt::format("indexed version {}", finalised.version);
+  if (finalised.version < since::binary_ids && !profile.binary_ids.empty()) {
     diagnostics.detail(Message(diag::binary_ids_dropped, "{} has no place for the inputs' {}", format,
                                plural(profile.binary_ids.size(), "binary id")));
   }
   const auto drop = [&](const char* what) {
     diagnostics.warn(Message(diag::not_in_output_format, "{} has no place for {}", format, what));
   };
-  if (is_text && !settled.heap.empty() && has_no_records(profile)) {
+  if (is_text && !finalised.heap.empty() && has_no_records(profile)) {
     throw Error(diag::heap_data_as_text,
                 "a text profile has no place for heap data, and the inputs have nothing else");
   }
-  if (is_text && !std::exchange(settled.heap, {}).empty()) drop("heap data, which is dropped");
+  if (is_text && !std::exchange(finalised.heap, {}).empty()) drop("heap data, which is dropped");
   if (is_text && (profile.flags & flag::function_entry_only) != 0)
     drop("the flag that only function entries are covered");
-  if (!is_text && settled.version < since::traces && (profile.flags & flag::temporal) != 0) {
+  if (!is_text && finalised.version < since::traces && (profile.flags & flag::temporal) != 0) {
     drop("temporal traces, which are dropped");
     profile.flags &= ~flag::temporal;
   }
@@ -124,61 +125,62 @@ void drop_sections_that_version_lacks(Settled& settled, Diagnostics& diagnostics
 
 }  // namespace
 
-Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Diagnostics& diagnostics) {
-  Settled settled;
-  settled.heap_build_ids = heap.extras.build_ids;
-  settled.heap = memprof::settle(std::move(heap), options.heap, diagnostics);
+Finalised finalise(Merged merged, memprof::Merged heap, const EmitOptions& options,
+                   Diagnostics& diagnostics) {
+  Finalised finalised;
+  finalised.heap_build_ids = heap.extras.build_ids;
+  finalised.heap = memprof::finalise(std::move(heap), options.heap, diagnostics);
   if (!options.as_text) {
-    const u32 needed = settled.heap.empty() ? 0 : memprof::first_release_with(options.heap.version);
+    const u32 needed = finalised.heap.empty() ? 0 : memprof::first_release_with(options.heap.version);
     if (options.llvm_release.value_or(needed) < needed) {
       throw Error(diag::memprof_version_too_new, "MemProf version {} needs LLVM {} or later",
                   options.heap.version, needed);
     }
-    settled.version = choose_version(merged, !settled.heap.empty(), options.llvm_release,
-                                     options.installed_release, diagnostics);
+    finalised.version = choose_version(merged, !finalised.heap.empty(), options.llvm_release,
+                                       options.installed_release, diagnostics);
   }
 
   Provenance& inputs = merged.provenance;
-  Profile& profile = settled.profile;
+  Profile& profile = finalised.profile;
   profile.flags = inputs.flags;
   profile.binary_ids = std::move(inputs.binary_ids);
   if (options.keep_vtable_names) profile.vtable_names = std::move(inputs.vtable_names);
   profile.traces = sample_traces(inputs.traces, options.traces, diagnostics);
   profile.parts = std::move(merged.parts);
-  drop_sections_that_version_lacks(settled, diagnostics);
+  drop_sections_that_version_lacks(finalised, diagnostics);
   std::atomic<u64> filtered = 0;
   parallel_for(profile.parts.size(), [&](size_t i) {
-    filtered += settle_part(profile.parts[i], settled.version, options, diagnostics);
+    filtered += finalise_part(profile.parts[i], finalised.version, options, diagnostics);
   });
   if (filtered > 0 && has_no_records(profile))
     diagnostics.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
   if (filtered > 0)
     diagnostics.detail(
         Message(diag::functions_filtered, "the filter left out {}", plural(filtered, "function")));
-  return settled;
+  return finalised;
 }
 
-Emitted write(Settled settled, const EmitOptions& options) {
-  Emitted emitted{.is_text = options.as_text};
-  for (const std::vector<Record>& part : settled.profile.parts) emitted.functions += part.size();
-  emitted.binary_ids = settled.profile.binary_ids;
-  emitted.binary_ids.insert(settled.heap_build_ids.begin(), settled.heap_build_ids.end());
+Artefact write(Finalised finalised, const EmitOptions& options) {
+  Artefact artefact{.is_text = options.as_text};
+  for (const std::vector<Record>& part : finalised.profile.parts) artefact.functions += part.size();
+  artefact.binary_ids = finalised.profile.binary_ids;
+  artefact.binary_ids.insert(finalised.heap_build_ids.begin(), finalised.heap_build_ids.end());
   if (options.as_text) {
-    emitted.format = "LLVM text";
-    emitted.bytes = write_text(settled.profile, parallel_for);
-    return emitted;
+    artefact.format = "LLVM text";
+    artefact.bytes = write_text(finalised.profile, parallel_for);
+    return artefact;
   }
-  emitted.format = fmt::format("LLVM indexed {}", settled.version);
+  artefact.format = fmt::format("LLVM indexed {}", finalised.version);
   WriteHeap write_heap;
-  if (!settled.heap.empty()) {
-    emitted.format += fmt::format(" with MemProf {}", options.heap.version);
+  if (!finalised.heap.empty()) {
+    artefact.format += fmt::format(" with MemProf {}", options.heap.version);
     write_heap = [&](u64 offset) {
-      return memprof::write_section(settled.heap, options.heap.version, offset, parallel_for);
+      return memprof::write_section(finalised.heap, options.heap.version, offset, parallel_for);
     };
   }
-  emitted.bytes = write_indexed(settled.profile, settled.version, parallel_for, write_heap);
-  parallel_for(settled.profile.parts.size(), [&](size_t i) { settled.profile.parts[i].clear(); });
-  return emitted;
+  artefact.bytes = write_indexed(finalised.profile, finalised.version, parallel_for, write_heap);
+  parallel_for(finalised.profile.parts.size(), [&](size_t i) { finalised.profile.parts[i].clear(); });
+  return artefact;
 }
 
 }  // namespace profuse::instr

@@ -23,7 +23,7 @@ struct EmitOptions {
   memprof::EmitOptions heap{};
 };
 
-struct Settled {
+struct Finalised {
   Profile profile;
   memprof::Profile heap;
   std::set<std::string> heap_build_ids;
@@ -31,8 +31,8 @@ struct Settled {
 };
 
 // Chooses the indexed version, and cuts the merge down to what that version and the options let it hold.
-Settled settle(Merged merged, memprof::Merged heap, const EmitOptions& options, Diagnostics& diagnostics);
+Finalised finalise(Merged merged, memprof::Merged heap, const EmitOptions& options, Diagnostics& diagnostics);
 
-Emitted write(Settled settled, const EmitOptions& options);
+Artefact write(Finalised finalised, const EmitOptions& options);
 
 }  // namespace profuse::instr

@@ -46,7 +46,7 @@ void report_losses(const Merged& merged, const Schema& schema, u32 version, Diag
 
 u32 first_release_with(u32 version) { return version >= 4 ? 21 : 19; }
 
-Profile settle(Merged merged, const EmitOptions& options, Diagnostics& diagnostics) {
+Profile finalise(Merged merged, const EmitOptions& options, Diagnostics& diagnostics) {
   const Schema schema = options.full_schema ? full_schema : merged.extras.stored_schema;
   report_losses(merged, schema, options.version, diagnostics);
   u64 scaled = 0;

@@ -15,6 +15,6 @@ struct EmitOptions {
 u32 first_release_with(u32 version);
 
 // Chooses the schema, makes the sums fit it, and says what the version cannot hold.
-Profile settle(Merged merged, const EmitOptions& options, Diagnostics& diagnostics);
+Profile finalise(Merged merged, const EmitOptions& options, Diagnostics& diagnostics);
 
 }  // namespace profuse::memprof

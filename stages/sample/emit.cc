@@ -121,20 +121,20 @@ void mark_flat_functions(Profile& profile, Encoding encoding, const EmitOptions&
 }
 
 // Turns every sum into the value to write.
-void settle_overflow(Profile& profile, Encoding encoding, bool wraps, Diagnostics& diagnostics) {
+void finalise_overflow(Profile& profile, Encoding encoding, bool wraps, Diagnostics& diagnostics) {
   const u64 largest = is_gcov(encoding) ? gcov::largest_count : saturated;
   edit_each(profile, [&](Function& function) {
     bool has_overflowed = false;
-    const auto settle_sum = [&](Sum& sum) {
+    const auto finalise_sum = [&](Sum& sum) {
       if (!sum.has_wrapped && sum.value <= largest) return;
       has_overflowed = true;
       sum = {wraps ? sum.value : largest};
     };
-    settle_sum(function.head);
+    finalise_sum(function.head);
     for_each_body(function, [&](Body& body) {
-      if (!is_gcov(encoding)) settle_sum(body.total);
+      if (!is_gcov(encoding)) finalise_sum(body.total);
       body.total = {body.total.saturating()};
-      for (Count& count : body.counts) settle_sum(count.sum);
+      for (Count& count : body.counts) finalise_sum(count.sum);
     });
     if (!has_overflowed) return 0;
     // Scripts that call llvm-profdata look for these words, some with the capital and some without.
@@ -168,8 +168,8 @@ Pieces write(const Profile& profile, Encoding encoding, binary::Layout layout) {
 
 }  // namespace
 
-Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool,
-               Diagnostics& diagnostics) {
+Profile finalise(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool,
+                 Diagnostics& diagnostics) {
   Extras& extras = merged.extras;
   Profile profile{std::move(merged.functions), extras.traits, extras.working_set()};
   if (options.keeps_symbol_lists) profile.symbol_list = std::move(extras.symbol_list);
@@ -187,32 +187,32 @@ Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, Sym
   if (options.fold.value_or(encoding == Encoding::gcov_3)) fold_discriminators(profile, diagnostics);
   if (encoding != Encoding::gcov_3) drop_files_and_timestamps(profile, encoding, pool, diagnostics);
   name_hashed_symbols(profile, pool);
-  settle_checksums(profile, diagnostics);
-  if (renest(profile, options.nesting)) settle_checksums(profile, diagnostics);
+  finalise_checksums(profile, diagnostics);
+  if (renest(profile, options.nesting)) finalise_checksums(profile, diagnostics);
   apply_filter(profile, options.filter, diagnostics);
   drop_small_functions(profile, options, diagnostics);
   fit_to(encoding, profile, options.keeps_vtables, diagnostics);
   mark_flat_functions(profile, encoding, options, diagnostics);
-  settle_overflow(profile, encoding, options.wrap_counts, diagnostics);
+  finalise_overflow(profile, encoding, options.wrap_counts, diagnostics);
   put_in_order(profile, encoding);
   return profile;
 }
 
-Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Diagnostics& diagnostics) {
+Artefact emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Diagnostics& diagnostics) {
   const std::optional<Encoding> encoding = choose_encoding(merged.extras, options, diagnostics);
   if (!encoding) return {};
   check_layout_applies(options.layout, *encoding, diagnostics);
-  const Profile profile = settle(std::move(merged), *encoding, options, pool, diagnostics);
+  const Profile profile = finalise(std::move(merged), *encoding, options, pool, diagnostics);
   binary::Layout layout = options.layout;
   layout.omits_empty_contexts =
       encoding == Encoding::extbinary && options.is_for_llvm_before_14 && options.is_for_llvm_before_14();
-  Emitted emitted{.bytes = write(profile, *encoding, layout),
-                  .format = std::string(name_of(*encoding)),
-                  .is_text = encoding == Encoding::text,
-                  .functions = profile.functions.size()};
+  Artefact artefact{.bytes = write(profile, *encoding, layout),
+                    .format = std::string(name_of(*encoding)),
+                    .is_text = encoding == Encoding::text,
+                    .functions = profile.functions.size()};
   if (options.wants_listing)
-    emitted.listing = fmt::to_string(fmt::join(text::write(profile, parallel_for), ""));
-  return emitted;
+    artefact.listing = fmt::to_string(fmt::join(text::write(profile, parallel_for), ""));
+  return artefact;
 }
 
 }  // namespace profuse::sample

@@ -36,9 +36,9 @@ struct EmitOptions {
 };
 
 // The merge as one profile in `encoding`, in the order in which it is written.
-Profile settle(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool,
-               Diagnostics& diagnostics);
+Profile finalise(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool,
+                 Diagnostics& diagnostics);
 
-Emitted emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Diagnostics& diagnostics);
+Artefact emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Diagnostics& diagnostics);
 
 }  // namespace profuse::sample

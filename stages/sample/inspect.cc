@@ -24,7 +24,7 @@ void add_positions(FunctionDigest& digest, const Body& body, u64 path, const Ins
 Inspection inspect(Merged merged, const InspectOptions& options, SymbolPool& pool, Diagnostics& diagnostics) {
   Profile profile{std::move(merged.functions), merged.extras.traits};
   name_hashed_symbols(profile, pool);
-  settle_checksums(profile, diagnostics);
+  finalise_checksums(profile, diagnostics);
   put_in_order(profile, Encoding::text);
   Inspection inspection{"samples"};
   u64 entries = 0;

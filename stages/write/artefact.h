@@ -11,7 +11,7 @@
 
 namespace profuse {
 
-struct Emitted {
+struct Artefact {
   Pieces bytes{};        // none if no output is wanted
   std::string format{};  // with its version
   bool is_text = false;

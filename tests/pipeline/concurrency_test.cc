@@ -30,11 +30,11 @@ class Gathering {
     ++local;
   }
   static Merged shard_merge(std::span<Local* const> locals) { return static_cast<int>(locals.size()); }
-  static Emitted emit(Merged locals, Diagnostics& /*diagnostics*/) {
+  static Artefact emit(Merged locals, Diagnostics& /*diagnostics*/) {
     return {{fmt::format("{} maps", locals)}};
   }
 
-  static Emitted save(Merged /*locals*/, Diagnostics& /*diagnostics*/) { return {}; }
+  static Artefact save(Merged /*locals*/, Diagnostics& /*diagnostics*/) { return {}; }
   static Inspection inspect(Merged /*locals*/, Diagnostics& /*diagnostics*/) { return {}; }
 
  private:

@@ -16,7 +16,7 @@ InstrMerge::InstrMerge(const std::vector<Weighted>& files, MergeOptions options)
   }
   const std::array all = {&locals.front(), &locals.back()};
   InstrFamily::Merged merged = family_.shard_merge(all);
-  result = instr::settle(std::move(merged.counts), std::move(merged.heap), options_.instr, diagnostics);
+  result = instr::finalise(std::move(merged.counts), std::move(merged.heap), options_.instr, diagnostics);
   said = all_said(diagnostics.groups());
 }
 

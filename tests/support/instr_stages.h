@@ -15,7 +15,7 @@ class InstrMerge {
   [[nodiscard]] const instr::Record& operator[](std::string_view name) const;
   [[nodiscard]] std::vector<const instr::Record*> records() const;
 
-  instr::Settled result;
+  instr::Finalised result;
   std::string said;
 
  private:

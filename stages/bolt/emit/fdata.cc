@@ -76,7 +76,7 @@ std::string all_events(const std::set<std::string>& headers) {
 
 }  // namespace
 
-Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics& diagnostics) {
+Artefact emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics& diagnostics) {
   const std::set<std::string>& events = merged.headers.events;
   FdataHeader header{merged.headers.mode, merged.headers.is_bolted};
   if (options.joins_events && events.size() > 1) {
@@ -98,12 +98,12 @@ Emitted emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics& 
   }
 
   const std::vector<Records> functions = sort_by_function(merged.parts);
-  Emitted emitted{.format = "BOLT fdata", .is_text = true};
-  write_fdata_header(emitted.bytes.emplace_back(), header, options.bolted_header_first);
-  append(emitted.bytes, map_batches(std::span(functions), parallel_for, [&](std::span<const Records> batch) {
+  Artefact artefact{.format = "BOLT fdata", .is_text = true};
+  write_fdata_header(artefact.bytes.emplace_back(), header, options.bolted_header_first);
+  append(artefact.bytes, map_batches(std::span(functions), parallel_for, [&](std::span<const Records> batch) {
            return write_lines(batch, header.mode, diagnostics);
          }));
-  return emitted;
+  return artefact;
 }
 
 }  // namespace profuse::bolt

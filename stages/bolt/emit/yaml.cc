@@ -65,7 +65,7 @@ void check_agreement(std::vector<Function>& functions, Diagnostics& diagnostics)
 }
 
 // A table lists only the functions that its run reached, so tables that differ are united.
-ProbeTable settle_probe_table(const YamlHeaders& headers, Diagnostics& diagnostics) {
+ProbeTable finalise_probe_table(const YamlHeaders& headers, Diagnostics& diagnostics) {
   ProbeTable united;
   std::map<u64, u32> hash_indexes;
   InputIndex previous_input = no_input;
@@ -85,7 +85,7 @@ ProbeTable settle_probe_table(const YamlHeaders& headers, Diagnostics& diagnosti
   return headers.probe_tables_differ ? united : headers.some_probe_table;
 }
 
-YamlHeader settle_header(YamlHeaders& headers, Diagnostics& diagnostics) {
+YamlHeader finalise_header(YamlHeaders& headers, Diagnostics& diagnostics) {
   YamlHeader header = headers.agreed;
   header.binary_name = choose_one(headers.binary_names, "binary names", diagnostics);
   header.build_id = choose_one(headers.build_ids, "build ids", diagnostics);
@@ -106,30 +106,30 @@ u64 heat_of(const Function& function, Ranking ranking) {
 
 }  // namespace
 
-Emitted emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& diagnostics) {
+Artefact emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& diagnostics) {
   std::vector<Function>& functions = merged.functions;
   check_agreement(functions, diagnostics);
-  const ProbeTable probes = settle_probe_table(merged.headers, diagnostics);
-  Emitted emitted{.format = "BOLT YAML", .is_text = true, .functions = functions.size()};
-  if (diagnostics.has_errors()) return emitted;
+  const ProbeTable probes = finalise_probe_table(merged.headers, diagnostics);
+  Artefact artefact{.format = "BOLT YAML", .is_text = true, .functions = functions.size()};
+  if (diagnostics.has_errors()) return artefact;
 
   for (Function& function : functions) {
     for_each_count(function, [&](u64& count) { cap(count, function.name, diagnostics); });
     if (options.ranking != Ranking::none)
-      emitted.ranking.emplace_back(function.name, heat_of(function, options.ranking));
+      artefact.ranking.emplace_back(function.name, heat_of(function, options.ranking));
   }
-  std::ranges::sort(emitted.ranking, std::greater<>(),
+  std::ranges::sort(artefact.ranking, std::greater<>(),
                     [](const auto& row) { return std::tie(row.second, row.first); });
 
-  const YamlHeader header = settle_header(merged.headers, diagnostics);
-  if (options.withhold_yaml) return emitted;
+  const YamlHeader header = finalise_header(merged.headers, diagnostics);
+  if (options.withhold_yaml) return artefact;
   const YamlWriter writer(probes);
-  emitted.bytes.push_back(YamlWriter::head(header));
-  append(emitted.bytes, map_batches(std::span(functions), parallel_for, [&](std::span<const Function> batch) {
-           return writer.functions(batch);
-         }));
-  emitted.bytes.push_back(writer.tail());
-  return emitted;
+  artefact.bytes.push_back(YamlWriter::head(header));
+  append(artefact.bytes,
+         map_batches(std::span(functions), parallel_for,
+                     [&](std::span<const Function> batch) { return writer.functions(batch); }));
+  artefact.bytes.push_back(writer.tail());
+  return artefact;
 }
 
 }  // namespace profuse::bolt

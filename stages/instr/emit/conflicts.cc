@@ -57,7 +57,7 @@ size_t choose(const Candidates<Item>& candidates, const Lost& lost) {
   return best.second;
 }
 
-void settle_counts(std::span<const Record> shapes, Record& result, Diagnostics& diagnostics) {
+void finalise_counts(std::span<const Record> shapes, Record& result, Diagnostics& diagnostics) {
   Candidates<u64> candidates;
   for (const Record& shape : shapes) {
     std::vector<u64>& sums = candidate(candidates, shape.counts.size(), shape).items;
@@ -76,7 +76,7 @@ void settle_counts(std::span<const Record> shapes, Record& result, Diagnostics& 
   result.origin = candidates[chosen].origin;
 }
 
-void settle_bitmap(std::span<const Record> shapes, Record& result, Diagnostics& diagnostics) {
+void finalise_bitmap(std::span<const Record> shapes, Record& result, Diagnostics& diagnostics) {
   Candidates<u8> candidates;
   for (const Record& shape : shapes) {
     std::vector<u8>& bits = candidate(candidates, shape.bitmap.size(), shape).items;
@@ -94,7 +94,7 @@ void settle_bitmap(std::span<const Record> shapes, Record& result, Diagnostics& 
   result.bitmap = std::move(candidates[chosen].items);
 }
 
-void settle_sites(std::span<const Record> shapes, u32 kind, Record& result, Diagnostics& diagnostics) {
+void finalise_sites(std::span<const Record> shapes, u32 kind, Record& result, Diagnostics& diagnostics) {
   static constexpr std::array<const char*, value_kinds> kind_names = {"indirect-call", "memory-size",
                                                                       "vtable"};
   Candidates<SiteValue> candidates;
@@ -119,7 +119,7 @@ bool same_site(const SiteValue& a, const SiteValue& b) { return a.site == b.site
 
 }  // namespace
 
-Record settle_shapes(std::span<Record> shapes, Diagnostics& diagnostics) {
+Record finalise_shapes(std::span<Record> shapes, Diagnostics& diagnostics) {
   if (!shapes.front().is_pseudo && shapes.back().is_pseudo) {
     diagnostics.warn(
         Message(diag::pseudo_count_mismatch,
@@ -134,14 +134,14 @@ Record settle_shapes(std::span<Record> shapes, Diagnostics& diagnostics) {
   result.name = shapes.front().name;
   result.hash = shapes.front().hash;
   result.is_pseudo = shapes.front().is_pseudo;
-  settle_counts(shapes, result, diagnostics);
+  finalise_counts(shapes, result, diagnostics);
   std::vector<Record> kept;
   for (Record& shape : shapes) {
     if (shape.counts.size() == result.counts.size()) kept.push_back(std::move(shape));
   }
   for (const Record& shape : kept) add_uniformity(result.uniformity, shape.uniformity);
-  settle_bitmap(kept, result, diagnostics);
-  for (u32 kind = 0; kind < value_kinds; ++kind) settle_sites(kept, kind, result, diagnostics);
+  finalise_bitmap(kept, result, diagnostics);
+  for (u32 kind = 0; kind < value_kinds; ++kind) finalise_sites(kept, kind, result, diagnostics);
   return result;
 }
 

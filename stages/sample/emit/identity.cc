@@ -59,7 +59,7 @@ void name_hashed_symbols(Profile& profile, SymbolPool& pool) {
   });
 }
 
-void settle_checksums(Profile& profile, Diagnostics& diagnostics) {
+void finalise_checksums(Profile& profile, Diagnostics& diagnostics) {
   if ((profile.traits & trait::probes) == 0) return;
   combine_functions(profile);
   const auto is_same_function = [](const Function& a, const Function& b) {

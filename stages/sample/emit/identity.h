@@ -11,6 +11,6 @@ void name_hashed_symbols(Profile& profile, SymbolPool& pool);
 
 // Of the bodies of one function with different probe checksums, the larger total wins, then the smaller
 // checksum. A body with no checksum joins the winner.
-void settle_checksums(Profile& profile, Diagnostics& diagnostics);
+void finalise_checksums(Profile& profile, Diagnostics& diagnostics);
 
 }  // namespace profuse::sample

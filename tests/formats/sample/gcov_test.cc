@@ -164,8 +164,8 @@ TEST_CASE("a location that GCC's encodings cannot hold is dropped and counted") 
                                .callees = {{.call_site = location_at(70000, 0), .symbol = &f}}}});
   SymbolPool pool;
   Diagnostics diagnostics;
-  const Emitted emitted = emit(merged, {.encoding = Encoding::gcov_2}, pool, diagnostics);
-  CHECK(joined(emitted.bytes) ==
+  const Artefact artefact = emit(merged, {.encoding = Encoding::gcov_2}, pool, diagnostics);
+  CHECK(joined(artefact.bytes) ==
         encode({.functions = {{{.symbol = &f, .counts = {at(65535, 0)}}}}}, Encoding::gcov_2));
   CHECK(all_said(diagnostics.groups()) == Has("no line above 65535: dropped 2 locations"));
   CHECK(all_said(diagnostics.groups()) == Has("no discriminator above 65535: dropped 1 location"));
