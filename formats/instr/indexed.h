@@ -21,7 +21,7 @@
 #include "formats/common/for_each.h"
 #include "formats/common/limits.h"
 #include "formats/common/writer.h"
-#include "formats/instr/known_entries.h"
+#include "formats/instr/entry_cache.h"
 #include "formats/instr/record_list.h"
 
 namespace profuse::instr {
@@ -48,8 +48,8 @@ inline constexpr u32 packed_bitmaps = 14;
 bool looks_like_indexed(std::string_view bytes);
 
 // Reads all but the heap section.
-void read_indexed(std::string_view bytes, const Limits& limits, const KnownEntries& known,
-                  MemoryBudget& budget, RecordList& out);
+void read_indexed(std::string_view bytes, const Limits& limits, const EntryCache& known, MemoryBudget& budget,
+                  RecordList& out);
 
 // The heap section, for the offset at which it will stand.
 using WriteHeap = std::function<Pieces(u64 offset)>;

@@ -16,7 +16,7 @@ constexpr size_t usual_entry_size = 320;
 
 class IndexedReader {
  public:
-  IndexedReader(std::string_view bytes, const Limits& limits, const KnownEntries& known, RecordList& out)
+  IndexedReader(std::string_view bytes, const Limits& limits, const EntryCache& known, RecordList& out)
       : file_(bytes), limits_(&limits), known_(&known), out_(&out) {}
 
   void read(MemoryBudget& budget) {
@@ -182,7 +182,7 @@ class IndexedReader {
 
   Reader file_;
   const Limits* limits_;
-  const KnownEntries* known_;
+  const EntryCache* known_;
   RecordList* out_;
   u32 expected_ = 0;  // among the known entries
 };
@@ -194,8 +194,8 @@ bool looks_like_indexed(std::string_view bytes) {
   return bytes.size() >= 7 && indexed_magic.starts_with(bytes.substr(0, indexed_magic.size()));
 }
 
-void read_indexed(std::string_view bytes, const Limits& limits, const KnownEntries& known,
-                  MemoryBudget& budget, RecordList& out) {
+void read_indexed(std::string_view bytes, const Limits& limits, const EntryCache& known, MemoryBudget& budget,
+                  RecordList& out) {
   out.clear();
   IndexedReader(bytes, limits, known, out).read(budget);
 }

@@ -16,7 +16,7 @@ class FdataFamily {
 
   struct File {
     bolt::FdataHeader header;
-    std::vector<bolt::Sightings> seen;  // in each piece
+    std::vector<bolt::LineMatches> seen;  // in each piece
     std::vector<bolt::LineSums> own;  // for each piece of a file that was split; otherwise the thread's serve
   };
 
@@ -35,7 +35,7 @@ class FdataFamily {
     if (kept.memory() > context_.budgets.local_sums) kept.flush(shards_);
 
     File file{text.header, {}, {}};
-    std::vector<bolt::KnownLines*> known = {&kept.known};
+    std::vector<bolt::LineCache*> known = {&kept.known};
     if (const size_t pieces = context_.pieces_for(bytes.size()); pieces > 1) {
       file.own.resize(pieces);
       known.clear();

@@ -44,19 +44,19 @@ class InstrFamily {
 
   File decode(Local& local, std::string_view bytes, FileFacts& facts) {
     // A description lists every record, blank or not.
-    const instr::KnownEntries none(0);
-    const instr::KnownEntries& known = is_inspecting() ? none : local.counts.known_records().entries();
+    const instr::EntryCache none(0);
+    const instr::EntryCache& known = is_inspecting() ? none : local.counts.record_cache().entries();
     return instr::decode(bytes, decoder_, names_, known, local.list, limits_, facts);
   }
 
   static void normalise(Local& local, File& file, FileFacts& facts) {
     instr::normalise(file.raw);
-    if (file.is_listed) file.placements = local.counts.known_records().read(local.list, file.bytes);
+    if (file.is_listed) file.placements = local.counts.record_cache().read(local.list, file.bytes);
     if (!file.dumps.empty()) file.heap_stacks = local.heap.known.read(file.dumps, facts.warnings);
   }
 
   void accumulate(Local& local, File& file, u64 weight, InputIndex input) const {
-    if (is_inspecting()) local.stored.add(file, local.list, local.counts.known_records().placements(), input);
+    if (is_inspecting()) local.stored.add(file, local.list, local.counts.record_cache().placements(), input);
     if (file.payload)
       local.counts.add(file.payload->provenance, std::move(file.payload->records), weight, input);
     local.counts.add(file.raw, weight, input);

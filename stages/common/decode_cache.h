@@ -38,14 +38,14 @@ class DecodeCache {
  public:
   // Past `budget` bytes, the entries that went unused longest are forgotten. 0 keeps nothing. Values that
   // were wanted only once get a small share, so that a corpus with nothing in common does not fill the cache.
-  explicit DecodeCache(u64 budget) : budget_(budget) { allow_untried(0); }
+  explicit DecodeCache(u64 budget) : budget_(budget) { allow_probationary(0); }
 
   // Widens that share to `bytes`, within half of the budget.
-  void allow_untried(u64 bytes) {
+  void allow_probationary(u64 bytes) {
     const std::unique_lock lock = lock_of(mutex_);
-    untried_.budget = std::clamp(bytes, budget_ / 16, budget_ / 2);
-    proven_.budget = budget_ - untried_.budget;
-    trim(proven_);
+    probationary_.budget = std::clamp(bytes, budget_ / 16, budget_ / 2);
+    protected_.budget = budget_ - probationary_.budget;
+    trim(protected_);
   }
 
   // A cached value for which matches(value) holds, or else the shared_ptr that decode() returns. Threads that
@@ -147,7 +147,7 @@ class DecodeCache {
     if (static_cast<size_t>(std::distance(first, last)) >= most_candidates) forget(*first->second);
     const auto entry = std::make_shared<Entry>();
     entry->key = key;
-    entry->queue = keys_seen_.insert(key).second ? &untried_ : &proven_;
+    entry->queue = keys_seen_.insert(key).second ? &probationary_ : &protected_;
     entry->position = entry->queue->entries.insert(entry->queue->entries.end(), entry);
     by_key_.emplace(key, entry);
     return {entry, entry->decoding.defer([fill, &mine = *entry] { fill(mine); })};
@@ -170,10 +170,10 @@ class DecodeCache {
   }
 
   void promote(Entry& entry) {
-    proven_.entries.splice(proven_.entries.end(), entry.queue->entries, entry.position);
-    std::exchange(entry.queue, &proven_)->used -= entry.charged;
-    proven_.used += entry.charged;
-    trim(proven_);
+    protected_.entries.splice(protected_.entries.end(), entry.queue->entries, entry.position);
+    std::exchange(entry.queue, &protected_)->used -= entry.charged;
+    protected_.used += entry.charged;
+    trim(protected_);
   }
 
   void trim(Queue& queue) {
@@ -195,8 +195,8 @@ class DecodeCache {
   tbb::task_arena arena_{tbb::this_task_arena::max_concurrency()};
   u64 budget_;
   std::mutex mutex_;
-  Queue untried_;
-  Queue proven_;
+  Queue probationary_;
+  Queue protected_;
   std::multimap<u64, std::shared_ptr<Entry>> by_key_;
   absl::flat_hash_set<u64> keys_seen_;  // so that a value that comes back after its eviction counts as proven
 };

@@ -15,7 +15,7 @@ void describe_list(const RecordList& list, DecodedFile& file, FileFacts& facts) 
   if (list.has_functions()) add_traits(list.flags, facts);
 }
 
-void decode_indexed(const KnownEntries& known, RecordList& list, const Limits& limits, DecodedFile& file,
+void decode_indexed(const EntryCache& known, RecordList& list, const Limits& limits, DecodedFile& file,
                     FileFacts& facts) {
   MemoryBudget budget(limits);
   read_indexed(file.bytes, limits, known, budget, list);
@@ -67,7 +67,7 @@ bool looks_like_profile(std::string_view bytes) {
          memprof::looks_like_raw(bytes) || memprof::looks_like_yaml(bytes) || looks_like_text(bytes);
 }
 
-DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, const KnownEntries& known,
+DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, const EntryCache& known,
                    RecordList& list, const Limits& limits, FileFacts& facts) {
   DecodedFile file;
   file.bytes = bytes;

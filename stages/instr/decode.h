@@ -2,7 +2,7 @@
 // raw, indexed and YAML heap profiles.
 #pragma once
 
-#include "formats/instr/known_entries.h"
+#include "formats/instr/entry_cache.h"
 #include "formats/instr/record_list.h"
 #include "stages/instr/decode/raw.h"
 #include "stages/instr/partial.h"
@@ -21,12 +21,12 @@ struct DecodedFile {
 
   // Set by the normalise stage.
   std::span<const u32> placements;
-  std::vector<memprof::Sighting> heap_stacks;
+  std::vector<memprof::ResolvedContext> heap_stacks;
 };
 
 bool looks_like_profile(std::string_view bytes);
 
-DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, const KnownEntries& known,
+DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, const EntryCache& known,
                    RecordList& list, const Limits& limits, FileFacts& facts);
 
 }  // namespace profuse::instr

@@ -18,7 +18,7 @@ class LocalSums {
   LocalSums(RecordShards& shards, NamePool& names, const Kernels& kernels, u64 budget)
       : shards_(&shards), kernels_(&kernels), budget_(budget), listed_(names, budget / 4) {}
 
-  KnownRecords& known_records() { return listed_.known; }
+  RecordCache& record_cache() { return listed_.known; }
 
   void add(const RawFile& file, u64 weight, InputIndex input);
   void add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input);

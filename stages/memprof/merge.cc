@@ -16,7 +16,7 @@ void Extras::add(const Extras& other, u64 weight) {
   names.insert(other.names.begin(), other.names.end());
 }
 
-void Sums::add(std::span<const Dump> dumps, std::span<const Sighting> seen, u64 weight) {
+void Sums::add(std::span<const Dump> dumps, std::span<const ResolvedContext> seen, u64 weight) {
   blocks_.resize(known.size());
   for (const auto [stack, dump, context] : seen) {
     Block block = dump->block_of(*context);
@@ -42,8 +42,8 @@ void Sums::add(const Profile& profile, u64 weight) {
 void Sums::flush_allocations(std::span<const size_t> used) {
   std::vector<Stack> stacks(used.size());
   for (size_t i = 0; i < used.size(); ++i) {
-    for (const Chain* chain : known[used[i]])
-      stacks[i].insert(stacks[i].end(), chain->frames.begin(), chain->frames.end());
+    for (const InlineStack* inline_stack : known[used[i]])
+      stacks[i].insert(stacks[i].end(), inline_stack->frames.begin(), inline_stack->frames.end());
   }
   shards_->add_batch(
       stacks.size(), [&](size_t i) { return absl::HashOf(stacks[i]); },
@@ -58,24 +58,27 @@ void Sums::flush_allocations(std::span<const size_t> used) {
 // Every frame but an allocation's is a call site of its function, and that function's record gets the whole
 // chain of the frame's address.
 void Sums::flush_calls(std::span<const size_t> used) {
-  absl::flat_hash_map<const Chain*, bool> is_ever_caller;
+  absl::flat_hash_map<const InlineStack*, bool> is_ever_caller;
   for (const size_t stack : used) {
     is_ever_caller.try_emplace(known[stack].front(), false);
-    for (const Chain* chain : known[stack].subspan(1)) is_ever_caller[chain] = true;
+    for (const InlineStack* inline_stack : known[stack].subspan(1)) is_ever_caller[inline_stack] = true;
   }
-  for (const auto& [chain, is_caller] : is_ever_caller) {
-    for (size_t i = 0; is_for_show_ && i < chain->names.size(); ++i)
-      extras.names.emplace(chain->frames[i].function, chain->names[i]);
+  for (const auto& [inline_stack, is_caller] : is_ever_caller) {
+    for (size_t i = 0; is_for_show_ && i < inline_stack->names.size(); ++i)
+      extras.names.emplace(inline_stack->frames[i].function, inline_stack->names[i]);
   }
 
-  std::vector<std::pair<const Chain*, bool>> chains(is_ever_caller.begin(), is_ever_caller.end());
-  std::erase_if(chains, [](const auto& chain) { return !chain.second && chain.first->frames.size() == 1; });
+  std::vector<std::pair<const InlineStack*, bool>> inline_stacks(is_ever_caller.begin(),
+                                                                 is_ever_caller.end());
+  std::erase_if(inline_stacks, [](const auto& inline_stack) {
+    return !inline_stack.second && inline_stack.first->frames.size() == 1;
+  });
   shards_->add_batch(
-      chains.size(), [&](size_t i) { return absl::HashOf(chains[i].first->frames); },
+      inline_stacks.size(), [&](size_t i) { return absl::HashOf(inline_stacks[i].first->frames); },
       [&](auto& shard, size_t i) {
-        const auto [chain, is_caller] = chains[i];
-        Sites& sites = shard[chain->frames];
-        for (const Frame& frame : std::span(chain->frames).subspan(is_caller ? 0 : 1))
+        const auto [inline_stack, is_caller] = inline_stacks[i];
+        Sites& sites = shard[inline_stack->frames];
+        for (const Frame& frame : std::span(inline_stack->frames).subspan(is_caller ? 0 : 1))
           sites.calls[frame.function];
       });
 }

@@ -30,14 +30,14 @@ class Sums {
   Sums(Modules& modules, StackShards& shards, bool is_for_show)
       : known(modules), shards_(&shards), is_for_show_(is_for_show) {}
 
-  void add(std::span<const Dump> dumps, std::span<const Sighting> seen, u64 weight);
+  void add(std::span<const Dump> dumps, std::span<const ResolvedContext> seen, u64 weight);
   // A profile that is already symbolised has no stack twice for long, and goes straight to the shards.
   void add(const Profile& profile, u64 weight);
 
   [[nodiscard]] size_t memory() const { return known.memory() + blocks_.capacity() * sizeof(Block); }
   void flush();
 
-  KnownStacks known;
+  StackCache known;
   Extras extras;
 
  private:

@@ -31,7 +31,7 @@ constexpr u64 innermost_bit = u64{1} << 63U;
 }  // namespace
 
 // One process's modules, each looked for only once an address falls in it.
-class KnownStacks::AddressSpace {
+class StackCache::AddressSpace {
  public:
   AddressSpace(const Dump& dump, Modules& modules) : dump_(&dump), modules_(&modules), lost_(dump) {
     for (const Segment& segment : dump.segments) mappings_.push_back({segment, mappings_.size()});
@@ -59,7 +59,7 @@ class KnownStacks::AddressSpace {
 
   // For the context that was last walked.
   void count_lost_frames(const Known& known) {
-    const bool is_kept = !known.chains.empty();
+    const bool is_kept = !known.inline_stacks.empty();
     for (const Module* module : known.lost)
       lost_.add(std::ranges::find(mappings_, module, &Mapping::module)->index, module, is_kept);
     for (const UnfoundFrame& frame : unfound_) lost_.add(frame.segment, nullptr, is_kept);
@@ -110,7 +110,7 @@ class KnownStacks::AddressSpace {
 };
 
 // A library that merely turns up in a search does not stand in for the program, but one that was named does.
-void KnownStacks::check_program(const Dump& dump, std::span<const Dump> all, std::vector<Message>& warnings) {
+void StackCache::check_program(const Dump& dump, std::span<const Dump> all, std::vector<Message>& warnings) {
   if (!dump.segments.empty() && modules_->find(dump.segments.front().build_id) != nullptr) return;
   const BinaryFinder& finder = modules_->finder();
   const auto is_named = [&](const Segment& segment) {
@@ -142,7 +142,7 @@ void KnownStacks::check_program(const Dump& dump, std::span<const Dump> all, std
   throw Error(BinaryFinder::with_ids(std::move(message), build_ids));
 }
 
-u32 KnownStacks::find_or_learn(const RawContext& context, AddressSpace& space) {
+u32 StackCache::find_or_learn(const RawContext& context, AddressSpace& space) {
   key_.clear();
   space.for_each_address(context, [&](const Module& module, u64 address, bool is_innermost) {
     key_.push_back((is_innermost ? innermost_bit : 0) | u64{module.number()} << address_bits | address);
@@ -152,23 +152,24 @@ u32 KnownStacks::find_or_learn(const RawContext& context, AddressSpace& space) {
   Known known;
   size_t depth = 0;
   space.for_each_address(context, [&](Module& module, u64 address, bool is_innermost) {
-    const Chain& chain = module.chain_at(address);
+    const InlineStack& inline_stack = module.inline_stack_at(address);
     ++depth;
-    if (chain.is_lost && !is_innermost) known.lost.push_back(&module);
-    if (!chain.names.empty() && chain.names.back() == "main") known.main_depth = depth;
-    if (!chain.frames.empty()) known.chains.push_back(&chain);
+    if (inline_stack.is_lost && !is_innermost) known.lost.push_back(&module);
+    if (!inline_stack.names.empty() && inline_stack.names.back() == "main") known.main_depth = depth;
+    if (!inline_stack.frames.empty()) known.inline_stacks.push_back(&inline_stack);
     // A function that the compiler made up has no line either, but then nothing is inlined into it without
     // one.
-    if (chain.is_thin && chain.frames.size() > 1) known.thin_module = &module;
+    if (inline_stack.lacks_decl_lines && inline_stack.frames.size() > 1)
+      known.module_without_decl_lines = &module;
   });
   memory_ += 2 * (sizeof(Known) + sizeof(std::vector<u64>) + key_.size() * sizeof(u64));
   stacks_.push_back(std::move(known));
   return indexes_[key_] = static_cast<u32>(stacks_.size() - 1);
 }
 
-std::vector<Sighting> KnownStacks::read(std::span<const Dump> dumps, std::vector<Message>& warnings) {
-  std::vector<Sighting> seen;
-  const Module* thin_module = nullptr;
+std::vector<ResolvedContext> StackCache::read(std::span<const Dump> dumps, std::vector<Message>& warnings) {
+  std::vector<ResolvedContext> seen;
+  const Module* module_without_decl_lines = nullptr;
   for (const Dump& dump : dumps) {
     if (dump.contexts.empty()) continue;
     check_program(dump, dumps, warnings);
@@ -176,8 +177,9 @@ std::vector<Sighting> KnownStacks::read(std::span<const Dump> dumps, std::vector
     for (const RawContext& context : dump.contexts) {
       const u32 index = find_or_learn(context, space);
       space.count_lost_frames(stacks_[index]);
-      if (stacks_[index].thin_module != nullptr) thin_module = stacks_[index].thin_module;
-      if (!stacks_[index].chains.empty()) seen.push_back({index, &dump, &context});
+      if (stacks_[index].module_without_decl_lines != nullptr)
+        module_without_decl_lines = stacks_[index].module_without_decl_lines;
+      if (!stacks_[index].inline_stacks.empty()) seen.push_back({index, &dump, &context});
     }
     space.warn(warnings);
   }
@@ -185,13 +187,13 @@ std::vector<Sighting> KnownStacks::read(std::span<const Dump> dumps, std::vector
     throw Error(diag::no_frame_symbolised,
                 "the debug info has no function for any address in the dump's stacks");
   }
-  const auto has_lines = [&](const Sighting& sighting) {
-    return !std::ranges::all_of(stacks_[sighting.stack].chains, &Chain::is_thin);
+  const auto has_lines = [&](const ResolvedContext& context) {
+    return !std::ranges::all_of(stacks_[context.stack].inline_stacks, &InlineStack::lacks_decl_lines);
   };
-  if (thin_module != nullptr || std::ranges::none_of(seen, has_lines)) {
-    warnings.push_back(Message(diag::thin_debug_info,
-                               "the debug info of {} is too thin: a compiler will not match these stacks",
-                               thin_module != nullptr ? thin_module->path() : "the program"));
+  if (module_without_decl_lines != nullptr || std::ranges::none_of(seen, has_lines)) {
+    warnings.push_back(Message(
+        diag::thin_debug_info, "the debug info of {} is too thin: a compiler will not match these stacks",
+        module_without_decl_lines != nullptr ? module_without_decl_lines->path() : "the program"));
   }
   return seen;
 }

@@ -10,7 +10,7 @@
 
 namespace profuse::memprof {
 
-struct Sighting {
+struct ResolvedContext {
   u32 stack = 0;  // among the known ones
   const Dump* dump = nullptr;
   const RawContext* context = nullptr;
@@ -18,24 +18,26 @@ struct Sighting {
 
 // The stacks that one thread has met. Less the load bias, a stack's addresses are the same in every run, so
 // one look-up replaces symbolising it.
-class KnownStacks {
+class StackCache {
  public:
-  explicit KnownStacks(Modules& modules) : modules_(&modules) {}
+  explicit StackCache(Modules& modules) : modules_(&modules) {}
 
   // Learns the stacks that are new, and leaves out those of which no frame is left. Throws an Error if a
   // dump's program is not found, or explains none of its stacks. Warns of the frames that are lost.
-  std::vector<Sighting> read(std::span<const Dump> dumps, std::vector<Message>& warnings);
+  std::vector<ResolvedContext> read(std::span<const Dump> dumps, std::vector<Message>& warnings);
 
   [[nodiscard]] size_t size() const { return stacks_.size(); }
-  [[nodiscard]] std::span<const Chain* const> operator[](size_t index) const { return stacks_[index].chains; }
+  [[nodiscard]] std::span<const InlineStack* const> operator[](size_t index) const {
+    return stacks_[index].inline_stacks;
+  }
   [[nodiscard]] size_t memory() const { return memory_; }
-  void forget() { *this = KnownStacks(*modules_); }
+  void forget() { *this = StackCache(*modules_); }
 
  private:
   struct Known {
-    std::vector<const Chain*> chains;
+    std::vector<const InlineStack*> inline_stacks;
     std::vector<const Module*> lost;  // the module of each frame that has no debug info
-    const Module* thin_module = nullptr;
+    const Module* module_without_decl_lines = nullptr;
     size_t main_depth = 0;  // the number of addresses in the key up to main's, or 0
   };
   class AddressSpace;

@@ -61,14 +61,14 @@ FdataText open_fdata(std::string_view bytes, FileFacts& facts) {
   return text;
 }
 
-std::vector<Sightings> decode_fdata(std::string_view bytes, const FdataText& text,
-                                    std::span<KnownLines* const> known, const Limits& limits,
-                                    FileFacts& facts) {
+std::vector<LineMatches> decode_fdata(std::string_view bytes, const FdataText& text,
+                                      std::span<LineCache* const> known, const Limits& limits,
+                                      FileFacts& facts) {
   const std::vector<std::string_view> pieces = split_at_lines(text.body, known.size());
-  std::vector<Sightings> seen(known.size());
+  std::vector<LineMatches> seen(known.size());
   parallel_for(known.size(),
                [&](size_t i) { seen[i] = known[i]->read(pieces[i], bytes, text.header, limits); });
-  facts.has_records = !std::ranges::all_of(seen, &Sightings::empty);
+  facts.has_records = !std::ranges::all_of(seen, &LineMatches::empty);
   return seen;
 }
 

@@ -13,9 +13,9 @@ namespace profuse::bolt {
 FdataText open_fdata(std::string_view bytes, FileFacts& facts);
 
 // Reads the records in as many pieces as there are sets of known lines, side by side.
-std::vector<Sightings> decode_fdata(std::string_view bytes, const FdataText& text,
-                                    std::span<KnownLines* const> known, const Limits& limits,
-                                    FileFacts& facts);
+std::vector<LineMatches> decode_fdata(std::string_view bytes, const FdataText& text,
+                                      std::span<LineCache* const> known, const Limits& limits,
+                                      FileFacts& facts);
 
 // The trait that keeps BOLT's two forms apart.
 Trait form_trait(std::string_view form);

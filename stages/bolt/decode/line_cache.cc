@@ -7,7 +7,7 @@
 namespace profuse::bolt {
 namespace {
 
-void add_repeat(Sightings& seen, u32 first, u32 end) {
+void add_repeat(LineMatches& seen, u32 first, u32 end) {
   if (first == end) return;
   if (!seen.repeats.empty() && seen.repeats.back().end == first) {
     seen.repeats.back().end = end;
@@ -18,10 +18,10 @@ void add_repeat(Sightings& seen, u32 first, u32 end) {
 
 }  // namespace
 
-Sightings KnownLines::read(std::string_view text, std::string_view file, const FdataHeader& header,
-                           const Limits& limits) {
+LineMatches LineCache::read(std::string_view text, std::string_view file, const FdataHeader& header,
+                            const Limits& limits) {
   mode_ = header.mode;
-  Sightings seen;
+  LineMatches seen;
   for (u32 next = 0; !text.empty();) {
     if (follow(text, next, seen) || text.empty() || find(text, next, seen)) continue;
     const std::string_view line = take_line(text);
@@ -37,7 +37,7 @@ Sightings KnownLines::read(std::string_view text, std::string_view file, const F
 
 // Takes the lines that repeat the known ones from `next` on, then one that differs only in its counts.
 // Returns whether there was such a line, and so whether the prediction still holds.
-bool KnownLines::follow(std::string_view& rest, u32& next, Sightings& seen) const {
+bool LineCache::follow(std::string_view& rest, u32& next, LineMatches& seen) const {
   const size_t start = start_of(next);
   const size_t same_until = start + common_prefix(rest, text_.view().substr(start));
   const u32 first = next;
@@ -53,7 +53,7 @@ bool KnownLines::follow(std::string_view& rest, u32& next, Sightings& seen) cons
 
 // Takes one line whose key is known from elsewhere, and predicts that the same lines follow it as then. Runs
 // part ways at the same few places, so the line that stood here last time is tried first.
-bool KnownLines::find(std::string_view& rest, u32& next, Sightings& seen) {
+bool LineCache::find(std::string_view& rest, u32& next, LineMatches& seen) {
   if (lines_.empty()) return false;
   u32& instead = lines_[next % lines_.size()].instead;
   if (!rest.starts_with(key_of(instead)) || !recount(rest, instead, seen)) {
@@ -66,7 +66,7 @@ bool KnownLines::find(std::string_view& rest, u32& next, Sightings& seen) {
 }
 
 // Takes the first line of `rest`, which has the key of `line`, unless its counts are unusual.
-bool KnownLines::recount(std::string_view& rest, u32 line, Sightings& seen) const {
+bool LineCache::recount(std::string_view& rest, u32 line, LineMatches& seen) const {
   std::string_view after_key = rest.substr(lines_[line].key_size);
   const std::optional<Counts> counts = take_counts(after_key, rest.front(), mode_);
   if (!counts) return false;
@@ -75,7 +75,7 @@ bool KnownLines::recount(std::string_view& rest, u32 line, Sightings& seen) cons
   return true;
 }
 
-std::optional<u32> KnownLines::look_up(std::string_view rest) const {
+std::optional<u32> LineCache::look_up(std::string_view rest) const {
   const std::optional<size_t> key_size = guess_key_size(rest.substr(0, rest.find('\n')), mode_);
   if (!key_size) return std::nullopt;
   const std::string_view key = rest.substr(0, *key_size);
@@ -84,7 +84,7 @@ std::optional<u32> KnownLines::look_up(std::string_view rest) const {
   return found->second;
 }
 
-void KnownLines::learn(std::string_view line, size_t key_size, Sightings& seen) {
+void LineCache::learn(std::string_view line, size_t key_size, LineMatches& seen) {
   const auto index = static_cast<u32>(lines_.size());
   text_.make_room(line.size() + 1);
   text_.room()[line.copy(text_.room(), line.size())] = '\n';
@@ -96,12 +96,12 @@ void KnownLines::learn(std::string_view line, size_t key_size, Sightings& seen) 
   add_repeat(seen, index, index + 1);
 }
 
-Line KnownLines::operator[](size_t index) const {
+Line LineCache::operator[](size_t index) const {
   const std::string_view line = text_.view().substr(start_of(index), lines_[index].end - start_of(index));
   return read_fdata_line(line, {.mode = mode_}).value_or(Line());
 }
 
-size_t KnownLines::memory() const {
+size_t LineCache::memory() const {
   return text_.size() + lines_.size() * sizeof(Known) + by_key_hash_.capacity() * 2 * sizeof(u64);
 }
 

@@ -17,7 +17,7 @@
 namespace profuse::bolt {
 
 // A file's lines, by their numbers among the known lines.
-struct Sightings {
+struct LineMatches {
   struct Repeat {
     u32 first = 0;
     u32 end = 0;
@@ -33,12 +33,12 @@ struct Sightings {
   std::vector<Recount> recounts;  // known keys with other counts
 };
 
-class KnownLines {
+class LineCache {
  public:
   // Reads `text`, which is whole lines of `file`, and learns those that are new. Every file must have one
   // mode.
-  Sightings read(std::string_view text, std::string_view file, const FdataHeader& header,
-                 const Limits& limits);
+  LineMatches read(std::string_view text, std::string_view file, const FdataHeader& header,
+                   const Limits& limits);
 
   [[nodiscard]] size_t size() const { return lines_.size(); }
   [[nodiscard]] Line operator[](size_t index) const;
@@ -56,11 +56,11 @@ class KnownLines {
     return text_.view().substr(start_of(index), lines_[index].key_size);
   }
 
-  bool follow(std::string_view& rest, u32& next, Sightings& seen) const;
-  bool find(std::string_view& rest, u32& next, Sightings& seen);
-  bool recount(std::string_view& rest, u32 line, Sightings& seen) const;
+  bool follow(std::string_view& rest, u32& next, LineMatches& seen) const;
+  bool find(std::string_view& rest, u32& next, LineMatches& seen);
+  bool recount(std::string_view& rest, u32 line, LineMatches& seen) const;
   [[nodiscard]] std::optional<u32> look_up(std::string_view rest) const;
-  void learn(std::string_view line, size_t key_size, Sightings& seen);
+  void learn(std::string_view line, size_t key_size, LineMatches& seen);
 
   Mode mode_ = Mode::branches;
   Buffer text_;

@@ -19,17 +19,17 @@ namespace {
 // A passage's model takes about twice the bytes of its text.
 constexpr size_t memory_for_each_byte = 3;
 
-std::shared_ptr<const Passage> make_passage(YamlFunctions read, std::string_view text,
+std::shared_ptr<const YamlChunk> make_chunk(YamlFunctions read, std::string_view text,
                                             const std::shared_ptr<const ProbeTable>& probes) {
-  auto passage = std::make_shared<Passage>(Passage{std::move(read), std::string(text), nullptr, false});
-  for (Function& function : passage->functions) {
+  auto chunk = std::make_shared<YamlChunk>(YamlChunk{std::move(read), std::string(text), nullptr, false});
+  for (Function& function : chunk->functions) {
     if (!function.inline_tree.empty()) {
-      passage->probes = probes;
-      passage->lost_inline_trees = probes->guids.empty();
+      chunk->probes = probes;
+      chunk->lost_inline_trees = probes->guids.empty();
     }
     normalise(function, *probes);
   }
-  return passage;
+  return chunk;
 }
 
 void describe(const YamlProfile& frame, const YamlFile& file, FileFacts& facts) {
@@ -43,10 +43,10 @@ void describe(const YamlProfile& frame, const YamlFile& file, FileFacts& facts) 
 
   std::set<std::string> unknown_keys = frame.unknown_keys;
   bool lost_inline_trees = false;
-  for (const std::shared_ptr<const Passage>& passage : file.passages) {
-    facts.has_records |= !passage->functions.empty();
-    unknown_keys.insert(passage->unknown_keys.begin(), passage->unknown_keys.end());
-    lost_inline_trees |= passage->lost_inline_trees;
+  for (const std::shared_ptr<const YamlChunk>& chunk : file.chunks) {
+    facts.has_records |= !chunk->functions.empty();
+    unknown_keys.insert(chunk->unknown_keys.begin(), chunk->unknown_keys.end());
+    lost_inline_trees |= chunk->lost_inline_trees;
   }
   for (const std::string& key : unknown_keys) {
     facts.warnings.push_back(Message(diag::unknown_key, "the unknown key '{}' is dropped", key));
@@ -69,11 +69,11 @@ YamlFile YamlDecoder::decode(std::string_view bytes, const Limits& limits, FileF
     // An unusual layout, or a fault: reading the document whole settles which, and gives true line numbers.
     profile = read_yaml(text);
     use_probes(std::move(profile->probes), file);
-    file.passages = {make_passage({std::move(profile->functions), {}}, {}, file.probes)};
+    file.chunks = {make_chunk({std::move(profile->functions), {}}, {}, file.probes)};
     memory_ += memory_for_each_byte * text.size();
   }
-  for (const std::shared_ptr<const Passage>& passage : file.passages) {
-    for (const Function& function : passage->functions) limits.check_name(function.name);
+  for (const std::shared_ptr<const YamlChunk>& chunk : file.chunks) {
+    for (const Function& function : chunk->functions) limits.check_name(function.name);
   }
   file.header = profile->header;
   describe(*profile, file, facts);
@@ -87,12 +87,12 @@ std::optional<YamlProfile> YamlDecoder::decode_in_parts(std::string_view text, Y
   if (!frame.functions.empty() || frame.functions_line != parts->functions_line) return std::nullopt;
   use_probes(std::move(frame.probes), file);
 
-  file.passages.resize(parts->functions.size());
+  file.chunks.resize(parts->functions.size());
   std::vector<size_t> unknown;
-  for (size_t i = 0; i < file.passages.size(); ++i) {
+  for (size_t i = 0; i < file.chunks.size(); ++i) {
     const auto found = known_.find(parts->functions[i]);
     if (found != known_.end() && (!found->second->probes || found->second->probes == file.probes)) {
-      file.passages[i] = found->second;
+      file.chunks[i] = found->second;
     } else {
       unknown.push_back(i);
     }
@@ -100,15 +100,14 @@ std::optional<YamlProfile> YamlDecoder::decode_in_parts(std::string_view text, Y
   constexpr size_t functions_in_a_task = 64;
   parallel_for_batches(unknown.size(), functions_in_a_task, [&](size_t first, size_t last) {
     for (const size_t i : std::span(unknown).subspan(first, last - first)) {
-      file.passages[i] =
-          make_passage(read_yaml_functions(parts->functions[i]), parts->functions[i], file.probes);
+      file.chunks[i] = make_chunk(read_yaml_functions(parts->functions[i]), parts->functions[i], file.probes);
     }
   });
   for (const size_t i : unknown) {
-    const std::shared_ptr<const Passage>& passage = file.passages[i];
-    known_.erase(passage->text);
-    known_.emplace(passage->text, passage);
-    memory_ += sizeof(Passage) + memory_for_each_byte * passage->text.size();
+    const std::shared_ptr<const YamlChunk>& chunk = file.chunks[i];
+    known_.erase(chunk->text);
+    known_.emplace(chunk->text, chunk);
+    memory_ += sizeof(YamlChunk) + memory_for_each_byte * chunk->text.size();
   }
   return frame;
 } catch (const Error&) {

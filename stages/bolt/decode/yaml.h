@@ -18,7 +18,7 @@
 namespace profuse::bolt {
 
 // Some functions and the text they were read from. Immutable.
-struct Passage : YamlFunctions {
+struct YamlChunk : YamlFunctions {
   std::string text;
   std::shared_ptr<const ProbeTable> probes;  // with which the inline trees were resolved
   bool lost_inline_trees = false;
@@ -27,7 +27,7 @@ struct Passage : YamlFunctions {
 struct YamlFile {
   YamlHeader header;
   std::shared_ptr<const ProbeTable> probes;
-  std::vector<std::shared_ptr<const Passage>> passages;
+  std::vector<std::shared_ptr<const YamlChunk>> chunks;
 };
 
 // For one thread.
@@ -42,7 +42,7 @@ class YamlDecoder {
   void use_probes(ProbeTable table, YamlFile& file);
 
   std::shared_ptr<const ProbeTable> probes_ = std::make_shared<ProbeTable>();  // the last file's
-  absl::flat_hash_map<std::string_view, std::shared_ptr<const Passage>, TextHash> known_;
+  absl::flat_hash_map<std::string_view, std::shared_ptr<const YamlChunk>, TextHash> known_;
   size_t memory_ = 0;
 };
 

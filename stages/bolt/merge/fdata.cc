@@ -49,7 +49,7 @@ std::vector<FdataRecord> FdataShards::take(size_t shard) {
   return records;
 }
 
-void LineSums::add(const Sightings& seen, u64 weight) {
+void LineSums::add(const LineMatches& seen, u64 weight) {
   repeats_.resize(known.size());
   recounts_.resize(known.size());
   for (const auto [first, end] : seen.repeats) {

@@ -34,7 +34,7 @@ class FdataShards {
 // Known lines, and how much of each was seen.
 class LineSums {
  public:
-  void add(const Sightings& seen, u64 weight);
+  void add(const LineMatches& seen, u64 weight);
   // Adds the sums to the shards, and forgets the lines.
   void flush(FdataShards& shards);
 
@@ -42,7 +42,7 @@ class LineSums {
     return known.memory() + repeats_.size() * (sizeof(u64) + sizeof(Recounts));
   }
 
-  KnownLines known;
+  LineCache known;
 
  private:
   struct Recounts {

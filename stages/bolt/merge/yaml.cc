@@ -84,8 +84,8 @@ void YamlHeaders::add(const YamlHeaders& other) {
 void YamlSums::add(const YamlFile& file, u64 weight, InputIndex input) {
   headers.add(file.header);
   headers.add(*file.probes, input);
-  for (const std::shared_ptr<const Passage>& passage : file.passages) {
-    Seen& seen = seen_[passage];
+  for (const std::shared_ptr<const YamlChunk>& chunk : file.chunks) {
+    Seen& seen = seen_[chunk];
     add_to(seen.weight, weight);
     seen.origin = std::min(seen.origin, input);
   }
@@ -93,8 +93,8 @@ void YamlSums::add(const YamlFile& file, u64 weight, InputIndex input) {
 
 void YamlSums::flush(YamlShards& shards) {
   std::vector<std::pair<const Function*, Seen>> functions;
-  for (const auto& [passage, seen] : seen_) {
-    for (const Function& function : passage->functions) functions.emplace_back(&function, seen);
+  for (const auto& [chunk, seen] : seen_) {
+    for (const Function& function : chunk->functions) functions.emplace_back(&function, seen);
   }
   shards.add_batch(
       functions.size(), [&](size_t i) { return fast_hash(functions[i].first->name); },

@@ -54,7 +54,7 @@ class YamlSums {
     InputIndex origin = no_input;
   };
 
-  absl::flat_hash_map<std::shared_ptr<const Passage>, Seen> seen_;
+  absl::flat_hash_map<std::shared_ptr<const YamlChunk>, Seen> seen_;
 };
 
 MergedYaml shard_merge(std::span<YamlSums* const> all, YamlShards& shards);

@@ -30,21 +30,21 @@ u64 growth_of_counters(const RawImage& image, const RawRecords& records) {
 
 bool has_absolute_counters(const RawFormat& format) { return format.version < 8 && !format.is_correlated; }
 
-std::vector<TableImprint::Field> addresses_in_records(const RawFormat& format) {
-  std::vector<TableImprint::Field> fields = {{format.fields.function_pointer, format.pointer_size},
-                                             {format.fields.values_pointer, format.pointer_size}};
+std::vector<TableSnapshot::Field> addresses_in_records(const RawFormat& format) {
+  std::vector<TableSnapshot::Field> fields = {{format.fields.function_pointer, format.pointer_size},
+                                              {format.fields.values_pointer, format.pointer_size}};
   if (has_absolute_counters(format)) fields.push_back({RecordFields::counter_pointer, format.pointer_size});
   return fields;
 }
 
-TableImprint imprint_vtables(const RawImage& image) {
+TableSnapshot snapshot_vtables(const RawImage& image) {
   const AddressTable table = AddressTable::of_vtables(image);
   return {table.bytes(), table.stride(), {{table.address_field(), image.format.pointer_size}}};
 }
 
 }  // namespace
 
-TableImprint::TableImprint(std::string_view table, u32 stride, const std::vector<Field>& ignored)
+TableSnapshot::TableSnapshot(std::string_view table, u32 stride, const std::vector<Field>& ignored)
     : bytes_(table) {
   // Enough records for the comparison to run whole vectors for a while between its tests for a difference.
   constexpr size_t records_in_mask = 64;
@@ -55,19 +55,19 @@ TableImprint::TableImprint(std::string_view table, u32 stride, const std::vector
   for (size_t i = 0; i < mask.size(); i += 8) mask_.push_back(load<u64>(&mask[i], std::endian::native));
 }
 
-bool TableImprint::matches(std::string_view table, const Kernels& kernels) const {
+bool TableSnapshot::matches(std::string_view table, const Kernels& kernels) const {
   return table.size() == bytes_.size() &&
          kernels.equal_where(table.data(), bytes_.data(), table.size() / 8, mask_.data(), mask_.size());
 }
 
-ImageImprint::ImageImprint(const RawImage& image)
+ImageSnapshot::ImageSnapshot(const RawImage& image)
     : format_(image.format),
       counters_size_(image.counters.size()),
       bitmap_size_(image.bitmap.size()),
       counters_delta_(image.counters_delta),
       bitmap_delta_(image.bitmap_delta),
       records_(image.records, image.format.fields.size, addresses_in_records(image.format)),
-      vtables_(imprint_vtables(image)),
+      vtables_(snapshot_vtables(image)),
       names_(image.names),
       vtable_names_(image.vtable_names) {
   if (has_absolute_counters(format_)) {
@@ -75,7 +75,7 @@ ImageImprint::ImageImprint(const RawImage& image)
   }
 }
 
-u64 ImageImprint::key(const RawImage& image) {
+u64 ImageSnapshot::key(const RawImage& image) {
   constexpr size_t sampled_records = 32;
   constexpr size_t sampled_bytes = 64;
   const std::string_view names_end =
@@ -89,7 +89,7 @@ u64 ImageImprint::key(const RawImage& image) {
   return key;
 }
 
-bool ImageImprint::matches(const RawImage& image, const Kernels& kernels) const {
+bool ImageSnapshot::matches(const RawImage& image, const Kernels& kernels) const {
   const bool same_frame = image.format == format_ && image.counters.size() == counters_size_ &&
                           image.bitmap.size() == bitmap_size_ &&
                           (has_absolute_counters(format_) || image.counters_delta == counters_delta_) &&
@@ -102,7 +102,7 @@ bool ImageImprint::matches(const RawImage& image, const Kernels& kernels) const 
          image.vtable_names == vtable_names_;
 }
 
-size_t ImageImprint::memory() const {
+size_t ImageSnapshot::memory() const {
   return records_.memory() + vtables_.memory() + counter_offsets_.size() * sizeof(i64) + names_.size() +
          vtable_names_.size();
 }
@@ -161,7 +161,7 @@ void Layout::read_tables(const RawImage& image) {
   assign_slots(image);
   function_addresses = AddressIndex(AddressTable::of_functions(image));
   vtable_addresses = AddressIndex(AddressTable::of_vtables(image));
-  imprint = ImageImprint(image);
+  snapshot = ImageSnapshot(image);
 }
 
 void Layout::assign_slots(const RawImage& image) {
@@ -212,7 +212,7 @@ void Layout::assign_names(const RawImage& image, std::span<const std::vector<Has
 }
 
 size_t Layout::memory() const {
-  return sizeof(Layout) + value_scanner.memory() + imprint.memory() + function_addresses.memory() +
+  return sizeof(Layout) + value_scanner.memory() + snapshot.memory() + function_addresses.memory() +
          vtable_addresses.memory() +
          records.functions.size() * (sizeof(RawFunction) + sizeof(void*) + sizeof(u64)) +
          records.value_blocks.size() * sizeof(ValueBlockOwner) + spans.size() * sizeof(CounterSpan);

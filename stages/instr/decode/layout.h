@@ -18,15 +18,15 @@
 namespace profuse::instr {
 
 // A copy of a table of records, with which another can be compared in all but some fields.
-class TableImprint {
+class TableSnapshot {
  public:
   struct Field {
     u32 offset = 0;
     u32 size = 0;
   };
 
-  TableImprint() = default;
-  TableImprint(std::string_view table, u32 stride, const std::vector<Field>& ignored);
+  TableSnapshot() = default;
+  TableSnapshot(std::string_view table, u32 stride, const std::vector<Field>& ignored);
 
   [[nodiscard]] bool matches(std::string_view table, const Kernels& kernels) const;
   [[nodiscard]] size_t memory() const { return bytes_.size() + mask_.size() * sizeof(u64); }
@@ -37,10 +37,10 @@ class TableImprint {
 };
 
 // The bytes of an image that determine its layout. A build id is not among them: it proves nothing.
-class ImageImprint {
+class ImageSnapshot {
  public:
-  ImageImprint() = default;
-  explicit ImageImprint(const RawImage& image);
+  ImageSnapshot() = default;
+  explicit ImageSnapshot(const RawImage& image);
 
   // Equal for images that match, and cheap: it looks at sizes and a sample of the content.
   static u64 key(const RawImage& image);
@@ -54,8 +54,8 @@ class ImageImprint {
   size_t bitmap_size_ = 0;
   u64 counters_delta_ = 0;
   u64 bitmap_delta_ = 0;
-  TableImprint records_;
-  TableImprint vtables_;
+  TableSnapshot records_;
+  TableSnapshot vtables_;
   std::vector<i64> counter_offsets_;  // before version 8, where the records hold them as addresses
   std::string names_;
   std::string vtable_names_;
@@ -96,7 +96,7 @@ class Layout : public Cacheable {
   AddressIndex function_addresses;
   AddressIndex vtable_addresses;
 
-  ImageImprint imprint;
+  ImageSnapshot snapshot;
   u64 expanded_size = 0;  // what it took from the budget
 
  private:

@@ -91,11 +91,12 @@ const Correlation* RawDecoder::find_correlation(const RawImage& image, std::stri
 std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image, const Correlation* correlation,
                                                     MemoryBudget& budget) try {
   std::shared_ptr<const Layout> found = layouts_.find_or_decode(
-      ImageImprint::key(image), [&](const Layout& known) { return known.imprint.matches(image, *kernels_); },
+      ImageSnapshot::key(image),
+      [&](const Layout& known) { return known.snapshot.matches(image, *kernels_); },
       [&] {
         auto layout = std::make_shared<const Layout>(image, *names_, *limits_, budget);
         // Programs with names of their own make a large result, beside which their layouts cost little.
-        layouts_.allow_untried(names_->text_size());
+        layouts_.allow_probationary(names_->text_size());
         return layout;
       });
   budget.take(found->expanded_size);

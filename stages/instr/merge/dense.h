@@ -55,7 +55,7 @@ class ListSums {
     return known.memory() + sums_.memory() + origins_.size() * sizeof(InputIndex);
   }
 
-  KnownRecords known;
+  RecordCache known;
 
  private:
   DenseSums sums_;

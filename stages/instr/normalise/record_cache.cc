@@ -32,7 +32,7 @@ void prefetch_after(std::span<const Placement> known, std::span<const ListedReco
 
 }  // namespace
 
-std::span<const u32> KnownRecords::read(const RecordList& list, std::string_view file) {
+std::span<const u32> RecordCache::read(const RecordList& list, std::string_view file) {
   indexes_.resize(list.records.size());
   std::vector<u32> unknown;
   for (u32 i = 0, next = 0; i < list.records.size(); ++i) {
@@ -53,7 +53,7 @@ std::span<const u32> KnownRecords::read(const RecordList& list, std::string_view
   return indexes_;
 }
 
-void KnownRecords::learn(const RecordList& list, std::span<const u32> unknown, std::string_view file) {
+void RecordCache::learn(const RecordList& list, std::span<const u32> unknown, std::string_view file) {
   std::vector<std::string_view> texts;
   texts.reserve(unknown.size());
   for (const u32 i : unknown) texts.push_back(list.records[i].name);

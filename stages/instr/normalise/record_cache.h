@@ -7,7 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "formats/instr/known_entries.h"
+#include "formats/instr/entry_cache.h"
 #include "formats/instr/record_list.h"
 #include "stages/common/name_pool.h"
 
@@ -25,23 +25,23 @@ struct Placement {
 };
 
 // For one thread.
-class KnownRecords {
+class RecordCache {
  public:
   // `room` is for the entries. They are no part of memory(), so that they never bring a flush about.
-  KnownRecords(NamePool& names, u64 room) : names_(&names), room_(room), entries_(room) {}
+  RecordCache(NamePool& names, u64 room) : names_(&names), room_(room), entries_(room) {}
 
   // The index of each record's placement, valid until the next call. `file` is what the list was read from.
   std::span<const u32> read(const RecordList& list, std::string_view file);
 
   [[nodiscard]] std::span<const Placement> placements() const { return placements_; }
   // Those of the first placements, under the same numbers.
-  [[nodiscard]] const KnownEntries& entries() const { return entries_; }
+  [[nodiscard]] const EntryCache& entries() const { return entries_; }
   [[nodiscard]] u64 slot_count() const { return slot_count_; }
   [[nodiscard]] u64 bitmap_size() const { return bitmap_size_; }
   [[nodiscard]] size_t memory() const {
     return placements_.capacity() * sizeof(Placement) + by_key_.capacity() * 2 * sizeof(u64);
   }
-  void forget() { *this = KnownRecords(*names_, room_); }
+  void forget() { *this = RecordCache(*names_, room_); }
 
  private:
   void learn(const RecordList& list, std::span<const u32> unknown, std::string_view file);
@@ -49,7 +49,7 @@ class KnownRecords {
   NamePool* names_;
   u64 room_;
   std::vector<Placement> placements_;
-  KnownEntries entries_;
+  EntryCache entries_;
   absl::flat_hash_map<u64, u32> by_key_;  // a collision only costs a second placement
   std::vector<u32> indexes_;
   u64 slot_count_ = 0;

@@ -35,30 +35,32 @@ bool is_runtime_symbol(std::string_view name) {
              parts, [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
 }
 
-Chain chain_of(const std::vector<elf::SourceFrame>& frames) {
-  Chain chain;
-  if (frames.empty() || frames.front().function.empty() || is_in_runtime(frames.front().file)) return chain;
+InlineStack inline_stack_of(const std::vector<elf::SourceFrame>& frames) {
+  InlineStack inline_stack;
+  if (frames.empty() || frames.front().function.empty() || is_in_runtime(frames.front().file))
+    return inline_stack;
   for (const elf::SourceFrame& frame : frames) {
-    chain.names.push_back(canonical_name(frame.function));
-    chain.frames.push_back(
-        {md5_hash(chain.names.back()), frame.line - frame.function_line, frame.column, true});
+    inline_stack.names.push_back(canonical_name(frame.function));
+    inline_stack.frames.push_back(
+        {md5_hash(inline_stack.names.back()), frame.line - frame.function_line, frame.column, true});
   }
-  chain.frames.back().is_inline = false;
-  chain.is_thin =
+  inline_stack.frames.back().is_inline = false;
+  inline_stack.lacks_decl_lines =
       std::ranges::all_of(frames, [](const elf::SourceFrame& frame) { return frame.function_line == 0; });
-  return chain;
+  return inline_stack;
 }
 
 }  // namespace
 
-const Chain& Module::chain_at(u64 address) {
+const InlineStack& Module::inline_stack_at(u64 address) {
   const std::unique_lock lock = lock_of(mutex_, Wait::first_decode);
-  const auto known = chains_.find(address);
-  if (known != chains_.end()) return known->second;
+  const auto known = inline_stacks_.find(address);
+  if (known != inline_stacks_.end()) return known->second;
   const std::vector<elf::SourceFrame> frames = symboliser_.frames_at(address);
-  Chain chain = chain_of(frames);
-  chain.is_lost = (frames.empty() || frames.front().function.empty()) && !is_runtime_symbol_at(address);
-  return chains_.emplace(address, std::move(chain)).first->second;
+  InlineStack inline_stack = inline_stack_of(frames);
+  inline_stack.is_lost =
+      (frames.empty() || frames.front().function.empty()) && !is_runtime_symbol_at(address);
+  return inline_stacks_.emplace(address, std::move(inline_stack)).first->second;
 }
 
 bool Module::is_runtime_symbol_at(u64 address) {

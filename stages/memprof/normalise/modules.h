@@ -14,10 +14,10 @@
 namespace profuse::memprof {
 
 // One address: its function and those that it was inlined into. No frames if it is to be left out of stacks.
-struct Chain {
+struct InlineStack {
   Stack frames;
   std::vector<std::string_view> names;  // of the frames' functions
-  bool is_thin = false;                 // its debug info lacks the lines on which functions start
+  bool lacks_decl_lines = false;        // its debug info lacks the lines on which functions start
   bool is_lost = false;                 // it has no debug info, and is not the runtime's
 };
 
@@ -34,7 +34,7 @@ class Module {
   // Distinct within a job.
   [[nodiscard]] u32 number() const { return number_; }
   [[nodiscard]] std::span<const std::string> needed_libraries() const { return needed_; }
-  const Chain& chain_at(u64 address);
+  const InlineStack& inline_stack_at(u64 address);
 
  private:
   bool is_runtime_symbol_at(u64 address);
@@ -44,7 +44,7 @@ class Module {
   std::vector<std::string> needed_;
   u32 number_;
   std::mutex mutex_;
-  absl::node_hash_map<u64, Chain> chains_;
+  absl::node_hash_map<u64, InlineStack> inline_stacks_;
   std::optional<std::vector<elf::Symbol>> runtime_symbols_;
 };
 

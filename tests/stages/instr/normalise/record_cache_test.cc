@@ -43,7 +43,7 @@ TEST_CASE("blank entries that outgrow their room are not kept, and cost the sums
     InstrFamily::normalise(local, decoded, facts);
     family.accumulate(local, decoded, 1, input);
   }
-  CHECK(local.counts.known_records().placements().size() == 100);
+  CHECK(local.counts.record_cache().placements().size() == 100);
   CHECK(local.list.blanks.size() > 5);
   CHECK(local.list.blanks.size() < 25);
   CHECK(local.list.blanks.size() + local.list.records.size() == 100);

@@ -1,11 +1,11 @@
-#include "formats/instr/known_entries.h"
+#include "formats/instr/entry_cache.h"
 
 #include <algorithm>
 #include <limits>
 
 namespace profuse::instr {
 
-void KnownEntries::add(u64 name_hash, std::string_view blank, u32 version) {
+void EntryCache::add(u64 name_hash, std::string_view blank, u32 version) {
   if (entry_cost + blank.size() > std::min<u64>(room_, std::numeric_limits<u32>::max())) {
     room_ = 0;
     return;
@@ -16,7 +16,7 @@ void KnownEntries::add(u64 name_hash, std::string_view blank, u32 version) {
   text_ += blank;
 }
 
-void KnownEntries::reserve(size_t entries, size_t blank_bytes) {
+void EntryCache::reserve(size_t entries, size_t blank_bytes) {
   text_.reserve(std::min<u64>(blank_bytes, room_));
   entries = std::min<u64>(entries, room_ / (entry_cost + blank_bytes / std::max<size_t>(entries, 1)));
   entries_.reserve(entries);

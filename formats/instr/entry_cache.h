@@ -14,10 +14,10 @@
 
 namespace profuse::instr {
 
-class KnownEntries {
+class EntryCache {
  public:
   // It takes entries until they would fill more than `room` bytes, and none after that.
-  explicit KnownEntries(u64 room) : room_(room) {}
+  explicit EntryCache(u64 room) : room_(room) {}
 
   // Entries are numbered in the order in which they are added. `blank` is empty for any other kind.
   void add(u64 name_hash, std::string_view blank, u32 version);
