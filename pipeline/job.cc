@@ -47,10 +47,10 @@ Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagno
       watch_(plan_.limit),
       gate_(plan_.kept_buffers, plan_.lent_buffers),
       lanes_(lanes, plan_.file_limit, gate_),
-      feed_(report.inputs, options.selection, diagnostics) {
+      queue_(report.inputs, options.selection, diagnostics) {
   if (options.wants_timeline) {
-    report.tally.timeline.emplace();
-    for (Lane& lane : lanes_) lane.tally.timeline.emplace();
+    report.statistics.timeline.emplace();
+    for (Lane& lane : lanes_) lane.statistics.timeline.emplace();
   }
   list_inputs();
   if (options.product != Product::inspection) {
@@ -63,15 +63,15 @@ Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagno
 }
 
 void Job::list_inputs() {
-  const StageTimer timer(report_->tally, Stage::list);
+  const StageTimer timer(report_->statistics, Stage::list);
   const bool may_be_empty = options_->product == Product::partial;
   if (options_->inputs.empty() && !may_be_empty) {
     throw Error(diag::no_inputs, "no input files specified");
   }
   Listing listing = list_guarded(*options_, *diagnostics_);
-  Tally& tally = report_->tally;
-  tally.ledger.excluded = listing.excluded;
-  tally.ledger.skipped = std::move(listing.special_files);
+  Statistics& statistics = report_->statistics;
+  statistics.manifest.excluded = listing.excluded;
+  statistics.manifest.skipped = std::move(listing.special_files);
   report_->in_other_shards = listing.in_other_shards;
   report_->own_files = listing.own_files;
   if (listing.files.empty() && !may_be_empty) {
@@ -88,30 +88,31 @@ void Job::list_inputs() {
 
 // The one way in which a file, of whatever family and for whatever reason, is left out.
 void Job::skip(Lane& lane, Message reason, SkipKind kind) {
-  Flight& file = lane.file;
+  InFlightFile& file = lane.file;
   if (std::optional<Message> truer = reason.is_fatal ? std::nullopt : identify_foreign_file(file.bytes)) {
     reason = std::move(*truer);
     kind = SkipKind::bad;
   }
   const bool is_bad = kind == SkipKind::bad;
   file.merger = nullptr;
-  lane.tally.skipped[file.input] = {"", reason.text_with_lines(), is_bad ? lane.loader.expanded_size() : 0,
-                                    kind, std::string(reason.diagnostic.id)};
+  lane.statistics.skipped[file.input] = {"", reason.text_with_lines(),
+                                         is_bad ? lane.loader.expanded_size() : 0, kind,
+                                         std::string(reason.diagnostic.id)};
   // Nobody knows how many files these stood for, so no limit can be shown to hold.
-  const Tolerance& tolerance = options_->tolerance;
-  if ((tolerance.most_percent && file.ends_archive && is_bad) ||
-      ((tolerance.most_percent || tolerance.most_files) && lane.loader.was_partial())) {
+  const FailurePolicy& failure_policy = options_->failure_policy;
+  if ((failure_policy.most_percent && file.ends_archive && is_bad) ||
+      ((failure_policy.most_percent || failure_policy.most_files) && lane.loader.was_partial())) {
     reason.is_fatal = true;
     reason.diagnostic = diag::unknown_loss;
   }
   if (is_bad && !reason.is_fatal && report_->inputs.files[file_of(file.input)].is_output &&
-      tolerance.skips()) {
+      failure_policy.skips()) {
     reason.is_fatal = true;
     reason.diagnostic = diag::bad_rolling_input;
   }
-  const bool is_excused = !is_bad || options_->tolerance.skips();
+  const bool is_excused = !is_bad || options_->failure_policy.skips();
   // A file whose header clashes with the others' often has bad records too, and the clash explains them.
-  if (!is_excused) lane.tally.add_traits(file.facts, file.input);
+  if (!is_excused) lane.statistics.add_traits(file.facts, file.input);
   if (reason.is_fatal ||
       (!is_excused && (!options_->acts_as_llvm_profdata || options_->product == Product::inspection))) {
     diagnostics_->error(std::move(reason), file.input);
@@ -123,7 +124,7 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
 template <class Step>
 void Job::attempt(Lane& lane, Stage stage, const Step& step) noexcept {
   if (lane.file.merger == nullptr) return;
-  const StageTimer timer(lane.tally, stage, lane.file.input);
+  const StageTimer timer(lane.statistics, stage, lane.file.input);
   try {
     step(lane.file);
   } catch (...) {
@@ -136,20 +137,20 @@ void Job::attempt(Lane& lane, Stage stage, const Step& step) noexcept {
 Lane& Job::read() noexcept {
   Lane& lane = lanes_.take();
   lane.file = {};
-  StageTimer timer(lane.tally, Stage::read);
-  const std::optional<Arrival> arrival = feed_.next(lane.loader);
-  if (!arrival) return lane;
-  lane.file = {arrival->input, arrival->weight};
-  lane.file.ends_archive = arrival->ends_archive;
-  timer.input = arrival->input;
-  ++lane.tally.arrived;
-  lane.tally.stored_bytes += lane.loader.stored_size();
-  lane.tally.expanded_bytes += arrival->loaded.bytes.size();
+  StageTimer timer(lane.statistics, Stage::read);
+  const std::optional<LoadedInput> loaded = queue_.next(lane.loader);
+  if (!loaded) return lane;
+  lane.file = {loaded->input, loaded->weight};
+  lane.file.ends_archive = loaded->ends_archive;
+  timer.input = loaded->input;
+  ++lane.statistics.arrived;
+  lane.statistics.stored_bytes += lane.loader.stored_size();
+  lane.statistics.expanded_bytes += loaded->content.bytes.size();
   try {
-    if (arrival->fault) {
-      skip(lane, *arrival->fault, arrival->fault_kind);
+    if (loaded->fault) {
+      skip(lane, *loaded->fault, loaded->fault_kind);
     } else {
-      admit(lane, arrival->loaded);
+      admit(lane, loaded->content);
     }
   } catch (...) {
     skip(lane, message_of_current_exception());
@@ -158,17 +159,17 @@ Lane& Job::read() noexcept {
 }
 
 void Job::admit(Lane& lane, const Loaded& loaded) {
-  Flight& file = lane.file;
+  InFlightFile& file = lane.file;
   file.bytes = loaded.bytes;
   file.facts.is_partial = loaded.partial_version != 0;
   if (file.facts.is_partial) {
-    ++lane.tally.partials;
-    file.ledger = partial::read_ledger(file.bytes, loaded.partial_version);
+    ++lane.statistics.partials;
+    file.manifest = partial::read_manifest(file.bytes, loaded.partial_version);
   }
   if (!file.bytes.empty()) {
     file.merger = &merger_for(file.bytes);
   } else if (file.facts.is_partial) {
-    lane.tally.ledger.add(file.ledger);
+    lane.statistics.manifest.add(file.manifest);
   } else {
     skip(lane, Message(diag::empty_file, "the file is empty, and is passed over"), SkipKind::empty);
   }
@@ -185,15 +186,16 @@ Merger& Job::merger_for(std::string_view bytes) const {
 
 void Job::decode(Lane& lane) noexcept {
   attempt(lane, Stage::decode,
-          [&](Flight& file) { file.merger->decode(lane.index, file.bytes, file.facts); });
+          [&](InFlightFile& file) { file.merger->decode(lane.index, file.bytes, file.facts); });
 }
 
 void Job::normalise(Lane& lane) noexcept {
-  attempt(lane, Stage::normalise, [&](Flight& file) { file.merger->normalise(lane.index, file.facts); });
+  attempt(lane, Stage::normalise,
+          [&](InFlightFile& file) { file.merger->normalise(lane.index, file.facts); });
 }
 
 void Job::accumulate(Lane& lane) noexcept {
-  attempt(lane, Stage::accumulate, [&](Flight& file) {
+  attempt(lane, Stage::accumulate, [&](InFlightFile& file) {
     for (Message& warning : file.facts.warnings) diagnostics_->warn(std::move(warning), file.input);
     if (!file.facts.has_records && !file.facts.is_partial) {
       skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"),
@@ -203,20 +205,20 @@ void Job::accumulate(Lane& lane) noexcept {
     file.merger->accumulate(lane.index, file.weight, file.input);
     file.facts.traits.push_back(
         {"cannot mix two families of profile", fmt::format("is from {}", file.merger->name())});
-    if (!file.facts.is_partial) file.ledger = {1, file.bytes.size(), {{file.facts.format, 1}}, {}};
+    if (!file.facts.is_partial) file.manifest = {1, file.bytes.size(), {{file.facts.format, 1}}, {}};
     if (may_be_stray(file)) {
       lane.possible_strays.push_back(file);
     } else {
-      lane.tally.add_traits(file.facts, file.input);
-      lane.tally.ledger.add(file.ledger);
+      lane.statistics.add_traits(file.facts, file.input);
+      lane.statistics.manifest.add(file.manifest);
     }
   });
 }
 
 // llvm-profdata merges instrumentation profiles unless told otherwise, and to it any other file is a bad one
 // that it may skip. Whether there are any such profiles is known only at the end.
-bool Job::may_be_stray(const Flight& file) const {
-  return options_->acts_as_llvm_profdata && options_->tolerance.skips() && !file.facts.is_partial &&
+bool Job::may_be_stray(const InFlightFile& file) const {
+  return options_->acts_as_llvm_profdata && options_->failure_policy.skips() && !file.facts.is_partial &&
          file.merger->name() != family_name::instr && !report_->inputs.files[file_of(file.input)].is_output;
 }
 
@@ -224,22 +226,22 @@ void Job::finalise_strays(Lane& lane) {
   const bool are_strays = std::ranges::any_of(mergers_, [](const std::unique_ptr<Merger>& merger) {
     return merger->name() == family_name::instr && merger->has_merged();
   });
-  for (const Flight& file : lane.possible_strays) {
+  for (const InFlightFile& file : lane.possible_strays) {
     if (!are_strays) {
-      lane.tally.add_traits(file.facts, file.input);
-      lane.tally.ledger.add(file.ledger);
+      lane.statistics.add_traits(file.facts, file.input);
+      lane.statistics.manifest.add(file.manifest);
       continue;
     }
     Message reason = wrong_family(file.merger->name(), family_name::instr);
-    lane.tally.skipped[file.input] = {"", reason.text(), file.ledger.merged_bytes, SkipKind::bad,
-                                      std::string(reason.diagnostic.id)};
+    lane.statistics.skipped[file.input] = {"", reason.text(), file.manifest.merged_bytes, SkipKind::bad,
+                                           std::string(reason.diagnostic.id)};
     diagnostics_->warn(std::move(reason), file.input);
   }
 }
 
 void Job::retire(Lane& lane) noexcept {
   if (lane.file.input != no_input) {
-    ++lane.tally.finished;
+    ++lane.statistics.finished;
     progress_->files_started.store(file_of(lane.file.input) + 1, std::memory_order_relaxed);
     progress_->finished.fetch_add(1, std::memory_order_relaxed);
     progress_->bytes.fetch_add(lane.file.bytes.size(), std::memory_order_relaxed);
@@ -249,25 +251,25 @@ void Job::retire(Lane& lane) noexcept {
   try {
     watch_.check();
   } catch (...) {
-    feed_.stop();
+    queue_.stop();
     if (!is_out_of_memory_.exchange(true)) diagnostics_->error(message_of_current_exception());
   }
 }
 
-void Job::gather_tallies() {
-  Tally& tally = report_->tally;
+void Job::gather_statistics() {
+  Statistics& statistics = report_->statistics;
   for (Lane& lane : lanes_) {
     finalise_strays(lane);
-    tally.add(lane.tally);
+    statistics.add(lane.statistics);
     lane.loader.free_buffers();
   }
-  add_to(tally.ledger.excluded, feed_.excluded());
-  if (tally.finished != tally.arrived || has_inputs_left())
+  add_to(statistics.manifest.excluded, queue_.excluded());
+  if (statistics.finished != statistics.arrived || has_inputs_left())
     throw Error(diag::internal_error, "internal error: not every file left the graph");
-  std::ranges::sort(tally.ledger.skipped);
-  for (auto& [input, file] : tally.skipped) {
+  std::ranges::sort(statistics.manifest.skipped);
+  for (auto& [input, file] : statistics.skipped) {
     file.path = report_->inputs[input];
-    tally.ledger.skipped.push_back(file);
+    statistics.manifest.skipped.push_back(file);
   }
 }
 
@@ -284,24 +286,24 @@ Merger* Job::choose_merger() const {
 }
 
 void Job::shard_merge() {
-  gather_tallies();
+  gather_statistics();
   if (is_out_of_memory_) return;
-  check_losses(report_->tally, *options_, *diagnostics_);
-  check_inputs_agree(report_->tally, *diagnostics_);
+  check_losses(report_->statistics, *options_, *diagnostics_);
+  check_inputs_agree(report_->statistics, *diagnostics_);
   if (diagnostics_->has_errors()) return;
   chosen_ = choose_merger();
   has_merged_ = chosen_->has_merged();
   if (has_merged_) check_options_apply(*options_, chosen_->name(), *diagnostics_);
   if (diagnostics_->has_errors()) return;
-  const StageTimer timer(report_->tally, Stage::shard_merge);
+  const StageTimer timer(report_->statistics, Stage::shard_merge);
   chosen_->shard_merge();
   watch_.check();
 }
 
 Artefact Job::make_partial() {
   Artefact payload = has_merged_ ? chosen_->save(*diagnostics_) : Artefact();
-  const u32 version = std::max(payload.partial_version, report_->tally.ledger.least_version());
-  Pieces content = {partial::write_ledger(report_->tally.ledger, version)};
+  const u32 version = std::max(payload.partial_version, report_->statistics.manifest.least_version());
+  Pieces content = {partial::write_manifest(report_->statistics.manifest, version)};
   append(content, std::move(payload.bytes));
   Artefact artefact{{partial::header(version)}, fmt::format("profuse partial {}", version)};
   append(artefact.bytes, compress(Compression::zstd, std::move(content)));
@@ -322,7 +324,7 @@ void Job::emit() {
   Artefact& artefact = report_->output;
   Pieces bytes;
   {
-    const StageTimer timer(report_->tally, Stage::emit);
+    const StageTimer timer(report_->statistics, Stage::emit);
     switch (options_->product) {
       case Product::profile: artefact = chosen_->emit(*diagnostics_); break;
       case Product::partial: artefact = make_partial(); break;
@@ -337,7 +339,7 @@ void Job::emit() {
   if (!artefact.is_text && output_->is_terminal()) {
     throw Error(diag::binary_to_terminal, "the output is binary, and would go to a terminal");
   }
-  const StageTimer timer(report_->tally, Stage::write);
+  const StageTimer timer(report_->statistics, Stage::write);
   output_->commit(bytes, &progress_->has_output);
   if (output_->is_in_place())
     diagnostics_->detail(Message(diag::written_in_place,

@@ -17,7 +17,7 @@ class Job {
   Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagnostics& diagnostics,
       Report& report, Progress& progress);
 
-  [[nodiscard]] bool has_inputs_left() const { return !feed_.is_exhausted(); }
+  [[nodiscard]] bool has_inputs_left() const { return !queue_.is_exhausted(); }
   [[nodiscard]] size_t lane_count() const { return lanes_.size(); }
 
   // For each file, from any thread. A fault becomes a finding, since an exception would cancel the graph.
@@ -38,9 +38,9 @@ class Job {
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
   void skip(Lane& lane, Message reason, SkipKind kind = SkipKind::bad);
   [[nodiscard]] Merger& merger_for(std::string_view bytes) const;
-  [[nodiscard]] bool may_be_stray(const Flight& file) const;
+  [[nodiscard]] bool may_be_stray(const InFlightFile& file) const;
   void finalise_strays(Lane& lane);
-  void gather_tallies();
+  void gather_statistics();
   [[nodiscard]] Merger* choose_merger() const;
   Artefact make_partial();
   [[nodiscard]] bool is_empty_by_accident() const;
@@ -53,7 +53,7 @@ class Job {
   MemoryWatch watch_;
   MemoryGate gate_;
   Lanes lanes_;
-  Feed feed_;
+  InputQueue queue_;
   std::optional<Output> output_;
   Mergers mergers_;
   Merger* chosen_ = nullptr;

@@ -13,20 +13,20 @@
 #include <tbb/task_arena.h>
 
 #include "pipeline/family.h"
-#include "pipeline/tally.h"
-#include "stages/read/feed.h"
+#include "pipeline/statistics.h"
+#include "stages/read/input_queue.h"
 
 namespace profuse {
 
 // The file that is in a lane.
-struct Flight {
+struct InFlightFile {
   InputIndex input = no_input;
   u64 weight = 1;
   std::string_view bytes{};
   Merger* merger = nullptr;  // null once the later stages have nothing to do with it
   bool ends_archive = false;
   FileFacts facts{};
-  partial::Ledger ledger{};  // if it is a partial merge
+  partial::Manifest manifest{};  // if it is a partial merge
 };
 
 struct alignas(64) Lane {
@@ -35,9 +35,9 @@ struct alignas(64) Lane {
   size_t index;
   std::atomic<bool> is_taken = false;
   Loader loader;
-  Tally tally;
-  Flight file;
-  std::vector<Flight> possible_strays;  // not yet in the tally; their bytes are gone
+  Statistics statistics;
+  InFlightFile file;
+  std::vector<InFlightFile> possible_strays;  // not yet in the tally; their bytes are gone
 };
 
 class Lanes {

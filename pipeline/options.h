@@ -43,7 +43,7 @@ struct Budgets {
 enum class FailureMode : u8 { any, all, warn };
 
 // How much a job may lose.
-struct Tolerance {
+struct FailurePolicy {
   // Whether the job goes on without a bad file.
   [[nodiscard]] bool skips() const { return mode ? mode != FailureMode::any : most_files || most_percent; }
 
@@ -57,7 +57,7 @@ enum class Product : u8 { profile, partial, inspection };
 struct MergeOptions {
   std::vector<Input> inputs;  // files, directories and archives
   Selection selection;
-  Tolerance tolerance;
+  FailurePolicy failure_policy;
 
   std::string output{standard_stream};
   std::vector<std::string> side_files;  // reports and lists, which are no inputs where a directory holds them

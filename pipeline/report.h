@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/tally.h"
+#include "pipeline/statistics.h"
 #include "stages/inspect/inspection.h"
-#include "stages/read/feed.h"
+#include "stages/read/input_queue.h"
 #include "stages/write/artefact.h"
 
 namespace profuse {
@@ -19,7 +19,7 @@ struct Report {
   u64 in_other_shards = 0;
   u64 own_files = 0;  // outputs, lists and the like, which input directories hold
   std::vector<DiagnosticGroup> diagnostics;
-  Tally tally;
+  Statistics statistics;
   Artefact output;  // without its bytes
   Inspection inspection;
   u64 output_bytes = 0;

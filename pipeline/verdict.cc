@@ -18,57 +18,59 @@ constexpr Diagnostic fatal_input{"fatal-input"};
 namespace profuse {
 namespace {
 
-void check_limit(const partial::Ledger& ledger, const Tolerance& tolerance, Diagnostics& diagnostics) {
+void check_limit(const partial::Manifest& manifest, const FailurePolicy& failure_policy,
+                 Diagnostics& diagnostics) {
   const auto exceeded = [&](const std::string& lost, const std::string& allowed) {
     diagnostics.error(
         Message(diag::too_many_skipped,
                 "too many inputs were skipped: {}, where --max-skipped allows {}; nothing was written", lost,
                 allowed));
   };
-  const u64 files = ledger.skipped.size() - ledger.count(SkipKind::special);
-  if (tolerance.most_files && files > *tolerance.most_files)
-    exceeded(plural(files, "file"), std::to_string(*tolerance.most_files));
-  if (!tolerance.most_percent) return;
+  const u64 files = manifest.skipped.size() - manifest.count(SkipKind::special);
+  if (failure_policy.most_files && files > *failure_policy.most_files)
+    exceeded(plural(files, "file"), std::to_string(*failure_policy.most_files));
+  if (!failure_policy.most_percent) return;
   u64 bytes = 0;
-  for (const partial::Skipped& file : ledger.skipped) add_to(bytes, file.bytes);
+  for (const partial::Skipped& file : manifest.skipped) add_to(bytes, file.bytes);
   for (const auto& [lost, kept, unit] :
-       {std::tuple{files, ledger.merged, "files"}, {bytes, ledger.merged_bytes, "bytes"}}) {
+       {std::tuple{files, manifest.merged, "files"}, {bytes, manifest.merged_bytes, "bytes"}}) {
     const u64 all = saturating_add(lost, kept);
-    if (100 * static_cast<double>(lost) <= *tolerance.most_percent * static_cast<double>(all)) continue;
-    exceeded(fmt::format("{} of {} {}", lost, all, unit), fmt::format("{}%", *tolerance.most_percent));
+    if (100 * static_cast<double>(lost) <= *failure_policy.most_percent * static_cast<double>(all)) continue;
+    exceeded(fmt::format("{} of {} {}", lost, all, unit), fmt::format("{}%", *failure_policy.most_percent));
     return;
   }
 }
 
 }  // namespace
 
-void check_losses(const Tally& tally, const MergeOptions& options, Diagnostics& diagnostics) {
-  const Tolerance& tolerance = options.tolerance;
+void check_losses(const Statistics& statistics, const MergeOptions& options, Diagnostics& diagnostics) {
+  const FailurePolicy& failure_policy = options.failure_policy;
   const auto bad = static_cast<u64>(std::ranges::count_if(
-      tally.skipped, [](const auto& file) { return file.second.kind == SkipKind::bad; }));
+      statistics.skipped, [](const auto& file) { return file.second.kind == SkipKind::bad; }));
   if (options.product == Product::inspection) {
-    if (tally.expanded_bytes == 0 && !diagnostics.has_errors())
+    if (statistics.expanded_bytes == 0 && !diagnostics.has_errors())
       diagnostics.error(Message(diag::nothing_to_show, "empty profile file: there is nothing to show"));
     return;
   }
-  if (diagnostics.has_errors() || (bad > 0 && !tolerance.skips())) {
+  if (diagnostics.has_errors() || (bad > 0 && !failure_policy.skips())) {
     diagnostics.error(Message(diagnostics.has_fatal_errors() ? diag::fatal_input : diag::bad_input,
                               "no profile can be merged while an input is bad; nothing was written"));
     return;
   }
   if (options.product == Product::partial) return;
-  check_limit(tally.ledger, tolerance, diagnostics);
-  if (tally.ledger.merged > 0 || diagnostics.has_errors() || tolerance.mode == FailureMode::warn) return;
+  check_limit(statistics.manifest, failure_policy, diagnostics);
+  if (statistics.manifest.merged > 0 || diagnostics.has_errors() || failure_policy.mode == FailureMode::warn)
+    return;
   // llvm-profdata takes empty files for instrumentation profiles, but not for samples.
   if (options.acts_as_llvm_profdata && options.only_family != family_name::sample &&
-      (bad == 0 || bad < tally.finished))
+      (bad == 0 || bad < statistics.finished))
     return;
   diagnostics.error(Message(diag::nothing_merged, "no profile can be merged: {}",
                             bad > 0 ? "no input is good" : "no input has a record"));
 }
 
-void check_inputs_agree(const Tally& tally, Diagnostics& diagnostics) {
-  for (const auto& [respect, firsts] : tally.traits) {
+void check_inputs_agree(const Statistics& statistics, Diagnostics& diagnostics) {
+  for (const auto& [respect, firsts] : statistics.traits) {
     if (firsts.size() < 2) continue;
     auto a = firsts.begin();
     auto b = std::next(a);

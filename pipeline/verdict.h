@@ -3,13 +3,13 @@
 #pragma once
 
 #include "pipeline/options.h"
-#include "pipeline/tally.h"
+#include "pipeline/statistics.h"
 
 namespace profuse {
 
-void check_losses(const Tally& tally, const MergeOptions& options, Diagnostics& diagnostics);
+void check_losses(const Statistics& statistics, const MergeOptions& options, Diagnostics& diagnostics);
 
-void check_inputs_agree(const Tally& tally, Diagnostics& diagnostics);
+void check_inputs_agree(const Statistics& statistics, Diagnostics& diagnostics);
 
 void check_options_apply(const MergeOptions& options, std::string_view family, Diagnostics& diagnostics);
 

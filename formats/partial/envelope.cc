@@ -22,13 +22,13 @@ struct Members<Skipped> {
   static auto of(auto& file) { return std::tie(file.path, file.reason, file.bytes, file.kind); }
 };
 template <>
-struct Members<Ledger> {
-  static auto of(auto& ledger) {
-    return std::tie(ledger.merged, ledger.merged_bytes, ledger.formats, ledger.skipped);
+struct Members<Manifest> {
+  static auto of(auto& manifest) {
+    return std::tie(manifest.merged, manifest.merged_bytes, manifest.formats, manifest.skipped);
   }
 };
 
-void Ledger::add(const Ledger& other) {
+void Manifest::add(const Manifest& other) {
   add_to(merged, other.merged);
   add_to(merged_bytes, other.merged_bytes);
   for (const auto& [format, files] : other.formats) add_to(formats[format], files);
@@ -36,7 +36,7 @@ void Ledger::add(const Ledger& other) {
   add_to(excluded, other.excluded);
 }
 
-u64 Ledger::count(SkipKind kind) const { return std::ranges::count(skipped, kind, &Skipped::kind); }
+u64 Manifest::count(SkipKind kind) const { return std::ranges::count(skipped, kind, &Skipped::kind); }
 
 bool looks_like(std::string_view bytes) {
   return !bytes.empty() && magic.starts_with(bytes.substr(0, magic.size()));
@@ -63,27 +63,27 @@ Envelope open_envelope(std::string_view bytes) {
   return {version, in.rest()};
 }
 
-std::string write_ledger(Ledger ledger, u32 version) {
-  std::ranges::sort(ledger.skipped);
+std::string write_manifest(Manifest manifest, u32 version) {
+  std::ranges::sort(manifest.skipped);
   Encoder out;
-  out(ledger);
+  out(manifest);
   if (version >= 2) {
-    out(ledger.excluded);
-    for (const Skipped& file : ledger.skipped) out(file.id);
+    out(manifest.excluded);
+    for (const Skipped& file : manifest.skipped) out(file.id);
   }
   return out.take();
 }
 
-Ledger read_ledger(std::string_view& content, u32 version) {
+Manifest read_manifest(std::string_view& content, u32 version) {
   Decoder in(content);
-  auto ledger = in.read<Ledger>();
-  if (version >= 2) in(ledger.excluded);
-  for (Skipped& file : ledger.skipped) {
+  auto manifest = in.read<Manifest>();
+  if (version >= 2) in(manifest.excluded);
+  for (Skipped& file : manifest.skipped) {
     in.require(file.kind <= SkipKind::special, "an unknown kind of skipped file");
     if (version >= 2) in(file.id);
   }
   content = in.reader().rest();
-  return ledger;
+  return manifest;
 }
 
 }  // namespace profuse::partial

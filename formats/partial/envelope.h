@@ -34,8 +34,8 @@ struct Skipped {
 };
 
 // The files that a merge stands for.
-struct Ledger {
-  void add(const Ledger& other);
+struct Manifest {
+  void add(const Manifest& other);
   [[nodiscard]] u64 count(SkipKind kind) const;
   [[nodiscard]] u32 least_version() const { return excluded > 0 || !skipped.empty() ? 2 : 1; }
 
@@ -59,8 +59,8 @@ struct Envelope {
 // Checks the header.
 Envelope open_envelope(std::string_view bytes);
 
-std::string write_ledger(Ledger ledger, u32 version);
+std::string write_manifest(Manifest manifest, u32 version);
 // Leaves `content` at the payload.
-Ledger read_ledger(std::string_view& content, u32 version);
+Manifest read_manifest(std::string_view& content, u32 version);
 
 }  // namespace profuse::partial

@@ -27,7 +27,7 @@
 #include "formats/common/limits.h"
 #include "formats/common/writer.h"
 #include "formats/sample/records.h"
-#include "formats/sample/survey.h"
+#include "formats/sample/symbol_table.h"
 
 namespace profuse::sample::binary {
 

@@ -87,17 +87,17 @@ u64 RecordReader::read_functions(Reader& in, bool has_vtables) {
     const u64 index = has_contexts() ? read_index(in, contexts_.size(), "context") : read_symbol(in);
     const Context context = has_contexts() ? contexts_[index] : Context{static_cast<u32>(index)};
     functions_.emplace_back(index, read_body(in, 0, context.symbol, 0, has_vtables));
-    Heading& heading = out_->heading_of(functions_.back().second);
-    heading.head = head;
-    heading.first_caller = context.first_caller;
-    heading.callers = context.callers;
+    BodyHeader& header = out_->header_of(functions_.back().second);
+    header.head = head;
+    header.first_caller = context.first_caller;
+    header.callers = context.callers;
   }
   return functions_.size() - before;
 }
 
 size_t RecordReader::read_body(Reader& in, Location call_site, u32 symbol, u64 depth, bool has_vtables) {
   limits_->check_nesting(depth, in.place());
-  budget_->take(sizeof(Record) + sizeof(Heading));
+  budget_->take(sizeof(Record) + sizeof(BodyHeader));
   const size_t body = out_->open(call_site, symbol, in.uleb128("a total"));
   for (u64 positions = read_length(in, sizeof(Record), "the number of positions"); positions > 0;
        --positions) {
@@ -124,14 +124,14 @@ void RecordReader::read_named_counts(Reader& in, Location location, Kind kind) {
 }
 
 void RecordReader::index_callees(size_t body) {
-  for (size_t i = body + 1; i < out_->heading_of(body).end;) {
+  for (size_t i = body + 1; i < out_->header_of(body).end;) {
     if (out_->records[i].kind != Kind::body) {
       ++i;
       continue;
     }
-    bodies_[{body, out_->records[i].location, out_->heading_of(i).symbol}] = i;
+    bodies_[{body, out_->records[i].location, out_->header_of(i).symbol}] = i;
     index_callees(i);
-    i = out_->heading_of(i).end;
+    i = out_->header_of(i).end;
   }
 }
 
@@ -151,10 +151,10 @@ void RecordReader::read_metadata(Reader& in, u64 flags) {
 void RecordReader::read_metadata_of(Reader& in, u64 flags, const BodyKey& key, u64 depth) {
   limits_->check_nesting(depth, in.place());
   const auto found = bodies_.find(key);
-  Heading unused;
-  Heading& heading = found != bodies_.end() ? out_->heading_of(found->second) : unused;
-  if ((flags & flag::probes) != 0) heading.checksum = in.uleb128("a checksum");
-  if ((flags & flag::attributes) != 0) heading.attributes = static_cast<u32>(in.uleb128("the attributes"));
+  BodyHeader unused;
+  BodyHeader& header = found != bodies_.end() ? out_->header_of(found->second) : unused;
+  if ((flags & flag::probes) != 0) header.checksum = in.uleb128("a checksum");
+  if ((flags & flag::attributes) != 0) header.attributes = static_cast<u32>(in.uleb128("the attributes"));
   if (has_contexts()) return;
   const size_t body = found != bodies_.end() ? found->second : no_record - 1;
   for (u64 callees = in.uleb128("the number of callees"); callees > 0; --callees) {

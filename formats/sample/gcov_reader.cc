@@ -161,9 +161,9 @@ class GcovReader {
     for (u32 count = in_.read<u32>("the number of functions"); count > 0; --count) {
       const u64 head = in_.read<u64>("a head count");
       const u64 timestamp = is_version_3() ? in_.read<u64>("a timestamp") : 0;
-      Heading& heading = out_->heading_of(read_body(0, 0));
-      heading.head = head;
-      heading.timestamp = timestamp;
+      BodyHeader& header = out_->header_of(read_body(0, 0));
+      header.head = head;
+      header.timestamp = timestamp;
     }
   }
 

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "formats/sample/gcov.h"
-#include "formats/sample/survey.h"
+#include "formats/sample/symbol_table.h"
 
 namespace profuse::sample::gcov {
 namespace {

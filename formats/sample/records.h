@@ -20,7 +20,7 @@ struct Record {
 };
 
 // What else there is to say of a body.
-struct Heading {
+struct BodyHeader {
   u32 symbol = 0;
   u32 end = 0;  // past the last of the records that follow the body's own and belong to it
   u64 head = 0;
@@ -45,7 +45,7 @@ struct Records {
   void clear() {
     symbols.assign(1, {});
     records.clear();
-    headings.clear();
+    headers.clear();
     callers.clear();
     traits = 0;
     working_set.reset();
@@ -63,21 +63,21 @@ struct Records {
   }
   // Starts a body, and returns its record's index, for close().
   size_t open(Location call_site, u32 symbol, u64 total = 0) {
-    add(call_site, total, static_cast<u32>(headings.size()), Kind::body);
-    headings.emplace_back().symbol = symbol;
+    add(call_site, total, static_cast<u32>(headers.size()), Kind::body);
+    headers.emplace_back().symbol = symbol;
     return records.size() - 1;
   }
-  void close(size_t body) { heading_of(body).end = static_cast<u32>(records.size()); }
-  Heading& heading_of(size_t body) { return headings[records[body].index]; }
+  void close(size_t body) { header_of(body).end = static_cast<u32>(records.size()); }
+  BodyHeader& header_of(size_t body) { return headers[records[body].index]; }
   [[nodiscard]] size_t memory() const {
     return symbols.capacity() * sizeof(Symbol) + records.capacity() * sizeof(Record) +
-           headings.capacity() * sizeof(Heading);
+           headers.capacity() * sizeof(BodyHeader);
   }
 
   Encoding encoding = Encoding::gcov_1;
   std::vector<Symbol> symbols;  // views into the file; one may be listed twice
   std::vector<Record> records;
-  std::vector<Heading> headings;
+  std::vector<BodyHeader> headers;
   std::vector<std::pair<u32, Location>> callers;  // symbols and call sites
   u32 traits = 0;
   std::optional<WorkingSet> working_set;

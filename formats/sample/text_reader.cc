@@ -97,10 +97,10 @@ class TextReader {
     const auto first_caller = static_cast<u32>(out_->callers.size());
     if (text.starts_with('[') && text.ends_with(']')) text = read_callers(text.substr(1, text.size() - 2));
     open_.push_back(out_->open(0, add_symbol(text), *total));
-    Heading& heading = out_->heading_of(open_.back());
-    heading.head = *head;
-    heading.first_caller = first_caller;
-    heading.callers = static_cast<u32>(out_->callers.size()) - first_caller;
+    BodyHeader& header = out_->header_of(open_.back());
+    header.head = *head;
+    header.first_caller = first_caller;
+    header.callers = static_cast<u32>(out_->callers.size()) - first_caller;
   }
 
   // Returns the function's own name.
@@ -123,14 +123,14 @@ class TextReader {
     const size_t colon = std::min(text.find(':'), text.size() - 1);
     const std::string_view key = text.substr(0, colon + 1);
     const std::optional<u64> value = parse_number(trim(text.substr(colon + 1)));
-    Heading& heading = out_->heading_of(open_.back());
+    BodyHeader& header = out_->header_of(open_.back());
     if (text == "!Flat") {
-      heading.is_flat = true;
+      header.is_flat = true;
     } else if (key == "!CFGChecksum:" && value) {
-      heading.checksum = *value;
+      header.checksum = *value;
       out_->traits |= trait::probes;
     } else if (key == "!Attributes:" && value && *value >> 32U == 0) {
-      heading.attributes |= static_cast<u32>(*value);
+      header.attributes |= static_cast<u32>(*value);
       if ((*value & attribute::should_be_inlined) != 0) out_->traits |= trait::preinlined;
     } else {
       fail("!CFGChecksum: N, !Attributes: N or !Flat");

@@ -74,14 +74,14 @@ void print_diagnostics(const Report& report, bool with_details) {
 }
 
 void print_summary(const Report& report, bool passes_over_empty_files) {
-  const partial::Ledger& ledger = report.tally.ledger;
-  const u64 empty = ledger.count(SkipKind::empty);
-  if (!report.succeeded || ledger.skipped.size() == (passes_over_empty_files ? empty : 0)) return;
-  std::string line =
-      fmt::format("profuse: merged {} of {}; skipped {} bad and {} empty", ledger.merged,
-                  plural(ledger.merged + ledger.skipped.size(), "file"), ledger.count(SkipKind::bad), empty);
-  if (const u64 count = ledger.count(SkipKind::vanished)) line += fmt::format("; {} vanished", count);
-  if (const u64 count = ledger.count(SkipKind::special)) line += fmt::format("; {} not regular", count);
+  const partial::Manifest& manifest = report.statistics.manifest;
+  const u64 empty = manifest.count(SkipKind::empty);
+  if (!report.succeeded || manifest.skipped.size() == (passes_over_empty_files ? empty : 0)) return;
+  std::string line = fmt::format("profuse: merged {} of {}; skipped {} bad and {} empty", manifest.merged,
+                                 plural(manifest.merged + manifest.skipped.size(), "file"),
+                                 manifest.count(SkipKind::bad), empty);
+  if (const u64 count = manifest.count(SkipKind::vanished)) line += fmt::format("; {} vanished", count);
+  if (const u64 count = manifest.count(SkipKind::special)) line += fmt::format("; {} not regular", count);
   print_line(line);
 }
 
@@ -89,24 +89,27 @@ void print_statistics(const Report& report) {
   const auto row = [](std::string_view name, const std::string& value) {
     print_line(fmt::format("{:<14}{}", name, value));
   };
-  const Tally& tally = report.tally;
-  row("files",
-      fmt::format("{} merged of {}", tally.ledger.merged, tally.ledger.merged + tally.ledger.skipped.size()));
-  for (const auto& [format, files] : tally.ledger.formats) row("", fmt::format("{} in {}", files, format));
-  row("bytes",
-      fmt::format("{} read, {} decompressed", in_units(tally.stored_bytes), in_units(tally.expanded_bytes)));
+  const Statistics& statistics = report.statistics;
+  row("files", fmt::format("{} merged of {}", statistics.manifest.merged,
+                           statistics.manifest.merged + statistics.manifest.skipped.size()));
+  for (const auto& [format, files] : statistics.manifest.formats)
+    row("", fmt::format("{} in {}", files, format));
+  row("bytes", fmt::format("{} read, {} decompressed", in_units(statistics.stored_bytes),
+                           in_units(statistics.expanded_bytes)));
   if (report.succeeded)
     row("output", fmt::format("{} in {}", in_units(report.output_bytes), report.output.format));
   row("threads", fmt::format("{}, with the {} kernel", report.threads, report.kernel));
   row("throughput",
-      in_units(static_cast<u64>(static_cast<double>(tally.expanded_bytes) / seconds(report.elapsed))) + "/s");
+      in_units(static_cast<u64>(static_cast<double>(statistics.expanded_bytes) / seconds(report.elapsed))) +
+          "/s");
   row("peak memory", in_units(report.peak_memory));
   row("wall time", fmt::format("{:.3f} s", seconds(report.elapsed)));
   for (size_t stage = 0; stage < stage_names.size(); ++stage) {
     const bool is_per_file =
         static_cast<Stage>(stage) >= Stage::read && static_cast<Stage>(stage) <= Stage::accumulate;
-    row(fmt::format("  {}", stage_names.at(stage)), fmt::format("{:.3f} s{}", seconds(tally.times.at(stage)),
-                                                                is_per_file ? ", summed over threads" : ""));
+    row(fmt::format("  {}", stage_names.at(stage)),
+        fmt::format("{:.3f} s{}", seconds(statistics.times.at(stage)),
+                    is_per_file ? ", summed over threads" : ""));
   }
 }
 

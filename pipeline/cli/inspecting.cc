@@ -56,12 +56,12 @@ std::optional<Inspected> inspect(const std::string& path, MergeOptions options) 
   if (!report.succeeded) return std::nullopt;
 
   std::vector<std::string> formats;
-  formats.reserve(report.tally.ledger.formats.size());
-  for (const auto& [format, files] : report.tally.ledger.formats) formats.push_back(format);
+  formats.reserve(report.statistics.manifest.formats.size());
+  for (const auto& [format, files] : report.statistics.manifest.formats) formats.push_back(format);
   Inspected inspected{path, fmt::to_string(fmt::join(formats, ", ")), "", std::move(report.inspection)};
-  if (report.tally.partials > 0)
+  if (report.statistics.partials > 0)
     inspected.format =
-        fmt::format("a partial merge of {} files: {}", report.tally.ledger.merged, inspected.format);
+        fmt::format("a partial merge of {} files: {}", report.statistics.manifest.merged, inspected.format);
   if (inspected.format.empty()) inspected.format = "empty";
   inspected.readers = readers_of(formats.size() > 1 ? "" : inspected.format);
   rank_functions(inspected.contents);

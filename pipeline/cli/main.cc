@@ -6,10 +6,10 @@
 #include <malloc.h>
 
 #include "formats/common/text.h"
+#include "pipeline/cli/abort_handler.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/instr_options.h"
-#include "pipeline/cli/last_words.h"
 
 namespace profuse::diag {
 constexpr Diagnostic unknown_command{"unknown-command", "`profuse --help` lists the commands"};
@@ -95,7 +95,7 @@ int main(int argc, char** argv) {
   for (const int setting : {M_TOP_PAD, M_MMAP_THRESHOLD})
     ::mallopt(setting, step);  // NOLINT(concurrency-mt-unsafe)
 #endif
-  std::set_terminate(cli::LastWords::give_up);
+  std::set_terminate(cli::AbortHandler::give_up);
   try {
     return cli::run(argv[0], {argv + 1, argv + argc});
   } catch (...) {

@@ -65,13 +65,13 @@ FailureMode parse_failure_mode(Text mode) {
   throw Error(diag::invalid_value, "'{}' is none of any, all and warn", mode);
 }
 
-void parse_loss_limit(Text text, Tolerance& tolerance) {
-  tolerance.most_files.reset();
-  tolerance.most_percent.reset();
+void parse_loss_limit(Text text, FailurePolicy& failure_policy) {
+  failure_policy.most_files.reset();
+  failure_policy.most_percent.reset();
   if (text.ends_with('%')) {
-    tolerance.most_percent = parse_percentage(text);
+    failure_policy.most_percent = parse_percentage(text);
   } else {
-    tolerance.most_files = parse_in_range(text, 0, saturated);
+    failure_policy.most_files = parse_in_range(text, 0, saturated);
   }
 }
 
@@ -96,10 +96,10 @@ void declare_unattended_use(OptionTable& table, Request& request) {
   MergeOptions& options = request.options;
   table.group("Bad files and reports");
   table.value(
-      "failure-mode", "MODE", [&](Text mode) { options.tolerance.mode = parse_failure_mode(mode); },
+      "failure-mode", "MODE", [&](Text mode) { options.failure_policy.mode = parse_failure_mode(mode); },
       "fail if any input is bad (default), only if all are, or never (warn)");
   table.value(
-      "max-skipped", "N|P%", [&](Text text) { parse_loss_limit(text, options.tolerance); },
+      "max-skipped", "N|P%", [&](Text text) { parse_loss_limit(text, options.failure_policy); },
       "skip bad and empty files, but fail above N of them, or P% of the files or bytes");
   table.mark_final();
   table.value(

@@ -45,9 +45,9 @@ Json times(const std::array<std::string_view, count>& names,
 }  // namespace
 
 std::string report_as_json(const Report& report) {
-  const Tally& tally = report.tally;
+  const Statistics& statistics = report.statistics;
   Json skipped = Json::array();
-  for (const partial::Skipped& file : tally.ledger.skipped) {
+  for (const partial::Skipped& file : statistics.manifest.skipped) {
     skipped.push_back({{"path", file.path},
                        {"id", file.id.empty() ? Json() : Json(file.id)},
                        {"reason", file.reason},
@@ -63,15 +63,15 @@ std::string report_as_json(const Report& report) {
   return to_text({
       {"schema_version", 1},
       {"status", report.succeeded ? "ok" : "failed"},
-      {"merged", tally.ledger.merged},
+      {"merged", statistics.manifest.merged},
       {"skipped", skipped},
-      {"excluded", tally.ledger.excluded},
+      {"excluded", statistics.manifest.excluded},
       {"inputs",
-       {{"formats", tally.ledger.formats},
+       {{"formats", statistics.manifest.formats},
         {"in_other_shards", report.in_other_shards},
         {"own_files", report.own_files},
-        {"merged_bytes", tally.ledger.merged_bytes},
-        {"read_bytes", tally.stored_bytes}}},
+        {"merged_bytes", statistics.manifest.merged_bytes},
+        {"read_bytes", statistics.stored_bytes}}},
       {"output", report.succeeded ? output : Json()},
       {"binary_ids", binary_ids},
       {"conflicts", groups_about(report, Topic::conflict)},
@@ -86,7 +86,7 @@ std::string report_as_json(const Report& report) {
       {"timings",
        {{"wall", seconds(report.elapsed)},
         {"cpu", seconds(report.processor_time)},
-        {"stages", times(stage_names, tally.times)},
+        {"stages", times(stage_names, statistics.times)},
         {"waits", times(wait_names, report.waits)}}},
   });
 }
@@ -101,7 +101,7 @@ std::string timeline_as_json(const Report& report) {
                       {"tid", thread + 1},
                       {"args", {{"name", fmt::format("thread {}", thread + 1)}}}});
   }
-  for (const Span& span : report.tally.timeline.value_or(std::vector<Span>())) {
+  for (const Span& span : report.statistics.timeline.value_or(std::vector<Span>())) {
     Json& event = events.emplace_back(Json{{"name", stage_names.at(static_cast<size_t>(span.stage))},
                                            {"ph", "X"},
                                            {"pid", 1},

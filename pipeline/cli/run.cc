@@ -73,11 +73,11 @@ void write_depfile(const MergeOptions& options, const SideFiles& side, Report& r
 }
 
 void write_side_files(const MergeOptions& options, const SideFiles& side, Report& report,
-                      LastWords& last_words) {
+                      AbortHandler& abort_handler) {
   const bool has_depfile = !side.depfile.empty() && report.succeeded && options.writes_output;
   if (has_depfile) attempt(report, [&] { write_depfile(options, side, report); });
   if (!side.trace.empty()) attempt(report, [&] { Output(side.trace).commit({timeline_as_json(report)}); });
-  last_words.hand_over_report();
+  abort_handler.hand_over_report();
   if (!side.report.empty()) attempt(report, [&] { Output(side.report).commit({report_as_json(report)}); });
   // Writing any of these may have touched an input directory, which the output must not look older than.
   if (has_depfile) ::utimensat(AT_FDCWD, options.output.c_str(), nullptr, 0);
@@ -104,8 +104,8 @@ Report run_job(MergeOptions& options, SideFiles& side, const std::function<void(
   if (!has_failed()) attempt(report, [&] { probe_side_files(options, side); });
   {
     Progress progress;
-    LastWords last_words(progress, has_failed() ? "" : side.report);
-    const Supervisor supervisor(progress, last_words);
+    AbortHandler abort_handler(progress, has_failed() ? "" : side.report);
+    const Supervisor supervisor(progress, abort_handler);
     if (!has_failed() && prepare) {
       const size_t named = options.inputs.size();
       attempt(report, prepare);
@@ -113,7 +113,7 @@ Report run_job(MergeOptions& options, SideFiles& side, const std::function<void(
       apply(guard, std::span(options.inputs).subspan(named), options, side, report);
     }
     if (!has_failed()) attempt(report, [&] { report = run_merge(options, make_mergers, &progress); });
-    write_side_files(options, side, report, last_words);
+    write_side_files(options, side, report, abort_handler);
   }
   print_diagnostics(report, side.wants_statistics);
   print_summary(report, options.acts_as_llvm_profdata);

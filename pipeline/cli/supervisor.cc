@@ -11,8 +11,8 @@
 
 namespace profuse::cli {
 
-Supervisor::Supervisor(const Progress& progress, LastWords& last_words)
-    : progress_(&progress), last_words_(&last_words), stop_(::eventfd(0, EFD_CLOEXEC)) {
+Supervisor::Supervisor(const Progress& progress, AbortHandler& abort_handler)
+    : progress_(&progress), abort_handler_(&abort_handler), stop_(::eventfd(0, EFD_CLOEXEC)) {
   sigemptyset(&handled_);
   for (const int signal : ending_signals) {
     // nohup and a shell's & ask for one to be ignored.
@@ -72,7 +72,7 @@ void Supervisor::erase_progress() {
 
 void Supervisor::die_of(int signal) {
   erase_progress();
-  last_words_->say_for_signal(signal);
+  abort_handler_->say_for_signal(signal);
   ::pthread_sigmask(SIG_UNBLOCK, &handled_, nullptr);
   std::ignore = std::raise(signal);
   std::_Exit(128 + signal);  // a container's first process does not die of its own signals

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <thread>
 
-#include "pipeline/cli/last_words.h"
+#include "pipeline/cli/abort_handler.h"
 #include "pipeline/report.h"
 #include "stages/common/file.h"
 
@@ -14,7 +14,7 @@ namespace profuse::cli {
 // Must be made before any other thread, which then inherits the blocked signals.
 class Supervisor {
  public:
-  Supervisor(const Progress& progress, LastWords& last_words);
+  Supervisor(const Progress& progress, AbortHandler& abort_handler);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   Supervisor(Supervisor&&) = delete;
@@ -28,7 +28,7 @@ class Supervisor {
   [[noreturn]] void die_of(int signal);
 
   const Progress* progress_;
-  LastWords* last_words_;
+  AbortHandler* abort_handler_;
   sigset_t handled_{};
   Descriptor signals_;
   Descriptor stop_;

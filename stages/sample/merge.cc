@@ -25,9 +25,9 @@ size_t find_near(const std::vector<Item>& items, size_t ordered, size_t hint, co
 struct Adder {
   // Returns the index of the record after the body.
   size_t add_body(Body& sum, size_t body) {
-    const Heading& heading = file->headings[file->records[body].index];
-    const size_t end = heading.end;
-    sum.attributes |= heading.attributes;
+    const BodyHeader& header = file->headers[file->records[body].index];
+    const size_t end = header.end;
+    sum.attributes |= header.attributes;
     sum.total.add(file->records[body].count, weight);
     constexpr size_t bytes_ahead = 4096;
     prefetch(&file->records[body], (end - body) * sizeof(Record), bytes_ahead);
@@ -58,13 +58,13 @@ struct Adder {
   }
 
   Body& callee_for(Body& sum, const Record& record, size_t& hint) {
-    const Heading& heading = file->headings[record.index];
-    const Symbol* symbol = symbols[heading.symbol];
+    const BodyHeader& header = file->headers[record.index];
+    const Symbol* symbol = symbols[header.symbol];
     const size_t found = find_near(sum.callees, sum.ordered_callees, hint,
-                                   std::tuple(record.location, symbol, heading.checksum));
+                                   std::tuple(record.location, symbol, header.checksum));
     if (found == sum.ordered_callees)
       return append(sum.callees,
-                    {.call_site = record.location, .symbol = symbol, .checksum = heading.checksum});
+                    {.call_site = record.location, .symbol = symbol, .checksum = header.checksum});
     hint = found + 1;
     return sum.callees[found];
   }
@@ -117,15 +117,15 @@ std::vector<Function> take_all(FunctionMap& map) {
 
 }  // namespace
 
-Function& FunctionSums::function_for(const Records& records, const Heading& heading,
+Function& FunctionSums::function_for(const Records& records, const BodyHeader& header,
                                      std::span<const Symbol* const> symbols) {
   std::vector<Caller> callers;
   for (const auto& [symbol, call_site] :
-       std::span(records.callers).subspan(heading.first_caller, heading.callers)) {
+       std::span(records.callers).subspan(header.first_caller, header.callers)) {
     callers.push_back({symbols[symbol], call_site});
   }
   const auto [found, is_new] =
-      functions_.try_emplace({symbols[heading.symbol], heading.checksum, std::move(callers)});
+      functions_.try_emplace({symbols[header.symbol], header.checksum, std::move(callers)});
   Function& sum = found->second;
   if (is_new) {
     std::tie(sum.symbol, sum.checksum, sum.callers) = found->first;
@@ -138,25 +138,25 @@ Function& FunctionSums::function_for(const Records& records, const Heading& head
 void FunctionSums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
   constexpr size_t functions_in_a_batch = 8;
   Adder adder{&records, symbols, weight};
-  std::vector<std::pair<const Heading*, Function*>> batch;
+  std::vector<std::pair<const BodyHeader*, Function*>> batch;
   std::vector<const Body*> bodies;
   for (size_t i = 0; i < records.records.size();) {
     batch.clear();
     for (size_t next = i; next < records.records.size() && batch.size() < functions_in_a_batch;) {
-      const Heading& heading = records.headings[records.records[next].index];
-      batch.emplace_back(&heading, nullptr);
-      next = heading.end;
+      const BodyHeader& header = records.headers[records.records[next].index];
+      batch.emplace_back(&header, nullptr);
+      next = header.end;
     }
     bodies.clear();
-    for (auto& [heading, sum] : batch) {
-      bodies.push_back(sum = &function_for(records, *heading, symbols));
+    for (auto& [header, sum] : batch) {
+      bodies.push_back(sum = &function_for(records, *header, symbols));
       prefetch(sum, sizeof(Function));
     }
     prefetch_trees(bodies);
-    for (const auto& [heading, sum] : batch) {
-      sum->head.add(heading->head, weight);
-      sum->is_flat |= heading->is_flat;
-      sum->timestamp = earliest(sum->timestamp, heading->timestamp);
+    for (const auto& [header, sum] : batch) {
+      sum->head.add(header->head, weight);
+      sum->is_flat |= header->is_flat;
+      sum->timestamp = earliest(sum->timestamp, header->timestamp);
       i = adder.add_body(*sum, i);
     }
   }

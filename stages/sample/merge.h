@@ -29,7 +29,7 @@ class FunctionSums {
   void flush(FunctionShards& shards);
 
  private:
-  Function& function_for(const Records& records, const Heading& heading,
+  Function& function_for(const Records& records, const BodyHeader& header,
                          std::span<const Symbol* const> symbols);
 
   FunctionMap functions_;

@@ -1,7 +1,7 @@
 #include "stages/sample/partial.h"
 
 #include "formats/partial/codec.h"
-#include "formats/sample/survey.h"
+#include "formats/sample/symbol_table.h"
 #include "stages/sample/emit/edits.h"
 #include "stages/sample/merge/tree.h"
 

@@ -69,7 +69,7 @@ const std::map<std::string, Entry> entries = {
     {"gcov", read_records<sample::Records, sample::gcov::looks_like, sample::gcov::read>},
     {"sample-text", read_records<sample::Records, sample::text::looks_like, sample::text::read>},
     {"sample-binary", read_records<sample::Records, sample::binary::looks_like, sample::binary::read>},
-    {"partial", [](Bytes content) { return partial::read_ledger(content, 1), !content.empty(); }},
+    {"partial", [](Bytes content) { return partial::read_manifest(content, 1), !content.empty(); }},
 };
 
 std::string setting(const char* name) {

@@ -7,7 +7,7 @@ namespace {
 
 MergeOptions skipping() {
   MergeOptions options;
-  options.tolerance.mode = FailureMode::all;
+  options.failure_policy.mode = FailureMode::all;
   return options;
 }
 
@@ -24,7 +24,7 @@ std::vector<Specimen> plain_and_compressed() {
 std::set<size_t> refused_among(const std::vector<Weighted>& files, const Specimen& good) {
   std::set<size_t> refused;
   std::vector<Weighted> mixed;
-  for (const auto& [input, file] : merge_files(files, skipping()).report.tally.skipped) {
+  for (const auto& [input, file] : merge_files(files, skipping()).report.statistics.skipped) {
     // A sound heap dump gets as far as asking for its binary.
     if (file.reason.starts_with("Path to profiled binary")) continue;
     refused.insert(file_of(input));

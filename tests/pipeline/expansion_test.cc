@@ -10,7 +10,7 @@ constexpr u64 limit = 10'000;
 MergeOptions within_limit() {
   MergeOptions options = one_thread();
   options.limits.memory = limit;
-  options.tolerance.mode = FailureMode::all;
+  options.failure_policy.mode = FailureMode::all;
   return options;
 }
 
@@ -32,7 +32,7 @@ TEST_CASE("a raw file's names are charged over all its images, whether or not th
   const std::string b = image_with_name_of('b', 6000);
   check_is_too_large(image_with_name_of('a', limit + 1));
   check_is_too_large(a + b);
-  CHECK(merge_files({a, b, a + b}, within_limit()).report.tally.ledger.merged == 2);
+  CHECK(merge_files({a, b, a + b}, within_limit()).report.statistics.manifest.merged == 2);
   CHECK(merge_files({a + a + a}, within_limit()).said.empty());
 }
 

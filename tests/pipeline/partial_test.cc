@@ -40,7 +40,7 @@ void check_any_tree_is_flat(std::vector<Weighted> files, MergeOptions options,
   for (Weighted& file : files) file.weight *= 1 + random() % 4;
   check_always_the_same(files, as_partial(options));
   files.insert(files.end(), {files[0].bytes.substr(0, 11), std::string()});
-  options.tolerance.most_files = 2;
+  options.failure_policy.most_files = 2;
   const Outcome flat = merge_files(files, options);
   REQUIRE_MESSAGE(flat.report.succeeded, flat.said);
   for (const std::string& message : expected_messages) CHECK(flat.said == Has(message));
@@ -49,9 +49,9 @@ void check_any_tree_is_flat(std::vector<Weighted> files, MergeOptions options,
     const Outcome outcome = merge_files(tops, options);
     const bool is_same = outcome.output == flat.output;
     CHECK_MESSAGE(is_same, outcome.said);
-    CHECK(outcome.report.tally.ledger.formats == flat.report.tally.ledger.formats);
+    CHECK(outcome.report.statistics.manifest.formats == flat.report.statistics.manifest.formats);
     MergeOptions stricter = options;
-    stricter.tolerance.most_files = 1;
+    stricter.failure_policy.most_files = 1;
     CHECK(merge_files(tops, stricter).said == Has("too many inputs were skipped: 2 files"));
   }
 }

@@ -4,7 +4,7 @@
 #include <tbb/task_arena.h>
 
 #include "pipeline/family.h"
-#include "stages/read/feed.h"
+#include "stages/read/input_queue.h"
 #include "tests/support/check.h"
 #include "tests/support/specimens.h"
 
@@ -25,7 +25,7 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
   names.files.assign(copies, {scratch.write("input", compress(Compression::zstd, specimen.bytes))});
   const Selection all;
   Diagnostics diagnostics;
-  Feed feed(names, all, diagnostics);
+  InputQueue queue(names, all, diagnostics);
   MemoryGate gate(0, 1);
   MergeOptions options;
   options.budgets = budgets;
@@ -36,9 +36,9 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
 
   const auto work = [&](size_t lane) {
     Loader loader({}, lane % 2 == 0 ? &gate : nullptr);
-    while (const std::optional<Arrival> file = feed.next(loader)) {
+    while (const std::optional<LoadedInput> file = queue.next(loader)) {
       FileFacts facts;
-      merger.decode(lane, file->loaded.bytes, facts);
+      merger.decode(lane, file->content.bytes, facts);
       merger.normalise(lane, facts);
       merger.accumulate(lane, 1, file->input);
       diagnostics.warn(Message(diag::internal_error, "a warning from each file"), file->input);

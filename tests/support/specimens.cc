@@ -114,7 +114,7 @@ std::vector<Specimen> specimens() {
 }
 
 bool take_through_stages(std::string_view bytes, bool is_partial) try {
-  if (is_partial) partial::read_ledger(bytes, 1);
+  if (is_partial) partial::read_manifest(bytes, 1);
   for (const Product product : {Product::profile, Product::partial, Product::inspection}) {
     MergeOptions options;
     options.product = product;

@@ -2,7 +2,7 @@
 
 #include <tbb/parallel_sort.h>
 
-#include "formats/sample/survey.h"
+#include "formats/sample/symbol_table.h"
 #include "stages/sample/merge/tree.h"
 
 namespace profuse::sample {

@@ -1,6 +1,6 @@
 #include "stages/sample/emit/identity.h"
 
-#include "formats/sample/survey.h"
+#include "formats/sample/symbol_table.h"
 #include "formats/sample/text.h"
 #include "stages/sample/emit/edits.h"
 #include "stages/sample/merge/tree.h"

@@ -52,7 +52,7 @@ TEST_CASE("blank entries that outgrow their room are not kept, and cost the sums
 TEST_CASE("a file of nothing but known blank entries still has records") {
   const std::string file = indexed({.functions = {{.name = "cold", .counts = {0, 0}}}});
   const Outcome twice = merge_files({file, file}, one_thread());
-  CHECK(twice.report.tally.ledger.merged == 2);
+  CHECK(twice.report.statistics.manifest.merged == 2);
   CHECK(twice.output == file);
 }
 
@@ -61,7 +61,7 @@ TEST_CASE("a blank entry that was met in a bad file counts only once a good one 
   const std::string good = indexed(program);
   const std::string other = indexed({.functions = {{.name = "other"}}});
   MergeOptions options = one_thread();
-  options.tolerance.mode = FailureMode::all;
+  options.failure_policy.mode = FailureMode::all;
   // Whichever name is stored second, the first has been learnt by the time that its damage is found.
   for (const char* name : {"cold", "hot"}) {
     std::string bad = good;

@@ -1,4 +1,4 @@
-#include "pipeline/tally.h"
+#include "pipeline/statistics.h"
 
 #include <algorithm>
 #include <functional>
@@ -7,18 +7,18 @@
 
 namespace profuse {
 
-void Tally::add_traits(const FileFacts& facts, InputIndex input) {
+void Statistics::add_traits(const FileFacts& facts, InputIndex input) {
   for (const Trait& trait : facts.traits)
     keep_first(traits[{trait.conflict, trait.diagnostic}], trait.value, input);
 }
 
-void Tally::add(const Tally& other) {
+void Statistics::add(const Statistics& other) {
   arrived += other.arrived;
   finished += other.finished;
   partials += other.partials;
   stored_bytes += other.stored_bytes;
   expanded_bytes += other.expanded_bytes;
-  ledger.add(other.ledger);
+  manifest.add(other.manifest);
   skipped.insert(other.skipped.begin(), other.skipped.end());
   for (const auto& [conflict, firsts] : other.traits) {
     for (const auto& [value, input] : firsts) keep_first(traits[conflict], value, input);
@@ -30,13 +30,13 @@ void Tally::add(const Tally& other) {
 
 StageTimer::~StageTimer() {
   const Clock::duration length = Clock::now() - start_;
-  tally_->times[static_cast<size_t>(stage_)] += length;
-  if (!tally_->timeline) return;
+  statistics_->times[static_cast<size_t>(stage_)] += length;
+  if (!statistics_->timeline) return;
   try {
-    tally_->timeline->push_back(
+    statistics_->timeline->push_back(
         {stage_, tbb::this_task_arena::current_thread_index(), input, start_, length});
   } catch (const std::bad_alloc&) {
-    tally_->timeline.reset();
+    statistics_->timeline.reset();
   }
 }
 

@@ -1,4 +1,4 @@
-#include "formats/sample/survey.h"
+#include "formats/sample/symbol_table.h"
 
 #include <algorithm>
 

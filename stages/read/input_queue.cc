@@ -1,4 +1,4 @@
-#include "stages/read/feed.h"
+#include "stages/read/input_queue.h"
 
 #include <filesystem>
 
@@ -35,7 +35,7 @@ std::string InputNames::operator[](InputIndex input) const {
   return member != members.end() ? file + ":" + member->second : file;
 }
 
-std::optional<Feed::Source> Feed::take() {
+std::optional<InputQueue::Source> InputQueue::take() {
   std::unique_lock lock = lock_of(mutex_);
   const auto has_source = [&] { return !open_archives_.empty() || next_file_ < names_->files.size(); };
   wait_until(Wait::input, changed_, lock, [&] { return is_stopped_ || has_source() || taken_ == 0; });
@@ -47,7 +47,7 @@ std::optional<Feed::Source> Feed::take() {
   return source;
 }
 
-void Feed::give_back(Source source, std::string member) {
+void InputQueue::give_back(Source source, std::string member) {
   const std::unique_lock lock = lock_of(mutex_);
   if (!member.empty()) names_->members.emplace(input_index(source.file, source.members), std::move(member));
   if (source.archive) open_archives_.push_back(std::move(source));
@@ -56,7 +56,7 @@ void Feed::give_back(Source source, std::string member) {
 }
 
 // Returns false at the end of an archive.
-bool Feed::open_next(Source& source, Loader& loader, Arrival& arrival, std::string& member) {
+bool InputQueue::open_next(Source& source, Loader& loader, LoadedInput& loaded, std::string& member) {
   if (!source.archive) {
     const Input& input = names_->files[source.file];
     std::unique_ptr<Archive> archive = loader.open(input.path);
@@ -66,62 +66,62 @@ bool Feed::open_next(Source& source, Loader& loader, Arrival& arrival, std::stri
   std::optional<ArchiveWalk::Step> step = source.archive->next(loader);
   excluded_ += source.archive->take_excluded();
   for (Message& warning : source.archive->take_warnings())
-    diagnostics_->warn(std::move(warning), arrival.input);
+    diagnostics_->warn(std::move(warning), loaded.input);
   if (!step) {
     source.archive.reset();
     return false;
   }
   member = std::move(step->name);
-  if (!member.empty()) arrival.input = input_index(source.file, ++source.members);
-  arrival.fault = std::move(step->fault);
-  if (step->is_empty) arrival.fault_kind = partial::SkipKind::empty;
-  arrival.ends_archive = step->ends_archive;
+  if (!member.empty()) loaded.input = input_index(source.file, ++source.members);
+  loaded.fault = std::move(step->fault);
+  if (step->is_empty) loaded.fault_kind = partial::SkipKind::empty;
+  loaded.ends_archive = step->ends_archive;
   return true;
 }
 
-std::optional<Arrival> Feed::next(Loader& loader) {
+std::optional<LoadedInput> InputQueue::next(Loader& loader) {
   while (std::optional<Source> source = take()) {
-    Arrival arrival{input_index(source->file), names_->files[source->file].weight};
+    LoadedInput loaded{input_index(source->file), names_->files[source->file].weight};
     std::string member;
-    bool has_arrived = true;
+    bool has_file = true;
     const u64 blocks_before = ReadAhead::blocks_read();
     loader.reset();
     try {
-      has_arrived = open_next(*source, loader, arrival, member);
+      has_file = open_next(*source, loader, loaded, member);
     } catch (...) {
-      arrival.fault = message_of_current_exception();
+      loaded.fault = message_of_current_exception();
       source->archive.reset();
-      if (has_vanished(names_->files[source->file], *arrival.fault)) {
-        arrival.fault =
+      if (has_vanished(names_->files[source->file], *loaded.fault)) {
+        loaded.fault =
             Message(diag::vanished_file, "it vanished after its directory was listed, and is passed over");
-        arrival.fault_kind = partial::SkipKind::vanished;
+        loaded.fault_kind = partial::SkipKind::vanished;
       }
     }
-    arrival.ends_archive |= is_named_as_archive(member.empty() ? names_->files[source->file].path : member);
+    loaded.ends_archive |= is_named_as_archive(member.empty() ? names_->files[source->file].path : member);
     give_back(std::move(*source), std::move(member));
-    if (!has_arrived) {
+    if (!has_file) {
       loader.trim();
       continue;
     }
     try {
-      if (!arrival.fault) arrival.loaded = loader.finish();
+      if (!loaded.fault) loaded.content = loader.finish();
     } catch (...) {
-      arrival.fault = message_of_current_exception();
+      loaded.fault = message_of_current_exception();
     }
-    read_ahead_.after(names_->files, file_of(arrival.input), blocks_before);
-    if (!is_macos_metadata(arrival.loaded.bytes)) return arrival;
+    read_ahead_.after(names_->files, file_of(loaded.input), blocks_before);
+    if (!is_macos_metadata(loaded.content.bytes)) return loaded;
     ++excluded_;
     loader.trim();
   }
   return std::nullopt;
 }
 
-bool Feed::is_exhausted() const {
+bool InputQueue::is_exhausted() const {
   const std::unique_lock lock = lock_of(mutex_);
   return is_stopped_ || (next_file_ == names_->files.size() && taken_ == 0 && open_archives_.empty());
 }
 
-void Feed::stop() {
+void InputQueue::stop() {
   const std::scoped_lock lock(mutex_);
   is_stopped_ = true;
   changed_.notify_all();

@@ -1,4 +1,4 @@
-#include "pipeline/cli/last_words.h"
+#include "pipeline/cli/abort_handler.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -19,7 +19,7 @@ constexpr std::array<const char*, ending_signals.size()> signal_names = {"SIGINT
 constexpr const char* refusal = "the system refused a thread or memory";
 constexpr std::string_view error_prefix = "profuse: error: ";
 
-std::atomic<LastWords*> current = nullptr;
+std::atomic<AbortHandler*> current = nullptr;
 
 // It stays valid, since the exception is never let go.
 const char* describe_uncaught() noexcept {
@@ -38,7 +38,7 @@ const char* describe_uncaught() noexcept {
 
 }  // namespace
 
-LastWords::LastWords(const Progress& progress, const std::string& report) : progress_(&progress) {
+AbortHandler::AbortHandler(const Progress& progress, const std::string& report) : progress_(&progress) {
   if (!report.empty()) report_.emplace(report, Output::Fifo::only_if_read);
   for (size_t i = 0; i < signal_names.size(); ++i) {
     before_output_.at(i) = prepare(
@@ -51,9 +51,9 @@ LastWords::LastWords(const Progress& progress, const std::string& report) : prog
   current = this;
 }
 
-LastWords::~LastWords() { current = nullptr; }
+AbortHandler::~AbortHandler() { current = nullptr; }
 
-LastWords::Ending LastWords::prepare(const Message& reason) const {
+AbortHandler::Ending AbortHandler::prepare(const Message& reason) const {
   Ending ending{fmt::format("{}{}\n", error_prefix, reason.cause), {}};
   if (!report_) return ending;
   Report failed;
@@ -62,11 +62,11 @@ LastWords::Ending LastWords::prepare(const Message& reason) const {
   return ending;
 }
 
-void LastWords::write_report(const Ending& ending) noexcept {
+void AbortHandler::write_report(const Ending& ending) noexcept {
   if (report_ && !(is_handed_over_ && report_->is_stream())) report_->try_commit(ending.report);
 }
 
-void LastWords::say_for_signal(int signal) noexcept {
+void AbortHandler::say_for_signal(int signal) noexcept {
   Output::abandon_all();
   const auto which = static_cast<size_t>(std::ranges::find(ending_signals, signal) - ending_signals.begin());
   const Ending& ending = (progress_->has_output ? after_output_ : before_output_)[which];
@@ -74,14 +74,14 @@ void LastWords::say_for_signal(int signal) noexcept {
   write_report(ending);
 }
 
-void LastWords::give_up() noexcept {
+void AbortHandler::give_up() noexcept {
   if (!std::current_exception() && std::uncaught_exceptions() == 0) std::abort();
   Output::abandon_all();
   for (const std::string_view part : std::initializer_list<std::string_view>{
            error_prefix, describe_uncaught(), "\nprofuse: hint: ", diag::resources_exhausted.hint, "\n"}) {
     write_all(STDERR_FILENO, part);
   }
-  if (LastWords* words = current) words->write_report(words->exhausted_);
+  if (AbortHandler* handler = current) handler->write_report(handler->exhausted_);
   std::_Exit(EXIT_FAILURE);
 }
 

@@ -16,15 +16,15 @@ namespace profuse::cli {
 inline constexpr std::array<int, 3> ending_signals = {SIGINT, SIGTERM, SIGHUP};
 
 // There is one at a time.
-class LastWords {
+class AbortHandler {
  public:
   // `report` is the path of the report, or is empty.
-  LastWords(const Progress& progress, const std::string& report);
-  LastWords(const LastWords&) = delete;
-  LastWords& operator=(const LastWords&) = delete;
-  LastWords(LastWords&&) = delete;
-  LastWords& operator=(LastWords&&) = delete;
-  ~LastWords();
+  AbortHandler(const Progress& progress, const std::string& report);
+  AbortHandler(const AbortHandler&) = delete;
+  AbortHandler& operator=(const AbortHandler&) = delete;
+  AbortHandler(AbortHandler&&) = delete;
+  AbortHandler& operator=(AbortHandler&&) = delete;
+  ~AbortHandler();
 
   // The real report is about to be written, and a stream must not be given a second.
   void hand_over_report() { is_handed_over_ = true; }

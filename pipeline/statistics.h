@@ -30,16 +30,16 @@ struct Span {
   Clock::duration length{};
 };
 
-struct Tally {
+struct Statistics {
   void add_traits(const FileFacts& facts, InputIndex input);
-  void add(const Tally& other);
+  void add(const Statistics& other);
 
   u64 arrived = 0;   // files and members of archives
   u64 finished = 0;  // whatever became of them
   u64 partials = 0;
   u64 stored_bytes = 0;
   u64 expanded_bytes = 0;
-  partial::Ledger ledger;  // a partial merge counts as the files that it was made from
+  partial::Manifest manifest;  // a partial merge counts as the files that it was made from
   std::map<InputIndex, partial::Skipped>
       skipped;  // this job's own, which join the ledger once they have names
   // For each respect in which files must agree (its wording and diagnostic), the first input to show each
@@ -52,8 +52,8 @@ struct Tally {
 // Adds the time until it goes out of scope to a stage's.
 class StageTimer {
  public:
-  StageTimer(Tally& tally, Stage stage, InputIndex file = no_input)
-      : input(file), tally_(&tally), stage_(stage) {}
+  StageTimer(Statistics& statistics, Stage stage, InputIndex file = no_input)
+      : input(file), statistics_(&statistics), stage_(stage) {}
   StageTimer(const StageTimer&) = delete;
   StageTimer& operator=(const StageTimer&) = delete;
   StageTimer(StageTimer&&) = delete;
@@ -63,7 +63,7 @@ class StageTimer {
   InputIndex input;
 
  private:
-  Tally* tally_;
+  Statistics* statistics_;
   Stage stage_;
   Clock::time_point start_ = Clock::now();
 };

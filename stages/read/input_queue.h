@@ -28,10 +28,10 @@ struct InputNames {
   std::map<InputIndex, std::string> members;
 };
 
-struct Arrival {
+struct LoadedInput {
   InputIndex input = no_input;
   u64 weight = 1;
-  Loaded loaded{};
+  Loaded content{};
   std::optional<Message> fault{};
   partial::SkipKind fault_kind = partial::SkipKind::bad;
   bool ends_archive = false;  // a fault, now or later, takes members that were still to come
@@ -39,13 +39,13 @@ struct Arrival {
 
 // Safe to use from any thread. An archive is read by one thread at a time, and its members are decoded by
 // all.
-class Feed {
+class InputQueue {
  public:
-  Feed(InputNames& names, const Selection& selection, Diagnostics& diagnostics)
+  InputQueue(InputNames& names, const Selection& selection, Diagnostics& diagnostics)
       : names_(&names), selection_(&selection), diagnostics_(&diagnostics) {}
 
   // Loads the next input. Gives nothing if all have been handed out, which may take a wait to find out.
-  std::optional<Arrival> next(Loader& loader);
+  std::optional<LoadedInput> next(Loader& loader);
 
   [[nodiscard]] bool is_exhausted() const;
   // How many files a filter left out, or were the metadata of macOS.
@@ -63,7 +63,7 @@ class Feed {
 
   std::optional<Source> take();
   void give_back(Source source, std::string member);
-  bool open_next(Source& source, Loader& loader, Arrival& arrival, std::string& member);
+  bool open_next(Source& source, Loader& loader, LoadedInput& loaded, std::string& member);
 
   InputNames* names_;
   const Selection* selection_;
