@@ -7,7 +7,7 @@
 namespace profuse {
 namespace {
 
-constexpr char separator = '\1';
+constexpr char name_separator = '\1';
 
 }  // namespace
 
@@ -19,7 +19,7 @@ std::vector<std::string_view> NameChunk::names(Inflated& storage) const {
   }
   std::vector<std::string_view> names;
   while (!text.empty()) {
-    const std::string_view name = text.substr(0, text.find(separator));
+    const std::string_view name = text.substr(0, text.find(name_separator));
     if (!name.empty()) names.push_back(name);
     // Even compressed, a name that differs from its neighbours takes a byte.
     if (names.size() > payload.size()) {
@@ -56,7 +56,7 @@ std::vector<std::string> read_names(Reader section, MemoryBudget& budget) {
 std::string write_names(const std::vector<std::string_view>& names) {
   if (names.empty()) return {};
   std::string text;
-  for (const std::string_view name : names) (text += name) += separator;
+  for (const std::string_view name : names) (text += name) += name_separator;
   text.pop_back();
   const std::string stream = zlib_deflate(text);
   Writer out;

@@ -30,6 +30,7 @@
 
 namespace profuse::sample::gcov {
 
+inline constexpr size_t word_size = 4;
 inline constexpr std::string_view magic = "adcg";
 inline constexpr std::array<u32, 4> version_words = {0x3430372a, 1, 2, 3};  // by Encoding
 

@@ -18,19 +18,18 @@ namespace profuse::sample::gcov {
 namespace {
 
 constexpr std::string_view big_endian_magic = "gcda";
-constexpr size_t word = 4;
 
 // A .gcda file has the same magic, and a version such as "B22*". That of GCC 4.7 is "407*".
 bool is_gcda(std::string_view bytes) {
   constexpr size_t header_size = 12;
   if (bytes.size() < header_size) return false;
   const std::endian order = bytes.starts_with(magic) ? std::endian::little : std::endian::big;
-  const u32 version = load<u32>(&bytes[word], order);
+  const u32 version = load<u32>(&bytes[word_size], order);
   if (version != version_words[0]) {
-    return std::ranges::all_of(bytes.substr(word, word),
+    return std::ranges::all_of(bytes.substr(word_size, word_size),
                                [](u8 c) { return std::isalnum(c) != 0 || c == '*'; });
   }
-  if (bytes.size() < header_size + word) return false;
+  if (bytes.size() < header_size + word_size) return false;
   const u32 tag = load<u32>(&bytes[header_size], order);
   return tag == 0x01000000 || tag == 0xa1000000 || tag == 0xa3000000;
 }
@@ -64,7 +63,8 @@ class GcovReader {
     const u32 version = in_.read<u32>("the version");
     const auto* known = std::ranges::find(version_words, version);
     if (known == version_words.end()) {
-      throw Error(diag::unknown_autofdo_version, at_offset(word), "unsupported AutoFDO version {}", version);
+      throw Error(diag::unknown_autofdo_version, at_offset(word_size), "unsupported AutoFDO version {}",
+                  version);
     }
     out_->encoding = static_cast<Encoding>(known - version_words.begin());
     in_.read<u32>("the header");
@@ -89,7 +89,7 @@ class GcovReader {
   void skip_summary() {
     expect_tag(summary_tag, "the summary");
     in_.array(5, sizeof(u64), "the summary");
-    in_.array(in_.read<u64>("the summary"), word + 2 * sizeof(u64), "the summary's cutoffs");
+    in_.array(in_.read<u64>("the summary"), word_size + 2 * sizeof(u64), "the summary's cutoffs");
   }
 
   // The empty first name shows the width of strings: its NUL is padded to a word, or the next thing follows
@@ -98,7 +98,7 @@ class GcovReader {
     using namespace std::string_view_literals;
     if (out_->encoding != Encoding::gcov_2) return !is_version_3();
     if (!in_.rest().starts_with("\1\0\0\0\0\0\0\0"sv)) return false;
-    return names > 1 || !in_.rest().substr(2 * word).starts_with('\xac');
+    return names > 1 || !in_.rest().substr(2 * word_size).starts_with('\xac');
   }
 
   std::string_view read_string(size_t unit, const char* what) {
@@ -117,13 +117,13 @@ class GcovReader {
     std::vector<std::string_view> files;
     if (is_version_3()) {
       const u32 count = in_.read<u32>("the number of files");
-      in_.require(count, word, "the source files");
+      in_.require(count, word_size, "the source files");
       for (u32 i = 0; i < count; ++i) files.push_back(read_string(1, "a source file's name"));
     }
     const u32 count = in_.read<u32>("the number of names");
-    in_.require(count, word, "the names");
-    const size_t unit = has_word_strings(count) ? word : 1;
-    if (unit == word && out_->encoding == Encoding::gcov_2) {
+    in_.require(count, word_size, "the names");
+    const size_t unit = has_word_strings(count) ? word_size : 1;
+    if (unit == word_size && out_->encoding == Encoding::gcov_2) {
       out_->warnings.push_back(Message(
           diag::mislabelled_autofdo,
           "the file is labelled version 2 but has version 1's strings, which crash GCC; they are repaired"));
@@ -169,13 +169,13 @@ class GcovReader {
 
   size_t read_body(Location call_site, u64 depth) {
     limits_->check_nesting(depth, in_.place());
-    const char* fields = in_.bytes(3 * word, "a function").data();
+    const char* fields = in_.bytes(3 * word_size, "a function").data();
     const size_t body = out_->open(call_site, symbol_at<u32>(fields));
     u64 total = 0;
-    for (u32 positions = load<u32>(fields + word); positions > 0; --positions) {
+    for (u32 positions = load<u32>(fields + word_size); positions > 0; --positions) {
       total = saturating_add(total, read_position());
     }
-    for (u32 callees = load<u32>(fields + 2 * word); callees > 0; --callees) {
+    for (u32 callees = load<u32>(fields + 2 * word_size); callees > 0; --callees) {
       const size_t callee = read_body(unpack(in_.read<u32>("a call site")), depth + 1);
       total = saturating_add(total, out_->records[callee].count);
     }
@@ -185,17 +185,18 @@ class GcovReader {
   }
 
   u64 read_position() {
-    const char* position = in_.bytes(4 * word, "a position").data();
+    const char* position = in_.bytes(4 * word_size, "a position").data();
     const Location location = unpack(load<u32>(position));
-    const u64 count = load<u64>(position + 2 * word);
+    const u64 count = load<u64>(position + 2 * word_size);
     out_->add(location, count, Records::no_symbol, Kind::position);
-    for (u32 targets = load<u32>(position + word); targets > 0; --targets) {
-      const char* target = in_.bytes(5 * word, "a call target").data();
+    for (u32 targets = load<u32>(position + word_size); targets > 0; --targets) {
+      const char* target = in_.bytes(5 * word_size, "a call target").data();
       if (load<u32>(target) != call_target_type) {
         throw damaged(in_.place_of(target), "a call target has type {}, but only type 7 is defined",
                       load<u32>(target));
       }
-      out_->add(location, load<u64>(target + 3 * word), symbol_at<u64>(target + word), Kind::target);
+      out_->add(location, load<u64>(target + 3 * word_size), symbol_at<u64>(target + word_size),
+                Kind::target);
     }
     return count;
   }

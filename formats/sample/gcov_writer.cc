@@ -7,10 +7,8 @@
 namespace profuse::sample::gcov {
 namespace {
 
-constexpr size_t word = 4;
-
 constexpr u32 pack(Location location) { return line_of(location) << 16U | discriminator_of(location); }
-constexpr size_t words_for(std::string_view text) { return text.size() / word + 1; }
+constexpr size_t words_for(std::string_view text) { return text.size() / word_size + 1; }
 
 class GcovWriter {
  public:
@@ -34,7 +32,7 @@ class GcovWriter {
     out.write<u32>(0);
     if (is_version_3()) write_summary(out);
     write_names(out);
-    write_tag(out, functions_tag, 1 + total_size(functions) / word);
+    write_tag(out, functions_tag, 1 + total_size(functions) / word_size);
     out.write<u32>(static_cast<u32>(profile_->functions.size()));
     functions.insert(functions.begin(), out.take());
 
@@ -63,7 +61,7 @@ class GcovWriter {
     const bool is_in_words = encoding_ < Encoding::gcov_2;
     out.write<u32>(static_cast<u32>(is_in_words ? words_for(text) : text.size() + 1));
     out.bytes(text);
-    out.zeros(is_in_words ? word - text.size() % word : 1);
+    out.zeros(is_in_words ? word_size - text.size() % word_size : 1);
   }
 
   void write_summary(Writer& out) const {

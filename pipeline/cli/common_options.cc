@@ -2,8 +2,6 @@
 
 namespace profuse::cli {
 
-using Text = const std::string&;
-
 void declare_output(OptionTable& table, std::string& path) {
   table.value(
       "output,o", "FILE", [&](Text text) { path = text; },

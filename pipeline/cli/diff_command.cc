@@ -16,13 +16,13 @@ constexpr Diagnostic low_overlap{"low-overlap"};
 namespace profuse::cli {
 namespace {
 
-constexpr const char* usage = R"(Usage: profuse diff [options] OLD NEW
+constexpr const char* diff_usage = R"(Usage: profuse diff [options] OLD NEW
 
 Compares two profiles of one family: how far they overlap, how the total changed, and which
 functions' shares of it grew, shrank, appeared and vanished.
 )";
 
-constexpr const char* examples = R"(
+constexpr const char* diff_examples = R"(
 Examples:
   profuse diff --demangle yesterday.profdata today.profdata
   profuse diff --min-overlap=80 published.afdo new.afdo && cp new.afdo published.afdo
@@ -129,7 +129,8 @@ int diff_command(const Invocation& invocation) {
       "min-overlap", "P", [&](const std::string& text) { least_overlap = parse_percentage(text); },
       "exit with 1 if the overlap is below P percent, in any kind of counts that OLD has");
   declare_inspection_options(table, request);
-  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
+  const std::optional<Arguments> named =
+      table.parse_or_explain(invocation.arguments, diff_usage, diff_examples);
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 2) throw Error(diag::usage, "diff takes two files, but {} are named", named->size());
   guard_output(request, *named, invocation.response_files);

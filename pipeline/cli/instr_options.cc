@@ -6,8 +6,6 @@
 namespace profuse::cli {
 namespace {
 
-using Text = const std::string&;
-
 instr::CorrelationKind parse_correlation(Text kind) {
   if (kind == "binary") return instr::CorrelationKind::binary;
   if (kind == "debug-info") return instr::CorrelationKind::debug_info;

@@ -19,16 +19,14 @@ constexpr Diagnostic repeated_standard_input{"repeated-standard-input"};
 namespace profuse::cli {
 namespace {
 
-using Text = const std::string&;
-
-constexpr const char* usage = R"(Usage: profuse merge [options] INPUT...
+constexpr const char* merge_usage = R"(Usage: profuse merge [options] INPUT...
 
 Merges profiles of one family into one: LLVM instrumentation and MemProf, BOLT, or sample profiles
 for GCC and LLVM. An INPUT is a file, a directory, a tar or zip archive, a pipe, - for standard
 input, or @FILE for more arguments. It may be compressed with zstd, gzip, bzip2 or xz.
 )";
 
-constexpr const char* examples = R"(
+constexpr const char* merge_examples = R"(
 Examples:
   profuse merge -o app.profdata profiles/
   profuse merge --sparse --llvm-version=19 -o app.profdata -f list.txt
@@ -247,7 +245,8 @@ int merge_command(const Invocation& invocation) {
   Request request{invocation.defaults};
   request.side.dependencies = invocation.response_files;
   OptionTable table = describe(request);
-  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
+  const std::optional<Arguments> named =
+      table.parse_or_explain(invocation.arguments, merge_usage, merge_examples);
   if (!named) return EXIT_SUCCESS;
   MergeOptions& options = request.options;
   options.final_options = table.final_options_given();

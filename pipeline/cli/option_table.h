@@ -19,6 +19,8 @@
 
 namespace profuse::cli {
 
+using Text = const std::string&;
+
 class OptionTable {
  public:
   using Take = std::function<void(const std::string&)>;

@@ -11,8 +11,6 @@ constexpr Diagnostic invalid_gcov_version{
 namespace profuse::cli {
 namespace {
 
-using Text = const std::string&;
-
 void set_discriminators(Text mode, MergeOptions& options) {
   if (mode != "keep" && mode != "fold" && mode != "scale")
     throw Error(diag::invalid_value, "'{}' is none of keep, fold and scale", mode);

@@ -11,13 +11,13 @@
 namespace profuse::cli {
 namespace {
 
-constexpr const char* usage = R"(Usage: profuse show [options] FILE
+constexpr const char* show_usage = R"(Usage: profuse show [options] FILE
 
 Describes a profile of any family, compressed or not: what it is, which compilers read it, its
 totals and its hottest functions.
 )";
 
-constexpr const char* examples = R"(
+constexpr const char* show_examples = R"(
 Examples:
   profuse show --demangle app.afdo
   profuse show --function=main --counts app.profdata
@@ -121,7 +121,8 @@ int show_command(const Invocation& invocation) {
   OptionTable table;
   declare_listing_options(table, request.options.inspect, is_listing_asked);
   declare_inspection_options(table, request);
-  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage, examples);
+  const std::optional<Arguments> named =
+      table.parse_or_explain(invocation.arguments, show_usage, show_examples);
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 1) throw Error(diag::usage, "show takes one file, but {} are named", named->size());
   guard_output(request, *named, invocation.response_files);

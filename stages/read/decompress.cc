@@ -16,13 +16,13 @@ constexpr Diagnostic expansion_limit{"expansion-limit",
 namespace profuse {
 namespace {
 
-constexpr size_t step = size_t{64} << 10U;
+constexpr size_t growth_step = size_t{64} << 10U;
 
 // Expands into nothing, so that a file that passes the limit is refused without the memory for it.
 u64 count_zstd(std::string_view bytes, const SizeLimit& limit) {
   StoredStream stored(bytes);
   const std::unique_ptr<Stream> stream = expanding(Compression::zstd, stored, limit.memory);
-  std::vector<char> scratch(4 * step);
+  std::vector<char> scratch(4 * growth_step);
   u64 size = 0;
   while (const size_t count = stream->read(scratch.data(), scratch.size())) {
     size += count;
@@ -43,7 +43,7 @@ Error SizeLimit::exceeded() const {
 
 void read_all(Stream& stream, const SizeLimit& limit, Buffer& out) {
   while (out.size() <= limit.bytes()) {
-    if (out.room_size() == 0) out.make_room(step);
+    if (out.room_size() == 0) out.make_room(growth_step);
     const size_t count = stream.read(out.room(), out.room_size());
     if (count == 0) return;
     out.grew(count);
@@ -79,7 +79,8 @@ bool Decompressor::expand_zstd_at_once(std::string_view bytes, const SizeLimit& 
     return ZSTD_isError(count) == 0;
   };
   // No block of four bytes expands to more than 128 KiB.
-  return (stated / (2 * step) <= bytes.size() / 4 && attempt(stated)) || attempt(count_zstd(bytes, limit));
+  return (stated / (2 * growth_step) <= bytes.size() / 4 && attempt(stated)) ||
+         attempt(count_zstd(bytes, limit));
 }
 
 void Decompressor::FreeContext::operator()(ZSTD_DCtx_s* context) const { ZSTD_freeDCtx(context); }

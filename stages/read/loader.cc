@@ -26,7 +26,7 @@ namespace {
 
 // A file up to this size is read in one go, whatever it turns out to be.
 constexpr size_t small_file = size_t{16} << 20U;
-constexpr size_t step = size_t{64} << 10U;
+constexpr size_t read_step = size_t{64} << 10U;
 
 Descriptor open_input(const std::string& path) {
   Descriptor file(path == standard_stream ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -101,7 +101,7 @@ void Loader::reset() {
 
 void Loader::read_until(Stream& source, size_t size) {
   while (!is_all_read_ && stored_.size() < size) {
-    if (stored_.room_size() == 0) stored_.make_room(step);
+    if (stored_.room_size() == 0) stored_.make_room(read_step);
     const size_t count = source.read(stored_.room(), std::min(stored_.room_size(), size - stored_.size()));
     stored_.grew(count);
     is_all_read_ = count == 0;
@@ -189,13 +189,13 @@ std::unique_ptr<Archive> Loader::open(Archive& archive, u64 member_size, Intent 
                                       bool is_named_as_archive) {
   reset();
   size_on_disk_ = std::min(member_size, limit_.bytes());
-  if (intent == Intent::load) read_until(archive, 2 * step);
+  if (intent == Intent::load) read_until(archive, 2 * read_step);
   // Other threads wait for the archive meanwhile, so no more is expanded than the one block that a peek
   // takes, and not even that if the member's size rules out a tar. Small zstd profiles would take half as
   // long again.
   const bool may_be_archive = intent == Intent::peek || is_named_as_archive ||
                               stated_size(stored_.view()).value_or(0) % archive_signature_size == 0;
-  if (may_be_archive && starts_as_archive(archive, intent, 2 * step)) {
+  if (may_be_archive && starts_as_archive(archive, intent, 2 * read_step)) {
     auto inner = std::make_unique<Archive>(archive, std::string(stored_.view()));
     reset();
     return inner;
@@ -263,10 +263,10 @@ void Loader::free_buffers() {
 std::string load_head(const std::string& path) {
   const Descriptor file = open_input(path);
   FileStream rest(file.number());
-  const std::string start = read_start(rest, step);
+  const std::string start = read_start(rest, read_step);
   StoredStream stored(start, &rest);
   const std::unique_ptr<Stream> expanded = expanding(compression_of(start), stored, saturated);
-  return expanded ? read_start(*expanded, step) : start;
+  return expanded ? read_start(*expanded, read_step) : start;
 }
 
 std::string load_text(const std::string& path, const SizeLimit& limit) {

@@ -5,7 +5,7 @@
 namespace profuse::testing {
 namespace {
 
-constexpr unsigned threads = 8;
+constexpr unsigned gathering_threads = 8;
 
 // A family whose every stage waits until that many threads are in it.
 class Gathering {
@@ -42,8 +42,9 @@ class Gathering {
     std::unique_lock lock(mutex_);
     ++arrivals_;
     arrived_.notify_all();
-    if (!arrived_.wait_for(lock, std::chrono::minutes(1), [&] { return arrivals_ >= round * threads; })) {
-      arrivals_ = 3 * threads;
+    if (!arrived_.wait_for(lock, std::chrono::minutes(1),
+                           [&] { return arrivals_ >= round * gathering_threads; })) {
+      arrivals_ = 3 * gathering_threads;
       throw Error(diag::internal_error, "the other threads never came");
     }
   }
@@ -64,7 +65,7 @@ TEST_CASE("every stage runs on all threads at once, each with one map of its own
   MergeOptions options;
   options.inputs.assign(1000, {scratch.write("input", "x")});
   options.output = scratch.path("output");
-  options.threads = threads;
+  options.threads = gathering_threads;
   CHECK(all_said(run_merge(options, only_gathering).diagnostics) == "");
   CHECK(read_file(options.output) == "8 maps");
 }

@@ -12,7 +12,7 @@
 namespace profuse::cli {
 namespace {
 
-constexpr const char* usage = R"(Usage: merge-fdata [options] INPUT...
+constexpr const char* merge_fdata_usage = R"(Usage: merge-fdata [options] INPUT...
 
 This is profuse, standing in for BOLT's merge-fdata: it merges fdata profiles, or YAML profiles. For
 weights, lists and threads, see `profuse merge --help`.
@@ -68,7 +68,7 @@ int merge_fdata_command(const Invocation& invocation) {
   table.value(
       "print", "WHAT", [&](const std::string& text) { options.bolt.ranking = parse_ranking(text); },
       "list a YAML profile's functions on standard error, hottest first: by exec or branches, or none");
-  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage);
+  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, merge_fdata_usage);
   if (!named) return EXIT_SUCCESS;
   for (const std::string& argument : *named) add_inputs(argument, options.inputs);
 

@@ -14,7 +14,7 @@ constexpr Diagnostic suffix_elision{"suffix-elision",
 namespace profuse::cli {
 namespace {
 
-constexpr const char* usage = R"(Usage: profile_merger [options] INPUT...
+constexpr const char* profile_merger_usage = R"(Usage: profile_merger [options] INPUT...
 
 This is profuse, standing in for AutoFDO's profile_merger: it merges GCC's AutoFDO profiles. For
 weights, lists and threads, see `profuse merge --help`.
@@ -28,7 +28,6 @@ void check_elision_policy(const std::string& policy) {
 }  // namespace
 
 int profile_merger_command(const Invocation& invocation) {
-  using Text = const std::string&;
   MergeOptions options;
   options.only_family = family_name::sample;
   options.output = "fbdata.afdo";
@@ -53,7 +52,7 @@ int profile_merger_command(const Invocation& invocation) {
     table.value(name, "N", [](Text /*number*/) {}, "");
   table.lacks("profile_merger", {"dump_cutoff_percent", "is_llvm"});
 
-  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, usage);
+  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, profile_merger_usage);
   if (!named) return EXIT_SUCCESS;
   for (const std::string& path : *named) options.inputs.push_back({path});
   const Report report = run_job(options, invocation.response_files);

@@ -17,7 +17,7 @@
 namespace profuse::cli {
 namespace {
 
-constexpr std::chrono::seconds timeout{5};
+constexpr std::chrono::seconds version_timeout{5};
 constexpr u32 first_with_our_extbinary = 14;
 
 std::optional<FileIdentity> identity_of_program(const std::string& path) {
@@ -64,7 +64,7 @@ std::optional<pid_t> start_version_query(std::string program, const Descriptor& 
 
 // What arrives before the end of the stream or the timeout, up to a few lines.
 std::string read_answer(const Descriptor& input) {
-  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  const auto deadline = std::chrono::steady_clock::now() + version_timeout;
   std::string text(1024, '\0');
   size_t size = 0;
   while (size < text.size()) {
