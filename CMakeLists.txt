@@ -3,6 +3,7 @@ project(profuse VERSION 0.1.0 DESCRIPTION "A fast, deterministic merger for comp
 
 option(PROFUSE_TESTS "Build the tests and benchmarks, which need doctest, Google Benchmark and pytest" OFF)
 option(PROFUSE_WERROR "Treat compiler warnings as errors" OFF)
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit: a faster first build, but slower edits" ON)
 set(PROFUSE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -59,6 +60,28 @@ if(static_archive AND archive_needs_FOUND AND BZIP2_FOUND)
 endif()
 
 set(PROFUSE_DROP_IN_NAMES llvm-profdata merge-fdata profile_merger)
+
+# Most of the time that a file takes to compile goes into the same library templates. So every target reuses one
+# precompiled header, and a unity build instantiates the templates once for each folder.
+file(CONFIGURE OUTPUT pch.cc CONTENT "")
+add_library(profuse_pch OBJECT "${PROJECT_BINARY_DIR}/pch.cc")
+target_link_libraries(profuse_pch PRIVATE absl::flat_hash_map fmt::fmt)
+target_precompile_headers(profuse_pch PRIVATE
+  <algorithm> <chrono> <condition_variable> <deque> <filesystem> <functional> <map> <memory_resource> <mutex>
+  <optional> <set> <string> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <fmt/format.h>)
+
+function(profuse_speed_up_build target)
+  target_precompile_headers(${target} REUSE_FROM profuse_pch)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE relative)
+    string(REGEX MATCH "^(tests/)?[^/]+/([^/]+/)?" folder "${relative}")  # such as stages/instr/, with all below it
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
 
 # Includes and links point one way: pipeline -> stages -> formats.
 add_subdirectory(formats)

@@ -1,16 +1,21 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/cli/main\\.cc$")
+file(GLOB sources CONFIGURE_DEPENDS *.cc families/*.cc)
 add_library(profuse_pipeline STATIC ${sources})
-target_link_libraries(profuse_pipeline PUBLIC profuse_stages Boost::program_options PRIVATE nlohmann_json::nlohmann_json)
-target_compile_definitions(profuse_pipeline PRIVATE PROFUSE_VERSION="${PROJECT_VERSION}")
+profuse_speed_up_build(profuse_pipeline)
+target_link_libraries(profuse_pipeline PUBLIC profuse_stages)
 
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cc)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.cc$")
+add_library(profuse_cli STATIC ${sources})
+profuse_speed_up_build(profuse_cli)
+target_link_libraries(profuse_cli PUBLIC profuse_pipeline PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
+target_compile_definitions(profuse_cli PRIVATE PROFUSE_VERSION="${PROJECT_VERSION}")
 # The commands do little work, and their JSON and option templates are slow to optimise.
-file(GLOB commands cli/*.cc)
-set_source_files_properties(${commands} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")
+target_compile_options(profuse_cli PRIVATE "$<$<CONFIG:Release>:-O1>")
 
 # scripts/package links the same objects again, for installation.
 add_library(profuse_main OBJECT cli/main.cc)
-target_link_libraries(profuse_main PUBLIC profuse_pipeline)
+profuse_speed_up_build(profuse_main)
+target_link_libraries(profuse_main PUBLIC profuse_cli)
 add_executable(profuse)
 target_link_libraries(profuse PRIVATE profuse_main)
 

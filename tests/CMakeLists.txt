@@ -3,10 +3,12 @@ find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(profuse_test_support STATIC ${support_sources})
+profuse_speed_up_build(profuse_test_support)
 target_link_libraries(profuse_test_support PUBLIC profuse_pipeline PkgConfig::zstd PRIVATE Boost::iostreams)
 
 # Writes synthetic profiles for the end-to-end tests and the benchmark corpora.
 add_executable(profuse_generate generate/main.cc)
+profuse_speed_up_build(profuse_generate)
 target_link_libraries(profuse_generate PRIVATE profuse_test_support)
 
 if(PROFUSE_SANITIZE MATCHES "address" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
@@ -18,11 +20,19 @@ else()
   add_library(profuse_fuzzer OBJECT fuzz/fuzzer.cc)
   target_link_libraries(profuse_fuzzer PRIVATE profuse_test_support)
 endif()
+profuse_speed_up_build(profuse_fuzzer)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cc)
 add_executable(profuse_tests main.cc ${unit_tests})
-target_link_libraries(profuse_tests PRIVATE profuse_test_support doctest::doctest)
-target_compile_options(profuse_tests PRIVATE -O0)  # they spend their time in the product, but compiling would not
+target_link_libraries(profuse_tests PRIVATE profuse_test_support profuse_cli doctest::doctest)
+profuse_speed_up_build(profuse_tests)
+set_source_files_properties(main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Tests spend their time in the product, so optimising them would only slow the build. Compilers refuse a header that
+# was precompiled with optimisation in such a file.
+if(CMAKE_BUILD_TYPE MATCHES "Rel")
+  target_compile_options(profuse_tests PRIVATE -O0)
+  set_target_properties(profuse_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()
 foreach(source IN LISTS unit_tests)
   string(REPLACE "_test.cc" "" name "${source}")
   add_test(NAME "${name}" COMMAND profuse_tests "--source-file=*/${source}")
