@@ -62,22 +62,17 @@ install_from_conda() {
   touch "$prefix/installed"
 }
 
-# configure DIRECTORY CMAKE-OPTION...
+# configure PRESET CMAKE-OPTION...: sets up build/PRESET, as CMakePresets.json describes it.
 configure() {
-  local directory=$1 options=()
+  local preset=$1 options=()
   shift
-  if [[ ! -e $directory/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
+  if [[ ! -e $root/build/$preset/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
   if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
-  cmake -S "$root" -B "$directory" --log-level=WARNING "${options[@]}" "$@" >/dev/null
+  cmake -S "$root" --preset "$preset" --log-level=WARNING "${options[@]}" "$@" >/dev/null
 }
 
-# configure_sanitized DIRECTORY SANITIZERS CMAKE-OPTION...
-configure_sanitized() {
-  configure "$1" -DPROFUSE_TESTS=ON -DCMAKE_CXX_COMPILER=clang++-22 "-DPROFUSE_SANITIZE=$2" \
-    -DCMAKE_BUILD_TYPE=RelWithDebInfo "-DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O1 -gline-tables-only" "${@:3}"
-  # A finding must not pass for the status with which profuse refuses a file.
-  export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
-}
+# A sanitizer's report must not pass for the status with which profuse refuses a file.
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
 
 processors() {
   nproc 2>/dev/null || getconf _NPROCESSORS_ONLN
