@@ -33,6 +33,7 @@ struct FamilyContext {
   size_t inputs = 1;
   Budgets budgets = options->budgets;
   Limits limits = options->limits;
+  WaitTimer waits{};
 };
 
 // An object of the type holds what a job's threads share. Each thread has a Local of its own, in which a file

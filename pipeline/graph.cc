@@ -83,13 +83,14 @@ Report run_merge(const MergeOptions& options, MakeMergers families, Progress* pr
   report.threads = options.threads != 0 ? options.threads : usable_processors();
   report.kernel = options.kernels->name;
   Diagnostics diagnostics;
+  WaitTotals waits;
   try {
     // More threads than cores takes both the global limit and an arena, with the graph made inside it.
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, report.threads);
     tbb::task_arena arena(static_cast<int>(report.threads));
     arena.execute([&] {
       Job job(options, families, lanes_for_each_thread * report.threads, diagnostics, report,
-              progress != nullptr ? *progress : unwatched);
+              progress != nullptr ? *progress : unwatched, WaitTimer(waits));
       run_graph(job);
     });
   } catch (...) {
@@ -99,8 +100,7 @@ Report run_merge(const MergeOptions& options, MakeMergers families, Progress* pr
   report.diagnostics = diagnostics.groups();
   report.elapsed = Clock::now() - report.start;
   report.processor_time = processor_time();
-  std::ranges::transform(waited, report.waits.begin(),
-                         [](const auto& ticks) { return Clock::duration(ticks); });
+  report.waits = waits.times();
   report.peak_memory = peak_memory();
   return report;
 }

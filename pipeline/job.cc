@@ -38,16 +38,16 @@ Message wrong_family(std::string_view found, std::string_view wanted) {
 }  // namespace
 
 Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagnostics& diagnostics,
-         Report& report, Progress& progress)
+         Report& report, Progress& progress, WaitTimer waits)
     : options_(&options),
       diagnostics_(&diagnostics),
       report_(&report),
       progress_(&progress),
       plan_(options, report.threads),
       watch_(plan_.limit),
-      gate_(plan_.kept_buffers, plan_.lent_buffers),
+      gate_(plan_.kept_buffers, plan_.lent_buffers, waits),
       lanes_(lanes, plan_.file_limit, gate_),
-      queue_(report.inputs, options.selection, diagnostics) {
+      queue_(report.inputs, options.selection, diagnostics, waits) {
   if (options.wants_timeline) {
     report.statistics.timeline.emplace();
     for (Lane& lane : lanes_) lane.statistics.timeline.emplace();
@@ -58,8 +58,8 @@ Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagno
                   options.writes_output ? Output::Fifo::open_now : Output::Fifo::open_at_commit);
     if (options.writes_output) output_ = std::move(output);
   }
-  mergers_ =
-      families({&options, report.threads, report.inputs.files.size(), plan_.budgets, plan_.limits}, lanes);
+  mergers_ = families(
+      {&options, report.threads, report.inputs.files.size(), plan_.budgets, plan_.limits, waits}, lanes);
 }
 
 void Job::list_inputs() {

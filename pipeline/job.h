@@ -15,7 +15,7 @@ class Job {
  public:
   // Lists the inputs and opens the output. Throws an Error if either fails.
   Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagnostics& diagnostics,
-      Report& report, Progress& progress);
+      Report& report, Progress& progress, WaitTimer waits);
 
   [[nodiscard]] bool has_inputs_left() const { return !queue_.is_exhausted(); }
   [[nodiscard]] size_t lane_count() const { return lanes_.size(); }

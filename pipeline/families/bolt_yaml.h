@@ -20,7 +20,7 @@ class BoltYamlFamily {
   static constexpr std::string_view name = family_name::bolt;
 
   explicit BoltYamlFamily(const FamilyContext& context)
-      : options_(context.options), budgets_(context.budgets) {}
+      : options_(context.options), budgets_(context.budgets), shards_(context.waits) {}
 
   static bool recognises(std::string_view bytes) { return bolt::looks_like_yaml(bytes); }
 

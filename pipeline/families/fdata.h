@@ -22,7 +22,7 @@ class FdataFamily {
 
   static constexpr std::string_view name = family_name::bolt;
 
-  explicit FdataFamily(const FamilyContext& context) : context_(context) {}
+  explicit FdataFamily(const FamilyContext& context) : context_(context), shards_(context.waits) {}
 
   static bool recognises(std::string_view bytes) { return bolt::looks_like_fdata(bytes); }
 

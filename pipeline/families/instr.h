@@ -30,10 +30,13 @@ class InstrFamily {
       : options_(context.options),
         budgets_(context.budgets),
         limits_(context.limits),
+        names_(options_->kernels->md5, context.waits),
         binaries_(options_->binaries, limits_.memory),
         decoder_(names_, *options_->kernels, limits_, budgets_.shared_cache, binaries_, options_->correlation,
-                 options_->skips_bad_functions),
-        shards_(options_->remapping, names_) {}
+                 options_->skips_bad_functions, context.waits),
+        shards_(options_->remapping, names_, context.waits),
+        modules_(binaries_, context.waits),
+        heap_shards_(context.waits) {}
 
   static bool recognises(std::string_view bytes) { return instr::looks_like_profile(bytes); }
 
@@ -101,11 +104,11 @@ class InstrFamily {
   const MergeOptions* options_;
   Budgets budgets_;
   Limits limits_;
-  NamePool names_{options_->kernels->md5};
+  NamePool names_;
   BinaryFinder binaries_;
   instr::RawDecoder decoder_;
   instr::RecordShards shards_;
-  memprof::Modules modules_{binaries_};
+  memprof::Modules modules_;
   memprof::StackShards heap_shards_;
 };
 

@@ -31,7 +31,9 @@ class SampleFamily {
       : options_(context.options),
         budgets_(context.budgets),
         limits_(context.limits),
-        renaming_(options_->path_prefixes, options_->remapping) {}
+        renaming_(options_->path_prefixes, options_->remapping),
+        pool_(context.waits),
+        shards_(context.waits) {}
 
   static bool recognises(std::string_view bytes) {
     return sample::looks_like_payload(bytes) || sample::looks_like_profile(bytes);

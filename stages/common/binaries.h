@@ -61,6 +61,8 @@ class BinaryFinder {
 template <class Value>
 class ByBuildId {
  public:
+  explicit ByBuildId(WaitTimer waits) : waits_(waits) {}
+
   // Calls make(), which gives a unique_ptr that may be null, the first time that an id is asked for.
   template <class Make>
   Value* get(std::string_view build_id, const Make& make) {
@@ -68,7 +70,7 @@ class ByBuildId {
       const std::scoped_lock lock(mutex_);
       return entries_[std::string(build_id)];
     }();
-    const std::unique_lock lock = lock_of(entry.mutex, Wait::first_decode);
+    const std::unique_lock lock = waits_.lock(entry.mutex, Wait::first_decode);
     try {
       if (!std::exchange(entry.was_tried, true)) entry.value = make();
     } catch (...) {
@@ -86,6 +88,7 @@ class ByBuildId {
     std::exception_ptr failure;
   };
 
+  WaitTimer waits_;
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;
 };

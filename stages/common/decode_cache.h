@@ -38,11 +38,13 @@ class DecodeCache {
  public:
   // Past `budget` bytes, the entries that went unused longest are forgotten. 0 keeps nothing. Values that
   // were wanted only once get a small share, so that a corpus with nothing in common does not fill the cache.
-  explicit DecodeCache(u64 budget) : budget_(budget) { allow_probationary(0); }
+  explicit DecodeCache(u64 budget, WaitTimer waits = {}) : budget_(budget), waits_(waits) {
+    allow_probationary(0);
+  }
 
   // Widens that share to `bytes`, within half of the budget.
   void allow_probationary(u64 bytes) {
-    const std::unique_lock lock = lock_of(mutex_);
+    const std::unique_lock lock = waits_.lock(mutex_);
     probationary_.budget = std::clamp(bytes, budget_ / 16, budget_ / 2);
     protected_.budget = budget_ - probationary_.budget;
     trim(protected_);
@@ -120,7 +122,7 @@ class DecodeCache {
 
   void wait_for(Entry& entry) {
     while (!entry.is_done.load(std::memory_order_acquire)) {
-      timed_wait(Wait::first_decode, [&] {
+      waits_.time(Wait::first_decode, [&] {
         if (has_helpers()) {
           arena_.execute([&] { entry.decoding.wait(); });
         } else {
@@ -136,7 +138,7 @@ class DecodeCache {
   template <class Fill>
   std::pair<std::shared_ptr<Entry>, tbb::task_handle> next_candidate(
       u64 key, const std::vector<std::shared_ptr<Entry>>& tried, const Fill& fill) {
-    const std::unique_lock lock = lock_of(mutex_);
+    const std::unique_lock lock = waits_.lock(mutex_);
     const auto [first, last] = by_key_.equal_range(key);
     for (auto candidate = first; candidate != last; ++candidate) {
       const std::shared_ptr<Entry> entry = candidate->second;
@@ -154,7 +156,7 @@ class DecodeCache {
   }
 
   void publish(Entry& entry, const std::shared_ptr<const Value>& value) {
-    const std::unique_lock lock = lock_of(mutex_);
+    const std::unique_lock lock = waits_.lock(mutex_);
     if (entry.is_done) return;
     entry.value = value;
     entry.is_done.store(true, std::memory_order_release);
@@ -194,6 +196,7 @@ class DecodeCache {
   // for itself.
   tbb::task_arena arena_{tbb::this_task_arena::max_concurrency()};
   u64 budget_;
+  WaitTimer waits_;
   std::mutex mutex_;
   Queue probationary_;
   Queue protected_;

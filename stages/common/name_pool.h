@@ -27,7 +27,8 @@ struct TextHash {
 class NamePool {
  public:
   // A name's hash is the fast one, unless the format prescribes another.
-  explicit NamePool(Kernels::HashEach hash_each = nullptr) : hash_each_(hash_each) {}
+  explicit NamePool(Kernels::HashEach hash_each = nullptr, WaitTimer waits = {})
+      : hash_each_(hash_each), shards_(waits) {}
 
   // The pool's name for each text. Safe to call from any thread.
   std::vector<const Name*> intern(std::span<const std::string_view> texts);

@@ -20,6 +20,8 @@ constexpr size_t shard_of(u64 hash) { return hash >> 56U; }
 template <class Shard>
 class Shards {
  public:
+  explicit Shards(WaitTimer waits = {}) : waits_(waits) {}
+
   // Calls add(shard, i) for each i below `count`, with the shard of hash_of(i) locked.
   template <class HashOf, class Add>
   void add_batch(size_t count, const HashOf& hash_of, const Add& add) {
@@ -43,7 +45,7 @@ class Shards {
       for (size_t index = first; index < last; ++index) {
         if (by_shard[index].empty()) continue;
         Slot& slot = (*slots_)[index];
-        const std::unique_lock lock = lock_of(slot.mutex);
+        const std::unique_lock lock = waits_.lock(slot.mutex);
         add(slot.shard, by_shard[index]);
       }
     });
@@ -61,6 +63,7 @@ class Shards {
     Shard shard;
   };
 
+  WaitTimer waits_;
   std::unique_ptr<std::array<Slot, shard_count>> slots_ = std::make_unique<std::array<Slot, shard_count>>();
 };
 

@@ -19,26 +19,50 @@ enum class Wait : u8 { lock, first_decode, input, memory };
 inline constexpr std::array<std::string_view, 4> wait_names = {"lock", "first-decode", "input", "memory"};
 using WaitTimes = std::array<Clock::duration, wait_names.size()>;
 
-// Summed over the process's threads since it started. Only a thread that has had to wait writes here.
-inline std::array<std::atomic<Clock::rep>, wait_names.size()> waited;
+// A job's waiting time of each kind, summed over its threads. Only a thread that had to wait writes here.
+class WaitTotals {
+ public:
+  void add(Wait kind, Clock::duration time) {
+    ticks_.at(static_cast<size_t>(kind)).fetch_add(time.count(), std::memory_order_relaxed);
+  }
+  [[nodiscard]] WaitTimes times() const {
+    WaitTimes times{};
+    for (size_t i = 0; i < times.size(); ++i) times.at(i) = Clock::duration(ticks_.at(i));
+    return times;
+  }
 
-template <class Block>
-void timed_wait(Wait kind, const Block& block) {
-  const Clock::time_point start = Clock::now();
-  block();
-  waited.at(static_cast<size_t>(kind)).fetch_add((Clock::now() - start).count(), std::memory_order_relaxed);
-}
+ private:
+  std::array<std::atomic<Clock::rep>, wait_names.size()> ticks_{};
+};
 
-inline std::unique_lock<std::mutex> lock_of(std::mutex& mutex, Wait kind = Wait::lock) {
-  std::unique_lock lock(mutex, std::try_to_lock);
-  if (!lock.owns_lock()) timed_wait(kind, [&] { lock.lock(); });
-  return lock;
-}
+// Waits for a lock or a condition, and adds the time to a job's totals. It is cheap to copy. One that is made
+// without totals waits in the same way and records nothing.
+class WaitTimer {
+ public:
+  WaitTimer() = default;
+  explicit WaitTimer(WaitTotals& totals) : totals_(&totals) {}
 
-template <class Condition>
-void wait_until(Wait kind, std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
-                const Condition& holds) {
-  if (!holds()) timed_wait(kind, [&] { changed.wait(lock, holds); });
-}
+  template <class Block>
+  void time(Wait kind, const Block& block) const {
+    const Clock::time_point start = Clock::now();
+    block();
+    if (totals_ != nullptr) totals_->add(kind, Clock::now() - start);
+  }
+
+  [[nodiscard]] std::unique_lock<std::mutex> lock(std::mutex& mutex, Wait kind = Wait::lock) const {
+    std::unique_lock held(mutex, std::try_to_lock);
+    if (!held.owns_lock()) time(kind, [&] { held.lock(); });
+    return held;
+  }
+
+  template <class Condition>
+  void wait_until(Wait kind, std::condition_variable& changed, std::unique_lock<std::mutex>& held,
+                  const Condition& holds) const {
+    if (!holds()) time(kind, [&] { changed.wait(held, holds); });
+  }
+
+ private:
+  WaitTotals* totals_ = nullptr;
+};
 
 }  // namespace profuse

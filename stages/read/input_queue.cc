@@ -2,8 +2,6 @@
 
 #include <filesystem>
 
-#include "stages/common/waits.h"
-
 namespace profuse::diag {
 constexpr Diagnostic vanished_file{"vanished-file",
                                    "if it was a temporary file, leave such files out with --exclude"};
@@ -36,9 +34,9 @@ std::string InputNames::operator[](InputIndex input) const {
 }
 
 std::optional<InputQueue::Source> InputQueue::take() {
-  std::unique_lock lock = lock_of(mutex_);
+  std::unique_lock lock = waits_.lock(mutex_);
   const auto has_source = [&] { return !open_archives_.empty() || next_file_ < names_->files.size(); };
-  wait_until(Wait::input, changed_, lock, [&] { return is_stopped_ || has_source() || taken_ == 0; });
+  waits_.wait_until(Wait::input, changed_, lock, [&] { return is_stopped_ || has_source() || taken_ == 0; });
   if (is_stopped_ || !has_source()) return std::nullopt;
   ++taken_;
   if (open_archives_.empty()) return Source{next_file_++};
@@ -48,7 +46,7 @@ std::optional<InputQueue::Source> InputQueue::take() {
 }
 
 void InputQueue::give_back(Source source, std::string member) {
-  const std::unique_lock lock = lock_of(mutex_);
+  const std::unique_lock lock = waits_.lock(mutex_);
   if (!member.empty()) names_->members.emplace(input_index(source.file, source.members), std::move(member));
   if (source.archive) open_archives_.push_back(std::move(source));
   --taken_;
@@ -117,7 +115,7 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
 }
 
 bool InputQueue::is_exhausted() const {
-  const std::unique_lock lock = lock_of(mutex_);
+  const std::unique_lock lock = waits_.lock(mutex_);
   return is_stopped_ || (next_file_ == names_->files.size() && taken_ == 0 && open_archives_.empty());
 }
 

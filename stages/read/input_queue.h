@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/partial/envelope.h"
+#include "stages/common/waits.h"
 #include "stages/read/archive_walk.h"
 #include "stages/read/inputs.h"
 #include "stages/read/loader.h"
@@ -41,8 +42,8 @@ struct LoadedInput {
 // all.
 class InputQueue {
  public:
-  InputQueue(InputNames& names, const Selection& selection, Diagnostics& diagnostics)
-      : names_(&names), selection_(&selection), diagnostics_(&diagnostics) {}
+  InputQueue(InputNames& names, const Selection& selection, Diagnostics& diagnostics, WaitTimer waits = {})
+      : names_(&names), selection_(&selection), diagnostics_(&diagnostics), waits_(waits) {}
 
   // Loads the next input. Gives nothing if all have been handed out, which may take a wait to find out.
   std::optional<LoadedInput> next(Loader& loader);
@@ -68,6 +69,7 @@ class InputQueue {
   InputNames* names_;
   const Selection* selection_;
   Diagnostics* diagnostics_;
+  WaitTimer waits_;
   std::atomic<u64> excluded_ = 0;
   mutable std::mutex mutex_;
   std::condition_variable changed_;

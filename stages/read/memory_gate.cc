@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "stages/common/waits.h"
-
 namespace profuse {
 
 void MemoryGate::Lease::grow(u64 bytes) {
@@ -12,8 +10,9 @@ void MemoryGate::Lease::grow(u64 bytes) {
   const u64 more = held_ - gate_->share_ - borrowed_;
   std::unique_lock lock(gate_->mutex_);
   if (has_borrowed()) --gate_->running_borrowers_;
-  wait_until(Wait::memory, gate_->changed_, lock,
-             [&] { return gate_->lent_ + more <= gate_->budget_ || gate_->running_borrowers_ == 0; });
+  gate_->waits_.wait_until(Wait::memory, gate_->changed_, lock, [&] {
+    return gate_->lent_ + more <= gate_->budget_ || gate_->running_borrowers_ == 0;
+  });
   ++gate_->running_borrowers_;
   gate_->lent_ += more;
   borrowed_ += more;

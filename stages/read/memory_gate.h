@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "formats/common/integers.h"
+#include "stages/common/waits.h"
 
 namespace profuse {
 
@@ -12,7 +13,7 @@ class MemoryGate {
  public:
   // Each lease may hold `share` bytes for as long as it likes, with no lock. What it needs beyond that comes
   // out of `budget`, for one file at a time.
-  MemoryGate(u64 share, u64 budget) : share_(share), budget_(budget) {}
+  MemoryGate(u64 share, u64 budget, WaitTimer waits = {}) : share_(share), budget_(budget), waits_(waits) {}
 
   class Lease {
    public:
@@ -33,6 +34,7 @@ class MemoryGate {
  private:
   u64 share_;
   u64 budget_;
+  WaitTimer waits_;
   std::mutex mutex_;
   std::condition_variable changed_;
   u64 lent_ = 0;

@@ -16,6 +16,8 @@ struct SymbolHash {
 
 class SymbolPool {
  public:
+  explicit SymbolPool(WaitTimer waits = {}) : texts_(nullptr, waits), shards_(waits) {}
+
   // The pool's copy of each. Safe to call from any thread.
   std::vector<const Symbol*> intern(std::span<const Symbol> symbols);
 

@@ -21,6 +21,8 @@ struct FdataRecord {
 // Sharded by the first name, so that a function's records are in one shard.
 class FdataShards {
  public:
+  explicit FdataShards(WaitTimer waits = {}) : names_(nullptr, waits), shards_(waits) {}
+
   void add(std::span<const Line> lines);
   std::vector<FdataRecord> take(size_t shard);
 

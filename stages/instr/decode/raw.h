@@ -37,14 +37,16 @@ struct RawFile {
 class RawDecoder {
  public:
   RawDecoder(NamePool& names, const Kernels& kernels, const Limits& limits, u64 cache_budget,
-             const BinaryFinder& binaries, CorrelationKind correlation, bool skips_bad_functions = false)
+             const BinaryFinder& binaries, CorrelationKind correlation, bool skips_bad_functions = false,
+             WaitTimer waits = {})
       : names_(&names),
         kernels_(&kernels),
         limits_(&limits),
         binaries_(&binaries),
         correlation_(correlation),
         skips_bad_functions_(skips_bad_functions),
-        layouts_(cache_budget) {}
+        correlations_(waits),
+        layouts_(cache_budget, waits) {}
 
   // Safe to call from any thread. Throws an Error for a file that is bad anywhere.
   RawFile decode(std::string_view bytes, FileFacts& facts);

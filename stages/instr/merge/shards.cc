@@ -84,7 +84,7 @@ std::vector<Record> RecordShard::take_sorted() {
   return sorted;
 }
 
-RecordShards::RecordShards(const Remapping& remapping, NamePool& names) {
+RecordShards::RecordShards(const Remapping& remapping, NamePool& names, WaitTimer waits) : shards_(waits) {
   if (remapping.empty()) return;
   std::vector<std::string_view> texts;
   for (const auto& [old_name, new_name] : remapping) texts.push_back(new_name);

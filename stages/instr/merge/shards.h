@@ -48,7 +48,7 @@ class RecordShard {
 // Renaming commutes with adding, so it waits until sums come here, and is done once and not for each file.
 class RecordShards {
  public:
-  RecordShards(const Remapping& remapping, NamePool& names);
+  RecordShards(const Remapping& remapping, NamePool& names, WaitTimer waits = {});
 
   // Adds view(i), whose name is name_of(i), for each i below `count`. One whose origin is no_input is left
   // out.

@@ -53,7 +53,7 @@ InlineStack inline_stack_of(const std::vector<elf::SourceFrame>& frames) {
 }  // namespace
 
 const InlineStack& Module::inline_stack_at(u64 address) {
-  const std::unique_lock lock = lock_of(mutex_, Wait::first_decode);
+  const std::unique_lock lock = waits_.lock(mutex_, Wait::first_decode);
   const auto known = inline_stacks_.find(address);
   if (known != inline_stacks_.end()) return known->second;
   const std::vector<elf::SourceFrame> frames = symboliser_.frames_at(address);
@@ -80,7 +80,7 @@ Module* Modules::find(std::string_view build_id) {
   if (build_id.empty()) return nullptr;
   return modules_.get(build_id, [&] {
     std::unique_ptr<elf::File> file = finder_->open(build_id, &elf::File::has_debug_info);
-    return file ? std::make_unique<Module>(std::move(file), opened_++) : nullptr;
+    return file ? std::make_unique<Module>(std::move(file), opened_++, waits_) : nullptr;
   });
 }
 

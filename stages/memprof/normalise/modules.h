@@ -24,11 +24,12 @@ struct InlineStack {
 // An executable or shared library. Safe to use from any thread; each address is resolved once.
 class Module {
  public:
-  Module(std::unique_ptr<elf::File> file, u32 number)
+  Module(std::unique_ptr<elf::File> file, u32 number, WaitTimer waits)
       : file_(std::move(file)),
         symboliser_(*file_),
         needed_(BinaryFinder::needed_by(*file_)),
-        number_(number) {}
+        number_(number),
+        waits_(waits) {}
 
   [[nodiscard]] const std::string& path() const { return file_->path(); }
   // Distinct within a job.
@@ -43,6 +44,7 @@ class Module {
   elf::Symboliser symboliser_;
   std::vector<std::string> needed_;
   u32 number_;
+  WaitTimer waits_;
   std::mutex mutex_;
   absl::node_hash_map<u64, InlineStack> inline_stacks_;
   std::optional<std::vector<elf::Symbol>> runtime_symbols_;
@@ -51,7 +53,8 @@ class Module {
 // Safe to use from any thread.
 class Modules {
  public:
-  explicit Modules(const BinaryFinder& finder) : finder_(&finder) {}
+  explicit Modules(const BinaryFinder& finder, WaitTimer waits = {})
+      : finder_(&finder), waits_(waits), modules_(waits) {}
 
   [[nodiscard]] const BinaryFinder& finder() const { return *finder_; }
   // Null if there is no such binary.
@@ -59,6 +62,7 @@ class Modules {
 
  private:
   const BinaryFinder* finder_;
+  WaitTimer waits_;
   ByBuildId<Module> modules_;
   std::atomic<u32> opened_ = 0;
 };
