@@ -11,7 +11,7 @@
 
 #include "formats/common/name.h"
 #include "stages/common/kernels.h"
-#include "stages/common/shards.h"
+#include "stages/common/striped.h"
 
 namespace profuse {
 

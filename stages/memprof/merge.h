@@ -3,7 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "stages/common/shards.h"
+#include "stages/common/striped.h"
 #include "stages/memprof/normalise.h"
 
 namespace profuse::memprof {
