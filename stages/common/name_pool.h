@@ -49,7 +49,7 @@ class NamePool {
   std::vector<const Name*> find(std::span<const std::string_view> texts, std::span<const u64> keys);
 
   Kernels::HashEach hash_each_;
-  Shards<Shard> shards_;
+  Striped<Shard> shards_;
   std::atomic<u64> text_size_ = 0;
 };
 

@@ -18,9 +18,9 @@ inline constexpr size_t shard_count = 256;
 constexpr size_t shard_of(u64 hash) { return hash >> 56U; }
 
 template <class Shard>
-class Shards {
+class Striped {
  public:
-  explicit Shards(WaitTimer waits = {}) : waits_(waits) {}
+  explicit Striped(WaitTimer waits = {}) : waits_(waits) {}
 
   // Calls add(shard, i) for each i below `count`, with the shard of hash_of(i) locked.
   template <class HashOf, class Add>

@@ -101,12 +101,15 @@ Merged shard_merge(std::span<Sums* const> all, StackShards& shards) {
   Merged merged;
   parallel_for(all.size(), [&](size_t i) { all[i]->flush(); });
   for (const Sums* sums : all) merged.extras.add(sums->extras);
-  for (size_t i = 0; i < shard_count; ++i) {
-    for (auto entry = shards[i].begin(); entry != shards[i].end();) {
-      auto taken = shards[i].extract(entry++);
-      merged.stacks.emplace_back(std::move(taken.key()), std::move(taken.mapped()));
+  merged.stacks = shards.take_all([](auto shard) {
+    std::vector<std::pair<Stack, Sites>> stacks;
+    stacks.reserve(shard.size());
+    for (auto entry = shard.begin(); entry != shard.end();) {
+      auto taken = shard.extract(entry++);
+      stacks.emplace_back(std::move(taken.key()), std::move(taken.mapped()));
     }
-  }
+    return stacks;
+  });
   tbb::parallel_sort(merged.stacks, [](const auto& a, const auto& b) { return a.first < b.first; });
   return merged;
 }

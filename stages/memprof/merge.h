@@ -3,8 +3,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "stages/common/striped.h"
 #include "stages/memprof/normalise.h"
+#include "stages/merge/shards.h"
 
 namespace profuse::memprof {
 

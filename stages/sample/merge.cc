@@ -239,11 +239,10 @@ Merged shard_merge(std::span<Sums* const> all, FunctionShards& shards) {
   Merged merged;
   for (const Sums* sums : all) merged.extras.add(sums->extras);
   parallel_for(all.size(), [&](size_t i) { all[i]->functions.flush(shards); });
-  parallel_for(shard_count, [&](size_t i) {
-    for (auto& [key, function] : shards[i]) combine(function);
+  merged.functions = shards.take_all([](FunctionMap shard) {
+    for (auto& [key, function] : shard) combine(function);
+    return take_all(shard);
   });
-  for (size_t i = 0; i < shard_count; ++i)
-    std::ranges::move(take_all(shards[i]), std::back_inserter(merged.functions));
   return merged;
 }
 

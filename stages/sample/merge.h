@@ -7,7 +7,7 @@
 
 #include "formats/sample/records.h"
 #include "stages/common/diagnostics.h"
-#include "stages/common/striped.h"
+#include "stages/merge/shards.h"
 
 namespace profuse::sample {
 

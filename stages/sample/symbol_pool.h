@@ -23,7 +23,7 @@ class SymbolPool {
 
  private:
   NamePool texts_;
-  Shards<absl::node_hash_set<Symbol, SymbolHash>> shards_;
+  Striped<absl::node_hash_set<Symbol, SymbolHash>> shards_;
 };
 
 }  // namespace profuse::sample

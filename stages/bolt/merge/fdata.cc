@@ -38,15 +38,18 @@ void FdataShards::add(std::span<const Line> lines) {
       });
 }
 
-std::vector<FdataRecord> FdataShards::take(size_t shard) {
-  std::vector<FdataRecord> records;
-  records.reserve(shards_[shard].size());
-  for (const auto& [key, counts] : std::exchange(shards_[shard], {})) {
-    const auto& [from, from_offset, to, to_offset, types] = key;
-    records.push_back(
-        {{from, from_offset, static_cast<u8>(types >> 8U)}, {to, to_offset, static_cast<u8>(types)}, counts});
-  }
-  return records;
+std::vector<std::vector<FdataRecord>> FdataShards::take() {
+  return shards_.take_each([](const auto& shard) {
+    std::vector<FdataRecord> records;
+    records.reserve(shard.size());
+    for (const auto& [key, counts] : shard) {
+      const auto& [from, from_offset, to, to_offset, types] = key;
+      records.push_back({{from, from_offset, static_cast<u8>(types >> 8U)},
+                         {to, to_offset, static_cast<u8>(types)},
+                         counts});
+    }
+    return records;
+  });
 }
 
 void LineSums::add(const LineMatches& seen, u64 weight) {
@@ -93,8 +96,7 @@ MergedFdata shard_merge(std::span<FdataSums* const> all, FdataShards& shards) {
   parallel_for(all.size(), [&](size_t i) {
     for (LineSums& sums : all[i]->by_mode) sums.flush(shards);
   });
-  merged.parts.resize(shard_count);
-  parallel_for(shard_count, [&](size_t i) { merged.parts[i] = shards.take(i); });
+  merged.parts = shards.take();
   return merged;
 }
 

@@ -7,6 +7,7 @@
 
 #include "stages/bolt/decode/line_cache.h"
 #include "stages/common/name_pool.h"
+#include "stages/merge/shards.h"
 
 namespace profuse::bolt {
 
@@ -24,7 +25,7 @@ class FdataShards {
   explicit FdataShards(WaitTimer waits = {}) : names_(nullptr, waits), shards_(waits) {}
 
   void add(std::span<const Line> lines);
-  std::vector<FdataRecord> take(size_t shard);
+  std::vector<std::vector<FdataRecord>> take();
 
  private:
   using Key = std::tuple<const Name*, u64, const Name*, u64, u16>;

@@ -109,9 +109,11 @@ MergedYaml shard_merge(std::span<YamlSums* const> all, YamlShards& shards) {
   MergedYaml merged;
   for (const YamlSums* sums : all) merged.headers.add(sums->headers);
   parallel_for(all.size(), [&](size_t i) { all[i]->flush(shards); });
-  for (size_t i = 0; i < shard_count; ++i) {
-    for (auto& [name, shapes] : shards[i]) std::ranges::move(shapes, std::back_inserter(merged.functions));
-  }
+  merged.functions = shards.take_all([](auto shard) {
+    std::vector<Function> functions;
+    for (auto& [name, shapes] : shard) std::ranges::move(shapes, std::back_inserter(functions));
+    return functions;
+  });
   return merged;
 }
 

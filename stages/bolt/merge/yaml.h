@@ -6,7 +6,7 @@
 
 #include "stages/bolt/decode/yaml.h"
 #include "stages/common/diagnostics.h"
-#include "stages/common/striped.h"
+#include "stages/merge/shards.h"
 
 namespace profuse::bolt {
 

@@ -132,9 +132,7 @@ void RecordShards::add_as_named(std::span<const Record> records) {
 }
 
 std::vector<std::vector<Record>> RecordShards::take() {
-  std::vector<std::vector<Record>> parts(shard_count);
-  parallel_for(shard_count, [&](size_t i) { parts[i] = shards_[i].take_sorted(); });
-  return parts;
+  return shards_.take_each([](RecordShard shard) { return shard.take_sorted(); });
 }
 
 void add_values(std::vector<SiteValue>& values, std::span<const SiteValue> more) {

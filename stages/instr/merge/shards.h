@@ -9,7 +9,7 @@
 
 #include "formats/instr/profile.h"
 #include "stages/common/name_pool.h"
-#include "stages/common/striped.h"
+#include "stages/merge/shards.h"
 #include "stages/read/remapping.h"
 
 namespace profuse::instr {
