@@ -17,7 +17,7 @@ struct Rig {
 
   typename F::File decode() {
     facts = {};
-    return family.decode(local, *bytes, facts);
+    return family.decode(local, {*bytes}, facts);
   }
 
   void normalise(typename F::File& file) { family.normalise(local, file, facts); }

@@ -41,21 +41,22 @@ struct FamilyContext {
 // a file that has passed them is added whole. The merge then becomes a profile (emit), the payload of a
 // partial merge (save), which decode must take back, or a description (inspect).
 template <class F>
-concept Family = std::constructible_from<F, const FamilyContext&> &&
-                 requires(F family, typename F::Local local, std::span<typename F::Local* const> locals,
-                          typename F::File file, typename F::Merged merged, std::string_view bytes,
-                          FileFacts facts, u64 weight, InputIndex input, Diagnostics diagnostics) {
-                   { F::name } -> std::convertible_to<std::string_view>;
-                   { F::recognises(bytes) } -> std::same_as<bool>;
-                   { family.make_local() } -> std::same_as<typename F::Local>;
-                   { family.decode(local, bytes, facts) } -> std::same_as<typename F::File>;
-                   family.normalise(local, file, facts);
-                   family.accumulate(local, file, weight, input);
-                   { family.shard_merge(locals) } -> std::same_as<typename F::Merged>;
-                   { family.emit(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
-                   { family.save(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
-                   { family.inspect(std::move(merged), diagnostics) } -> std::same_as<Inspection>;
-                 };
+concept Family =
+    std::constructible_from<F, const FamilyContext&> &&
+    requires(F family, typename F::Local local, std::span<typename F::Local* const> locals,
+             typename F::File file, typename F::Merged merged, std::string_view bytes, InputFile content,
+             FileFacts facts, u64 weight, InputIndex input, Diagnostics diagnostics) {
+      { F::name } -> std::convertible_to<std::string_view>;
+      { F::recognises(bytes) } -> std::same_as<bool>;
+      { family.make_local() } -> std::same_as<typename F::Local>;
+      { family.decode(local, content, facts) } -> std::same_as<typename F::File>;
+      family.normalise(local, file, facts);
+      family.accumulate(local, file, weight, input);
+      { family.shard_merge(locals) } -> std::same_as<typename F::Merged>;
+      { family.emit(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
+      { family.save(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
+      { family.inspect(std::move(merged), diagnostics) } -> std::same_as<Inspection>;
+    };
 
 // One member of each thread's Local.
 template <class Local, class Member>
@@ -79,7 +80,7 @@ class Merger {
 
   [[nodiscard]] virtual std::string_view name() const = 0;
   [[nodiscard]] virtual bool recognises(std::string_view bytes) const = 0;
-  virtual void decode(size_t lane, std::string_view bytes, FileFacts& facts) = 0;
+  virtual void decode(size_t lane, const InputFile& input, FileFacts& facts) = 0;
   virtual void normalise(size_t lane, FileFacts& facts) = 0;
   virtual void accumulate(size_t lane, u64 weight, InputIndex input) = 0;
   [[nodiscard]] virtual bool has_decoded() const = 0;
@@ -98,10 +99,10 @@ class MergerOf final : public Merger {
   [[nodiscard]] std::string_view name() const override { return F::name; }
   [[nodiscard]] bool recognises(std::string_view bytes) const override { return F::recognises(bytes); }
 
-  void decode(size_t lane, std::string_view bytes, FileFacts& facts) override {
+  void decode(size_t lane, const InputFile& input, FileFacts& facts) override {
     if (!lanes_[lane]) lanes_[lane] = std::make_unique<Lane>(family_);
     lanes_[lane]->file = {};
-    lanes_[lane]->file = family_.decode(lanes_[lane]->local, bytes, facts);
+    lanes_[lane]->file = family_.decode(lanes_[lane]->local, input, facts);
   }
 
   void normalise(size_t lane, FileFacts& facts) override {

@@ -89,7 +89,8 @@ void Job::list_inputs() {
 // The one way in which a file, of whatever family and for whatever reason, is left out.
 void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   InFlightFile& file = lane.file;
-  if (std::optional<Message> truer = reason.is_fatal ? std::nullopt : identify_foreign_file(file.bytes)) {
+  if (std::optional<Message> truer =
+          reason.is_fatal ? std::nullopt : identify_foreign_file(file.content.bytes)) {
     reason = std::move(*truer);
     kind = SkipKind::bad;
   }
@@ -138,7 +139,7 @@ Lane& Job::read() noexcept {
   Lane& lane = lanes_.take();
   lane.file = {};
   StageTimer timer(lane.statistics, Stage::read);
-  const std::optional<LoadedInput> loaded = queue_.next(lane.loader);
+  std::optional<LoadedInput> loaded = queue_.next(lane.loader);
   if (!loaded) return lane;
   lane.file = {loaded->input, loaded->weight};
   lane.file.ends_archive = loaded->ends_archive;
@@ -150,7 +151,8 @@ Lane& Job::read() noexcept {
     if (loaded->fault) {
       skip(lane, *loaded->fault, loaded->fault_kind);
     } else {
-      admit(lane, loaded->content);
+      lane.file.content = {loaded->content.bytes, std::move(loaded->path), loaded->content.partial_version};
+      admit(lane);
     }
   } catch (...) {
     skip(lane, message_of_current_exception());
@@ -158,17 +160,15 @@ Lane& Job::read() noexcept {
   return lane;
 }
 
-void Job::admit(Lane& lane, const Loaded& loaded) {
+void Job::admit(Lane& lane) {
   InFlightFile& file = lane.file;
-  file.bytes = loaded.bytes;
-  file.facts.is_partial = loaded.partial_version != 0;
-  if (file.facts.is_partial) {
+  if (file.content.is_partial()) {
     ++lane.statistics.partials;
-    file.manifest = partial::read_manifest(file.bytes, loaded.partial_version);
+    file.manifest = partial::read_manifest(file.content.bytes, file.content.partial_version);
   }
-  if (!file.bytes.empty()) {
-    file.merger = &merger_for(file.bytes);
-  } else if (file.facts.is_partial) {
+  if (!file.content.bytes.empty()) {
+    file.merger = &merger_for(file.content.bytes);
+  } else if (file.content.is_partial()) {
     lane.statistics.manifest.add(file.manifest);
   } else {
     skip(lane, Message(diag::empty_file, "the file is empty, and is passed over"), SkipKind::empty);
@@ -186,7 +186,7 @@ Merger& Job::merger_for(std::string_view bytes) const {
 
 void Job::decode(Lane& lane) noexcept {
   attempt(lane, Stage::decode,
-          [&](InFlightFile& file) { file.merger->decode(lane.index, file.bytes, file.facts); });
+          [&](InFlightFile& file) { file.merger->decode(lane.index, file.content, file.facts); });
 }
 
 void Job::normalise(Lane& lane) noexcept {
@@ -197,7 +197,7 @@ void Job::normalise(Lane& lane) noexcept {
 void Job::accumulate(Lane& lane) noexcept {
   attempt(lane, Stage::accumulate, [&](InFlightFile& file) {
     for (Message& warning : file.facts.warnings) diagnostics_->warn(std::move(warning), file.input);
-    if (!file.facts.has_records && !file.facts.is_partial) {
+    if (!file.facts.has_records && !file.content.is_partial()) {
       skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"),
            SkipKind::empty);
       return;
@@ -205,7 +205,8 @@ void Job::accumulate(Lane& lane) noexcept {
     file.merger->accumulate(lane.index, file.weight, file.input);
     file.facts.traits.push_back(
         {"cannot mix two families of profile", fmt::format("is from {}", file.merger->name())});
-    if (!file.facts.is_partial) file.manifest = {1, file.bytes.size(), {{file.facts.format, 1}}, {}};
+    if (!file.content.is_partial())
+      file.manifest = {1, file.content.bytes.size(), {{file.facts.format, 1}}, {}};
     if (may_be_stray(file)) {
       lane.possible_strays.push_back(file);
     } else {
@@ -218,7 +219,7 @@ void Job::accumulate(Lane& lane) noexcept {
 // llvm-profdata merges instrumentation profiles unless told otherwise, and to it any other file is a bad one
 // that it may skip. Whether there are any such profiles is known only at the end.
 bool Job::may_be_stray(const InFlightFile& file) const {
-  return options_->acts_as_llvm_profdata && options_->failure_policy.skips() && !file.facts.is_partial &&
+  return options_->acts_as_llvm_profdata && options_->failure_policy.skips() && !file.content.is_partial() &&
          file.merger->name() != family_name::instr && !report_->inputs.files[file_of(file.input)].is_output;
 }
 
@@ -244,7 +245,7 @@ void Job::retire(Lane& lane) noexcept {
     ++lane.statistics.finished;
     progress_->files_started.store(file_of(lane.file.input) + 1, std::memory_order_relaxed);
     progress_->finished.fetch_add(1, std::memory_order_relaxed);
-    progress_->bytes.fetch_add(lane.file.bytes.size(), std::memory_order_relaxed);
+    progress_->bytes.fetch_add(lane.file.content.bytes.size(), std::memory_order_relaxed);
   }
   lane.loader.trim();
   Lanes::give_back(lane);

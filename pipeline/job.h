@@ -33,7 +33,7 @@ class Job {
 
  private:
   void list_inputs();
-  void admit(Lane& lane, const Loaded& loaded);
+  void admit(Lane& lane);
   template <class Step>
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
   void skip(Lane& lane, Message reason, SkipKind kind = SkipKind::bad);

@@ -22,7 +22,7 @@ namespace profuse {
 struct InFlightFile {
   InputIndex input = no_input;
   u64 weight = 1;
-  std::string_view bytes{};
+  InputFile content{};
   Merger* merger = nullptr;  // null once the later stages have nothing to do with it
   bool ends_archive = false;
   FileFacts facts{};

@@ -26,12 +26,12 @@ class BoltYamlFamily {
 
   static Local make_local() { return {}; }
 
-  File decode(Local& local, std::string_view bytes, FileFacts& facts) {
+  File decode(Local& local, const InputFile& input, FileFacts& facts) {
     if (local.decoder.memory() > budgets_.local_sums) {
       local.flush(shards_);
       local.decoder = {};
     }
-    return local.decoder.decode(bytes, options_->limits, facts);
+    return local.decoder.decode(input.bytes, options_->limits, facts);
   }
 
   // The decoder keeps its functions normalised.

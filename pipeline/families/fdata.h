@@ -28,8 +28,9 @@ class FdataFamily {
 
   static Local make_local() { return {}; }
 
-  File decode(Local& local, std::string_view bytes, FileFacts& facts) {
-    if (context_.options->drops_cut_fdata_line) bytes = bolt::without_cut_line(bytes, facts);
+  File decode(Local& local, const InputFile& input, FileFacts& facts) {
+    const std::string_view bytes =
+        context_.options->drops_cut_fdata_line ? bolt::without_cut_line(input.bytes, facts) : input.bytes;
     const bolt::FdataText text = bolt::open_fdata(bytes, facts);
     bolt::LineSums& kept = local.of(text.header.mode);
     if (kept.memory() > context_.budgets.local_sums) kept.flush(shards_);

@@ -45,11 +45,11 @@ class InstrFamily {
             {modules_, heap_shards_, is_inspecting()}};
   }
 
-  File decode(Local& local, std::string_view bytes, FileFacts& facts) {
+  File decode(Local& local, const InputFile& input, FileFacts& facts) {
     // A description lists every record, blank or not.
     const instr::EntryCache none(0);
     const instr::EntryCache& known = is_inspecting() ? none : local.counts.record_cache().entries();
-    return instr::decode(bytes, decoder_, names_, known, local.list, limits_, facts);
+    return instr::decode(input, decoder_, names_, known, local.list, limits_, facts);
   }
 
   static void normalise(Local& local, File& file, FileFacts& facts) {

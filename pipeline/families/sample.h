@@ -41,12 +41,12 @@ class SampleFamily {
 
   Local make_local() { return {{pool_, renaming_}}; }
 
-  File decode(Local& local, std::string_view bytes, FileFacts& facts) {
-    if (!is_payload(sample::looks_like_payload(bytes), facts)) {
-      sample::decode(bytes, limits_, local.records, facts);
+  File decode(Local& local, const InputFile& input, FileFacts& facts) {
+    if (!is_payload(sample::looks_like_payload(input.bytes), input)) {
+      sample::decode(input.bytes, limits_, local.records, facts);
       return {};
     }
-    File file{.is_partial = true, .trees = sample::read_payload(bytes, limits_, pool_)};
+    File file{.is_partial = true, .trees = sample::read_payload(input.bytes, limits_, pool_)};
     sample::add_traits(file.trees.extras.traits, facts);
     return file;
   }

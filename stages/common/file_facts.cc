@@ -9,8 +9,8 @@ constexpr Diagnostic no_end_marker{"no-end-marker", "if the file is whole, end i
 
 namespace profuse {
 
-bool is_payload(bool has_magic, const FileFacts& facts) {
-  if (has_magic != facts.is_partial)
+bool is_payload(bool has_magic, const InputFile& input) {
+  if (has_magic != input.is_partial())
     throw damaged({}, "the content of a partial merge and its wrapping do not belong together");
   return has_magic;
 }

@@ -1,4 +1,4 @@
-// What the decode stage learns about a file besides its counts, in terms that every family shares.
+// What the decode stage gets, and what it learns about a file besides its counts.
 #pragma once
 
 #include <string>
@@ -14,6 +14,18 @@ inline constexpr Diagnostic incompatible_profiles{
 
 namespace profuse {
 
+// One input, decompressed.
+struct InputFile {
+  // Options that act on inputs have already acted on a partial merge.
+  [[nodiscard]] bool is_partial() const { return partial_version != 0; }
+
+  std::string_view bytes{};  // of a partial merge, only the family's payload
+  // Relative to the root that it was found under: a named directory, or the innermost archive. A file that
+  // was named itself has its base name.
+  std::string path{};
+  u32 partial_version = 0;  // 0 unless it is a partial merge
+};
+
 // One respect in which files must agree for their counts to mean the same thing.
 struct Trait {
   std::string_view conflict;  // a literal that names the respect: "cannot mix A with B"
@@ -22,15 +34,14 @@ struct Trait {
 };
 
 struct FileFacts {
-  std::string format;       // with its version
-  bool is_partial = false;  // set before decoding: options for each input have acted on it already
+  std::string format;  // with its version
   bool has_records = false;
   std::vector<Trait> traits;
   std::vector<Message> warnings;
 };
 
 // Throws an Error unless the file is a partial merge just when it has the magic of a payload.
-bool is_payload(bool has_magic, const FileFacts& facts);
+bool is_payload(bool has_magic, const InputFile& input);
 
 // Text formats have no other sign of having been cut short.
 void check_last_line(std::string_view text, FileFacts& facts);

@@ -67,11 +67,12 @@ bool looks_like_profile(std::string_view bytes) {
          memprof::looks_like_raw(bytes) || memprof::looks_like_yaml(bytes) || looks_like_text(bytes);
 }
 
-DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, const EntryCache& known,
+DecodedFile decode(const InputFile& input, RawDecoder& raw, NamePool& names, const EntryCache& known,
                    RecordList& list, const Limits& limits, FileFacts& facts) {
+  const std::string_view bytes = input.bytes;
   DecodedFile file;
   file.bytes = bytes;
-  if (is_payload(looks_like_payload(bytes), facts)) {
+  if (is_payload(looks_like_payload(bytes), input)) {
     decode_payload(names, file, facts);
   } else if (looks_like_raw(bytes)) {
     file.raw = raw.decode(bytes, facts);

@@ -26,7 +26,7 @@ struct DecodedFile {
 
 bool looks_like_profile(std::string_view bytes);
 
-DecodedFile decode(std::string_view bytes, RawDecoder& raw, NamePool& names, const EntryCache& known,
+DecodedFile decode(const InputFile& input, RawDecoder& raw, NamePool& names, const EntryCache& known,
                    RecordList& list, const Limits& limits, FileFacts& facts);
 
 }  // namespace profuse::instr

@@ -61,7 +61,7 @@ std::optional<ArchiveWalk::Step> ArchiveWalk::enter(const Archive::Member& membe
   std::unique_ptr<Archive> inner;
   if (choice == Choice::take || (choice == Choice::take_if_archive && is_named)) {
     inner = loader.open(archive, member.stated_size, Loader::Intent::load, is_named);
-    if (!inner) return Step{name()};
+    if (!inner) return Step{.name = name(), .path = path_.back()};
   } else if (choice == Choice::take_if_archive && member.is_regular) {
     try {
       inner = loader.open(archive, member.stated_size, Loader::Intent::peek, is_named);

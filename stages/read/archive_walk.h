@@ -20,6 +20,7 @@ class ArchiveWalk {
     std::optional<Message> fault{};
     bool is_empty = false;      // the fault is only that an archive has no members
     bool ends_archive = false;  // the fault took the members that were still to come
+    std::string path{};         // of a member that was opened, within the innermost archive
   };
 
   // `relative_path` is the archive's own within a named directory, or is empty.

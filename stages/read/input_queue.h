@@ -32,6 +32,7 @@ struct InputNames {
 struct LoadedInput {
   InputIndex input = no_input;
   u64 weight = 1;
+  std::string path{};  // as in InputFile
   Loaded content{};
   std::optional<Message> fault{};
   partial::SkipKind fault_kind = partial::SkipKind::bad;

@@ -19,7 +19,7 @@ class Gathering {
   static bool recognises(std::string_view /*bytes*/) { return true; }
   static Local make_local() { return 0; }
 
-  File decode(Local& /*local*/, std::string_view /*bytes*/, FileFacts& facts) {
+  File decode(Local& /*local*/, const InputFile& /*input*/, FileFacts& facts) {
     facts.has_records = true;
     gather(1);
     return 0;

@@ -38,7 +38,7 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
     Loader loader({}, lane % 2 == 0 ? &gate : nullptr);
     while (const std::optional<LoadedInput> file = queue.next(loader)) {
       FileFacts facts;
-      merger.decode(lane, file->content.bytes, facts);
+      merger.decode(lane, {file->content.bytes}, facts);
       merger.normalise(lane, facts);
       merger.accumulate(lane, 1, file->input);
       diagnostics.warn(Message(diag::internal_error, "a warning from each file"), file->input);

@@ -9,7 +9,7 @@ InstrMerge::InstrMerge(const std::vector<Weighted>& files, MergeOptions options)
   for (InputIndex input = 0; input < files.size(); ++input) {
     InstrFamily::Local& local = locals.at(input % locals.size());
     FileFacts facts;
-    InstrFamily::File file = family_.decode(local, files[input].bytes, facts);
+    InstrFamily::File file = family_.decode(local, {files[input].bytes}, facts);
     InstrFamily::normalise(local, file, facts);
     family_.accumulate(local, file, files[input].weight, input);
     for (const Message& warning : facts.warnings) diagnostics.warn(warning, input);

@@ -132,8 +132,7 @@ bool take_through_stages(std::string_view bytes, bool is_partial) try {
     Merger& merger = **found;
     for (InputIndex input = 0; input < 2; ++input) {
       FileFacts facts;
-      facts.is_partial = is_partial;
-      merger.decode(0, bytes, facts);
+      merger.decode(0, {bytes, "", is_partial ? 1U : 0U}, facts);
       merger.normalise(0, facts);
       if (!facts.has_records && !is_partial) return true;
       merger.accumulate(0, 1 + input, input);

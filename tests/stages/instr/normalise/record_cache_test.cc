@@ -39,7 +39,7 @@ TEST_CASE("blank entries that outgrow their room are not kept, and cost the sums
   InstrFamily::Local local = family.make_local();
   for (const InputIndex input : {0, 1}) {
     FileFacts facts;
-    InstrFamily::File decoded = family.decode(local, file, facts);
+    InstrFamily::File decoded = family.decode(local, {file}, facts);
     InstrFamily::normalise(local, decoded, facts);
     family.accumulate(local, decoded, 1, input);
   }
