@@ -27,7 +27,10 @@ struct Rig {
     family.accumulate(local, file, 1, 0);
   }
 
-  typename F::Merged shard_merge() { return family.shard_merge(std::array{&local}); }
+  typename F::Merged shard_merge() {
+    local.flush();
+    return family.shard_merge(std::array{&local});
+  }
   Artefact emit(typename F::Merged merged) { return family.emit(std::move(merged), diagnostics); }
 
   const std::string* bytes;

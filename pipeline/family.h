@@ -42,7 +42,7 @@ struct FamilyContext {
 // partial merge (save), which decode must take back, or a description (inspect).
 template <class F>
 concept Family =
-    std::constructible_from<F, const FamilyContext&> &&
+    std::constructible_from<F, const FamilyContext&> && Flushable<typename F::Local> &&
     requires(F family, typename F::Local local, std::span<typename F::Local* const> locals,
              typename F::File file, typename F::Merged merged, std::string_view bytes, InputFile content,
              FileFacts facts, u64 weight, InputIndex input, Diagnostics diagnostics) {
@@ -94,7 +94,8 @@ class Merger {
 template <Family F>
 class MergerOf final : public Merger {
  public:
-  MergerOf(const FamilyContext& context, size_t lanes) : family_(context), lanes_(lanes) {}
+  MergerOf(const FamilyContext& context, size_t lanes)
+      : family_(context), budgets_(context.budgets), lanes_(lanes) {}
 
   [[nodiscard]] std::string_view name() const override { return F::name; }
   [[nodiscard]] bool recognises(std::string_view bytes) const override { return F::recognises(bytes); }
@@ -102,6 +103,7 @@ class MergerOf final : public Merger {
   void decode(size_t lane, const InputFile& input, FileFacts& facts) override {
     if (!lanes_[lane]) lanes_[lane] = std::make_unique<Lane>(family_);
     lanes_[lane]->file = {};
+    flush_if_over_budget(lanes_[lane]->local, budgets_);  // a bad file may have grown the caches
     lanes_[lane]->file = family_.decode(lanes_[lane]->local, input, facts);
   }
 
@@ -112,6 +114,7 @@ class MergerOf final : public Merger {
   void accumulate(size_t lane, u64 weight, InputIndex input) override {
     family_.accumulate(lanes_[lane]->local, lanes_[lane]->file, weight, input);
     lanes_[lane]->has_merged = true;
+    flush_if_over_budget(lanes_[lane]->local, budgets_);
   }
   [[nodiscard]] bool has_decoded() const override {
     return std::ranges::any_of(lanes_, [](const std::unique_ptr<Lane>& lane) { return lane != nullptr; });
@@ -128,6 +131,7 @@ class MergerOf final : public Merger {
       lane->file = {};
       locals.push_back(&lane->local);
     }
+    flush_all<typename F::Local>(locals);
     merged_ = family_.shard_merge(locals);
     parallel_for(lanes_.size(), [&](size_t lane) { lanes_[lane].reset(); });
   }
@@ -148,6 +152,7 @@ class MergerOf final : public Merger {
   };
 
   F family_;
+  Budgets budgets_;
   std::vector<std::unique_ptr<Lane>> lanes_;  // each made by the thread that first needs it
   typename F::Merged merged_;
 };

@@ -11,6 +11,7 @@
 #include "stages/common/kernels.h"
 #include "stages/inspect/inspection.h"
 #include "stages/instr/emit.h"
+#include "stages/merge/budget.h"
 #include "stages/read/decompress.h"
 #include "stages/read/inputs.h"
 #include "stages/sample/emit.h"
@@ -32,12 +33,6 @@ inline constexpr std::string_view sample = "AutoFDO sampling";
 struct FamilyOption {
   std::string option;
   std::vector<std::string_view> families;
-};
-
-// In bytes, at most: a limit on memory may lower them.
-struct Budgets {
-  u64 shared_cache = u64{512} << 20U;  // what was decoded once for many files
-  u64 local_sums = u64{64} << 20U;     // each thread's maps
 };
 
 enum class FailureMode : u8 { any, all, warn };

@@ -11,26 +11,29 @@ namespace profuse {
 
 class BoltYamlFamily {
  public:
-  struct Local : bolt::YamlSums {
-    bolt::YamlDecoder decoder;
+  struct Local {
+    [[nodiscard]] size_t memory() const { return decoder.memory(); }
+    void flush() {
+      sums.flush(*shards);
+      decoder = {};
+    }
+
+    bolt::YamlShards* shards;
+    bolt::YamlDecoder decoder{};
+    bolt::YamlSums sums{};
   };
   using File = bolt::YamlFile;
   using Merged = bolt::MergedYaml;
 
   static constexpr std::string_view name = family_name::bolt;
 
-  explicit BoltYamlFamily(const FamilyContext& context)
-      : options_(context.options), budgets_(context.budgets), shards_(context.waits) {}
+  explicit BoltYamlFamily(const FamilyContext& context) : options_(context.options), shards_(context.waits) {}
 
   static bool recognises(std::string_view bytes) { return bolt::looks_like_yaml(bytes); }
 
-  static Local make_local() { return {}; }
+  Local make_local() { return {&shards_}; }
 
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
-    if (local.decoder.memory() > budgets_.local_sums) {
-      local.flush(shards_);
-      local.decoder = {};
-    }
     return local.decoder.decode(input.bytes, options_->limits, facts);
   }
 
@@ -38,11 +41,11 @@ class BoltYamlFamily {
   static void normalise(Local& /*local*/, File& /*file*/, FileFacts& /*facts*/) {}
 
   static void accumulate(Local& local, const File& file, u64 weight, InputIndex input) {
-    local.add(file, weight, input);
+    local.sums.add(file, weight, input);
   }
 
   Merged shard_merge(std::span<Local* const> locals) {
-    return bolt::shard_merge(std::vector<bolt::YamlSums*>(locals.begin(), locals.end()), shards_);
+    return bolt::shard_merge(members_of(locals, &Local::sums), shards_);
   }
 
   Artefact emit(Merged merged, Diagnostics& diagnostics) const {
@@ -61,7 +64,6 @@ class BoltYamlFamily {
 
  private:
   const MergeOptions* options_;
-  Budgets budgets_;
   bolt::YamlShards shards_;
 };
 

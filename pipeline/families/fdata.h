@@ -26,17 +26,15 @@ class FdataFamily {
 
   static bool recognises(std::string_view bytes) { return bolt::looks_like_fdata(bytes); }
 
-  static Local make_local() { return {}; }
+  Local make_local() { return {&shards_}; }
 
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
     const std::string_view bytes =
         context_.options->drops_cut_fdata_line ? bolt::without_cut_line(input.bytes, facts) : input.bytes;
     const bolt::FdataText text = bolt::open_fdata(bytes, facts);
-    bolt::LineSums& kept = local.of(text.header.mode);
-    if (kept.memory() > context_.budgets.local_sums) kept.flush(shards_);
 
     File file{text.header, {}, {}};
-    std::vector<bolt::LineCache*> known = {&kept.known};
+    std::vector<bolt::LineCache*> known = {&local.of(text.header.mode).known};
     if (const size_t pieces = context_.pieces_for(bytes.size()); pieces > 1) {
       file.own.resize(pieces);
       known.clear();

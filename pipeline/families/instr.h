@@ -12,6 +12,12 @@ namespace profuse {
 class InstrFamily {
  public:
   struct Local {
+    [[nodiscard]] size_t memory() const { return counts.memory() + heap.memory(); }
+    void flush() {
+      counts.flush();
+      heap.flush();
+    }
+
     instr::LocalSums counts;
     memprof::Sums heap;
     instr::RecordList list{};  // of the file in hand
@@ -67,7 +73,6 @@ class InstrFamily {
     local.heap.add(file.dumps, file.heap_stacks, weight);
     local.heap.add(file.heap, weight);
     local.heap.extras.add(file.heap_extras, weight);
-    if (local.heap.memory() > budgets_.local_sums) local.heap.flush();
   }
 
   Merged shard_merge(std::span<Local* const> locals) {

@@ -14,6 +14,16 @@ namespace profuse {
 class SampleFamily {
  public:
   struct Local {
+    [[nodiscard]] size_t memory() const {
+      return sums.functions.memory() + resolver.memory() + records.memory();
+    }
+    void flush() {
+      sums.functions.flush(*shards);
+      resolver.forget();
+      records = {};
+    }
+
+    sample::FunctionShards* shards;
     sample::SymbolResolver resolver;
     sample::Sums sums{};
     sample::Records records{};  // of the file in hand
@@ -29,7 +39,6 @@ class SampleFamily {
 
   explicit SampleFamily(const FamilyContext& context)
       : options_(context.options),
-        budgets_(context.budgets),
         limits_(context.limits),
         renaming_(options_->path_prefixes, options_->remapping),
         pool_(context.waits),
@@ -39,7 +48,7 @@ class SampleFamily {
     return sample::looks_like_payload(bytes) || sample::looks_like_profile(bytes);
   }
 
-  Local make_local() { return {{pool_, renaming_}}; }
+  Local make_local() { return {&shards_, {pool_, renaming_}}; }
 
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
     if (!is_payload(sample::looks_like_payload(input.bytes), input)) {
@@ -58,17 +67,11 @@ class SampleFamily {
     if (options_->scale_discriminators) file.trees = sample::scaled(local.records, file.symbols);
   }
 
-  void accumulate(Local& local, File& file, u64 weight, InputIndex input) {
+  static void accumulate(Local& local, File& file, u64 weight, InputIndex input) {
     if (!file.is_partial) local.sums.add_extras(local.records, weight, input);
     if (!file.is_partial && file.trees.functions.empty())
       local.sums.functions.add(local.records, file.symbols, weight);
     local.sums.add(std::move(file.trees), weight, input);
-    if (local.sums.functions.memory() + local.resolver.memory() + local.records.memory() >
-        budgets_.local_sums) {
-      local.sums.functions.flush(shards_);
-      local.resolver.forget();
-      local.records = {};
-    }
   }
 
   Merged shard_merge(std::span<Local* const> locals) {
@@ -90,7 +93,6 @@ class SampleFamily {
 
  private:
   const MergeOptions* options_;
-  Budgets budgets_;
   Limits limits_;
   sample::Renaming renaming_;
   sample::SymbolPool pool_;

@@ -41,7 +41,6 @@ void LocalSums::add(const RawFile& file, u64 weight, InputIndex input) {
 void LocalSums::add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input) {
   add_provenance(list);
   listed_.add(list, indexes, weight, input, *shards_);
-  if (listed_.memory() > budget_) listed_.flush(*shards_);
 }
 
 void LocalSums::add(const Provenance& inputs, std::vector<Record> records, u64 weight, InputIndex input) {
@@ -137,10 +136,7 @@ Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards) {
     by_layout[i].front()->flush(shards);
     for (LayoutSums* sums : by_layout[i]) *sums = {};
   });
-  parallel_for(all.size(), [&](size_t i) {
-    all[i]->sums_.clear();
-    all[i]->listed_.flush(shards);
-  });
+  for (LocalSums* local : all) local->sums_.clear();
   merged.parts = shards.take();
   return merged;
 }

@@ -11,8 +11,9 @@ struct Merged {
   std::vector<std::vector<Record>> parts;  // as in Profile, but with every shape of each function
 };
 
-// One thread's sums. They take no lock until they are flushed into the shards: when they outgrow `budget`
-// bytes, when their layout leaves the cache, or at the end.
+// One thread's sums. They take no lock until they are flushed into the shards. The sums of raw profiles are
+// kept for each layout, and are evicted one layout at a time: when a new one finds more than `budget` bytes
+// in use, or when theirs leaves the cache.
 class LocalSums {
  public:
   LocalSums(RecordShards& shards, NamePool& names, const Kernels& kernels, u64 budget)
@@ -26,7 +27,12 @@ class LocalSums {
   // Those of a partial merge, which have been renamed already.
   void add(const Provenance& inputs, std::vector<Record> records, u64 weight, InputIndex input);
 
-  // Empties `all` into their shards and takes the result out.
+  // These cover the sums of indexed and text profiles.
+  [[nodiscard]] size_t memory() const { return listed_.memory(); }
+  void flush() { listed_.flush(*shards_); }
+
+  // Empties the layouts' sums of `all` into the shards, and takes the result out. The rest must have been
+  // flushed.
   friend Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards);
 
  private:

@@ -99,7 +99,6 @@ void Sums::flush() {
 
 Merged shard_merge(std::span<Sums* const> all, StackShards& shards) {
   Merged merged;
-  parallel_for(all.size(), [&](size_t i) { all[i]->flush(); });
   for (const Sums* sums : all) merged.extras.add(sums->extras);
   merged.stacks = shards.take_all([](auto shard) {
     std::vector<std::pair<Stack, Sites>> stacks;

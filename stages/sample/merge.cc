@@ -238,7 +238,6 @@ WorkingSet Extras::working_set() const {
 Merged shard_merge(std::span<Sums* const> all, FunctionShards& shards) {
   Merged merged;
   for (const Sums* sums : all) merged.extras.add(sums->extras);
-  parallel_for(all.size(), [&](size_t i) { all[i]->functions.flush(shards); });
   merged.functions = shards.take_all([](FunctionMap shard) {
     for (auto& [key, function] : shard) combine(function);
     return take_all(shard);

@@ -10,14 +10,17 @@ constexpr unsigned gathering_threads = 8;
 // A family whose every stage waits until that many threads are in it.
 class Gathering {
  public:
-  using Local = int;
+  struct Local {
+    static size_t memory() { return 0; }
+    static void flush() {}
+  };
   using File = int;
   using Merged = int;
   static constexpr std::string_view name = "gathering";
 
   explicit Gathering(const FamilyContext& /*context*/) {}
   static bool recognises(std::string_view /*bytes*/) { return true; }
-  static Local make_local() { return 0; }
+  static Local make_local() { return {}; }
 
   File decode(Local& /*local*/, const InputFile& /*input*/, FileFacts& facts) {
     facts.has_records = true;
@@ -25,10 +28,7 @@ class Gathering {
     return 0;
   }
   void normalise(Local& /*local*/, File& /*file*/, FileFacts& /*facts*/) { gather(2); }
-  void accumulate(Local& local, File& /*file*/, u64 /*weight*/, InputIndex /*input*/) {
-    gather(3);
-    ++local;
-  }
+  void accumulate(Local& /*local*/, File& /*file*/, u64 /*weight*/, InputIndex /*input*/) { gather(3); }
   static Merged shard_merge(std::span<Local* const> locals) { return static_cast<int>(locals.size()); }
   static Artefact emit(Merged locals, Diagnostics& /*diagnostics*/) {
     return {{fmt::format("{} maps", locals)}};

@@ -15,6 +15,7 @@ InstrMerge::InstrMerge(const std::vector<Weighted>& files, MergeOptions options)
     for (const Message& warning : facts.warnings) diagnostics.warn(warning, input);
   }
   const std::array all = {&locals.front(), &locals.back()};
+  flush_all<InstrFamily::Local>(all);
   InstrFamily::Merged merged = family_.shard_merge(all);
   result = instr::finalise(std::move(merged.counts), std::move(merged.heap), options_.instr, diagnostics);
   said = all_said(diagnostics.groups());

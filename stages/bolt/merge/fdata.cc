@@ -93,9 +93,6 @@ void FdataHeaders::add(const FdataHeaders& other) {
 MergedFdata shard_merge(std::span<FdataSums* const> all, FdataShards& shards) {
   MergedFdata merged;
   for (const FdataSums* sums : all) merged.headers.add(sums->headers);
-  parallel_for(all.size(), [&](size_t i) {
-    for (LineSums& sums : all[i]->by_mode) sums.flush(shards);
-  });
   merged.parts = shards.take();
   return merged;
 }

@@ -71,8 +71,16 @@ struct FdataHeaders {
 struct FdataSums {
   LineSums& of(Mode mode) { return by_mode.at(static_cast<size_t>(mode)); }
 
-  std::array<LineSums, 3> by_mode;  // a line that is right in one mode is wrong in another
-  FdataHeaders headers;
+  [[nodiscard]] size_t memory() const {
+    return by_mode[0].memory() + by_mode[1].memory() + by_mode[2].memory();
+  }
+  void flush() {
+    for (LineSums& sums : by_mode) sums.flush(*shards);
+  }
+
+  FdataShards* shards;
+  std::array<LineSums, 3> by_mode{};  // a line that is right in one mode is wrong in another
+  FdataHeaders headers{};
 };
 
 struct MergedFdata {

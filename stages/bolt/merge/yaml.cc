@@ -108,7 +108,6 @@ void YamlSums::flush(YamlShards& shards) {
 MergedYaml shard_merge(std::span<YamlSums* const> all, YamlShards& shards) {
   MergedYaml merged;
   for (const YamlSums* sums : all) merged.headers.add(sums->headers);
-  parallel_for(all.size(), [&](size_t i) { all[i]->flush(shards); });
   merged.functions = shards.take_all([](auto shard) {
     std::vector<Function> functions;
     for (auto& [name, shapes] : shard) std::ranges::move(shapes, std::back_inserter(functions));

@@ -1,0 +1,36 @@
+// The rule that bounds a thread's memory: sums that outgrow their budget are flushed into the shards.
+#pragma once
+
+#include <concepts>
+#include <span>
+
+#include "formats/common/integers.h"
+#include "stages/common/parallel.h"
+
+namespace profuse {
+
+// In bytes. A limit on memory may lower them.
+struct Budgets {
+  u64 shared_cache = u64{512} << 20U;  // what was decoded once for many files
+  u64 local_sums = u64{64} << 20U;     // each thread's sums, with the caches that index them
+};
+
+// One thread's sums. flush() adds them to the shards, and frees what memory() counts.
+template <class Sums>
+concept Flushable = requires(Sums sums) {
+  { sums.memory() } -> std::convertible_to<u64>;
+  sums.flush();
+};
+
+template <Flushable Sums>
+void flush_if_over_budget(Sums& sums, const Budgets& budgets) {
+  if (sums.memory() > budgets.local_sums) sums.flush();
+}
+
+// For after the last file.
+template <Flushable Sums>
+void flush_all(std::span<Sums* const> all) {
+  parallel_for(all.size(), [&](size_t i) { all[i]->flush(); });
+}
+
+}  // namespace profuse
