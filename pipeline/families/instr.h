@@ -59,20 +59,19 @@ class InstrFamily {
   }
 
   static void normalise(Local& local, File& file, FileFacts& facts) {
-    instr::normalise(file.raw);
-    if (file.is_listed) file.placements = local.counts.record_cache().read(local.list, file.bytes);
-    if (!file.dumps.empty()) file.heap_stacks = local.heap.known.read(file.dumps, facts.warnings);
+    if (auto* raw = std::get_if<instr::RawFile>(&file)) {
+      instr::normalise(*raw);
+    } else if (auto* listed = std::get_if<instr::ListedFile>(&file);
+               listed != nullptr && listed->has_counts) {
+      listed->placements = local.counts.record_cache().read(local.list, listed->bytes);
+    } else if (auto* heap = std::get_if<instr::HeapDumps>(&file); heap != nullptr && !heap->dumps.empty()) {
+      heap->contexts = local.heap.known.read(heap->dumps, facts.warnings);
+    }
   }
 
   void accumulate(Local& local, File& file, u64 weight, InputIndex input) const {
     if (is_inspecting()) local.stored.add(file, local.list, local.counts.record_cache().placements(), input);
-    if (file.payload)
-      local.counts.add(file.payload->provenance, std::move(file.payload->records), weight, input);
-    local.counts.add(file.raw, weight, input);
-    if (file.is_listed) local.counts.add(local.list, file.placements, weight, input);
-    local.heap.add(file.dumps, file.heap_stacks, weight);
-    local.heap.add(file.heap, weight);
-    local.heap.extras.add(file.heap_extras, weight);
+    std::visit([&](auto& decoded) { add(local, decoded, weight, input); }, file);
   }
 
   Merged shard_merge(std::span<Local* const> locals) {
@@ -104,6 +103,27 @@ class InstrFamily {
   }
 
  private:
+  static void add(Local& local, const instr::RawFile& file, u64 weight, InputIndex input) {
+    local.counts.add(file, weight, input);
+  }
+  static void add(Local& local, const instr::ListedFile& file, u64 weight, InputIndex input) {
+    if (file.has_counts) local.counts.add(local.list, file.placements, weight, input);
+    local.heap.add(file.heap, weight);
+    if (!file.heap.empty()) local.heap.extras.stored_schema |= file.heap.schema;
+  }
+  static void add(Local& local, const instr::HeapDumps& file, u64 weight, InputIndex /*input*/) {
+    local.heap.add(file.dumps, file.contexts, weight);
+  }
+  static void add(Local& local, const instr::HeapYaml& file, u64 weight, InputIndex /*input*/) {
+    local.heap.add(file.heap, weight);
+    local.heap.extras.written_schema |= file.heap.schema;
+  }
+  static void add(Local& local, instr::Payload& partial, u64 weight, InputIndex input) {
+    local.counts.add(partial.provenance, std::move(partial.records), weight, input);
+    local.heap.add(memprof::Profile{std::move(partial.heap.stacks), {}}, weight);
+    local.heap.extras.add(partial.heap.extras, weight);
+  }
+
   [[nodiscard]] bool is_inspecting() const { return options_->product == Product::inspection; }
 
   const MergeOptions* options_;

@@ -2,6 +2,8 @@
 // raw, indexed and YAML heap profiles.
 #pragma once
 
+#include <variant>
+
 #include "formats/instr/entry_cache.h"
 #include "formats/instr/record_list.h"
 #include "stages/instr/decode/raw.h"
@@ -9,20 +11,24 @@
 
 namespace profuse::instr {
 
-// Only the parts that the file has are filled.
-struct DecodedFile {
+// An indexed or text profile. Its counts are in the RecordList that was given to the decoder.
+struct ListedFile {
   std::string_view bytes;
-  RawFile raw;
-  bool is_listed = false;          // its counts are in the list that was given to the decoder
-  std::optional<Payload> payload;  // its heap data is moved to the members below
-  std::vector<memprof::Dump> dumps;
-  memprof::Profile heap;
-  memprof::Extras heap_extras;
-
-  // Set by the normalise stage.
-  std::span<const u32> placements;
-  std::vector<memprof::ResolvedContext> heap_stacks;
+  bool has_counts = false;
+  memprof::Profile heap{};            // only an indexed profile has any
+  std::span<const u32> placements{};  // set by the normalise stage
 };
+
+struct HeapDumps {
+  std::vector<memprof::Dump> dumps;
+  std::vector<memprof::ResolvedContext> contexts{};  // set by the normalise stage
+};
+
+struct HeapYaml {
+  memprof::Profile heap;
+};
+
+using DecodedFile = std::variant<RawFile, ListedFile, HeapDumps, HeapYaml, Payload>;
 
 bool looks_like_profile(std::string_view bytes);
 

@@ -109,18 +109,22 @@ Inspection inspect_heap(const AsStored& stored, memprof::Merged merged, const In
 void AsStored::add(const DecodedFile& file, const RecordList& list, std::span<const Placement> known,
                    InputIndex input) {
   std::vector<Record>& all = records[input];
-  if (file.payload) all = file.payload->records;
-  if (file.is_listed) all = records_of(list, file.placements, known);
-  for (const Run& run : file.raw.runs) std::ranges::move(records_of(run), std::back_inserter(all));
-  if (file.is_listed && list.version == 0) {
-    for (std::string_view rest = file.bytes; !rest.empty();) {
+  if (const auto* payload = std::get_if<Payload>(&file)) all = payload->records;
+  if (const auto* raw = std::get_if<RawFile>(&file)) {
+    for (const Run& run : raw->runs) std::ranges::move(records_of(run), std::back_inserter(all));
+  }
+  if (const auto* listed = std::get_if<ListedFile>(&file); listed != nullptr && listed->has_counts) {
+    all = records_of(list, listed->placements, known);
+    for (std::string_view rest = list.version == 0 ? listed->bytes : ""; !rest.empty();) {
       const std::string_view line = take_line(rest);
       if (const size_t colon = line.rfind(':'); colon != std::string_view::npos)
         targets.emplace(line.substr(0, colon));
     }
   }
+  const auto* heap = std::get_if<HeapDumps>(&file);
+  if (heap == nullptr) return;
   std::set<std::string_view> listed;
-  for (const memprof::Dump& dump : file.dumps) {
+  for (const memprof::Dump& dump : heap->dumps) {
     raw_heap_version = std::max(raw_heap_version, dump.version);
     for (memprof::Segment segment : dump.segments) {
       if (!listed.insert(segment.build_id).second) continue;
