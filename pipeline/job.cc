@@ -210,8 +210,7 @@ void Job::accumulate(Lane& lane) noexcept {
     if (may_be_stray(file)) {
       lane.possible_strays.push_back(file);
     } else {
-      lane.statistics.add_traits(file.facts, file.input);
-      lane.statistics.manifest.add(file.manifest);
+      lane.statistics.add_merged(file.facts, file.manifest, file.input);
     }
   });
 }
@@ -229,8 +228,7 @@ void Job::finalise_strays(Lane& lane) {
   });
   for (const InFlightFile& file : lane.possible_strays) {
     if (!are_strays) {
-      lane.statistics.add_traits(file.facts, file.input);
-      lane.statistics.manifest.add(file.manifest);
+      lane.statistics.add_merged(file.facts, file.manifest, file.input);
       continue;
     }
     Message reason = wrong_family(file.merger->name(), family_name::instr);

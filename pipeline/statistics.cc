@@ -12,6 +12,12 @@ void Statistics::add_traits(const FileFacts& facts, InputIndex input) {
     keep_first(traits[{trait.conflict, trait.diagnostic}], trait.value, input);
 }
 
+void Statistics::add_merged(const FileFacts& facts, const partial::Manifest& files, InputIndex input) {
+  add_traits(facts, input);
+  manifest.add(files);
+  if (!facts.readers.empty()) readers.try_emplace(facts.format, facts.readers);
+}
+
 void Statistics::add(const Statistics& other) {
   arrived += other.arrived;
   finished += other.finished;
@@ -19,6 +25,7 @@ void Statistics::add(const Statistics& other) {
   stored_bytes += other.stored_bytes;
   expanded_bytes += other.expanded_bytes;
   manifest.add(other.manifest);
+  readers.insert(other.readers.begin(), other.readers.end());
   skipped.insert(other.skipped.begin(), other.skipped.end());
   for (const auto& [conflict, firsts] : other.traits) {
     for (const auto& [value, input] : firsts) keep_first(traits[conflict], value, input);

@@ -32,6 +32,7 @@ struct Span {
 
 struct Statistics {
   void add_traits(const FileFacts& facts, InputIndex input);
+  void add_merged(const FileFacts& facts, const partial::Manifest& files, InputIndex input);
   void add(const Statistics& other);
 
   u64 arrived = 0;   // files and members of archives
@@ -39,9 +40,10 @@ struct Statistics {
   u64 partials = 0;
   u64 stored_bytes = 0;
   u64 expanded_bytes = 0;
-  partial::Manifest manifest;  // a partial merge counts as the files that it was made from
-  std::map<InputIndex, partial::Skipped>
-      skipped;  // this job's own, which join the ledger once they have names
+  partial::Manifest manifest;                  // a partial merge counts as the files that it was made from
+  std::map<std::string, std::string> readers;  // by format
+  // The files that this job skipped. They join the manifest at the end, when their names are known.
+  std::map<InputIndex, partial::Skipped> skipped;
   // For each respect in which files must agree (its wording and diagnostic), the first input to show each
   // value.
   std::map<std::pair<std::string_view, const Diagnostic*>, std::map<std::string, InputIndex>> traits;

@@ -20,4 +20,17 @@ constexpr std::string_view name_of(Encoding encoding) {
   return names.at(static_cast<size_t>(encoding));
 }
 
+constexpr std::string_view readers_of(Encoding encoding) {
+  switch (encoding) {
+    case Encoding::gcov_407: return "clang, but no release of GCC";
+    case Encoding::gcov_1: return "GCC 5 to 11";
+    case Encoding::gcov_2: return "GCC 12 to 15";
+    case Encoding::gcov_3: return "GCC 16";
+    case Encoding::extbinary: return "clang 14 or later";
+    case Encoding::text:
+    case Encoding::raw_binary: break;
+  }
+  return "clang";
+}
+
 }  // namespace profuse::sample

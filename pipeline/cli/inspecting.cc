@@ -63,7 +63,9 @@ std::optional<Inspected> inspect(const std::string& path, MergeOptions options) 
     inspected.format =
         fmt::format("a partial merge of {} files: {}", report.statistics.manifest.merged, inspected.format);
   if (inspected.format.empty()) inspected.format = "empty";
-  inspected.readers = readers_of(formats.size() > 1 ? "" : inspected.format);
+  const std::map<std::string, std::string>& readers = report.statistics.readers;
+  const bool is_readable = formats.size() == 1 && report.statistics.partials == 0 && !readers.empty();
+  inspected.readers = is_readable ? readers.begin()->second : "no compiler; it needs to be merged first";
   rank_functions(inspected.contents);
   return inspected;
 }

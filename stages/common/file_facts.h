@@ -34,7 +34,8 @@ struct Trait {
 };
 
 struct FileFacts {
-  std::string format;  // with its version
+  std::string format;   // with its version
+  std::string readers;  // the tools that read that format; empty if it is only for merging
   bool has_records = false;
   std::vector<Trait> traits;
   std::vector<Message> warnings;

@@ -7,9 +7,6 @@
 #include <cxxabi.h>
 
 #include "formats/common/grouping.h"
-#include "formats/common/text.h"
-#include "formats/instr/versions.h"
-#include "stages/memprof/emit.h"
 
 namespace profuse {
 
@@ -49,36 +46,6 @@ void rank_functions(Inspection& inspection) {
   std::ranges::sort(inspection.functions, [](const FunctionDigest& a, const FunctionDigest& b) {
     return std::tie(b.total, a.name) < std::tie(a.total, b.name);
   });
-}
-
-std::string readers_of(const std::string& format) {
-  if (format.starts_with("LLVM indexed ")) {
-    const u64 version = parse_number(split(format, " ").at(2)).value_or(0);
-    u32 release = format.find("MemProf") == std::string::npos
-                      ? instr::oldest_llvm_release
-                      : memprof::first_release_with(format.ends_with("4") ? 4 : 3);
-    while (instr::indexed_version_of_release(release) < version) ++release;
-    return fmt::format("clang and llvm-cov {} or later", release);
-  }
-  static const std::map<std::string, std::string> readers = {
-      {"LLVM raw 4", "llvm-profdata 3.9 to 9; a compiler needs it merged first"},
-      {"LLVM raw 5", "llvm-profdata 10 to 12; a compiler needs it merged first"},
-      {"LLVM raw 7", "llvm-profdata 13; a compiler needs it merged first"},
-      {"LLVM raw 8", "llvm-profdata 14 to 17; a compiler needs it merged first"},
-      {"LLVM raw 9", "llvm-profdata 18; a compiler needs it merged first"},
-      {"LLVM raw 10", "llvm-profdata 19 to 22; a compiler needs it merged first"},
-      {"LLVM raw 11", "llvm-profdata 23; a compiler needs it merged first"},
-      {"BOLT fdata", "llvm-bolt"},
-      {"BOLT YAML", "llvm-bolt"},
-      {"GCC AutoFDO 407*", "clang, but no release of GCC"},
-      {"GCC AutoFDO 1", "GCC 5 to 11"},
-      {"GCC AutoFDO 2", "GCC 12 to 15"},
-      {"GCC AutoFDO 3", "GCC 16"},
-      {"LLVM sample text", "clang"},
-      {"LLVM sample binary", "clang"},
-      {"LLVM sample extbinary", "clang 14 or later"}};
-  const auto found = readers.find(format);
-  return found != readers.end() ? found->second : "no compiler; it needs to be merged first";
 }
 
 std::string demangled(std::string_view name) {

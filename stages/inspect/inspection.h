@@ -78,9 +78,6 @@ struct Inspection {
 // Adds up those of one name, and puts the hottest first.
 void rank_functions(Inspection& inspection);
 
-// Which tools read a format, by the name that the decode stage gives it.
-std::string readers_of(const std::string& format);
-
 // C++ names only; any other is returned as it is.
 std::string demangled(std::string_view name);
 

@@ -5,6 +5,7 @@
 #include "formats/memprof/section.h"
 #include "formats/memprof/yaml.h"
 #include "stages/instr/decode/traits.h"
+#include "stages/memprof/emit.h"
 
 namespace profuse::instr {
 namespace {
@@ -21,10 +22,12 @@ ListedFile decode_indexed(std::string_view bytes, const EntryCache& known, Recor
   MemoryBudget budget(limits);
   read_indexed(bytes, limits, known, budget, list);
   facts.format = fmt::format("LLVM indexed {}", list.version);
+  u32 first_reader = oldest_llvm_release;
   u64 end = list.end;
   if (list.heap_offset != 0) {
     memprof::Section section = memprof::read_section(bytes, list.heap_offset, budget);
     facts.format += fmt::format(" with MemProf {}", section.version);
+    first_reader = memprof::first_release_with(section.version);
     end = std::max(end, section.end);
     file.heap = std::move(section.profile);
   }
@@ -32,6 +35,8 @@ ListedFile decode_indexed(std::string_view bytes, const EntryCache& known, Recor
     throw Error(diag::joined_profiles, at_offset(end), "{} bytes follow the end of the profile",
                 bytes.size() - end);
   }
+  while (indexed_version_of_release(first_reader) < list.version) ++first_reader;
+  facts.readers = fmt::format("clang and llvm-cov {} or later", first_reader);
   describe_list(list, file, facts);
   return file;
 }

@@ -20,6 +20,7 @@ void decode(std::string_view bytes, const Limits& limits, Records& records, File
     check_last_line(bytes, facts);
   }
   facts.format = name_of(records.encoding);
+  facts.readers = readers_of(records.encoding);
   facts.has_records = !records.records.empty();
   std::ranges::move(records.warnings, std::back_inserter(facts.warnings));
   add_traits(records.traits, facts);

@@ -36,7 +36,7 @@ void add_inputs(const std::string& argument, std::vector<Input>& inputs) {
 }
 
 void print_status(const Report& report, bolt::Ranking ranking) {
-  if (!report.statistics.manifest.formats.contains("BOLT YAML")) {
+  if (!report.statistics.manifest.formats.contains(bolt::yaml_format)) {
     print_status_line("Using legacy profile format.");
     print_status_line(fmt::format("Profile from {} files merged.", report.statistics.finished));
     return;

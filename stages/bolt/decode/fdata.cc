@@ -42,7 +42,8 @@ std::string_view without_cut_line(std::string_view bytes, FileFacts& facts) {
 FdataText open_fdata(std::string_view bytes, FileFacts& facts) {
   FdataText text = read_fdata_header(bytes);
   const FdataHeader& header = text.header;
-  facts.format = "BOLT fdata";
+  facts.format = fdata_format;
+  facts.readers = "llvm-bolt";
   if (text.body.empty()) return text;
 
   const auto trait = [&](std::string_view conflict, bool has) {

@@ -9,6 +9,8 @@
 
 namespace profuse::bolt {
 
+inline constexpr const char* fdata_format = "BOLT fdata";
+
 // Reads the header, and puts what it says into `facts` before any record can turn out bad.
 FdataText open_fdata(std::string_view bytes, FileFacts& facts);
 

@@ -34,7 +34,8 @@ std::shared_ptr<const YamlChunk> make_chunk(YamlFunctions read, std::string_view
 
 void describe(const YamlProfile& frame, const YamlFile& file, FileFacts& facts) {
   const YamlHeader& header = file.header;
-  facts.format = "BOLT YAML";
+  facts.format = yaml_format;
+  facts.readers = "llvm-bolt";
   facts.traits = {
       form_trait("YAML"),
       {"cannot mix lbr and sample profiles", header.has_samples ? "has samples" : "has branches"},

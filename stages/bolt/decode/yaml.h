@@ -17,6 +17,8 @@
 
 namespace profuse::bolt {
 
+inline constexpr const char* yaml_format = "BOLT YAML";
+
 // Some functions and the text they were read from. Immutable.
 struct YamlChunk : YamlFunctions {
   std::string text;

@@ -1,3 +1,5 @@
+#include "stages/bolt/decode/fdata.h"
+
 #include <algorithm>
 
 #include <fmt/ranges.h>
@@ -98,7 +100,7 @@ Artefact emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics&
   }
 
   const std::vector<Records> functions = sort_by_function(merged.parts);
-  Artefact artefact{.format = "BOLT fdata", .is_text = true};
+  Artefact artefact{.format = fdata_format, .is_text = true};
   write_fdata_header(artefact.bytes.emplace_back(), header, options.bolted_header_first);
   append(artefact.bytes, map_batches(std::span(functions), parallel_for, [&](std::span<const Records> batch) {
            return write_lines(batch, header.mode, diagnostics);

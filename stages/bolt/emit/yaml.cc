@@ -110,7 +110,7 @@ Artefact emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& d
   std::vector<Function>& functions = merged.functions;
   check_agreement(functions, diagnostics);
   const ProbeTable probes = finalise_probe_table(merged.headers, diagnostics);
-  Artefact artefact{.format = "BOLT YAML", .is_text = true, .functions = functions.size()};
+  Artefact artefact{.format = yaml_format, .is_text = true, .functions = functions.size()};
   if (diagnostics.has_errors()) return artefact;
 
   for (Function& function : functions) {

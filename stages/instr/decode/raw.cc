@@ -74,6 +74,22 @@ void check_uniform_counters(const Run& run) {
   }
 }
 
+// llvm-profdata reads only the raw version of its own release.
+std::string readers_of_raw(u32 version) {
+  constexpr std::array<std::pair<u32, std::string_view>, 7> releases = {{{4, "3.9 to 9"},
+                                                                         {5, "10 to 12"},
+                                                                         {7, "13"},
+                                                                         {8, "14 to 17"},
+                                                                         {9, "18"},
+                                                                         {10, "19 to 22"},
+                                                                         {11, "23"}}};
+  for (const auto& [raw_version, names] : releases) {
+    if (raw_version == version)
+      return fmt::format("llvm-profdata {}; a compiler needs it merged first", names);
+  }
+  return "";
+}
+
 }  // namespace
 
 // Binaries with no build id are told apart by the size of their counters, for want of anything better.
@@ -176,6 +192,7 @@ RawFile RawDecoder::decode(std::string_view bytes, FileFacts& facts) {
       std::ranges::any_of(file.runs, [](const Run& run) { return !run.layout->names.empty(); });
   if (facts.has_records) {
     facts.format = fmt::format("LLVM raw {}", newest);
+    facts.readers = readers_of_raw(newest);
     file.indexed_version =
         indexed_version_for_raw(newest, file.runs.front().image.format.flags, file.hashes.scheme());
   }
