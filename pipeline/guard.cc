@@ -176,7 +176,7 @@ Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics) {
     if (const std::optional<FileIdentity> identity = identity_of(path)) own.others.push_back(*identity);
   }
   own.output = identity_of(options.output);
-  own.reads_output = options.reads_output_in_directory && !is_inherited(options.output);
+  own.reads_output = options.policy.reads_output_in_directory && !is_inherited(options.output);
   Listing listing = list_files(options.inputs, options.selection, own, diagnostics);
   // No merge wrote these, so they are not the result of an earlier run.
   if (listing.holds_output) {

@@ -96,9 +96,7 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   }
   const bool is_bad = kind == SkipKind::bad;
   file.merger = nullptr;
-  lane.statistics.skipped[file.input] = {"", reason.text_with_lines(),
-                                         is_bad ? lane.loader.expanded_size() : 0, kind,
-                                         std::string(reason.diagnostic.id)};
+  lane.statistics.add_skipped(file.input, reason, is_bad ? lane.loader.expanded_size() : 0, kind);
   // Nobody knows how many files these stood for, so no limit can be shown to hold.
   const FailurePolicy& failure_policy = options_->failure_policy;
   if ((failure_policy.most_percent && file.ends_archive && is_bad) ||
@@ -114,10 +112,9 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   const bool is_excused = !is_bad || options_->failure_policy.skips();
   // A file whose header clashes with the others' often has bad records too, and the clash explains them.
   if (!is_excused) lane.statistics.add_traits(file.facts, file.input);
-  if (reason.is_fatal ||
-      (!is_excused && (!options_->acts_as_llvm_profdata || options_->product == Product::inspection))) {
+  if (reason.is_fatal || (!is_excused && !options_->policy.bad_files_are_warnings)) {
     diagnostics_->error(std::move(reason), file.input);
-  } else if (kind != SkipKind::empty || !options_->acts_as_llvm_profdata) {
+  } else if (kind != SkipKind::empty || !options_->policy.empty_files_are_silent) {
     diagnostics_->warn(std::move(reason), file.input);
   }
 }
@@ -207,34 +204,35 @@ void Job::accumulate(Lane& lane) noexcept {
         {"cannot mix two families of profile", fmt::format("is from {}", file.merger->name())});
     if (!file.content.is_partial())
       file.manifest = {1, file.content.bytes.size(), {{file.facts.format, 1}}, {}};
-    if (may_be_stray(file)) {
-      lane.possible_strays.push_back(file);
+    if (may_be_foreign(file)) {
+      lane.maybe_foreign.push_back(file);
     } else {
       lane.statistics.add_merged(file.facts, file.manifest, file.input);
     }
   });
 }
 
-// llvm-profdata merges instrumentation profiles unless told otherwise, and to it any other file is a bad one
-// that it may skip. Whether there are any such profiles is known only at the end.
-bool Job::may_be_stray(const InFlightFile& file) const {
-  return options_->acts_as_llvm_profdata && options_->failure_policy.skips() && !file.content.is_partial() &&
-         file.merger->name() != family_name::instr && !report_->inputs.files[file_of(file.input)].is_output;
+// Whether the file may have to be skipped for not being of the preferred family. That is known only at the
+// end, because the preference applies only if some input is of that family.
+bool Job::may_be_foreign(const InFlightFile& file) const {
+  const std::string_view preferred = options_->policy.preferred_family;
+  return !preferred.empty() && file.merger->name() != preferred && options_->failure_policy.skips() &&
+         !file.content.is_partial() && !report_->inputs.files[file_of(file.input)].is_output;
 }
 
-void Job::finalise_strays(Lane& lane) {
-  const bool are_strays = std::ranges::any_of(mergers_, [](const std::unique_ptr<Merger>& merger) {
-    return merger->name() == family_name::instr && merger->has_merged();
+void Job::finalise_foreign_files(Lane& lane) {
+  const std::string_view preferred = options_->policy.preferred_family;
+  const bool has_preferred = std::ranges::any_of(mergers_, [&](const std::unique_ptr<Merger>& merger) {
+    return merger->name() == preferred && merger->has_merged();
   });
-  for (const InFlightFile& file : lane.possible_strays) {
-    if (!are_strays) {
+  for (const InFlightFile& file : lane.maybe_foreign) {
+    if (has_preferred) {
+      Message reason = wrong_family(file.merger->name(), preferred);
+      lane.statistics.add_skipped(file.input, reason, file.manifest.merged_bytes, SkipKind::bad);
+      diagnostics_->warn(std::move(reason), file.input);
+    } else {
       lane.statistics.add_merged(file.facts, file.manifest, file.input);
-      continue;
     }
-    Message reason = wrong_family(file.merger->name(), family_name::instr);
-    lane.statistics.skipped[file.input] = {"", reason.text(), file.manifest.merged_bytes, SkipKind::bad,
-                                           std::string(reason.diagnostic.id)};
-    diagnostics_->warn(std::move(reason), file.input);
   }
 }
 
@@ -258,7 +256,7 @@ void Job::retire(Lane& lane) noexcept {
 void Job::gather_statistics() {
   Statistics& statistics = report_->statistics;
   for (Lane& lane : lanes_) {
-    finalise_strays(lane);
+    finalise_foreign_files(lane);
     statistics.add(lane.statistics);
     lane.loader.free_buffers();
   }

@@ -38,8 +38,8 @@ class Job {
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
   void skip(Lane& lane, Message reason, SkipKind kind = SkipKind::bad);
   [[nodiscard]] Merger& merger_for(std::string_view bytes) const;
-  [[nodiscard]] bool may_be_stray(const InFlightFile& file) const;
-  void finalise_strays(Lane& lane);
+  [[nodiscard]] bool may_be_foreign(const InFlightFile& file) const;
+  void finalise_foreign_files(Lane& lane);
   void gather_statistics();
   [[nodiscard]] Merger* choose_merger() const;
   Artefact make_partial();

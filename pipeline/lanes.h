@@ -37,7 +37,7 @@ struct alignas(64) Lane {
   Loader loader;
   Statistics statistics;
   InFlightFile file;
-  std::vector<InFlightFile> possible_strays;  // not yet in the tally; their bytes are gone
+  std::vector<InFlightFile> maybe_foreign;  // merged, but not yet counted; their bytes are gone
 };
 
 class Lanes {

@@ -47,16 +47,28 @@ struct FailurePolicy {
   std::optional<double> most_percent{};
 };
 
+// The ways in which a drop-in command differs from `profuse merge` for the sake of the tool's callers.
+struct Policy {
+  bool reads_output_in_directory = false;  // an output that an input directory holds is an input too
+  bool bad_files_are_warnings = false;     // they still fail the job, with one error at the end
+  bool empty_files_are_silent = false;
+  bool allows_empty_result = false;           // unless every input is bad
+  bool foreign_options_are_warnings = false;  // those that the inputs' family has no use for
+  // If bad files are skipped and any input is of this family, the inputs of other families count as bad
+  // files.
+  std::string_view preferred_family{};
+};
+
 enum class Product : u8 { profile, partial, inspection };
 
 struct MergeOptions {
   std::vector<Input> inputs;  // files, directories and archives
   Selection selection;
   FailurePolicy failure_policy;
+  Policy policy;
 
   std::string output{standard_stream};
   std::vector<std::string> side_files;  // reports and lists, which are no inputs where a directory holds them
-  bool reads_output_in_directory = false;  // as llvm-profdata and merge-fdata do
   Product product = Product::profile;
   bool writes_output = true;
   bool wants_timeline = false;
@@ -71,7 +83,6 @@ struct MergeOptions {
   std::string_view only_family;  // if set, files of any other are bad
   std::vector<FamilyOption> family_options;
   std::vector<std::string> final_options;  // those given that act only when a profile is written
-  bool acts_as_llvm_profdata = false;      // in its exit status, and in what it calls a warning
 
   // For each input.
   BinarySearch binaries;

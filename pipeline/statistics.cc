@@ -18,6 +18,10 @@ void Statistics::add_merged(const FileFacts& facts, const partial::Manifest& fil
   if (!facts.readers.empty()) readers.try_emplace(facts.format, facts.readers);
 }
 
+void Statistics::add_skipped(InputIndex input, const Message& reason, u64 bytes, SkipKind kind) {
+  skipped[input] = {"", reason.text_with_lines(), bytes, kind, std::string(reason.diagnostic.id)};
+}
+
 void Statistics::add(const Statistics& other) {
   arrived += other.arrived;
   finished += other.finished;

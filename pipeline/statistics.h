@@ -33,6 +33,7 @@ struct Span {
 struct Statistics {
   void add_traits(const FileFacts& facts, InputIndex input);
   void add_merged(const FileFacts& facts, const partial::Manifest& files, InputIndex input);
+  void add_skipped(InputIndex input, const Message& reason, u64 bytes, SkipKind kind);
   void add(const Statistics& other);
 
   u64 arrived = 0;   // files and members of archives

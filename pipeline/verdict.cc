@@ -61,10 +61,7 @@ void check_losses(const Statistics& statistics, const MergeOptions& options, Dia
   check_limit(statistics.manifest, failure_policy, diagnostics);
   if (statistics.manifest.merged > 0 || diagnostics.has_errors() || failure_policy.mode == FailureMode::warn)
     return;
-  // llvm-profdata takes empty files for instrumentation profiles, but not for samples.
-  if (options.acts_as_llvm_profdata && options.only_family != family_name::sample &&
-      (bad == 0 || bad < statistics.finished))
-    return;
+  if (options.policy.allows_empty_result && (bad == 0 || bad < statistics.finished)) return;
   diagnostics.error(Message(diag::nothing_merged, "no profile can be merged: {}",
                             bad > 0 ? "no input is good" : "no input has a record"));
 }
@@ -92,8 +89,7 @@ void check_options_apply(const MergeOptions& options, std::string_view family, D
     if (std::ranges::find(given.families, family) != given.families.end()) continue;
     Message message(diag::option_for_other_family, "--{} is for {} profiles, but these are from {}",
                     given.option, given.families.front(), family);
-    // llvm-profdata passes over an option that it has no use for, and its callers rely on that.
-    if (options.acts_as_llvm_profdata) {
+    if (options.policy.foreign_options_are_warnings) {
       diagnostics.warn(std::move(message));
     } else {
       diagnostics.error(std::move(message));

@@ -10,7 +10,9 @@ namespace profuse::cli {
 struct Invocation {
   Arguments arguments;
   std::vector<std::string> response_files;
-  MergeOptions defaults;  // what its name implies
+  // What its name implies: the options before the arguments are parsed, and the last changes to them after.
+  MergeOptions defaults;
+  std::function<void(MergeOptions&)> finish_options;
 };
 
 int merge_command(const Invocation& invocation);

@@ -122,6 +122,7 @@ void check_overlap(const Comparison& found, std::span<const Comparison> others, 
 int diff_command(const Invocation& invocation) {
   InspectRequest request{invocation.defaults};
   request.options.inspect.wants_counts = true;
+  request.options.inspect.notes_other_parts = false;  // the comparison covers them
   double least_overlap = 0;
   OptionTable table;
   table.group("Checking");

@@ -5,11 +5,10 @@
 #include <fcntl.h>
 #include <malloc.h>
 
-#include "formats/common/text.h"
 #include "pipeline/cli/abort_handler.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
-#include "pipeline/cli/instr_options.h"
+#include "pipeline/cli/drop_in/llvm_profdata.h"
 
 namespace profuse::diag {
 constexpr Diagnostic unknown_command{"unknown-command", "`profuse --help` lists the commands"};
@@ -39,14 +38,6 @@ bool is_named(std::string_view program, std::string_view tool) {
   return program.starts_with(tool) && (program.size() == tool.size() || program[tool.size()] == '-');
 }
 
-void act_as_llvm_profdata(std::string_view program, MergeOptions& options) {
-  options.acts_as_llvm_profdata = true;
-  options.reads_output_in_directory = true;
-  options.sample.keeps_flat_marks = false;
-  const std::string suffix(program.substr(program.rfind('-') + 1));
-  if (parse_number(suffix)) options.instr.llvm_release = parse_llvm_release(suffix);
-}
-
 int run(std::string_view program, const Arguments& words) {
   Invocation invocation;
   Arguments& arguments = invocation.arguments = expand_response_files(words, invocation.response_files);
@@ -55,7 +46,7 @@ int run(std::string_view program, const Arguments& words) {
   if (arguments.empty()) throw Error(diag::unknown_command, "no command given");
   const std::string command = arguments.front();
   arguments.erase(arguments.begin());
-  if (is_named(program, "llvm-profdata")) act_as_llvm_profdata(program, invocation.defaults);
+  if (is_named(program, "llvm-profdata")) act_as_llvm_profdata(program, command, invocation);
   if (command == "merge") return merge_command(invocation);
   if (command == "show") return show_command(invocation);
   if (command == "diff") return diff_command(invocation);

@@ -5,7 +5,7 @@
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
-#include "pipeline/cli/drop_in/shadowed_tool.h"
+#include "pipeline/cli/drop_in/llvm_profdata.h"
 #include "pipeline/cli/instr_options.h"
 #include "pipeline/cli/run.h"
 #include "pipeline/cli/sample_options.h"
@@ -173,12 +173,7 @@ OptionTable describe(Request& request) {
       "add these names, one on each line, to the symbol list");
   table.mark_final();
   declare_resources(table, options);
-  table.lacks(
-      "llvm-profdata",
-      {"gcc", "compbinary", "supplement-instr-with-sample", "instr-prof-cold-threshold",
-       "suppl-min-size-threshold", "zero-counter-threshold", "output-size-limit", "sample-merge-cold-context",
-       "sample-trim-cold-context", "sample-frame-depth-for-cold-context", "memprof-random-hotness",
-       "memprof-random-hotness-seed", "max-debug-info-correlation-warnings", "fs-discriminator-pass"});
+  refuse_llvm_merge_options(table);
   return table;
 }
 
@@ -251,7 +246,7 @@ int merge_command(const Invocation& invocation) {
   MergeOptions& options = request.options;
   options.final_options = table.final_options_given();
   options.sample.filter = options.instr.filter;
-  if (options.acts_as_llvm_profdata) follow_shadowed_llvm_profdata(options);
+  if (invocation.finish_options) invocation.finish_options(options);
   gather_named_files(*named, request);
   if (request.wants_input_list) {
     prepare(request);

@@ -116,7 +116,7 @@ Report run_job(MergeOptions& options, SideFiles& side, const std::function<void(
     write_side_files(options, side, report, abort_handler);
   }
   print_diagnostics(report, side.wants_statistics);
-  print_summary(report, options.acts_as_llvm_profdata);
+  print_summary(report, options.policy.empty_files_are_silent);
   if (side.wants_statistics) print_statistics(report);
   return report;
 }

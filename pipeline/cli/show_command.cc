@@ -3,6 +3,7 @@
 #include "formats/common/text.h"
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
+#include "pipeline/cli/drop_in/llvm_profdata.h"
 #include "pipeline/cli/inspecting.h"
 #include "pipeline/cli/json.h"
 #include "stages/inspect/comparison.h"
@@ -41,9 +42,7 @@ void declare_listing_options(OptionTable& table, InspectOptions& options, bool& 
   table.flag("detailed-summary", listing.detailed_summary, "the counts that make up each share of the total");
   table.flag("temporal-profile-traces", listing.traces, "the temporal traces");
   table.flag("covered", listing.covered, "only the names of the functions that ran");
-  table.lacks("llvm-profdata", {"text", "show-format", "detailed-summary-cutoffs", "hot-func-list",
-                                "list-below-cutoff", "value-cutoff", "profile-version", "show-prof-sym-list",
-                                "show-sec-info-only", "max-debug-info-correlation-warnings"});
+  refuse_llvm_show_options(table);
 }
 
 std::string as_json(const Inspected& file, const InspectRequest& request) {
@@ -117,7 +116,7 @@ std::string as_text(const Inspected& file, const InspectRequest& request) {
 int show_command(const Invocation& invocation) {
   InspectRequest request{invocation.defaults};
   const InspectOptions& options = request.options.inspect;
-  bool is_listing_asked = request.options.acts_as_llvm_profdata;
+  bool is_listing_asked = options.style != InspectOptions::Style::both;
   OptionTable table;
   declare_listing_options(table, request.options.inspect, is_listing_asked);
   declare_inspection_options(table, request);

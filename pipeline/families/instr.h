@@ -96,9 +96,7 @@ class InstrFamily {
   Inspection inspect(Merged merged, Diagnostics& diagnostics) const {
     Inspection inspection =
         instr::inspect(merged.stored, merged.counts.provenance, std::move(merged.heap), options_->inspect);
-    // A comparison covers every part, and llvm-profdata's callers expect silence.
-    if (!options_->inspect.wants_counts && !options_->acts_as_llvm_profdata)
-      instr::note_other_parts(inspection, diagnostics);
+    if (options_->inspect.notes_other_parts) instr::note_other_parts(inspection, diagnostics);
     return inspection;
   }
 

@@ -34,6 +34,9 @@ struct InspectOptions {
   bool of_heap = false;
   bool of_context_sensitive = false;  // the records of -fcs-profile-generate, and not the others
   bool wants_counts = false;          // to compare
+  bool notes_other_parts = true;
+  // What `show` prints as text, where a family has a listing of its own besides the common description.
+  enum class Style : u8 { both, listing_if_any, listing_only } style = Style::both;
   ListingOptions listing;
 };
 

@@ -59,7 +59,7 @@ int merge_fdata_command(const Invocation& invocation) {
   options.bolt.bolted_header_first = true;
   options.bolt.joins_events = true;
   options.drops_cut_fdata_line = true;
-  options.reads_output_in_directory = true;
+  options.policy.reads_output_in_directory = true;
 
   OptionTable table;
   table.group("Options");

@@ -1,0 +1,44 @@
+#include "pipeline/cli/drop_in/llvm_profdata.h"
+
+#include "formats/common/text.h"
+#include "pipeline/cli/drop_in/shadowed_tool.h"
+#include "pipeline/cli/instr_options.h"
+
+namespace profuse::cli {
+
+void act_as_llvm_profdata(std::string_view program, std::string_view command, Invocation& invocation) {
+  MergeOptions& options = invocation.defaults;
+  options.policy = {.reads_output_in_directory = true,
+                    .bad_files_are_warnings = command == "merge",
+                    .empty_files_are_silent = true,
+                    .foreign_options_are_warnings = true,
+                    .preferred_family = family_name::instr};
+  options.inspect.notes_other_parts = false;
+  options.inspect.style = InspectOptions::Style::listing_if_any;
+  options.sample.keeps_flat_marks = false;
+  const std::string suffix(program.substr(program.rfind('-') + 1));
+  if (parse_number(suffix)) options.instr.llvm_release = parse_llvm_release(suffix);
+
+  invocation.finish_options = [](MergeOptions& parsed) {
+    // It takes an empty file for an instrumentation profile, but not for a sample profile.
+    parsed.policy.allows_empty_result = parsed.only_family != family_name::sample;
+    follow_shadowed_llvm_profdata(parsed);
+  };
+}
+
+void refuse_llvm_merge_options(OptionTable& table) {
+  table.lacks(
+      "llvm-profdata",
+      {"gcc", "compbinary", "supplement-instr-with-sample", "instr-prof-cold-threshold",
+       "suppl-min-size-threshold", "zero-counter-threshold", "output-size-limit", "sample-merge-cold-context",
+       "sample-trim-cold-context", "sample-frame-depth-for-cold-context", "memprof-random-hotness",
+       "memprof-random-hotness-seed", "max-debug-info-correlation-warnings", "fs-discriminator-pass"});
+}
+
+void refuse_llvm_show_options(OptionTable& table) {
+  table.lacks("llvm-profdata", {"text", "show-format", "detailed-summary-cutoffs", "hot-func-list",
+                                "list-below-cutoff", "value-cutoff", "profile-version", "show-prof-sym-list",
+                                "show-sec-info-only", "max-debug-info-correlation-warnings"});
+}
+
+}  // namespace profuse::cli
