@@ -90,7 +90,7 @@ struct StageBenchmarks {
     Rig<F> rig(bytes);
     rig.add_file();
     rig.add_file();
-    return joined(rig.emit(rig.shard_merge()).bytes) == merge_files({{bytes, 2}}).output;
+    return joined(std::get<Pieces>(rig.emit(rig.shard_merge()).content)) == merge_files({{bytes, 2}}).output;
   }
 
   static void run(benchmark::State& state, std::string (*make_file)(), double (*stage)(Rig<F>&)) {

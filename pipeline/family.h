@@ -54,7 +54,7 @@ concept Family =
       family.accumulate(local, file, weight, input);
       { family.shard_merge(locals) } -> std::same_as<typename F::Merged>;
       { family.emit(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
-      { family.save(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
+      { family.save(std::move(merged), diagnostics) } -> std::same_as<PartialPayload>;
       { family.inspect(std::move(merged), diagnostics) } -> std::same_as<Inspection>;
     };
 
@@ -87,7 +87,7 @@ class Merger {
   [[nodiscard]] virtual bool has_merged() const = 0;
   virtual void shard_merge() = 0;
   virtual Artefact emit(Diagnostics& diagnostics) = 0;
-  virtual Artefact save(Diagnostics& diagnostics) = 0;
+  virtual PartialPayload save(Diagnostics& diagnostics) = 0;
   virtual Inspection inspect(Diagnostics& diagnostics) = 0;
 };
 
@@ -137,7 +137,9 @@ class MergerOf final : public Merger {
   }
 
   Artefact emit(Diagnostics& diagnostics) override { return family_.emit(std::move(merged_), diagnostics); }
-  Artefact save(Diagnostics& diagnostics) override { return family_.save(std::move(merged_), diagnostics); }
+  PartialPayload save(Diagnostics& diagnostics) override {
+    return family_.save(std::move(merged_), diagnostics);
+  }
   Inspection inspect(Diagnostics& diagnostics) override {
     return family_.inspect(std::move(merged_), diagnostics);
   }

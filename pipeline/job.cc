@@ -6,6 +6,7 @@
 #include "pipeline/verdict.h"
 #include "stages/read/foreign.h"
 #include "stages/write/compress.h"
+#include "stages/write/tree.h"
 
 namespace profuse::diag {
 constexpr Diagnostic empty_shard{"empty-shard", "a --partial merge may be empty"};
@@ -298,13 +299,13 @@ void Job::shard_merge() {
 }
 
 Artefact Job::make_partial() {
-  Artefact payload = has_merged_ ? chosen_->save(*diagnostics_) : Artefact();
-  const u32 version = std::max(payload.partial_version, report_->statistics.manifest.least_version());
+  PartialPayload payload = has_merged_ ? chosen_->save(*diagnostics_) : PartialPayload();
+  const u32 version = std::max(payload.version, report_->statistics.manifest.least_version());
   Pieces content = {partial::write_manifest(report_->statistics.manifest, version)};
   append(content, std::move(payload.bytes));
-  Artefact artefact{{partial::header(version)}, fmt::format("profuse partial {}", version)};
-  append(artefact.bytes, compress(Compression::zstd, std::move(content)));
-  return artefact;
+  Pieces bytes = {partial::header(version)};
+  append(bytes, compress(Compression::zstd, std::move(content)));
+  return {std::move(bytes), fmt::format("profuse partial {}", version)};
 }
 
 // A filter that keeps nothing may be meant, but not at the cost of a rolling merge's history.
@@ -318,30 +319,43 @@ bool Job::is_empty_by_accident() const {
 
 void Job::emit() {
   if (diagnostics_->has_errors()) return;
-  Artefact& artefact = report_->output;
-  Pieces bytes;
   {
     const StageTimer timer(report_->statistics, Stage::emit);
     switch (options_->product) {
-      case Product::profile: artefact = chosen_->emit(*diagnostics_); break;
-      case Product::partial: artefact = make_partial(); break;
+      case Product::profile: report_->output = chosen_->emit(*diagnostics_); break;
+      case Product::partial: report_->output = make_partial(); break;
       case Product::inspection: report_->inspection = chosen_->inspect(*diagnostics_); break;
     }
-    bytes = std::exchange(artefact.bytes, {});
-    watch_.check();
-    if (diagnostics_->has_errors() || !output_ || bytes.empty()) return;
-    if (is_empty_by_accident() && spares_old_output(*options_, bytes, *diagnostics_)) return;
-    bytes = compress(compression_for(options_->output), std::move(bytes));
   }
-  if (!artefact.is_text && output_->is_terminal()) {
+  auto content = std::exchange(report_->output.content, {});
+  watch_.check();
+  if (diagnostics_->has_errors() || !options_->writes_output) return;
+  std::visit([&](auto& files) { write(std::move(files)); }, content);
+}
+
+void Job::write(Pieces bytes) {
+  if (bytes.empty()) return;
+  if (is_empty_by_accident() && spares_old_output(*options_, bytes, *diagnostics_)) return;
+  Output output = output_ ? std::move(*output_) : Output(options_->output);
+  if (!report_->output.is_text && output.is_terminal())
     throw Error(diag::binary_to_terminal, "the output is binary, and would go to a terminal");
+  if (const Compression compression = compression_for(options_->output); compression != Compression::none) {
+    const StageTimer timer(report_->statistics, Stage::emit);
+    bytes = compress(compression, std::move(bytes));
   }
   const StageTimer timer(report_->statistics, Stage::write);
-  output_->commit(bytes, &progress_->has_output);
-  if (output_->is_in_place())
+  output.commit(bytes, &progress_->has_output);
+  if (output.is_in_place()) {
     diagnostics_->detail(Message(diag::written_in_place,
                                  "{}: the file cannot be replaced, so it was overwritten", options_->output));
+  }
   report_->output_bytes = total_size(bytes);
+}
+
+void Job::write(const Tree& tree) {
+  const StageTimer timer(report_->statistics, Stage::write);
+  write_tree(options_->output, tree, progress_->has_output);
+  for (const auto& [path, bytes] : tree) report_->output_bytes += total_size(bytes);
 }
 
 }  // namespace profuse

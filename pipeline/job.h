@@ -43,6 +43,8 @@ class Job {
   void gather_statistics();
   [[nodiscard]] Merger* choose_merger() const;
   Artefact make_partial();
+  void write(Pieces bytes);
+  void write(const Tree& tree);
   [[nodiscard]] bool is_empty_by_accident() const;
 
   const MergeOptions* options_;

@@ -64,8 +64,8 @@ class FdataFamily {
 
   // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial
   // merge.
-  static Artefact save(Merged merged, Diagnostics& diagnostics) {
-    return bolt::emit_fdata(std::move(merged), {}, diagnostics);
+  static PartialPayload save(Merged merged, Diagnostics& diagnostics) {
+    return {std::get<Pieces>(bolt::emit_fdata(std::move(merged), {}, diagnostics).content)};
   }
 
   Inspection inspect(const Merged& merged, Diagnostics& /*diagnostics*/) const {

@@ -88,9 +88,9 @@ class InstrFamily {
         options_->instr);
   }
 
-  static Artefact save(const Merged& merged, Diagnostics& /*diagnostics*/) {
+  static PartialPayload save(const Merged& merged, Diagnostics& /*diagnostics*/) {
     return {.bytes = instr::write_payload(merged.counts, merged.heap),
-            .partial_version = instr::payload_version(merged.counts.provenance)};
+            .version = instr::payload_version(merged.counts.provenance)};
   }
 
   Inspection inspect(Merged merged, Diagnostics& diagnostics) const {

@@ -82,9 +82,9 @@ class SampleFamily {
     return sample::emit(std::move(merged), options_->sample, pool_, diagnostics);
   }
 
-  static Artefact save(Merged merged, Diagnostics& /*diagnostics*/) {
+  static PartialPayload save(Merged merged, Diagnostics& /*diagnostics*/) {
     const u32 version = sample::payload_version(merged);
-    return {.bytes = sample::write_payload(std::move(merged)), .partial_version = version};
+    return {.bytes = sample::write_payload(std::move(merged)), .version = version};
   }
 
   Inspection inspect(Merged merged, Diagnostics& diagnostics) {

@@ -167,7 +167,7 @@ Artefact write(Finalised finalised, const EmitOptions& options) {
   artefact.binary_ids.insert(finalised.heap_build_ids.begin(), finalised.heap_build_ids.end());
   if (options.as_text) {
     artefact.format = "LLVM text";
-    artefact.bytes = write_text(finalised.profile, parallel_for);
+    artefact.content = write_text(finalised.profile, parallel_for);
     return artefact;
   }
   artefact.format = fmt::format("LLVM indexed {}", finalised.version);
@@ -178,7 +178,7 @@ Artefact write(Finalised finalised, const EmitOptions& options) {
       return memprof::write_section(finalised.heap, options.heap.version, offset, parallel_for);
     };
   }
-  artefact.bytes = write_indexed(finalised.profile, finalised.version, parallel_for, write_heap);
+  artefact.content = write_indexed(finalised.profile, finalised.version, parallel_for, write_heap);
   parallel_for(finalised.profile.parts.size(), [&](size_t i) { finalised.profile.parts[i].clear(); });
   return artefact;
 }

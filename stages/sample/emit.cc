@@ -206,7 +206,7 @@ Artefact emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Diagn
   binary::Layout layout = options.layout;
   layout.omits_empty_contexts =
       encoding == Encoding::extbinary && options.is_for_llvm_before_14 && options.is_for_llvm_before_14();
-  Artefact artefact{.bytes = write(profile, *encoding, layout),
+  Artefact artefact{.content = write(profile, *encoding, layout),
                     .format = std::string(name_of(*encoding)),
                     .is_text = encoding == Encoding::text,
                     .functions = profile.functions.size()};

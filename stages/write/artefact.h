@@ -1,9 +1,11 @@
 // What the emit stage gives, in every family.
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "formats/common/writer.h"
@@ -11,15 +13,23 @@
 
 namespace profuse {
 
+// Files by their paths, relative to the output.
+using Tree = std::map<std::string, Pieces>;
+
 struct Artefact {
-  Pieces bytes{};        // none if no output is wanted
-  std::string format{};  // with its version
+  std::variant<Pieces, Tree> content{};  // a file with no pieces means that no output is wanted
+  std::string format{};                  // with its version
   bool is_text = false;
   u64 functions = 0;
   std::set<std::string> binary_ids{};                  // of the inputs
   std::vector<std::pair<std::string, u64>> ranking{};  // hottest first, if one was asked for
   std::string listing{};                               // the result as text, if that was asked for
-  u32 partial_version = 1;                             // of the envelope that a partial merge's payload needs
+};
+
+// A family's part of a partial merge.
+struct PartialPayload {
+  Pieces bytes{};
+  u32 version = 1;  // the oldest version of the envelope that may hold it
 };
 
 }  // namespace profuse

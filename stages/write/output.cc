@@ -173,6 +173,10 @@ void Output::abandon_all() noexcept {
   if (registry().temporary != nullptr) ::unlink(registry().temporary);
 }
 
+std::unique_lock<std::recursive_mutex> Output::delay_abandoning() {
+  return std::unique_lock(registry().mutex);
+}
+
 bool Output::is_terminal() const { return ::isatty(stream_.number()) != 0; }
 
 Descriptor Output::open_temporary() noexcept {

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -34,6 +35,8 @@ class Output {
   // For the end of the process: removes the temporary file, and lets no other thread replace an output from
   // now on. Does not allocate.
   static void abandon_all() noexcept;
+  // While the lock is held, abandon_all waits.
+  [[nodiscard]] static std::unique_lock<std::recursive_mutex> delay_abandoning();
 
   [[nodiscard]] bool is_terminal() const;
   [[nodiscard]] bool is_stream() const { return target_.empty(); }

@@ -31,10 +31,10 @@ class Gathering {
   void accumulate(Local& /*local*/, File& /*file*/, u64 /*weight*/, InputIndex /*input*/) { gather(3); }
   static Merged shard_merge(std::span<Local* const> locals) { return static_cast<int>(locals.size()); }
   static Artefact emit(Merged locals, Diagnostics& /*diagnostics*/) {
-    return {{fmt::format("{} maps", locals)}};
+    return {Pieces{fmt::format("{} maps", locals)}};
   }
 
-  static Artefact save(Merged /*locals*/, Diagnostics& /*diagnostics*/) { return {}; }
+  static PartialPayload save(Merged /*locals*/, Diagnostics& /*diagnostics*/) { return {}; }
   static Inspection inspect(Merged /*locals*/, Diagnostics& /*diagnostics*/) { return {}; }
 
  private:

@@ -55,7 +55,7 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
   std::string output;
   without_workers([&] {
     merger.shard_merge();
-    output = joined(merger.emit(diagnostics).bytes);
+    output = joined(std::get<Pieces>(merger.emit(diagnostics).content));
   });
   return output;
 }

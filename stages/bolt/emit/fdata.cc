@@ -101,8 +101,9 @@ Artefact emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics&
 
   const std::vector<Records> functions = sort_by_function(merged.parts);
   Artefact artefact{.format = fdata_format, .is_text = true};
-  write_fdata_header(artefact.bytes.emplace_back(), header, options.bolted_header_first);
-  append(artefact.bytes, map_batches(std::span(functions), parallel_for, [&](std::span<const Records> batch) {
+  auto& bytes = std::get<Pieces>(artefact.content);
+  write_fdata_header(bytes.emplace_back(), header, options.bolted_header_first);
+  append(bytes, map_batches(std::span(functions), parallel_for, [&](std::span<const Records> batch) {
            return write_lines(batch, header.mode, diagnostics);
          }));
   return artefact;

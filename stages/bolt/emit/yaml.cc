@@ -124,11 +124,11 @@ Artefact emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& d
   const YamlHeader header = finalise_header(merged.headers, diagnostics);
   if (options.withhold_yaml) return artefact;
   const YamlWriter writer(probes);
-  artefact.bytes.push_back(YamlWriter::head(header));
-  append(artefact.bytes,
-         map_batches(std::span(functions), parallel_for,
-                     [&](std::span<const Function> batch) { return writer.functions(batch); }));
-  artefact.bytes.push_back(writer.tail());
+  auto& bytes = std::get<Pieces>(artefact.content);
+  bytes.push_back(YamlWriter::head(header));
+  append(bytes, map_batches(std::span(functions), parallel_for,
+                            [&](std::span<const Function> batch) { return writer.functions(batch); }));
+  bytes.push_back(writer.tail());
   return artefact;
 }
 

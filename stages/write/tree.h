@@ -1,0 +1,16 @@
+// Writes a tree of files. A file system cannot replace many files in one step, so every file is written and
+// synced before any is replaced. Other files under the root are left alone.
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "stages/write/artefact.h"
+
+namespace profuse {
+
+// Makes `root` if it is missing. Throws an Error, with no file replaced, if a file cannot be prepared or its
+// path would leave the root. Sets `is_written` once all are in place.
+void write_tree(const std::string& root, const Tree& tree, std::atomic<bool>& is_written);
+
+}  // namespace profuse
