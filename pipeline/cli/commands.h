@@ -1,7 +1,7 @@
 // The commands. Each returns the exit status, or throws an Error if its arguments are wrong.
 #pragma once
 
-#include "pipeline/cli/option_table.h"
+#include "pipeline/cli/option_parser.h"
 #include "pipeline/options.h"
 
 namespace profuse::cli {

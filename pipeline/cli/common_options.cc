@@ -2,13 +2,13 @@
 
 namespace profuse::cli {
 
-void declare_output(OptionTable& table, std::string& path) {
+void declare_output(OptionParser& table, std::string& path) {
   table.value(
       "output,o", "FILE", [&](Text text) { path = text; },
       "where to write the result (default: standard output)");
 }
 
-void declare_family_choice(OptionTable& table, MergeOptions& options) {
+void declare_family_choice(OptionParser& table, MergeOptions& options) {
   const auto only = [&options](std::string_view family) {
     return [&options, family](bool is_set) { options.only_family = is_set ? family : options.only_family; };
   };
@@ -16,7 +16,7 @@ void declare_family_choice(OptionTable& table, MergeOptions& options) {
   table.flag("sample", only(family_name::sample), "take only sample profiles");
 }
 
-void declare_resources(OptionTable& table, MergeOptions& options) {
+void declare_resources(OptionParser& table, MergeOptions& options) {
   constexpr u64 most_threads = 1024;
   table.group("Resources and limits");
   table.value(
@@ -41,7 +41,7 @@ void declare_resources(OptionTable& table, MergeOptions& options) {
       "avx512, avx2 or portable (default: the fastest that this processor has)");
 }
 
-void family_group(OptionTable& table, const std::string& title, MergeOptions& options,
+void family_group(OptionParser& table, const std::string& title, MergeOptions& options,
                   std::vector<std::string_view> families) {
   table.group(title, [&options, families = std::move(families)](Text name) {
     options.family_options.push_back({name, families});

@@ -124,7 +124,7 @@ int diff_command(const Invocation& invocation) {
   request.options.inspect.wants_counts = true;
   request.options.inspect.notes_other_parts = false;  // the comparison covers them
   double least_overlap = 0;
-  OptionTable table;
+  OptionParser table;
   table.group("Checking");
   table.value(
       "min-overlap", "P", [&](const std::string& text) { least_overlap = parse_percentage(text); },

@@ -15,7 +15,7 @@ size_t InspectRequest::rows(size_t available) const {
   return std::min<u64>(available, options.inspect.hottest > 0 ? options.inspect.hottest : usual);
 }
 
-void declare_inspection_options(OptionTable& table, InspectRequest& request) {
+void declare_inspection_options(OptionParser& table, InspectRequest& request) {
   MergeOptions& options = request.options;
   table.group("Output");
   declare_output(table, request.output);

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "formats/common/diagnostic.h"
-#include "pipeline/cli/option_table.h"
+#include "pipeline/cli/option_parser.h"
 #include "pipeline/options.h"
 #include "stages/inspect/inspection.h"
 
@@ -33,7 +33,7 @@ struct InspectRequest {
 };
 
 // The options of both, in groups of their own.
-void declare_inspection_options(OptionTable& table, InspectRequest& request);
+void declare_inspection_options(OptionParser& table, InspectRequest& request);
 
 // Throws an Error if the output would destroy anything that the command reads.
 void guard_output(const InspectRequest& request, const Arguments& named,

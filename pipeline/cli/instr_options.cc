@@ -19,12 +19,12 @@ u32 parse_llvm_release(const std::string& text) {
   return static_cast<u32>(parse_in_range(text, instr::oldest_llvm_release, newest_conceivable));
 }
 
-void declare_raw_options(OptionTable& table, MergeOptions& options) {
+void declare_raw_options(OptionParser& table, MergeOptions& options) {
   table.flag("skip-bad-functions", options.skips_bad_functions,
              "take a raw profile without the functions that have a counter above 2^56, and warn");
 }
 
-void declare_instr_options(OptionTable& table, MergeOptions& options) {
+void declare_instr_options(OptionParser& table, MergeOptions& options) {
   declare_raw_options(table, options);
   instr::EmitOptions& emit = options.instr;
   table.value(
@@ -63,7 +63,7 @@ void declare_instr_options(OptionTable& table, MergeOptions& options) {
   table.mark_final();
 }
 
-void declare_binary_options(OptionTable& table, MergeOptions& options) {
+void declare_binary_options(OptionParser& table, MergeOptions& options) {
   BinarySearch& search = options.binaries;
   const auto add_path = [&](Text path) { search.paths.push_back(path); };
   table.repeatable("profiled-binary", "FILE", add_path,

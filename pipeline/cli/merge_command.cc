@@ -73,7 +73,7 @@ void parse_loss_limit(Text text, FailurePolicy& failure_policy) {
   }
 }
 
-void declare_inputs(OptionTable& table, Request& request) {
+void declare_inputs(OptionParser& table, Request& request) {
   Selection& selection = request.options.selection;
   table.repeatable(
       "input-files,f", "LIST", [&](Text path) { request.lists.push_back(path); },
@@ -90,7 +90,7 @@ void declare_inputs(OptionTable& table, Request& request) {
              "print the inputs as WEIGHT,FILE, and merge nothing");
 }
 
-void declare_unattended_use(OptionTable& table, Request& request) {
+void declare_unattended_use(OptionParser& table, Request& request) {
   MergeOptions& options = request.options;
   table.group("Bad files and reports");
   table.value(
@@ -124,7 +124,7 @@ void declare_unattended_use(OptionTable& table, Request& request) {
       "write what the output depends on, for Make or Ninja");
 }
 
-void declare_llvm_options(OptionTable& table, Request& request) {
+void declare_llvm_options(OptionParser& table, Request& request) {
   MergeOptions& options = request.options;
   family_group(table, "Instrumentation and sample profiles", options,
                {family_name::instr, family_name::sample});
@@ -154,9 +154,9 @@ void declare_llvm_options(OptionTable& table, Request& request) {
   declare_encoding("binary", sample::Encoding::raw_binary, "write raw binary samples, or indexed counts");
 }
 
-OptionTable describe(Request& request) {
+OptionParser describe(Request& request) {
   MergeOptions& options = request.options;
-  OptionTable table;
+  OptionParser table;
   table.group("Input and output");
   declare_output(table, options.output);
   declare_inputs(table, request);
@@ -239,7 +239,7 @@ void print_input_list(Request& request) {
 int merge_command(const Invocation& invocation) {
   Request request{invocation.defaults};
   request.side.dependencies = invocation.response_files;
-  OptionTable table = describe(request);
+  OptionParser table = describe(request);
   const std::optional<Arguments> named =
       table.parse_or_explain(invocation.arguments, merge_usage, merge_examples);
   if (!named) return EXIT_SUCCESS;

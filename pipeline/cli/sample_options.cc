@@ -31,7 +31,7 @@ sample::Nesting parse_nesting(Text layout) {
   throw Error(diag::invalid_value, "'{}' is neither flat nor nest", layout);
 }
 
-void declare_extbinary_options(OptionTable& table, sample::EmitOptions& emit) {
+void declare_extbinary_options(OptionParser& table, sample::EmitOptions& emit) {
   const auto final_flag = [&](const char* name, bool& target, const char* help) {
     table.flag(name, target, help);
     table.mark_final();
@@ -72,7 +72,7 @@ sample::Encoding parse_gcov_version(const std::string& text) {
   return static_cast<sample::Encoding>(known - words.begin());
 }
 
-void declare_sample_options(OptionTable& table, MergeOptions& options) {
+void declare_sample_options(OptionParser& table, MergeOptions& options) {
   table.value(
       "gcov-version", "N", [&](Text text) { choose_encoding(parse_gcov_version(text), options); },
       "write GCC's AutoFDO version 1 (GCC 5 to 11), 2 (12 to 15), 3 (16) or 407* (default: the inputs')");

@@ -1,12 +1,12 @@
 // The options for sample profiles.
 #pragma once
 
-#include "pipeline/cli/option_table.h"
+#include "pipeline/cli/option_parser.h"
 #include "pipeline/options.h"
 
 namespace profuse::cli {
 
-void declare_sample_options(OptionTable& table, MergeOptions& options);
+void declare_sample_options(OptionParser& table, MergeOptions& options);
 
 // Throws an Error if another was chosen already.
 void choose_encoding(sample::Encoding encoding, MergeOptions& options);

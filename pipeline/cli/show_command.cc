@@ -25,7 +25,7 @@ Examples:
   profuse show --memory --profiled-binary=app memprof.profraw.1234
 )";
 
-void declare_listing_options(OptionTable& table, InspectOptions& options, bool& is_asked) {
+void declare_listing_options(OptionParser& table, InspectOptions& options, bool& is_asked) {
   table.group("Functions in detail", [&](const std::string& /*name*/) { is_asked = true; });
   table.value(
       "function", "TEXT", [&](const std::string& text) { options.function = text; },
@@ -117,7 +117,7 @@ int show_command(const Invocation& invocation) {
   InspectRequest request{invocation.defaults};
   const InspectOptions& options = request.options.inspect;
   bool is_listing_asked = options.style != InspectOptions::Style::both;
-  OptionTable table;
+  OptionParser table;
   declare_listing_options(table, request.options.inspect, is_listing_asked);
   declare_inspection_options(table, request);
   const std::optional<Arguments> named =

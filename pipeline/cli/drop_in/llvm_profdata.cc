@@ -26,7 +26,7 @@ void act_as_llvm_profdata(std::string_view program, std::string_view command, In
   };
 }
 
-void refuse_llvm_merge_options(OptionTable& table) {
+void refuse_llvm_merge_options(OptionParser& table) {
   table.lacks(
       "llvm-profdata",
       {"gcc", "compbinary", "supplement-instr-with-sample", "instr-prof-cold-threshold",
@@ -35,7 +35,7 @@ void refuse_llvm_merge_options(OptionTable& table) {
        "memprof-random-hotness-seed", "max-debug-info-correlation-warnings", "fs-discriminator-pass"});
 }
 
-void refuse_llvm_show_options(OptionTable& table) {
+void refuse_llvm_show_options(OptionParser& table) {
   table.lacks("llvm-profdata", {"text", "show-format", "detailed-summary-cutoffs", "hot-func-list",
                                 "list-below-cutoff", "value-cutoff", "profile-version", "show-prof-sym-list",
                                 "show-sec-info-only", "max-debug-info-correlation-warnings"});

@@ -9,7 +9,7 @@ namespace profuse::cli {
 void act_as_llvm_profdata(std::string_view program, std::string_view command, Invocation& invocation);
 
 // These make the options that only llvm-profdata has an error that says so.
-void refuse_llvm_merge_options(OptionTable& table);
-void refuse_llvm_show_options(OptionTable& table);
+void refuse_llvm_merge_options(OptionParser& table);
+void refuse_llvm_show_options(OptionParser& table);
 
 }  // namespace profuse::cli

@@ -6,7 +6,7 @@
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
-#include "pipeline/cli/option_table.h"
+#include "pipeline/cli/option_parser.h"
 #include "pipeline/cli/run.h"
 
 namespace profuse::cli {
@@ -61,7 +61,7 @@ int merge_fdata_command(const Invocation& invocation) {
   options.drops_cut_fdata_line = true;
   options.policy.reads_output_in_directory = true;
 
-  OptionTable table;
+  OptionParser table;
   table.group("Options");
   declare_output(table, options.output);
   table.flag("quiet,q", options.bolt.withhold_yaml, "write no merged YAML");

@@ -31,7 +31,7 @@ int profile_merger_command(const Invocation& invocation) {
   MergeOptions options;
   options.only_family = family_name::sample;
   options.output = "fbdata.afdo";
-  OptionTable table;
+  OptionParser table;
   table.accept_no_prefix();
   table.group("Options");
   table.value(

@@ -1,4 +1,4 @@
-#include "pipeline/cli/option_table.h"
+#include "pipeline/cli/option_parser.h"
 #include "tests/support/check.h"
 
 namespace profuse::testing {
@@ -8,7 +8,7 @@ using cli::Arguments;
 
 struct Parsed {
   explicit Parsed(const Arguments& arguments) {
-    cli::OptionTable table;
+    cli::OptionParser table;
     table.group("Options");
     table.flag("sparse", sparse, "");
     table.value("output,o", "FILE", [&](const std::string& text) { output = text; }, "");
@@ -82,7 +82,7 @@ TEST_CASE("the number of threads may be joined to -j") {
 
 TEST_CASE("options apply in the order given, and a repeated one where it last stands") {
   std::string applied;
-  cli::OptionTable table;
+  cli::OptionParser table;
   table.group("Options");
   for (const char* name : {"first", "second"})
     table.value(name, "X", [&](const std::string& text) { applied += text; }, "");

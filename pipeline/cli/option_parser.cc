@@ -1,4 +1,4 @@
-#include "pipeline/cli/option_table.h"
+#include "pipeline/cli/option_parser.h"
 
 #include <algorithm>
 #include <numeric>
@@ -99,44 +99,44 @@ bool parse_bool(const std::string& text) {
 
 }  // namespace
 
-void OptionTable::group(const std::string& title, Take given) {
+void OptionParser::group(const std::string& title, Take given) {
   groups_.emplace_back(title, help_width, description_width);
   given_ = std::move(given);
 }
 
-void OptionTable::flag(const char* names, bool& target, const char* help) {
+void OptionParser::flag(const char* names, bool& target, const char* help) {
   flag(names, [&target](bool value) { target = value; }, help);
 }
 
-void OptionTable::flag(const char* names, std::function<void(bool)> take, const char* help) {
+void OptionParser::flag(const char* names, std::function<void(bool)> take, const char* help) {
   declare(
       names, nullptr, false, [take = std::move(take)](const std::string& text) { take(parse_bool(text)); },
       help);
 }
 
-void OptionTable::mark_final() { final_names_.push_back(groups_.back().options().back()->long_name()); }
+void OptionParser::mark_final() { final_names_.push_back(groups_.back().options().back()->long_name()); }
 
-void OptionTable::lacks(const char* tool, std::vector<std::string> names) {
+void OptionParser::lacks(const char* tool, std::vector<std::string> names) {
   lacking_tool_ = tool;
   lacking_names_ = std::move(names);
 }
 
-std::vector<std::string> OptionTable::final_options_given() const {
+std::vector<std::string> OptionParser::final_options_given() const {
   std::vector<std::string> names = final_names_;
   std::erase_if(names, [&](const std::string& name) { return !given_names_.contains(name); });
   return names;
 }
 
-void OptionTable::value(const char* names, const char* value_name, Take take, const char* help) {
+void OptionParser::value(const char* names, const char* value_name, Take take, const char* help) {
   declare(names, value_name, false, std::move(take), help);
 }
 
-void OptionTable::repeatable(const char* names, const char* value_name, Take take, const char* help) {
+void OptionParser::repeatable(const char* names, const char* value_name, Take take, const char* help) {
   declare(names, value_name, true, std::move(take), help);
 }
 
-void OptionTable::declare(const char* names, const char* value_name, bool takes_all, Take take,
-                          const char* help) {
+void OptionParser::declare(const char* names, const char* value_name, bool takes_all, Take take,
+                           const char* help) {
   const std::string_view all_names = names;
   const std::string name(all_names.substr(0, all_names.find(',')));
   for (const std::string_view spelling : split(all_names, ",")) names_.emplace(spelling);
@@ -155,7 +155,7 @@ void OptionTable::declare(const char* names, const char* value_name, bool takes_
 }
 
 // Boost would notify them in the order of their names.
-void OptionTable::apply_in_order(const std::vector<Given>& given) {
+void OptionParser::apply_in_order(const std::vector<Given>& given) {
   std::map<const po::option_description*, const Given*> last;
   for (const Given& use : given) last[use.option] = &use;
   for (const Given& use : given) {
@@ -165,13 +165,13 @@ void OptionTable::apply_in_order(const std::vector<Given>& given) {
   }
 }
 
-po::options_description OptionTable::all() const {
+po::options_description OptionParser::all() const {
   po::options_description all(help_width, description_width);
   for (const po::options_description& group : groups_) all.add(group);
   return all;
 }
 
-Arguments OptionTable::parse(const Arguments& arguments) {
+Arguments OptionParser::parse(const Arguments& arguments) {
   const po::options_description options = all();
   std::vector<Given> given;
   Arguments others;
@@ -211,8 +211,8 @@ Arguments OptionTable::parse(const Arguments& arguments) {
   return others;
 }
 
-std::optional<Arguments> OptionTable::parse_or_explain(const Arguments& arguments, std::string_view usage,
-                                                       std::string_view examples) {
+std::optional<Arguments> OptionParser::parse_or_explain(const Arguments& arguments, std::string_view usage,
+                                                        std::string_view examples) {
   group("Help");
   flag("help,h", wants_help_, "print this help");
   flag("version", wants_version_, "print the version");

@@ -21,7 +21,7 @@ namespace profuse::cli {
 
 using Text = const std::string&;
 
-class OptionTable {
+class OptionParser {
  public:
   using Take = std::function<void(const std::string&)>;
 
