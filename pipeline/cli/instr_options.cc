@@ -7,9 +7,8 @@ namespace profuse::cli {
 namespace {
 
 instr::CorrelationKind parse_correlation(Text kind) {
-  if (kind == "binary") return instr::CorrelationKind::binary;
-  if (kind == "debug-info") return instr::CorrelationKind::debug_info;
-  throw Error(diag::invalid_value, "'{}' is neither binary nor debug-info", kind);
+  return parse_choice<instr::CorrelationKind>(
+      kind, {{"binary", instr::CorrelationKind::binary}, {"debug-info", instr::CorrelationKind::debug_info}});
 }
 
 }  // namespace

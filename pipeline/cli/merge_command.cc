@@ -57,10 +57,8 @@ void parse_shard(Text text, Selection& selection) {
 }
 
 FailureMode parse_failure_mode(Text mode) {
-  if (mode == "any") return FailureMode::any;
-  if (mode == "all") return FailureMode::all;
-  if (mode == "warn") return FailureMode::warn;
-  throw Error(diag::invalid_value, "'{}' is none of any, all and warn", mode);
+  return parse_choice<FailureMode>(
+      mode, {{"any", FailureMode::any}, {"all", FailureMode::all}, {"warn", FailureMode::warn}});
 }
 
 void parse_loss_limit(Text text, FailurePolicy& failure_policy) {

@@ -6,7 +6,6 @@
 
 #include <boost/program_options/value_semantic.hpp>
 
-#include "formats/common/counts.h"
 #include "formats/common/error.h"
 #include "formats/common/text.h"
 #include "pipeline/cli/console.h"
@@ -89,12 +88,6 @@ std::string describe_final(const std::vector<std::string>& names) {
     text += " --" + name;
   }
   return text + '\n';
-}
-
-bool parse_bool(const std::string& text) {
-  if (text == "true" || text == "True" || text == "TRUE" || text == "1") return true;
-  if (text == "false" || text == "False" || text == "FALSE" || text == "0") return false;
-  throw Error(diag::invalid_value, "'{}' is neither true nor false", text);
 }
 
 }  // namespace
@@ -231,41 +224,5 @@ std::optional<Arguments> OptionParser::parse_or_explain(const Arguments& argumen
 }
 
 void print_version() { print_output("profuse " PROFUSE_VERSION "\n"); }
-
-u64 parse_in_range(const std::string& text, u64 least, u64 most) {
-  const std::optional<u64> number = parse_number(text);
-  if (!number || *number < least || *number > most) {
-    throw Error(diag::invalid_value, "'{}' is not a whole number from {} to {}", text, least, most);
-  }
-  return *number;
-}
-
-double parse_real(std::string_view text, double most) {
-  double number = -1;
-  const char* end = text.data() + text.size();
-  const bool is_in_range =
-      std::from_chars(text.data(), end, number).ptr == end && number >= 0 && number <= most;
-  if (!is_in_range) throw Error(diag::invalid_value, "'{}' is not a number from 0 to {}", text, most);
-  return number;
-}
-
-double parse_percentage(const std::string& text) {
-  return parse_real(std::string_view(text).substr(0, text.size() - (text.ends_with('%') ? 1 : 0)), 100);
-}
-
-u64 parse_size(const std::string& text) {
-  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-  std::string suffix = text.substr(digits);
-  std::ranges::transform(suffix, suffix.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-  const std::optional<u64> number = parse_number(std::string_view(text).substr(0, digits));
-  u64 unit = 1;
-  for (const std::string letter : {"", "K", "M", "G", "T"}) {
-    const bool matches = suffix == letter || suffix == letter + "B" || (unit > 1 && suffix == letter + "IB");
-    if (number && *number > 0 && matches) return saturating_multiply(*number, unit);
-    unit <<= 10U;
-  }
-  throw Error(diag::invalid_value, "'{}' is not a size such as 4096, 512M or 2G", text);
-}
 
 }  // namespace profuse::cli

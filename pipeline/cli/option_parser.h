@@ -16,6 +16,7 @@
 
 #include "formats/common/integers.h"
 #include "pipeline/cli/response_files.h"
+#include "stages/common/option_values.h"
 
 namespace profuse::cli {
 
@@ -75,11 +76,5 @@ class OptionParser {
 };
 
 void print_version();
-
-// These throw an Error that says what was expected.
-u64 parse_in_range(const std::string& text, u64 least, u64 most);
-double parse_real(std::string_view text, double most);
-double parse_percentage(const std::string& text);  // with or without its sign
-u64 parse_size(const std::string& text);           // bytes, or with K, M, G or T for powers of 1024
 
 }  // namespace profuse::cli

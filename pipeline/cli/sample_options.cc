@@ -12,10 +12,11 @@ namespace profuse::cli {
 namespace {
 
 void set_discriminators(Text mode, MergeOptions& options) {
-  if (mode != "keep" && mode != "fold" && mode != "scale")
-    throw Error(diag::invalid_value, "'{}' is none of keep, fold and scale", mode);
-  options.sample.fold = mode != "keep";
-  options.scale_discriminators = mode == "scale";
+  enum class Mode : u8 { keep, fold, scale };
+  const auto chosen =
+      parse_choice<Mode>(mode, {{"keep", Mode::keep}, {"fold", Mode::fold}, {"scale", Mode::scale}});
+  options.sample.fold = chosen != Mode::keep;
+  options.scale_discriminators = chosen == Mode::scale;
 }
 
 std::pair<std::string, std::string> parse_prefix_rule(Text text) {
@@ -26,9 +27,8 @@ std::pair<std::string, std::string> parse_prefix_rule(Text text) {
 }
 
 sample::Nesting parse_nesting(Text layout) {
-  if (layout == "flat") return sample::Nesting::flat;
-  if (layout == "nest") return sample::Nesting::nested;
-  throw Error(diag::invalid_value, "'{}' is neither flat nor nest", layout);
+  return parse_choice<sample::Nesting>(layout,
+                                       {{"flat", sample::Nesting::flat}, {"nest", sample::Nesting::nested}});
 }
 
 void declare_extbinary_options(OptionParser& table, sample::EmitOptions& emit) {

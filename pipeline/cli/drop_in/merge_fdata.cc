@@ -19,10 +19,8 @@ weights, lists and threads, see `profuse merge --help`.
 )";
 
 bolt::Ranking parse_ranking(const std::string& text) {
-  if (text == "none") return bolt::Ranking::none;
-  if (text == "exec") return bolt::Ranking::executions;
-  if (text == "branches") return bolt::Ranking::branches;
-  throw Error(diag::invalid_value, "'{}' is none of none, exec and branches", text);
+  using enum bolt::Ranking;
+  return parse_choice<bolt::Ranking>(text, {{"none", none}, {"exec", executions}, {"branches", branches}});
 }
 
 // A comma separates two inputs, unless it is part of a file's name.

@@ -13,8 +13,7 @@ struct Parsed {
     table.flag("sparse", sparse, "");
     table.value("output,o", "FILE", [&](const std::string& text) { output = text; }, "");
     table.value(
-        "num-threads,j", "N", [&](const std::string& text) { threads = cli::parse_in_range(text, 0, 99); },
-        "");
+        "num-threads,j", "N", [&](const std::string& text) { threads = parse_in_range(text, 0, 99); }, "");
     table.repeatable("input-files,f", "LIST", [&](const std::string& text) { lists.push_back(text); }, "");
     others = table.parse(arguments);
   }
@@ -92,11 +91,11 @@ TEST_CASE("options apply in the order given, and a repeated one where it last st
 }
 
 TEST_CASE("sizes take binary suffixes") {
-  CHECK(cli::parse_size("4096") == 4096);
-  CHECK(cli::parse_size("512M") == u64{512} << 20U);
-  CHECK(cli::parse_size("2gib") == u64{2} << 30U);
+  CHECK(parse_size("4096") == 4096);
+  CHECK(parse_size("512M") == u64{512} << 20U);
+  CHECK(parse_size("2gib") == u64{2} << 30U);
   for (const char* text : {"0", "M", "1.5G", "-1", "3X"})
-    CHECK(error_of([&] { cli::parse_size(text); }) == Has("not a size"));
+    CHECK(error_of([&] { parse_size(text); }) == Has("not a size"));
 }
 
 TEST_CASE("response files nest, and honour quotes and backslashes") {

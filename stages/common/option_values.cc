@@ -1,0 +1,66 @@
+#include "stages/common/option_values.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+#include <fmt/ranges.h>
+
+#include "formats/common/counts.h"
+#include "formats/common/error.h"
+#include "formats/common/text.h"
+
+namespace profuse {
+
+u64 parse_in_range(const std::string& text, u64 least, u64 most) {
+  const std::optional<u64> number = parse_number(text);
+  if (!number || *number < least || *number > most) {
+    throw Error(diag::invalid_value, "'{}' is not a whole number from {} to {}", text, least, most);
+  }
+  return *number;
+}
+
+double parse_real(std::string_view text, double most) {
+  double number = -1;
+  const char* end = text.data() + text.size();
+  const bool is_in_range =
+      std::from_chars(text.data(), end, number).ptr == end && number >= 0 && number <= most;
+  if (!is_in_range) throw Error(diag::invalid_value, "'{}' is not a number from 0 to {}", text, most);
+  return number;
+}
+
+double parse_percentage(const std::string& text) {
+  return parse_real(std::string_view(text).substr(0, text.size() - (text.ends_with('%') ? 1 : 0)), 100);
+}
+
+u64 parse_size(const std::string& text) {
+  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  std::string suffix = text.substr(digits);
+  std::ranges::transform(suffix, suffix.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+  const std::optional<u64> number = parse_number(std::string_view(text).substr(0, digits));
+  u64 unit = 1;
+  for (const std::string letter : {"", "K", "M", "G", "T"}) {
+    const bool matches = suffix == letter || suffix == letter + "B" || (unit > 1 && suffix == letter + "IB");
+    if (number && *number > 0 && matches) return saturating_multiply(*number, unit);
+    unit <<= 10U;
+  }
+  throw Error(diag::invalid_value, "'{}' is not a size such as 4096, 512M or 2G", text);
+}
+
+bool parse_bool(const std::string& text) {
+  if (text == "True" || text == "TRUE" || text == "1") return true;
+  if (text == "False" || text == "FALSE" || text == "0") return false;
+  return parse_choice<bool>(text, {{"true", true}, {"false", false}});
+}
+
+size_t find_choice(std::string_view text, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, text);
+  if (found != names.end()) return static_cast<size_t>(found - names.begin());
+  if (names.size() == 2)
+    throw Error(diag::invalid_value, "'{}' is neither {} nor {}", text, names[0], names[1]);
+  throw Error(diag::invalid_value, "'{}' is none of {} and {}", text,
+              fmt::to_string(fmt::join(names.first(names.size() - 1), ", ")), names.back());
+}
+
+}  // namespace profuse

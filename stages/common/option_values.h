@@ -1,0 +1,34 @@
+// From the text of an option's value to what it means.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "formats/common/integers.h"
+
+namespace profuse {
+
+// These all throw an Error that says what was expected.
+u64 parse_in_range(const std::string& text, u64 least, u64 most);
+double parse_real(std::string_view text, double most);
+double parse_percentage(const std::string& text);  // with or without its sign
+u64 parse_size(const std::string& text);           // bytes, or with K, M, G or T for powers of 1024
+
+bool parse_bool(const std::string& text);
+
+// The position of `text` among `names`.
+size_t find_choice(std::string_view text, std::span<const std::string_view> names);
+
+// The value that goes with the name `text`.
+template <class Value>
+Value parse_choice(std::string_view text, std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, value] : choices) names.push_back(name);
+  return choices.begin()[find_choice(text, names)].second;
+}
+
+}  // namespace profuse
