@@ -1,7 +1,7 @@
 // The stages on BOLT profiles of 10,000 functions.
 #include "bench/stages.h"
-#include "pipeline/families/bolt_yaml.h"
-#include "pipeline/families/fdata.h"
+#include "stages/bolt/family/fdata.h"
+#include "stages/bolt/family/yaml.h"
 #include "tests/support/bolt_builder.h"
 
 namespace profuse::testing {

@@ -1,6 +1,6 @@
 // The stages on a raw profile of 20,000 functions, of which one in fifty ran.
 #include "bench/stages.h"
-#include "pipeline/families/instr.h"
+#include "stages/instr/family.h"
 #include "tests/support/raw_builder.h"
 
 namespace profuse::testing {

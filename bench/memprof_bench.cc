@@ -1,6 +1,6 @@
 // The stages on a symbolised heap profile of 10,000 functions. Raw dumps need a binary: see scripts/compare.
 #include "bench/stages.h"
-#include "pipeline/families/instr.h"
+#include "stages/instr/family.h"
 #include "tests/support/heap_builder.h"
 
 namespace profuse::testing {

@@ -1,6 +1,6 @@
 // The stages on sample profiles of 2,000 functions.
 #include "bench/stages.h"
-#include "pipeline/families/sample.h"
+#include "stages/sample/family.h"
 #include "tests/support/sample_builder.h"
 
 namespace profuse::testing {

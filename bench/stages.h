@@ -5,7 +5,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "pipeline/family.h"
+#include "stages/family.h"
 #include "tests/support/files.h"
 
 namespace profuse::testing {

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cc families/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(profuse_pipeline STATIC ${sources})
 profuse_speed_up_build(profuse_pipeline)
 target_link_libraries(profuse_pipeline PUBLIC profuse_stages)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/family.h"
 #include "pipeline/report.h"
+#include "stages/family.h"
 
 namespace profuse {
 

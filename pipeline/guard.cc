@@ -9,7 +9,7 @@
 #include "formats/memprof/raw.h"
 #include "formats/memprof/yaml.h"
 #include "formats/partial/envelope.h"
-#include "pipeline/families/all.h"
+#include "pipeline/families.h"
 #include "stages/read/loader.h"
 #include "stages/write/output.h"
 

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "pipeline/family.h"
 #include "pipeline/lanes.h"
 #include "pipeline/memory.h"
 #include "pipeline/report.h"
+#include "stages/family.h"
 #include "stages/write/output.h"
 
 namespace profuse {

@@ -12,8 +12,8 @@
 
 #include <tbb/task_arena.h>
 
-#include "pipeline/family.h"
 #include "pipeline/statistics.h"
+#include "stages/family.h"
 #include "stages/read/input_queue.h"
 
 namespace profuse {

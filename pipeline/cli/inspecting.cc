@@ -4,9 +4,9 @@
 
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
-#include "pipeline/cli/instr_options.h"
 #include "pipeline/graph.h"
 #include "pipeline/guard.h"
+#include "stages/instr/options.h"
 
 namespace profuse::cli {
 

@@ -6,11 +6,11 @@
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/drop_in/llvm_profdata.h"
-#include "pipeline/cli/instr_options.h"
 #include "pipeline/cli/run.h"
-#include "pipeline/cli/sample_options.h"
 #include "pipeline/guard.h"
 #include "pipeline/memory.h"
+#include "stages/instr/options.h"
+#include "stages/sample/options.h"
 
 namespace profuse::diag {
 constexpr Diagnostic repeated_standard_input{"repeated-standard-input"};

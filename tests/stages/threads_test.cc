@@ -3,7 +3,7 @@
 
 #include <tbb/task_arena.h>
 
-#include "pipeline/family.h"
+#include "stages/family.h"
 #include "stages/read/input_queue.h"
 #include "tests/support/check.h"
 #include "tests/support/specimens.h"

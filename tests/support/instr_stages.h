@@ -1,7 +1,7 @@
 // Drives the instrumentation stages with no graph and no files.
 #pragma once
 
-#include "pipeline/families/instr.h"
+#include "stages/instr/family.h"
 #include "tests/support/files.h"
 #include "tests/support/raw_builder.h"
 

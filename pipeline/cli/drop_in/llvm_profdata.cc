@@ -2,7 +2,7 @@
 
 #include "formats/common/text.h"
 #include "pipeline/cli/drop_in/shadowed_tool.h"
-#include "pipeline/cli/instr_options.h"
+#include "stages/instr/options.h"
 
 namespace profuse::cli {
 

@@ -4,7 +4,7 @@
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/run.h"
-#include "pipeline/cli/sample_options.h"
+#include "stages/sample/options.h"
 
 namespace profuse::diag {
 constexpr Diagnostic suffix_elision{"suffix-elision",

@@ -9,8 +9,8 @@
 
 #include "formats/instr/profile.h"
 #include "stages/common/name_pool.h"
+#include "stages/common/remapping.h"
 #include "stages/merge/shards.h"
-#include "stages/read/remapping.h"
 
 namespace profuse::instr {
 

@@ -5,7 +5,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "stages/read/remapping.h"
+#include "stages/common/remapping.h"
 #include "stages/sample/symbol_pool.h"
 
 namespace profuse::sample {

@@ -1,5 +1,5 @@
 // Indexed inputs, of which a thread reads only the entries that it does not know to be blank.
-#include "pipeline/families/instr.h"
+#include "stages/instr/family.h"
 #include "tests/support/determinism.h"
 #include "tests/support/raw_builder.h"
 

@@ -1,4 +1,4 @@
-#include "stages/read/remapping.h"
+#include "stages/common/remapping.h"
 
 #include "formats/common/text.h"
 #include "stages/read/loader.h"

@@ -1,4 +1,4 @@
-#include "pipeline/cli/instr_options.h"
+#include "stages/instr/options.h"
 
 #include "formats/instr/versions.h"
 #include "formats/memprof/section.h"

@@ -1,4 +1,4 @@
-#include "pipeline/cli/sample_options.h"
+#include "stages/sample/options.h"
 
 #include "formats/common/text.h"
 #include "formats/sample/gcov.h"

@@ -1,11 +1,11 @@
 // BOLT's fdata profiles.
 #pragma once
 
-#include "pipeline/family.h"
 #include "stages/bolt/decode/fdata.h"
 #include "stages/bolt/emit.h"
 #include "stages/bolt/inspect.h"
 #include "stages/bolt/merge/fdata.h"
+#include "stages/family.h"
 
 namespace profuse {
 

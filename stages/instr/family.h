@@ -1,7 +1,7 @@
 // LLVM instrumentation profiles, and MemProf's heap profiles, which are stored in the same files.
 #pragma once
 
-#include "pipeline/family.h"
+#include "stages/family.h"
 #include "stages/instr/decode.h"
 #include "stages/instr/emit.h"
 #include "stages/instr/inspect.h"

@@ -1,11 +1,11 @@
 // BOLT's YAML profiles.
 #pragma once
 
-#include "pipeline/family.h"
 #include "stages/bolt/decode/yaml.h"
 #include "stages/bolt/emit.h"
 #include "stages/bolt/inspect.h"
 #include "stages/bolt/merge/yaml.h"
+#include "stages/family.h"
 
 namespace profuse {
 

@@ -1,7 +1,7 @@
 // Sample profiles, in GCC's encodings and LLVM's.
 #pragma once
 
-#include "pipeline/family.h"
+#include "stages/family.h"
 #include "stages/sample/decode.h"
 #include "stages/sample/emit.h"
 #include "stages/sample/inspect.h"

@@ -1,10 +1,10 @@
-#include "pipeline/families/all.h"
+#include "pipeline/families.h"
 
-#include "pipeline/families/bolt_yaml.h"
-#include "pipeline/families/fdata.h"
-#include "pipeline/families/instr.h"
-#include "pipeline/families/sample.h"
-#include "pipeline/family.h"
+#include "stages/bolt/family/fdata.h"
+#include "stages/bolt/family/yaml.h"
+#include "stages/family.h"
+#include "stages/instr/family.h"
+#include "stages/sample/family.h"
 
 namespace profuse {
 namespace {
