@@ -13,8 +13,8 @@ std::string profile() {
   return make(random, 10'000);
 }
 
-const bool fdata = StageBenchmarks<FdataFamily>::add("fdata", profile<random_fdata>);
-const bool yaml = StageBenchmarks<BoltYamlFamily>::add("bolt_yaml", profile<random_bolt_yaml>);
+const bool fdata = StageBenchmarks<bolt::FdataStages>::add("fdata", profile<random_fdata>);
+const bool yaml = StageBenchmarks<bolt::YamlStages>::add("bolt_yaml", profile<random_bolt_yaml>);
 
 }  // namespace
 }  // namespace profuse::testing

@@ -14,8 +14,8 @@ std::string raw_profile() {
   return raw_image(run);
 }
 
-const bool little = StageBenchmarks<InstrFamily>::add("raw", raw_profile<std::endian::little>);
-const bool big = StageBenchmarks<InstrFamily>::add("raw_big_endian", raw_profile<std::endian::big>);
+const bool little = StageBenchmarks<instr::Stages>::add("raw", raw_profile<std::endian::little>);
+const bool big = StageBenchmarks<instr::Stages>::add("raw_big_endian", raw_profile<std::endian::big>);
 
 }  // namespace
 }  // namespace profuse::testing

@@ -11,7 +11,7 @@ std::string indexed_heap() {
   return merge_files({random_heap_yaml(random, 10'000)}).output;
 }
 
-const bool heap = StageBenchmarks<InstrFamily>::add("memprof", indexed_heap);
+const bool heap = StageBenchmarks<instr::Stages>::add("memprof", indexed_heap);
 
 }  // namespace
 }  // namespace profuse::testing

@@ -12,9 +12,10 @@ std::string profile() {
   return SampledProgram({.functions = 3000}).file(random, encoding);
 }
 
-const bool gcov = StageBenchmarks<SampleFamily>::add("gcov", profile<sample::Encoding::gcov_3>);
-const bool text = StageBenchmarks<SampleFamily>::add("sample_text", profile<sample::Encoding::text>);
-const bool extbinary = StageBenchmarks<SampleFamily>::add("extbinary", profile<sample::Encoding::extbinary>);
+const bool gcov = StageBenchmarks<sample::Stages>::add("gcov", profile<sample::Encoding::gcov_3>);
+const bool text = StageBenchmarks<sample::Stages>::add("sample_text", profile<sample::Encoding::text>);
+const bool extbinary =
+    StageBenchmarks<sample::Stages>::add("extbinary", profile<sample::Encoding::extbinary>);
 
 }  // namespace
 }  // namespace profuse::testing

@@ -1,17 +1,17 @@
-// A benchmark for each stage after read, written once over the family concept.
+// A benchmark for each stage after read, written once over a family's stages.
 #pragma once
 
 #include <string>
 
 #include <benchmark/benchmark.h>
 
-#include "stages/family.h"
+#include "stages/merge/merger.h"
 #include "tests/support/files.h"
 
 namespace profuse::testing {
 
 // A family's stages, ready to take one file again and again.
-template <Family F>
+template <MergeStages F>
 struct Rig {
   explicit Rig(const std::string& file_bytes) : bytes(&file_bytes) {}
 
@@ -49,7 +49,7 @@ double seconds_for(const Step& step) {
 }
 
 // Each of these sets its stage up, and returns the seconds that the stage alone took.
-template <Family F>
+template <MergeStages F>
 struct StageBenchmarks {
   static double first_decode(Rig<F>& warm) {
     Rig<F> fresh(*warm.bytes);

@@ -2,6 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(profuse_pipeline STATIC ${sources})
 profuse_speed_up_build(profuse_pipeline)
 target_link_libraries(profuse_pipeline PUBLIC profuse_stages)
+# It stays an object of its own, so that a test can link another list of families in its place.
+set_source_files_properties(families.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cc)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cc$")

@@ -1,31 +1,24 @@
 #include "pipeline/families.h"
 
-#include "stages/bolt/family/fdata.h"
-#include "stages/bolt/family/yaml.h"
-#include "stages/family.h"
-#include "stages/instr/family.h"
-#include "stages/sample/family.h"
+// One line for each family: the namespace in which its folder defines family().
+#define PROFUSE_FAMILIES(FAMILY) \
+  FAMILY(instr)                  \
+  FAMILY(sample)                 \
+  FAMILY(bolt)
+
+#define PROFUSE_DECLARE(folder) \
+  namespace folder {            \
+  Family family();              \
+  }
+#define PROFUSE_CALL(folder) folder::family(),
 
 namespace profuse {
-namespace {
 
-template <Family... Each>
-struct FamilyList {
-  static bool recognises(std::string_view bytes) { return (Each::recognises(bytes) || ...); }
+PROFUSE_FAMILIES(PROFUSE_DECLARE)
 
-  static Mergers make(const FamilyContext& context, size_t lanes) {
-    Mergers mergers;
-    (mergers.push_back(std::make_unique<MergerOf<Each>>(context, lanes)), ...);
-    return mergers;
-  }
-};
-
-using Families = FamilyList<InstrFamily, SampleFamily, BoltYamlFamily, FdataFamily>;
-
-}  // namespace
-
-Mergers make_mergers(const FamilyContext& context, size_t lanes) { return Families::make(context, lanes); }
-
-bool is_recognised(std::string_view bytes) { return Families::recognises(bytes); }
+Families all_families() {
+  static const std::vector<Family> families = {PROFUSE_FAMILIES(PROFUSE_CALL)};
+  return families;
+}
 
 }  // namespace profuse

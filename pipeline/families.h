@@ -1,10 +1,11 @@
-// What can be asked of all the families without a job.
+// The families that this build of profuse has.
 #pragma once
 
-#include <string_view>
+#include "stages/family.h"
 
 namespace profuse {
 
-bool is_recognised(std::string_view bytes);
+// The first is the family of an empty result when nothing suggests another.
+Families all_families();
 
 }  // namespace profuse

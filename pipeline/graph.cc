@@ -77,7 +77,7 @@ void run_graph(Job& job) {
 
 }  // namespace
 
-Report run_merge(const MergeOptions& options, MakeMergers families, Progress* progress) {
+Report run_merge(const MergeOptions& options, Families families, Progress* progress) {
   Progress unwatched;
   Report report;
   report.threads = options.threads != 0 ? options.threads : usable_processors();

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "pipeline/families.h"
+#include "pipeline/options.h"
 #include "pipeline/report.h"
-#include "stages/family.h"
 
 namespace profuse {
 
 // Runs a merge from its inputs to its output. Every failure is in the report; nothing is printed.
-Report run_merge(const MergeOptions& options, MakeMergers families = make_mergers,
+Report run_merge(const MergeOptions& options, Families families = all_families(),
                  Progress* progress = nullptr);
 
 }  // namespace profuse

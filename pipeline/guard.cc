@@ -5,11 +5,9 @@
 
 #include <fmt/ranges.h>
 
-#include "formats/instr/raw_image.h"
-#include "formats/memprof/raw.h"
-#include "formats/memprof/yaml.h"
 #include "formats/partial/envelope.h"
 #include "pipeline/families.h"
+#include "pipeline/mergers.h"
 #include "stages/read/loader.h"
 #include "stages/write/output.h"
 
@@ -64,10 +62,11 @@ Content content_of(const std::string& path) {
   if (head.find_first_not_of(std::string_view(" \r\n\0", 4)) == std::string::npos) return Content::other;
   if (looks_like_archive(head)) return Content::archive;
   if (head.starts_with("\177ELF")) return Content::binary;
-  if (instr::looks_like_raw(head) || memprof::looks_like_raw(head)) return Content::raw_dump;
   if (partial::looks_like(head)) return Content::partial;
-  if (memprof::looks_like_yaml(head) || head.starts_with("---")) return Content::yaml;
-  if (is_recognised(head)) return Content::profile;
+  const Claim claim = recognise(all_families(), head).claim;
+  if (claim.kind == Claim::Kind::raw_dump) return Content::raw_dump;
+  if (claim.kind == Claim::Kind::listing || head.starts_with("---")) return Content::yaml;
+  if (claim.evidence != Evidence::none) return Content::profile;
   return head.find('\0') != std::string::npos ? Content::unknown_data : Content::other;
 }
 

@@ -38,7 +38,7 @@ Message wrong_family(std::string_view found, std::string_view wanted) {
 
 }  // namespace
 
-Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagnostics& diagnostics,
+Job::Job(const MergeOptions& options, Families families, size_t lanes, Diagnostics& diagnostics,
          Report& report, Progress& progress, WaitTimer waits)
     : options_(&options),
       diagnostics_(&diagnostics),
@@ -54,13 +54,23 @@ Job::Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagno
     for (Lane& lane : lanes_) lane.statistics.timeline.emplace();
   }
   list_inputs();
-  if (options.product != Product::inspection) {
-    Output output(options.output,
-                  options.writes_output ? Output::Fifo::open_now : Output::Fifo::open_at_commit);
-    if (options.writes_output) output_ = std::move(output);
-  }
-  mergers_ = families(
-      {&options, report.threads, report.inputs.files.size(), plan_.budgets, plan_.limits, waits}, lanes);
+  const bool is_inspecting = options.product == Product::inspection;
+  if (!is_inspecting) open_output(families);
+  mergers_ = Mergers(
+      families, {&options, report.threads, report.inputs.files.size(), plan_.budgets, plan_.limits, waits},
+      lanes, is_inspecting);
+}
+
+// Opens the output before the merge, so that a path that cannot be written is found early. If it could become
+// the root of a tree, that has to wait until the family is known.
+void Job::open_output(Families families) {
+  std::error_code ignored;
+  const bool may_be_tree =
+      options_->product == Product::profile && std::ranges::any_of(families, &Family::writes_tree);
+  if (may_be_tree && std::filesystem::is_directory(options_->output, ignored)) return;
+  Output output(options_->output,
+                options_->writes_output ? Output::Fifo::open_now : Output::Fifo::open_at_commit);
+  if (options_->writes_output) output_ = std::move(output);
 }
 
 void Job::list_inputs() {
@@ -174,12 +184,9 @@ void Job::admit(Lane& lane) {
 }
 
 Merger& Job::merger_for(std::string_view bytes) const {
-  for (const std::unique_ptr<Merger>& merger : mergers_) {
-    if (!merger->recognises(bytes)) continue;
-    if (options_->only_family.empty() || options_->only_family == merger->name()) return *merger;
-    throw Error(wrong_family(merger->name(), options_->only_family));
-  }
-  throw Error(describe_foreign_file(bytes));
+  Merger& merger = mergers_.for_file(bytes);
+  if (options_->only_family.empty() || options_->only_family == merger.name()) return merger;
+  throw Error(wrong_family(merger.name(), options_->only_family));
 }
 
 void Job::decode(Lane& lane) noexcept {
@@ -274,11 +281,11 @@ void Job::gather_statistics() {
 // If no file was merged, an empty profile is written for the family that the files or the options suggest.
 Merger* Job::choose_merger() const {
   const auto rank = [&](const std::unique_ptr<Merger>& merger) {
-    const auto is_for_it = [&](const FamilyOption& given) {
+    const auto is_for_it = [&](const GivenOption& given) {
       return given.families == std::vector{merger->name()};
     };
     return std::tuple(merger->has_merged(), merger->name() == options_->only_family, merger->has_decoded(),
-                      std::ranges::any_of(options_->family_options, is_for_it));
+                      std::ranges::any_of(options_->given, is_for_it));
   };
   return std::ranges::max_element(mergers_, {}, rank)->get();
 }

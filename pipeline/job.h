@@ -5,8 +5,8 @@
 
 #include "pipeline/lanes.h"
 #include "pipeline/memory.h"
+#include "pipeline/mergers.h"
 #include "pipeline/report.h"
-#include "stages/family.h"
 #include "stages/write/output.h"
 
 namespace profuse {
@@ -14,8 +14,8 @@ namespace profuse {
 class Job {
  public:
   // Lists the inputs and opens the output. Throws an Error if either fails.
-  Job(const MergeOptions& options, MakeMergers families, size_t lanes, Diagnostics& diagnostics,
-      Report& report, Progress& progress, WaitTimer waits);
+  Job(const MergeOptions& options, Families families, size_t lanes, Diagnostics& diagnostics, Report& report,
+      Progress& progress, WaitTimer waits);
 
   [[nodiscard]] bool has_inputs_left() const { return !queue_.is_exhausted(); }
   [[nodiscard]] size_t lane_count() const { return lanes_.size(); }
@@ -33,6 +33,7 @@ class Job {
 
  private:
   void list_inputs();
+  void open_output(Families families);
   void admit(Lane& lane);
   template <class Step>
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;

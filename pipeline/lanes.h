@@ -13,7 +13,7 @@
 #include <tbb/task_arena.h>
 
 #include "pipeline/statistics.h"
-#include "stages/family.h"
+#include "stages/merge/merger.h"
 #include "stages/read/input_queue.h"
 
 namespace profuse {

@@ -6,34 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/common/limits.h"
-#include "stages/bolt/emit.h"
-#include "stages/common/kernels.h"
-#include "stages/inspect/inspection.h"
-#include "stages/instr/emit.h"
-#include "stages/merge/budget.h"
+#include "stages/family.h"
 #include "stages/read/decompress.h"
 #include "stages/read/inputs.h"
-#include "stages/sample/emit.h"
-#include "stages/sample/normalise/symbols.h"
 
 namespace profuse::diag {
 inline constexpr Diagnostic no_inputs{"no-inputs", "name files or directories, or - for standard input"};
 }  // namespace profuse::diag
 
 namespace profuse {
-
-namespace family_name {
-inline constexpr std::string_view instr = "LLVM instrumentation";
-inline constexpr std::string_view bolt = "BOLT";
-inline constexpr std::string_view sample = "AutoFDO sampling";
-}  // namespace family_name
-
-// An option that was given, and that only some families have a use for.
-struct FamilyOption {
-  std::string option;
-  std::vector<std::string_view> families;
-};
 
 enum class FailureMode : u8 { any, all, warn };
 
@@ -61,7 +42,7 @@ struct Policy {
 
 enum class Product : u8 { profile, partial, inspection };
 
-struct MergeOptions {
+struct MergeOptions : FamilySettings {
   std::vector<Input> inputs;  // files, directories and archives
   Selection selection;
   FailurePolicy failure_policy;
@@ -74,31 +55,9 @@ struct MergeOptions {
   bool wants_timeline = false;
 
   unsigned threads = 0;  // 0 for as many as the process may use
-  const Kernels* kernels = &available_kernels().front();
   std::optional<u64> max_memory;
-  Budgets budgets;
-  Limits limits;
   u64 expansion_limit = SizeLimit().expanded;
-
-  std::string_view only_family;  // if set, files of any other are bad
-  std::vector<FamilyOption> family_options;
-  std::vector<std::string> final_options;  // those given that act only when a profile is written
-
-  // For each input.
-  BinarySearch binaries;
-  instr::CorrelationKind correlation = instr::CorrelationKind::any;
-  Remapping remapping;
-  sample::PathPrefixes path_prefixes;
-  bool drops_cut_fdata_line = false;
-  bool skips_bad_functions = false;
-  bool marks_flow_sensitive = false;
-  bool scale_discriminators = false;
-
-  // For the result.
-  instr::EmitOptions instr;
-  bolt::EmitOptions bolt;
-  sample::EmitOptions sample;
-  InspectOptions inspect;
+  std::vector<GivenOption> given;  // on the command line, to be checked against the inputs' family
 };
 
 }  // namespace profuse

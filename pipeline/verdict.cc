@@ -79,16 +79,13 @@ void check_inputs_agree(const Statistics& statistics, Diagnostics& diagnostics) 
 }
 
 void check_options_apply(const MergeOptions& options, std::string_view family, Diagnostics& diagnostics) {
-  if (options.product == Product::partial) {
-    for (const std::string& option : options.final_options) {
-      if (option == "max-skipped") continue;  // it lets a partial merge skip, and is enforced later
-      diagnostics.warn(Message(diag::final_option_ignored, "--{} does not act on a partial merge", option));
-    }
-  }
-  for (const FamilyOption& given : options.family_options) {
-    if (std::ranges::find(given.families, family) != given.families.end()) continue;
+  for (const GivenOption& given : options.given) {
+    if (given.is_final && options.product == Product::partial)
+      diagnostics.warn(
+          Message(diag::final_option_ignored, "--{} does not act on a partial merge", given.name));
+    if (given.families.empty() || std::ranges::find(given.families, family) != given.families.end()) continue;
     Message message(diag::option_for_other_family, "--{} is for {} profiles, but these are from {}",
-                    given.option, given.families.front(), family);
+                    given.name, given.families.front(), family);
     if (options.policy.foreign_options_are_warnings) {
       diagnostics.warn(std::move(message));
     } else {

@@ -1,169 +1,163 @@
-// A family is a kind of profile whose files can be merged with one another (BOLT has two, under one name):
-// one type that satisfies the concept below, and one line in families/all.cc. The graph sees it through
-// Merger, at the cost of a few virtual calls for each file.
+// The contract between a family of profiles and the rest of profuse: what a family gets, and what it
+// provides.
+//
+// A family is a kind of profile whose files merge with one another. Its folder defines `Family family()`, and
+// pipeline/families.cc names it on one line. docs/architecture.md has the recipe, and tests/toy a small
+// example.
 #pragma once
 
 #include <algorithm>
+#include <any>
 #include <concepts>
+#include <map>
 #include <memory>
 #include <span>
-#include <string_view>
+#include <typeindex>
 #include <vector>
 
-#include "pipeline/options.h"
+#include "formats/common/limits.h"
+#include "stages/common/binaries.h"
 #include "stages/common/diagnostics.h"
 #include "stages/common/file_facts.h"
+#include "stages/common/kernels.h"
+#include "stages/common/option_table.h"
+#include "stages/common/waits.h"
+#include "stages/inspect/inspection.h"
+#include "stages/merge/budget.h"
 #include "stages/write/artefact.h"
 
 namespace profuse {
 
-// What a family may know of its job.
-struct FamilyContext {
-  // Into how many pieces to cut a text file, to be read side by side. Pieces learn nothing from earlier
-  // files, so a file stays whole unless threads would be idle or it is too large for a thread to remember.
-  [[nodiscard]] size_t pieces_for(u64 bytes) const {
-    constexpr u64 smallest_piece = u64{1} << 20U;
-    const u64 too_large = std::max(budgets.local_sums, 2 * smallest_piece);
-    if (bytes <= too_large && inputs >= threads) return 1;
-    return std::max<u64>(1 + bytes / too_large, std::min<u64>(threads, bytes / smallest_piece));
+// The part of a job's options that families can see.
+class FamilySettings {
+ public:
+  // A family's own options, found by their type. They have their defaults until something sets them.
+  template <class Options>
+  Options& of() {
+    std::any& stored = by_type_[typeid(Options)];
+    return stored.has_value() ? std::any_cast<Options&>(stored) : stored.emplace<Options>();
+  }
+  template <class Options>
+  [[nodiscard]] const Options& of() const {
+    static const Options defaults{};
+    const auto stored = by_type_.find(typeid(Options));
+    return stored != by_type_.end() ? std::any_cast<const Options&>(stored->second) : defaults;
   }
 
-  const MergeOptions* options = nullptr;
+  std::string_view only_family;  // if set, files of any other family are bad
+  const Kernels* kernels = &available_kernels().front();
+  Budgets budgets;
+  Limits limits;
+  BinarySearch binaries;
+  InspectOptions inspect;
+
+ private:
+  std::map<std::type_index, std::any> by_type_;
+};
+
+// What a family knows of its job.
+struct FamilyContext {
+  // The number of chunks in which to parse a text file in parallel. Chunks bypass the thread's caches, so a
+  // file is split only if there are fewer files than threads, or if it exceeds the caches' budget.
+  [[nodiscard]] size_t chunks_for(u64 bytes) const {
+    constexpr u64 smallest_chunk = u64{1} << 20U;
+    const u64 too_large = std::max(budgets.local_sums, 2 * smallest_chunk);
+    if (bytes <= too_large && inputs >= threads) return 1;
+    return std::max<u64>(1 + bytes / too_large, std::min<u64>(threads, bytes / smallest_chunk));
+  }
+
+  const FamilySettings* settings = nullptr;
   size_t threads = 1;
   size_t inputs = 1;
-  Budgets budgets = options->budgets;
-  Limits limits = options->limits;
+  // Those of the settings, lowered to fit the job's memory.
+  Budgets budgets = settings->budgets;
+  Limits limits = settings->limits;
   WaitTimer waits{};
 };
 
-// An object of the type holds what a job's threads share. Each thread has a Local of its own, in which a file
-// goes through decode, normalise and accumulate. The first two may throw an Error, and leave the sums alone;
-// a file that has passed them is added whole. The merge then becomes a profile (emit), the payload of a
-// partial merge (save), which decode must take back, or a description (inspect).
-template <class F>
-concept Family =
-    std::constructible_from<F, const FamilyContext&> && Flushable<typename F::Local> &&
-    requires(F family, typename F::Local local, std::span<typename F::Local* const> locals,
-             typename F::File file, typename F::Merged merged, std::string_view bytes, InputFile content,
-             FileFacts facts, u64 weight, InputIndex input, Diagnostics diagnostics) {
-      { F::name } -> std::convertible_to<std::string_view>;
-      { F::recognises(bytes) } -> std::same_as<bool>;
-      { family.make_local() } -> std::same_as<typename F::Local>;
-      { family.decode(local, content, facts) } -> std::same_as<typename F::File>;
-      family.normalise(local, file, facts);
-      family.accumulate(local, file, weight, input);
-      { family.shard_merge(locals) } -> std::same_as<typename F::Merged>;
-      { family.emit(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
-      { family.save(std::move(merged), diagnostics) } -> std::same_as<PartialPayload>;
-      { family.inspect(std::move(merged), diagnostics) } -> std::same_as<Inspection>;
+// The stages that take files in. An object of the type holds what a job's threads share, and each thread has
+// a Local of its own. decode and normalise may throw an Error, and must add nothing to the sums. A file that
+// has passed both is added whole by accumulate. Every Local has been flushed when shard_merge is called.
+template <class S>
+concept InputStages =
+    std::constructible_from<S, const FamilyContext&> && Flushable<typename S::Local> &&
+    requires(S stages, typename S::Local local, std::span<typename S::Local* const> locals,
+             typename S::File file, InputFile content, FileFacts facts, u64 weight, InputIndex input) {
+      { stages.make_local() } -> std::same_as<typename S::Local>;
+      { stages.decode(local, content, facts) } -> std::same_as<typename S::File>;
+      stages.normalise(local, file, facts);
+      stages.accumulate(local, file, weight, input);
+      { stages.shard_merge(locals) } -> std::same_as<typename S::Merged>;
     };
 
-// One member of each thread's Local.
-template <class Local, class Member>
-std::vector<Member*> members_of(std::span<Local* const> locals, Member Local::* member) {
-  std::vector<Member*> members;
-  members.reserve(locals.size());
-  for (Local* local : locals) members.push_back(&(local->*member));
-  return members;
-}
+// The merge becomes a profile (emit), or the payload of a partial merge (save), which decode must take back.
+template <class S>
+concept MergeStages =
+    InputStages<S> && requires(S stages, typename S::Merged merged, Diagnostics diagnostics) {
+      { stages.emit(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
+      { stages.save(std::move(merged), diagnostics) } -> std::same_as<PartialPayload>;
+    };
 
-// A family at work in one job. A lane is the state of one file in flight, and only one thread is in it at a
-// time.
-class Merger {
- public:
-  Merger() = default;
-  Merger(const Merger&) = delete;
-  Merger& operator=(const Merger&) = delete;
-  Merger(Merger&&) = delete;
-  Merger& operator=(Merger&&) = delete;
-  virtual ~Merger() = default;
+// The merge becomes the description that `show` and `diff` print.
+template <class S>
+concept InspectStages =
+    InputStages<S> && requires(S stages, typename S::Merged merged, Diagnostics diagnostics) {
+      { stages.inspect(std::move(merged), diagnostics) } -> std::same_as<Inspection>;
+    };
 
-  [[nodiscard]] virtual std::string_view name() const = 0;
-  [[nodiscard]] virtual bool recognises(std::string_view bytes) const = 0;
-  virtual void decode(size_t lane, const InputFile& input, FileFacts& facts) = 0;
-  virtual void normalise(size_t lane, FileFacts& facts) = 0;
-  virtual void accumulate(size_t lane, u64 weight, InputIndex input) = 0;
-  [[nodiscard]] virtual bool has_decoded() const = 0;
-  [[nodiscard]] virtual bool has_merged() const = 0;
-  virtual void shard_merge() = 0;
-  virtual Artefact emit(Diagnostics& diagnostics) = 0;
-  virtual PartialPayload save(Diagnostics& diagnostics) = 0;
-  virtual Inspection inspect(Diagnostics& diagnostics) = 0;
+// How sure a format is that a file is its own, from weakest to strongest.
+enum class Evidence : u8 {
+  none,
+  prefix,  // the first characters fit, but a name in another text format could start so too
+  line,    // the first line has the format's syntax
+  record,  // a keyword of the format, or its first few lines, fit
+  magic,   // a magic number that no text starts with
 };
 
-template <Family F>
-class MergerOf final : public Merger {
- public:
-  MergerOf(const FamilyContext& context, size_t lanes)
-      : family_(context), budgets_(context.budgets), lanes_(lanes) {}
-
-  [[nodiscard]] std::string_view name() const override { return F::name; }
-  [[nodiscard]] bool recognises(std::string_view bytes) const override { return F::recognises(bytes); }
-
-  void decode(size_t lane, const InputFile& input, FileFacts& facts) override {
-    if (!lanes_[lane]) lanes_[lane] = std::make_unique<Lane>(family_);
-    lanes_[lane]->file = {};
-    flush_if_over_budget(lanes_[lane]->local, budgets_);  // a bad file may have grown the caches
-    lanes_[lane]->file = family_.decode(lanes_[lane]->local, input, facts);
-  }
-
-  void normalise(size_t lane, FileFacts& facts) override {
-    family_.normalise(lanes_[lane]->local, lanes_[lane]->file, facts);
-  }
-
-  void accumulate(size_t lane, u64 weight, InputIndex input) override {
-    family_.accumulate(lanes_[lane]->local, lanes_[lane]->file, weight, input);
-    lanes_[lane]->has_merged = true;
-    flush_if_over_budget(lanes_[lane]->local, budgets_);
-  }
-  [[nodiscard]] bool has_decoded() const override {
-    return std::ranges::any_of(lanes_, [](const std::unique_ptr<Lane>& lane) { return lane != nullptr; });
-  }
-  [[nodiscard]] bool has_merged() const override {
-    return std::ranges::any_of(lanes_,
-                               [](const std::unique_ptr<Lane>& lane) { return lane && lane->has_merged; });
-  }
-
-  void shard_merge() override {
-    std::vector<typename F::Local*> locals;
-    for (const std::unique_ptr<Lane>& lane : lanes_) {
-      if (!lane) continue;
-      lane->file = {};
-      locals.push_back(&lane->local);
-    }
-    flush_all<typename F::Local>(locals);
-    merged_ = family_.shard_merge(locals);
-    parallel_for(lanes_.size(), [&](size_t lane) { lanes_[lane].reset(); });
-  }
-
-  Artefact emit(Diagnostics& diagnostics) override { return family_.emit(std::move(merged_), diagnostics); }
-  PartialPayload save(Diagnostics& diagnostics) override {
-    return family_.save(std::move(merged_), diagnostics);
-  }
-  Inspection inspect(Diagnostics& diagnostics) override {
-    return family_.inspect(std::move(merged_), diagnostics);
-  }
-
- private:
-  struct Lane {
-    explicit Lane(F& family) : local(family.make_local()) {}
-
-    typename F::Local local;
-    typename F::File file;
-    bool has_merged = false;
+// A file goes to the form with the strongest claim on it. If two are equally strong, the file is refused.
+struct Claim {
+  // What the guard must know of a file that an output would replace.
+  enum class Kind : u8 {
+    profile,
+    raw_dump,  // only a running program writes this format
+    listing,   // `show` writes this format too
   };
 
-  F family_;
-  Budgets budgets_;
-  std::vector<std::unique_ptr<Lane>> lanes_;  // each made by the thread that first needs it
-  typename F::Merged merged_;
+  Evidence evidence = Evidence::none;
+  Kind kind = Kind::profile;
 };
 
-using Mergers = std::vector<std::unique_ptr<Merger>>;
+class Merger;
 
-using MakeMergers = Mergers (*)(const FamilyContext& context, size_t lanes);
+// Formats that share their stages. Most families have one form; files of two forms do not merge. form_of, in
+// stages/merge/merger.h, makes one from the stages' types.
+struct Form {
+  using MakeMerger = std::unique_ptr<Merger> (*)(std::string_view family, const FamilyContext& context,
+                                                 size_t lanes);
 
-// One merger for each family, in the order in which they are asked to recognise a file.
-Mergers make_mergers(const FamilyContext& context, size_t lanes);
+  Claim (*claim)(std::string_view bytes) = nullptr;  // it may be given only the start of a file
+  MakeMerger make_merger = nullptr;
+  MakeMerger make_inspector = nullptr;
+};
+
+enum class Command : u8 { merge, show, diff };
+
+struct Family {
+  // A flag that restricts a command to this family.
+  struct Selector {
+    const char* option = nullptr;
+    const char* help = nullptr;
+  };
+
+  std::string_view name;     // in messages: "these profiles are from NAME"
+  std::string_view summary;  // a line of `merge --help`
+  std::vector<Form> forms;
+  bool writes_tree = false;  // its output may be a directory that exists
+  Selector selector{};
+  void (*declare_options)(OptionTable& table, FamilySettings& settings, Command command) = nullptr;
+  std::map<Command, std::string_view> examples{};  // whole lines of each command's help
+};
+
+using Families = std::span<const Family>;
 
 }  // namespace profuse

@@ -1,51 +1,65 @@
 #include "pipeline/cli/common_options.h"
 
+#include "pipeline/families.h"
+
 namespace profuse::cli {
 
-void declare_output(OptionParser& table, std::string& path) {
-  table.value(
+void declare_output(OptionGroup& group, std::string& path) {
+  group.value(
       "output,o", "FILE", [&](Text text) { path = text; },
       "where to write the result (default: standard output)");
 }
 
-void declare_family_choice(OptionParser& table, MergeOptions& options) {
-  const auto only = [&options](std::string_view family) {
-    return [&options, family](bool is_set) { options.only_family = is_set ? family : options.only_family; };
-  };
-  table.flag("instr", only(family_name::instr), "take only instrumentation and heap profiles");
-  table.flag("sample", only(family_name::sample), "take only sample profiles");
+void declare_selectors(OptionGroup& group, MergeOptions& options) {
+  for (const Family& family : all_families()) {
+    if (family.selector.option == nullptr) continue;
+    group.flag(
+        family.selector.option,
+        [&](bool is_set) { options.only_family = is_set ? family.name : options.only_family; },
+        family.selector.help);
+  }
 }
 
-void declare_resources(OptionParser& table, MergeOptions& options) {
+void declare_family_options(OptionTable& table, MergeOptions& options, Command command) {
+  for (const Family& family : all_families()) {
+    table.family = family.name;
+    if (family.declare_options != nullptr) family.declare_options(table, options, command);
+  }
+  table.family = {};
+}
+
+void declare_resources(OptionTable& table, MergeOptions& options) {
   constexpr u64 most_threads = 1024;
-  table.group("Resources and limits");
-  table.value(
+  OptionGroup group = table.group("Resources and limits", ActsOn::job);
+  group.value(
       "num-threads,j", "N",
       [&](Text text) { options.threads = static_cast<unsigned>(parse_in_range(text, 0, most_threads)); },
       "use N threads (default, or 0: as many as CPU affinity and cgroup quotas allow)");
-  table.value(
+  group.value(
       "max-memory", "SIZE", [&](Text text) { options.max_memory = parse_size(text); },
       "stay within this much memory, or stop (default: what the machine, the cgroup and ulimit allow)");
-  table.value(
+  group.value(
       "max-expanded-size", "SIZE", [&](Text text) { options.expansion_limit = parse_size(text); },
       "refuse a compressed file, a member or a pipe that holds more (default: 8G)");
-  table.value(
+  group.value(
       "max-nesting", "N",
       [&](Text text) { options.limits.nesting = parse_in_range(text, 1, Limits::most_nesting); },
       "refuse a file whose inlined calls are nested deeper (default: 1000)");
-  table.value(
+  group.value(
       "max-name-length", "SIZE", [&](Text text) { options.limits.name_length = parse_size(text); },
       "refuse a file with a longer name in it (default: 1M)");
-  table.value(
+  group.value(
       "kernel", "NAME", [&](Text name) { options.kernels = &kernels_named(name); },
       "avx512, avx2 or portable (default: the fastest that this processor has)");
 }
 
-void family_group(OptionParser& table, const std::string& title, MergeOptions& options,
-                  std::vector<std::string_view> families) {
-  table.group(title, [&options, families = std::move(families)](Text name) {
-    options.family_options.push_back({name, families});
-  });
+std::string with_family_examples(std::string_view own, Command command) {
+  std::string text = fmt::format("\nExamples:\n{}", own);
+  for (const Family& family : all_families()) {
+    if (const auto found = family.examples.find(command); found != family.examples.end())
+      text += found->second;
+  }
+  return text;
 }
 
 }  // namespace profuse::cli

@@ -6,15 +6,18 @@
 
 namespace profuse::cli {
 
-void declare_output(OptionParser& table, std::string& path);
+void declare_output(OptionGroup& group, std::string& path);
 
-void declare_family_choice(OptionParser& table, MergeOptions& options);
+// The flags that restrict a command to one family.
+void declare_selectors(OptionGroup& group, MergeOptions& options);
+
+// Every family's own options for the command, in sections of their own.
+void declare_family_options(OptionTable& table, MergeOptions& options, Command command);
 
 // How large a file may be, and how much of the machine a job may use.
-void declare_resources(OptionParser& table, MergeOptions& options);
+void declare_resources(OptionTable& table, MergeOptions& options);
 
-// Starts a section of options that only these families have a use for.
-void family_group(OptionParser& table, const std::string& title, MergeOptions& options,
-                  std::vector<std::string_view> families);
+// The last section of a command's help: its own examples, and then the families'.
+std::string with_family_examples(std::string_view own, Command command);
 
 }  // namespace profuse::cli

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/inspecting.h"
 #include "pipeline/cli/json.h"
@@ -22,10 +23,8 @@ Compares two profiles of one family: how far they overlap, how the total changed
 functions' shares of it grew, shrank, appeared and vanished.
 )";
 
-constexpr const char* diff_examples = R"(
-Examples:
-  profuse diff --demangle yesterday.profdata today.profdata
-  profuse diff --min-overlap=80 published.afdo new.afdo && cp new.afdo published.afdo
+constexpr const char* diff_examples = R"(  profuse diff --demangle yesterday today
+  profuse diff --min-overlap=80 published new && cp new published
 )";
 
 using Groups = std::array<std::pair<const char*, const std::vector<Change>*>, 4>;
@@ -56,7 +55,7 @@ std::string as_json(const Comparison& found, std::span<const Comparison> others,
   }
   Json& parts = json["other_parts"] = Json::object();
   for (const Comparison& other : others) {
-    parts[std::string(names_of(other.part).key)] = {
+    parts[std::string(other.part.key)] = {
         {"overlap", 100 * other.overlap}, {"old_total", other.old_total}, {"new_total", other.new_total}};
   }
   return to_text(json);
@@ -79,7 +78,7 @@ std::string as_text(const Comparison& found, std::span<const Comparison> others,
                     100 * (static_cast<double>(found.new_total) / static_cast<double>(found.old_total) - 1));
   out += '\n';
   for (const Comparison& other : others) {
-    const PartNames names = names_of(other.part);
+    const Part& names = other.part;
     out += fmt::format("The {} records ({}): overlap {:.3f}%, total count {} -> {}\n", names.prose,
                        names.option, 100 * other.overlap, other.old_total, other.new_total);
   }
@@ -112,7 +111,7 @@ void check_overlap(const Comparison& found, std::span<const Comparison> others, 
     if (other.old_total == 0 || 100 * other.overlap >= least) continue;
     throw Error(diag::low_overlap,
                 "the overlap of the {} records is {:.3f}%, below the {}% of --min-overlap{}",
-                names_of(other.part).prose, 100 * other.overlap, least,
+                other.part.prose, 100 * other.overlap, least,
                 other.new_total == 0 ? ": the new profile has no such counts" : "");
   }
 }
@@ -125,13 +124,13 @@ int diff_command(const Invocation& invocation) {
   request.options.inspect.notes_other_parts = false;  // the comparison covers them
   double least_overlap = 0;
   OptionParser table;
-  table.group("Checking");
-  table.value(
+  OptionGroup checking = table.group("Checking", ActsOn::job);
+  checking.value(
       "min-overlap", "P", [&](const std::string& text) { least_overlap = parse_percentage(text); },
       "exit with 1 if the overlap is below P percent, in any kind of counts that OLD has");
-  declare_inspection_options(table, request);
-  const std::optional<Arguments> named =
-      table.parse_or_explain(invocation.arguments, diff_usage, diff_examples);
+  declare_inspection_options(table, request, Command::diff);
+  const std::optional<Arguments> named = table.parse_or_explain(
+      invocation.arguments, diff_usage, with_family_examples(diff_examples, Command::diff));
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 2) throw Error(diag::usage, "diff takes two files, but {} are named", named->size());
   guard_output(request, *named, invocation.response_files);

@@ -6,7 +6,6 @@
 #include "pipeline/cli/console.h"
 #include "pipeline/graph.h"
 #include "pipeline/guard.h"
-#include "stages/instr/options.h"
 
 namespace profuse::cli {
 
@@ -15,23 +14,19 @@ size_t InspectRequest::rows(size_t available) const {
   return std::min<u64>(available, options.inspect.hottest > 0 ? options.inspect.hottest : usual);
 }
 
-void declare_inspection_options(OptionParser& table, InspectRequest& request) {
+void declare_inspection_options(OptionParser& table, InspectRequest& request, Command command) {
   MergeOptions& options = request.options;
-  table.group("Output");
-  declare_output(table, request.output);
-  table.flag("json", request.as_json, "print JSON");
-  table.value(
+  OptionGroup output = table.group("Output", ActsOn::job);
+  declare_output(output, request.output);
+  output.flag("json", request.as_json, "print JSON");
+  output.value(
       "topn", "N",
       [&](const std::string& text) { options.inspect.hottest = parse_in_range(text, 0, saturated); },
       "list N functions (default: 10)");
-  table.flag("demangle", options.inspect.demangles, "print C++ names as they are in the source");
-  table.group("What to read");
-  declare_family_choice(table, options);
-  table.flag("memory", options.inspect.of_heap, "the heap data, where a file has counters too");
-  table.flag("showcs", options.inspect.of_context_sensitive,
-             "the records of -fcs-profile-generate, and not the others");
-  declare_raw_options(table, options);
-  declare_binary_options(table, options);
+  output.flag("demangle", options.inspect.demangles, "print C++ names as they are in the source");
+  OptionGroup reading = table.group("What to read", ActsOn::job);
+  declare_selectors(reading, options);
+  declare_family_options(table, options, command);
   declare_resources(table, options);
 }
 
@@ -50,7 +45,6 @@ std::optional<Inspected> inspect(const std::string& path, MergeOptions options) 
   options.inputs = {{path}};
   options.product = Product::inspection;
   options.writes_output = false;
-  if (options.inspect.of_heap) options.only_family = family_name::instr;
   Report report = run_merge(options);
   print_diagnostics(report, false);
   if (!report.succeeded) return std::nullopt;

@@ -33,7 +33,7 @@ struct InspectRequest {
 };
 
 // The options of both, in groups of their own.
-void declare_inspection_options(OptionParser& table, InspectRequest& request);
+void declare_inspection_options(OptionParser& table, InspectRequest& request, Command command);
 
 // Throws an Error if the output would destroy anything that the command reads.
 void guard_output(const InspectRequest& request, const Arguments& named,

@@ -7,10 +7,10 @@
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/drop_in/llvm_profdata.h"
 #include "pipeline/cli/run.h"
+#include "pipeline/families.h"
 #include "pipeline/guard.h"
 #include "pipeline/memory.h"
-#include "stages/instr/options.h"
-#include "stages/sample/options.h"
+#include "stages/read/loader.h"
 
 namespace profuse::diag {
 constexpr Diagnostic repeated_standard_input{"repeated-standard-input"};
@@ -21,18 +21,15 @@ namespace {
 
 constexpr const char* merge_usage = R"(Usage: profuse merge [options] INPUT...
 
-Merges profiles of one family into one: LLVM instrumentation and MemProf, BOLT, or sample profiles
-for GCC and LLVM. An INPUT is a file, a directory, a tar or zip archive, a pipe, - for standard
-input, or @FILE for more arguments. It may be compressed with zstd, gzip, bzip2 or xz.
+Merges profiles of one family into one. An INPUT is a file, a directory, a tar or zip archive, a
+pipe, - for standard input, or @FILE for more arguments. It may be compressed with zstd, gzip, bzip2
+or xz. The family is found from the content:
+
 )";
 
-constexpr const char* merge_examples = R"(
-Examples:
-  profuse merge -o app.profdata profiles/
-  profuse merge --sparse --llvm-version=19 -o app.profdata -f list.txt
-  profuse merge -o app.profdata --weighted-input=10,server/ tests/
-  profuse merge --max-skipped=1% --report=report.json -o app.profdata.zst nightly.tar.zst
-  profuse merge --profiled-binary=app -o app.memprofdata memprof.profraw.*
+constexpr const char* merge_examples = R"(  profuse merge -o merged profiles/
+  profuse merge -o merged --weighted-input=10,server/ tests/
+  profuse merge --max-skipped=1% --report=report.json -o merged.zst nightly.tar.zst
   profuse merge --partial --shard=0/8 -o part0 profiles/
 )";
 
@@ -41,8 +38,7 @@ struct Request {
   SideFiles side{};
   std::vector<Input> weighted{};
   std::vector<std::string> lists{};
-  std::string remapping_file{};
-  std::string symbol_list{};
+  std::vector<OptionParser::ListFile> option_files{};
   bool wants_input_list = false;
 };
 
@@ -72,107 +68,74 @@ void parse_loss_limit(Text text, FailurePolicy& failure_policy) {
 }
 
 void declare_inputs(OptionParser& table, Request& request) {
+  OptionGroup group = table.group("Input and output", ActsOn::job);
+  declare_output(group, request.options.output);
   Selection& selection = request.options.selection;
-  table.repeatable(
+  group.repeatable(
       "input-files,f", "LIST", [&](Text path) { request.lists.push_back(path); },
       "read inputs from LIST, or from standard input if it is -: a FILE or WEIGHT,FILE on each line");
-  table.repeatable(
+  group.repeatable(
       "weighted-input", "W,FILE", [&](Text text) { request.weighted.push_back(parse_weighted_input(text)); },
       "an input whose counts are multiplied by W");
-  table.repeatable(
+  group.repeatable(
       "include", "GLOB", [&](Text glob) { selection.includes.push_back(glob); },
       "take only these of a directory's or an archive's files");
-  table.repeatable(
+  group.repeatable(
       "exclude", "GLOB", [&](Text glob) { selection.excludes.push_back(glob); }, "leave these of them out");
-  table.flag("dump-input-file-list", request.wants_input_list,
+  group.flag("dump-input-file-list", request.wants_input_list,
              "print the inputs as WEIGHT,FILE, and merge nothing");
+  declare_selectors(group, request.options);
 }
 
 void declare_unattended_use(OptionParser& table, Request& request) {
   MergeOptions& options = request.options;
-  table.group("Bad files and reports");
-  table.value(
+  OptionGroup reports = table.group("Bad files and reports", ActsOn::job);
+  reports.value(
       "failure-mode", "MODE", [&](Text mode) { options.failure_policy.mode = parse_failure_mode(mode); },
       "fail if any input is bad (default), only if all are, or never (warn)");
-  table.value(
-      "max-skipped", "N|P%", [&](Text text) { parse_loss_limit(text, options.failure_policy); },
-      "skip bad and empty files, but fail above N of them, or P% of the files or bytes");
-  table.mark_final();
-  table.value(
+  Option& max_skipped =
+      table.group("Bad files and reports", ActsOn::result)
+          .value(
+              "max-skipped", "N|P%", [&](Text text) { parse_loss_limit(text, options.failure_policy); },
+              "skip bad and empty files, but fail above N of them, or P% of the files or bytes");
+  // A partial merge then skips bad files, and the last merge enforces the limit.
+  max_skipped.serves_partial = [](Text /*limit*/) { return true; };
+  reports.value(
       "report", "FILE", [&](Text path) { request.side.report = path; },
       "write the outcome as JSON, on failure too");
-  table.flag(
+  reports.flag(
       "dry-run", [&](bool is_dry) { options.writes_output = !is_dry; },
       "check everything, but write no profile");
-  table.flag("stats", request.side.wants_statistics,
-             "print sizes, throughput, memory and the time in each stage");
-  table.value(
+  reports.flag("stats", request.side.wants_statistics,
+               "print sizes, throughput, memory and the time in each stage");
+  reports.value(
       "trace", "FILE", [&](Text path) { request.side.trace = path; },
       "write a timeline of the stages, which Perfetto opens");
 
-  table.group("Splitting the work");
-  table.flag(
+  OptionGroup splitting = table.group("Splitting the work", ActsOn::job);
+  splitting.flag(
       "partial", [&](bool is_partial) { options.product = is_partial ? Product::partial : Product::profile; },
       "write a partial merge, which a later merge takes as an input with the same result");
-  table.value(
+  splitting.value(
       "shard", "I/N", [&](Text text) { parse_shard(text, options.selection); },
       "take share I, from 0, of N stable shares of the inputs");
-  table.value(
+  splitting.value(
       "depfile", "FILE", [&](Text path) { request.side.depfile = path; },
       "write what the output depends on, for Make or Ninja");
 }
 
-void declare_llvm_options(OptionParser& table, Request& request) {
-  MergeOptions& options = request.options;
-  family_group(table, "Instrumentation and sample profiles", options,
-               {family_name::instr, family_name::sample});
-  declare_family_choice(table, options);
-  table.value(
-      "remapping-file,r", "FILE", [&](Text path) { request.remapping_file = path; },
-      "rename functions: FILE has OLD NEW on each line");
-  table.value(
-      "function", "REGEX", [&](Text text) { options.instr.filter.include(text); },
-      "keep only the functions whose names match");
-  table.mark_final();
-  table.value(
-      "no-function", "REGEX", [&](Text text) { options.instr.filter.exclude(text); },
-      "leave out the functions whose names match");
-  table.mark_final();
-  const auto declare_encoding = [&](const char* name, sample::Encoding encoding, const char* help) {
-    table.flag(
-        name,
-        [&options, encoding](bool is_set) {
-          if (is_set) choose_encoding(encoding, options);
-        },
-        help);
-    table.mark_final();
-  };
-  declare_encoding("text", sample::Encoding::text, "write LLVM's text form");
-  declare_encoding("extbinary", sample::Encoding::extbinary, "write extbinary samples, or indexed counts");
-  declare_encoding("binary", sample::Encoding::raw_binary, "write raw binary samples, or indexed counts");
-}
-
-OptionParser describe(Request& request) {
-  MergeOptions& options = request.options;
-  OptionParser table;
-  table.group("Input and output");
-  declare_output(table, options.output);
+void declare_merge_options(OptionParser& table, Request& request) {
   declare_inputs(table, request);
   declare_unattended_use(table, request);
-  declare_llvm_options(table, request);
-  family_group(table, "Instrumentation and heap profiles", options, {family_name::instr});
-  declare_instr_options(table, options);
-  family_group(table, "Binaries, for heap dumps and correlation", options, {family_name::instr});
-  declare_binary_options(table, options);
-  family_group(table, "Sample profiles", options, {family_name::sample});
-  declare_sample_options(table, options);
-  table.value(
-      "prof-sym-list", "FILE", [&](Text path) { request.symbol_list = path; },
-      "add these names, one on each line, to the symbol list");
-  table.mark_final();
-  declare_resources(table, options);
+  declare_family_options(table, request.options, Command::merge);
+  declare_resources(table, request.options);
   refuse_llvm_merge_options(table);
-  return table;
+}
+
+std::string describe_merge() {
+  std::string text = merge_usage;
+  for (const Family& family : all_families()) text += fmt::format("  {}\n", family.summary);
+  return text;
 }
 
 // All that the command line itself names, so that it is guarded before anything can fail.
@@ -182,9 +145,7 @@ void gather_named_files(const Arguments& named, Request& request) {
   for (const std::string& path : named) inputs.push_back({path});
   inputs.insert(inputs.end(), request.weighted.begin(), request.weighted.end());
   dependencies.insert(dependencies.end(), request.lists.begin(), request.lists.end());
-  for (const std::string& path : {request.remapping_file, request.symbol_list}) {
-    if (!path.empty()) dependencies.push_back(path);
-  }
+  for (const OptionParser::ListFile& file : request.option_files) dependencies.push_back(file.path);
 }
 
 // Reads the files that the options name.
@@ -196,12 +157,8 @@ void prepare(Request& request) {
     const std::vector<Input> listed = read_input_list(list, limit);
     inputs.insert(inputs.end(), listed.begin(), listed.end());
   }
-  if (!request.remapping_file.empty())
-    request.options.remapping = read_remapping(request.remapping_file, limit);
-  if (!request.symbol_list.empty()) {
-    for_each_listed(request.symbol_list, limit,
-                    [&](std::string_view name) { request.options.sample.extra_symbols.emplace_back(name); });
-  }
+  for (const OptionParser::ListFile& file : request.option_files)
+    for_each_listed(file.path, limit, [&](std::string_view line) { file.take_line(std::string(line)); });
   const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
                        std::ranges::count(dependencies, standard_stream);
   if (readers > 1)
@@ -237,13 +194,14 @@ void print_input_list(Request& request) {
 int merge_command(const Invocation& invocation) {
   Request request{invocation.defaults};
   request.side.dependencies = invocation.response_files;
-  OptionParser table = describe(request);
-  const std::optional<Arguments> named =
-      table.parse_or_explain(invocation.arguments, merge_usage, merge_examples);
+  OptionParser table;
+  declare_merge_options(table, request);
+  const std::optional<Arguments> named = table.parse_or_explain(
+      invocation.arguments, describe_merge(), with_family_examples(merge_examples, Command::merge));
   if (!named) return EXIT_SUCCESS;
   MergeOptions& options = request.options;
-  options.final_options = table.final_options_given();
-  options.sample.filter = options.instr.filter;
+  options.given = table.given();
+  request.option_files = table.list_files();
   if (invocation.finish_options) invocation.finish_options(options);
   gather_named_files(*named, request);
   if (request.wants_input_list) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <sstream>
 
+#include <boost/program_options.hpp>
 #include <boost/program_options/value_semantic.hpp>
 
 #include "formats/common/error.h"
@@ -80,93 +82,87 @@ std::string with_thread_count_apart(const std::string& argument) {
   throw Error(diag::unknown_option, "unknown option '{}'{}", argument, guess);
 }
 
-std::string describe_final(const std::vector<std::string>& names) {
-  if (names.empty()) return "";
-  std::string text = "\nThese act on the result, so --partial leaves them to the last merge:\n ";
-  for (const std::string& name : names) {
-    if (text.size() - text.rfind('\n') + name.size() + 3 > help_width) text += "\n ";
-    text += " --" + name;
+const Option& first_declaration(const OptionTable& table, std::string_view name) {
+  return *std::ranges::find(table.options, name, &Option::name);
+}
+
+bool is_first_declaration(const OptionTable& table, const Option& option) {
+  return &first_declaration(table, option.name()) == &option;
+}
+
+std::string describe_final(const OptionTable& table) {
+  std::string text;
+  for (const Option& option : table.options) {
+    if (option.acts_on != ActsOn::result || !is_first_declaration(table, option)) continue;
+    if (text.empty()) text = "\nThese act on the result, so --partial leaves them to the last merge:\n ";
+    if (text.size() - text.rfind('\n') + option.name().size() + 3 > help_width) text += "\n ";
+    text += fmt::format(" --{}", option.name());
   }
-  return text + '\n';
+  return text.empty() ? text : text + '\n';
+}
+
+// The sections are in the order of their first options.
+po::options_description describe_to_boost(const OptionTable& table) {
+  po::options_description all(help_width, description_width);
+  for (std::set<std::string_view> titles; const Option& first : table.options) {
+    if (!titles.insert(first.group).second) continue;
+    po::options_description section(std::string(first.group), help_width, description_width);
+    for (const Option& option : table.options) {
+      if (option.group != first.group || !is_first_declaration(table, option)) continue;
+      auto* value = po::value<std::string>();
+      section.add_options()(
+          std::string(option.names).c_str(),
+          option.kind == Option::Kind::flag ? value->zero_tokens() : value->value_name(option.value_name),
+          option.help);
+    }
+    all.add(section);
+  }
+  return all;
 }
 
 }  // namespace
-
-void OptionParser::group(const std::string& title, Take given) {
-  groups_.emplace_back(title, help_width, description_width);
-  given_ = std::move(given);
-}
-
-void OptionParser::flag(const char* names, bool& target, const char* help) {
-  flag(names, [&target](bool value) { target = value; }, help);
-}
-
-void OptionParser::flag(const char* names, std::function<void(bool)> take, const char* help) {
-  declare(
-      names, nullptr, false, [take = std::move(take)](const std::string& text) { take(parse_bool(text)); },
-      help);
-}
-
-void OptionParser::mark_final() { final_names_.push_back(groups_.back().options().back()->long_name()); }
 
 void OptionParser::lacks(const char* tool, std::vector<std::string> names) {
   lacking_tool_ = tool;
   lacking_names_ = std::move(names);
 }
 
-std::vector<std::string> OptionParser::final_options_given() const {
-  std::vector<std::string> names = final_names_;
-  std::erase_if(names, [&](const std::string& name) { return !given_names_.contains(name); });
-  return names;
-}
-
-void OptionParser::value(const char* names, const char* value_name, Take take, const char* help) {
-  declare(names, value_name, false, std::move(take), help);
-}
-
-void OptionParser::repeatable(const char* names, const char* value_name, Take take, const char* help) {
-  declare(names, value_name, true, std::move(take), help);
-}
-
-void OptionParser::declare(const char* names, const char* value_name, bool takes_all, Take take,
-                           const char* help) {
-  const std::string_view all_names = names;
-  const std::string name(all_names.substr(0, all_names.find(',')));
-  for (const std::string_view spelling : split(all_names, ",")) names_.emplace(spelling);
-  if (takes_all) repeatable_names_.insert(name);
-  auto apply = [name, given = given_, take = std::move(take)](const std::string& value) {
-    if (given) given(name);
-    try {
-      take(value);
-    } catch (const Error& error) {
-      throw error.within(fmt::format("--{}", name));
+void OptionParser::apply(const std::string& name, const std::string& value) try {
+  GivenOption& given = given_.emplace_back(GivenOption{name, {}});
+  std::vector<Option::Take> line_takers;
+  for (const Option& option : options) {
+    if (option.name() != name) continue;
+    if (!option.family.empty()) given.families.push_back(option.family);
+    given.is_final =
+        option.acts_on == ActsOn::result && !(option.serves_partial && option.serves_partial(value));
+    if (option.kind == Option::Kind::list_file) {
+      line_takers.push_back(option.take);
+    } else {
+      option.take(value);
     }
-  };
-  auto* semantic = po::value<std::string>()->notifier(std::move(apply));
-  groups_.back().add_options()(
-      names, value_name != nullptr ? semantic->value_name(value_name) : semantic->zero_tokens(), help);
-}
-
-// Boost would notify them in the order of their names.
-void OptionParser::apply_in_order(const std::vector<Given>& given) {
-  std::map<const po::option_description*, const Given*> last;
-  for (const Given& use : given) last[use.option] = &use;
-  for (const Given& use : given) {
-    if (last[use.option] != &use && !repeatable_names_.contains(use.option->long_name())) continue;
-    use.option->semantic()->notify(use.value);
-    given_names_.insert(use.option->long_name());
   }
+  if (line_takers.empty()) return;
+  // The file may be a pipe, so it is read once for all the families.
+  list_files_.push_back({value, [line_takers](Text line) {
+                           for (const Option::Take& take : line_takers) take(line);
+                         }});
+} catch (const Error& error) {
+  throw error.within(fmt::format("--{}", name));
 }
 
-po::options_description OptionParser::all() const {
-  po::options_description all(help_width, description_width);
-  for (const po::options_description& group : groups_) all.add(group);
-  return all;
+void OptionParser::apply_in_order(const std::vector<Use>& uses) {
+  std::map<std::string_view, const Use*> last;
+  for (const Use& use : uses) last[use.first] = &use;
+  for (const Use& use : uses) {
+    if (last[use.first] == &use || first_declaration(*this, use.first).kind == Option::Kind::repeatable)
+      apply(use.first, use.second);
+  }
+  for (const std::function<void()>& finish : after_parsing) finish();
 }
 
 Arguments OptionParser::parse(const Arguments& arguments) {
-  const po::options_description options = all();
-  std::vector<Given> given;
+  const po::options_description known = describe_to_boost(*this);
+  std::vector<Use> uses;
   Arguments others;
   for (auto next = arguments.begin(); next != arguments.end();) {
     const std::string argument = with_thread_count_apart(*next++);
@@ -181,15 +177,15 @@ Arguments OptionParser::parse(const Arguments& arguments) {
     const size_t name_start = argument[1] == '-' ? 2 : 1;
     const size_t equals = argument.find('=');
     const std::string name = argument.substr(name_start, equals - name_start);
-    const po::option_description* option = find_spelt(options, name);
-    if (option == nullptr && accepts_no_prefix_ && is_negated_flag(options, argument.substr(name_start))) {
-      given.push_back({find(options, name.substr(2)), "false"});
+    const po::option_description* option = find_spelt(known, name);
+    if (option == nullptr && accepts_no_prefix_ && is_negated_flag(known, argument.substr(name_start))) {
+      uses.emplace_back(name.substr(2), "false");
       continue;
     }
     if (std::ranges::find(lacking_names_, name) != lacking_names_.end()) {
       throw Error(diag::unsupported_option, "profuse does not support {}'s --{}", lacking_tool_, name);
     }
-    if (option == nullptr) fail_unknown(options, *std::prev(next), name);
+    if (option == nullptr) fail_unknown(known, *std::prev(next), name);
 
     std::string value = "true";
     if (equals != std::string::npos) {
@@ -198,23 +194,27 @@ Arguments OptionParser::parse(const Arguments& arguments) {
       value = next == arguments.end() || next->starts_with("--") ? "" : *next++;
     }
     if (value.empty()) throw Error(diag::invalid_value, "{} needs a value", argument.substr(0, equals));
-    given.push_back({option, std::move(value)});
+    uses.emplace_back(option->long_name(), std::move(value));
   }
-  apply_in_order(given);
+  apply_in_order(uses);
   return others;
 }
 
 std::optional<Arguments> OptionParser::parse_or_explain(const Arguments& arguments, std::string_view usage,
                                                         std::string_view examples) {
-  group("Help");
-  flag("help,h", wants_help_, "print this help");
-  flag("version", wants_version_, "print the version");
-  limit_hints_to(names_);
+  OptionGroup help = group("Help", ActsOn::job);
+  help.flag("help,h", wants_help_, "print this help");
+  help.flag("version", wants_version_, "print the version");
+  std::set<std::string> spellings;
+  for (const Option& option : options) {
+    for (const std::string_view spelling : split(option.names, ",")) spellings.emplace(spelling);
+  }
+  limit_hints_to(std::move(spellings));
   Arguments others = parse(arguments);
   if (wants_help_) {
-    std::ostringstream options;
-    options << all();
-    print_output(fmt::format("{}{}{}{}", usage, options.str(), describe_final(final_names_), examples));
+    std::ostringstream sections;
+    sections << describe_to_boost(*this);
+    print_output(fmt::format("{}{}{}{}", usage, sections.str(), describe_final(*this), examples));
   } else if (wants_version_) {
     print_version();
   } else {

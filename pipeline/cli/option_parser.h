@@ -1,73 +1,53 @@
-// A command's options, in LLVM's syntax: one dash or two, "=VALUE" or a separate word, "-flag=false", and
-// options anywhere among the inputs. Nothing is guessed from a prefix. Options apply in the order given, and
-// of a repeated one only the last.
+// Parses a command's options, in LLVM's syntax: one dash or two, "=VALUE" or a separate word, "-flag=false",
+// and options anywhere among the inputs. Nothing is guessed from a prefix. Options apply in the order given,
+// and of a repeated one only the last.
 //
-// Boost.Program_options holds the declarations, passes on the values and prints the help. Its own parser
+// Boost.Program_options looks the names up and prints the help. Its own parser
 // would read -output=x as "-o utput=x", and takes quadratic time over 100,000 inputs, so the words are sorted
 // here.
 #pragma once
 
-#include <functional>
 #include <optional>
-#include <set>
 #include <string>
 
-#include <boost/program_options/options_description.hpp>
-
-#include "formats/common/integers.h"
 #include "pipeline/cli/response_files.h"
-#include "stages/common/option_values.h"
+#include "stages/common/option_table.h"
 
 namespace profuse::cli {
 
-using Text = const std::string&;
-
-class OptionParser {
+class OptionParser : public OptionTable {
  public:
-  using Take = std::function<void(const std::string&)>;
-
-  // Starts a section of the help. given(name) is called for each of its options that is used.
-  void group(const std::string& title, Take given = {});
+  // A file that an option of the kind list_file named. The command reads it, since that needs its guard and
+  // limits.
+  struct ListFile {
+    std::string path;
+    Option::Take take_line;
+  };
 
   // As in gflags, --noFLAG then means --FLAG=false.
   void accept_no_prefix() { accepts_no_prefix_ = true; }
-
-  // `names` is "long" or "long,s". `take` may throw an Error, to which the option's name is added.
-  void flag(const char* names, bool& target, const char* help);
-  void flag(const char* names, std::function<void(bool)> take, const char* help);
-  void value(const char* names, const char* value_name, Take take, const char* help);
-  void repeatable(const char* names, const char* value_name, Take take, const char* help);
-
-  // The last option declared acts only when a profile is written, and so not on a partial merge.
-  void mark_final();
   // Options of `tool` that are refused by name.
   void lacks(const char* tool, std::vector<std::string> names);
 
-  [[nodiscard]] std::vector<std::string> final_options_given() const;
-
   // Applies the options, and returns the other arguments.
   [[nodiscard]] Arguments parse(const Arguments& arguments);
-
   // The same, with --help and --version added. If either is given, prints the answer and returns nothing.
   std::optional<Arguments> parse_or_explain(const Arguments& arguments, std::string_view usage,
                                             std::string_view examples = "");
 
+  // What the last parse found.
+  [[nodiscard]] const std::vector<GivenOption>& given() const { return given_; }
+  [[nodiscard]] const std::vector<ListFile>& list_files() const { return list_files_; }
+
  private:
-  struct Given {
-    const boost::program_options::option_description* option;
-    std::string value;
-  };
+  // An option's long name, and its value.
+  using Use = std::pair<std::string, std::string>;
 
-  void apply_in_order(const std::vector<Given>& given);
-  void declare(const char* names, const char* value_name, bool takes_all, Take take, const char* help);
-  [[nodiscard]] boost::program_options::options_description all() const;
+  void apply_in_order(const std::vector<Use>& uses);
+  void apply(const std::string& name, const std::string& value);
 
-  std::vector<boost::program_options::options_description> groups_;
-  Take given_;
-  std::vector<std::string> final_names_;
-  std::set<std::string> names_;
-  std::set<std::string> repeatable_names_;
-  std::set<std::string> given_names_;
+  std::vector<GivenOption> given_;
+  std::vector<ListFile> list_files_;
   std::string lacking_tool_;
   std::vector<std::string> lacking_names_;
   bool accepts_no_prefix_ = false;

@@ -112,7 +112,7 @@ Report run_job(MergeOptions& options, SideFiles& side, const std::function<void(
       // Even if it failed, the lists may have named a side file by then.
       apply(guard, std::span(options.inputs).subspan(named), options, side, report);
     }
-    if (!has_failed()) attempt(report, [&] { report = run_merge(options, make_mergers, &progress); });
+    if (!has_failed()) attempt(report, [&] { report = run_merge(options, all_families(), &progress); });
     write_side_files(options, side, report, abort_handler);
   }
   print_diagnostics(report, side.wants_statistics);

@@ -2,6 +2,7 @@
 
 #include "formats/common/text.h"
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/drop_in/llvm_profdata.h"
 #include "pipeline/cli/inspecting.h"
@@ -18,31 +19,24 @@ Describes a profile of any family, compressed or not: what it is, which compiler
 totals and its hottest functions.
 )";
 
-constexpr const char* show_examples = R"(
-Examples:
-  profuse show --demangle app.afdo
-  profuse show --function=main --counts app.profdata
-  profuse show --memory --profiled-binary=app memprof.profraw.1234
-)";
+constexpr const char* show_examples = "  profuse show --demangle merged\n";
 
-void declare_listing_options(OptionParser& table, InspectOptions& options, bool& is_asked) {
-  table.group("Functions in detail", [&](const std::string& /*name*/) { is_asked = true; });
-  table.value(
-      "function", "TEXT", [&](const std::string& text) { options.function = text; },
+void declare_detail_options(OptionTable& table, InspectOptions& options) {
+  OptionGroup group = table.group("Functions in detail", ActsOn::job);
+  group.value(
+      "function", "TEXT",
+      [&](Text text) {
+        options.function = text;
+        options.prefer_listing();
+      },
       "those whose names have TEXT in them");
-  table.flag("all-functions", options.all_functions, "all of them");
-  ListingOptions& listing = options.listing;
-  table.group("Instrumentation profiles, as llvm-profdata prints them",
-              [&](const std::string& /*name*/) { is_asked = true; });
-  table.flag("counts", listing.counts, "each function's counts");
-  table.flag("ic-targets", listing.call_targets, "the targets of its indirect calls");
-  table.flag("memop-sizes", listing.memory_sizes, "the sizes given to memcpy and its like");
-  table.flag("show-vtables", listing.vtables, "the vtables of its virtual calls");
-  table.flag("binary-ids", listing.binary_ids, "the build ids");
-  table.flag("detailed-summary", listing.detailed_summary, "the counts that make up each share of the total");
-  table.flag("temporal-profile-traces", listing.traces, "the temporal traces");
-  table.flag("covered", listing.covered, "only the names of the functions that ran");
-  refuse_llvm_show_options(table);
+  group.flag(
+      "all-functions",
+      [&](bool is_set) {
+        options.all_functions = is_set;
+        options.prefer_listing();
+      },
+      "all of them");
 }
 
 std::string as_json(const Inspected& file, const InspectRequest& request) {
@@ -60,8 +54,8 @@ std::string as_json(const Inspected& file, const InspectRequest& request) {
                {"details", Json::array()},
                {"other_parts", Json::object()}};
   for (const Inspection& other : contents.others) {
-    json["other_parts"][std::string(names_of(other.part).key)] = {{"functions", other.functions.size()},
-                                                                  {"total_count", total_of(other)}};
+    json["other_parts"][std::string(other.part.key)] = {{"functions", other.functions.size()},
+                                                        {"total_count", total_of(other)}};
   }
   for (const auto& [name, total] : contents.totals) json["totals"][std::string(name)] = total;
   for (const std::string& id : contents.binary_ids) json["binary_ids"].push_back(to_hex(id));
@@ -115,15 +109,16 @@ std::string as_text(const Inspected& file, const InspectRequest& request) {
 
 int show_command(const Invocation& invocation) {
   InspectRequest request{invocation.defaults};
-  const InspectOptions& options = request.options.inspect;
-  bool is_listing_asked = options.style != InspectOptions::Style::both;
+  InspectOptions& options = request.options.inspect;
   OptionParser table;
-  declare_listing_options(table, request.options.inspect, is_listing_asked);
-  declare_inspection_options(table, request);
-  const std::optional<Arguments> named =
-      table.parse_or_explain(invocation.arguments, show_usage, show_examples);
+  declare_detail_options(table, options);
+  declare_inspection_options(table, request, Command::show);
+  refuse_llvm_show_options(table);
+  const std::optional<Arguments> named = table.parse_or_explain(
+      invocation.arguments, show_usage, with_family_examples(show_examples, Command::show));
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 1) throw Error(diag::usage, "show takes one file, but {} are named", named->size());
+  if (options.hottest > 0) options.prefer_listing();
   guard_output(request, *named, invocation.response_files);
 
   const std::optional<Inspected> file = inspect(named->front(), request.options);
@@ -132,8 +127,8 @@ int show_command(const Invocation& invocation) {
   std::string text;
   if (request.as_json) {
     text = as_json(*file, request);
-  } else if ((is_listing_asked || options.hottest > 0 || options.of_heap) &&
-             (!listing.empty() || options.listing.covered)) {
+  } else if (options.style == InspectOptions::Style::listing_only ||
+             (options.style == InspectOptions::Style::listing_if_any && !listing.empty())) {
     text = listing;
   } else {
     text = listing + (listing.empty() ? "" : "\n") + as_text(*file, request);

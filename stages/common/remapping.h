@@ -1,16 +1,15 @@
-// A file of symbols to rename: "OLD NEW" on each line.
+// Symbols to rename, from a file with "OLD NEW" on each line.
 #pragma once
 
 #include <map>
 #include <string>
-
-#include "stages/read/decompress.h"
+#include <string_view>
 
 namespace profuse {
 
 using Remapping = std::map<std::string, std::string, std::less<>>;
 
-// Blank lines and lines that start with # are passed over. The first line for a name counts.
-Remapping read_remapping(const std::string& path, const SizeLimit& limit = {});
+// Throws an Error unless the line has two names. The first line for a name counts.
+void add_remapping(std::string_view line, Remapping& remapping);
 
 }  // namespace profuse

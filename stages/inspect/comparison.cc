@@ -82,7 +82,7 @@ std::vector<Comparison> compare_other_parts(const Inspection& before, const Insp
     for (const Inspection& other : file->others) parts.insert(other.part);
   }
   std::vector<Comparison> results;
-  for (const Part part : parts) {
+  for (const Part& part : parts) {
     results.push_back(compare(before.find(part), after.find(part)));
     results.back().part = part;
   }

@@ -14,7 +14,7 @@ struct Change {
 };
 
 struct Comparison {
-  Part part = Part::main;
+  Part part;
   double overlap = 0;  // the sum over all counters of the smaller of their two shares
   u64 old_total = 0;
   u64 new_total = 0;

@@ -10,16 +10,7 @@
 
 namespace profuse {
 
-PartNames names_of(Part part) {
-  switch (part) {
-    case Part::context_sensitive: return {"context_sensitive", "context-sensitive", "--showcs"};
-    case Part::heap: return {"heap", "heap", "--memory"};
-    case Part::main: break;
-  }
-  return {"main", "main", ""};
-}
-
-const Inspection& Inspection::find(Part wanted) const {
+const Inspection& Inspection::find(const Part& wanted) const {
   static const Inspection none;
   if (part == wanted) return *this;
   const auto found = std::ranges::find(others, wanted, &Inspection::part);

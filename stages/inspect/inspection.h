@@ -1,6 +1,7 @@
 // A profile of any family, in the terms in which `show` describes it and `diff` compares it.
 #pragma once
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <vector>
@@ -10,34 +11,23 @@
 
 namespace profuse {
 
-// What llvm-profdata's `show` can be asked of an instrumentation profile.
-struct ListingOptions {
-  bool counts = false;
-  bool call_targets = false;
-  bool memory_sizes = false;
-  bool vtables = false;
-  bool binary_ids = false;
-  bool detailed_summary = false;
-  bool traces = false;
-  bool covered = false;
-};
-
 struct InspectOptions {
+  // What `show` prints as text. Some families have a listing of their own, besides the common description.
+  enum class Style : u8 { both, listing_if_any, listing_only };
+
   [[nodiscard]] bool details(std::string_view name) const {
     return all_functions || (!function.empty() && name.find(function) != std::string_view::npos);
   }
+
+  void prefer_listing() { style = std::max(style, Style::listing_if_any); }
 
   std::string function;  // a part of the names of those to give in detail
   bool all_functions = false;
   u64 hottest = 0;  // how many to list, if that was asked
   bool demangles = false;
-  bool of_heap = false;
-  bool of_context_sensitive = false;  // the records of -fcs-profile-generate, and not the others
-  bool wants_counts = false;          // to compare
+  bool wants_counts = false;  // to compare
   bool notes_other_parts = true;
-  // What `show` prints as text, where a family has a listing of its own besides the common description.
-  enum class Style : u8 { both, listing_if_any, listing_only } style = Style::both;
-  ListingOptions listing;
+  Style style = Style::both;
 };
 
 struct FunctionDigest {
@@ -54,18 +44,17 @@ struct FunctionDigest {
 };
 
 // One file can hold counts of several kinds, which cannot be added to one another.
-enum class Part : u8 { main, context_sensitive, heap };
+struct Part {
+  friend auto operator<=>(const Part&, const Part&) = default;
 
-struct PartNames {
-  std::string_view key;  // in JSON
-  std::string_view prose;
-  std::string_view option;  // that selects it
+  std::string_view key = "main";  // in JSON
+  std::string_view prose = "main";
+  std::string_view option{};  // that selects it
 };
-PartNames names_of(Part part);
 
 struct Inspection {
   // This or one of the others, or an empty one.
-  [[nodiscard]] const Inspection& find(Part wanted) const;
+  [[nodiscard]] const Inspection& find(const Part& wanted) const;
 
   std::string_view unit;                    // what it counts; only profiles with one unit can be compared
   std::vector<FunctionDigest> functions{};  // a name may come more than once
@@ -74,7 +63,7 @@ struct Inspection {
   std::set<std::string> binary_ids{};
   std::string listing{};  // in llvm-profdata's layout, for the families that have one
   u64 records = 0;        // how many functions there were before they were ranked
-  Part part = Part::main;
+  Part part{};
   std::vector<Inspection> others{};  // the file's other parts, unless an option chose one
 };
 

@@ -27,7 +27,7 @@ ListedFile decode_indexed(std::string_view bytes, const EntryCache& known, Recor
   if (list.heap_offset != 0) {
     memprof::Section section = memprof::read_section(bytes, list.heap_offset, budget);
     facts.format += fmt::format(" with MemProf {}", section.version);
-    first_reader = memprof::first_release_with(section.version);
+    first_reader = memprof::first_release_with(static_cast<u32>(section.version));
     end = std::max(end, section.end);
     file.heap = std::move(section.profile);
   }
@@ -76,9 +76,12 @@ Payload decode_payload(std::string_view bytes, NamePool& names, FileFacts& facts
 
 }  // namespace
 
-bool looks_like_profile(std::string_view bytes) {
-  return looks_like_payload(bytes) || looks_like_raw(bytes) || looks_like_indexed(bytes) ||
-         memprof::looks_like_raw(bytes) || memprof::looks_like_yaml(bytes) || looks_like_text(bytes);
+Claim claim(std::string_view bytes) {
+  if (looks_like_raw(bytes) || memprof::looks_like_raw(bytes))
+    return {Evidence::magic, Claim::Kind::raw_dump};
+  if (looks_like_payload(bytes) || looks_like_indexed(bytes)) return {Evidence::magic};
+  if (memprof::looks_like_yaml(bytes)) return {Evidence::record, Claim::Kind::listing};
+  return {looks_like_text(bytes) ? Evidence::record : Evidence::none};
 }
 
 DecodedFile decode(const InputFile& input, RawDecoder& raw, NamePool& names, const EntryCache& known,

@@ -6,6 +6,7 @@
 
 #include "formats/instr/entry_cache.h"
 #include "formats/instr/record_list.h"
+#include "stages/family.h"
 #include "stages/instr/decode/raw.h"
 #include "stages/instr/partial.h"
 
@@ -30,7 +31,7 @@ struct HeapYaml {
 
 using DecodedFile = std::variant<RawFile, ListedFile, HeapDumps, HeapYaml, Payload>;
 
-bool looks_like_profile(std::string_view bytes);
+Claim claim(std::string_view bytes);
 
 DecodedFile decode(const InputFile& input, RawDecoder& raw, NamePool& names, const EntryCache& known,
                    RecordList& list, const Limits& limits, FileFacts& facts);

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include "formats/common/text.h"
-#include "formats/memprof/yaml.h"
 #include "stages/inspect/comparison.h"
 
 namespace profuse::diag {
@@ -51,7 +50,7 @@ std::vector<Record> records_of(const RecordList& list, std::span<const u32> inde
   return records;
 }
 
-Inspection inspect_counters(const AsStored& stored, const Provenance& inputs, const InspectOptions& options) {
+Inspection inspect_counters(const AsStored& stored, const Provenance& inputs, const ShowRequest& options) {
   Inspection inspection{(inputs.flags & flag::ir) != 0 ? "IR counters" : "front-end counters"};
   u64 counters = 0;
   for (const auto& [input, records] : stored.records) {
@@ -70,107 +69,79 @@ Inspection inspect_counters(const AsStored& stored, const Provenance& inputs, co
   }
   inspection.totals = {{"Counters", counters}};
   inspection.binary_ids = inputs.binary_ids;
-  inspection.part = options.of_context_sensitive ? Part::context_sensitive : Part::main;
+  if (options.of_context_sensitive) inspection.part = {"context_sensitive", "context-sensitive", "--showcs"};
   return inspection;
 }
 
-// Allocations go to the function that makes them. Only a raw dump has its name, so a comparison uses the
-// GUID.
-Inspection inspect_heap(const AsStored& stored, memprof::Merged merged, const InspectOptions& options) {
-  memprof::Extras& extras = merged.extras;
-  const memprof::Profile heap{std::move(merged.stacks), std::move(extras.data),
-                              extras.stored_schema | extras.written_schema};
-  Inspection inspection{.unit = "allocations", .part = Part::heap};
-  u64 bytes = 0;
-  for (const auto& [stack, sites] : heap.stacks) {
-    if (sites.allocations.empty()) continue;
-    const auto& [owner, block] = *sites.allocations.begin();
-    const memprof::Guid function = stack.empty() ? owner : stack.front().function;
-    const bool has_name = !options.wants_counts && extras.names.contains(function);
-    FunctionDigest& digest = inspection.functions.emplace_back(
-        FunctionDigest{has_name ? extras.names[function] : fmt::format("{:#x}", function)});
-    digest.add(absl::HashOf(stack), narrow(block.values[memprof::field::count]), options);
-    add_to(bytes, narrow(block.values[memprof::field::total_size]));
-    if (options.details(digest.name)) memprof::write_allocation(digest.detail, stack, block, heap.schema);
+// A text profile spells the targets of its calls as "NAME:COUNT".
+void add_targets(std::string_view text, std::set<std::string>& targets) {
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    if (const size_t colon = line.rfind(':'); colon != std::string_view::npos)
+      targets.emplace(line.substr(0, colon));
   }
-  const memprof::Summary summary = summarise(heap);
-  inspection.totals = {
-      {"Contexts", summary.contexts}, {"Cold contexts", summary.cold_contexts}, {"Bytes allocated", bytes}};
-  inspection.binary_ids = std::move(extras.build_ids);
-  if (options.of_heap && !options.wants_counts) {
-    inspection.listing =
-        stored.segments.empty() ? write_yaml(heap) : list_raw_heap(stored, heap, extras.names);
-  }
-  return inspection;
-}
-
-}  // namespace
-
-void AsStored::add(const DecodedFile& file, const RecordList& list, std::span<const Placement> known,
-                   InputIndex input) {
-  std::vector<Record>& all = records[input];
-  if (const auto* payload = std::get_if<Payload>(&file)) all = payload->records;
-  if (const auto* raw = std::get_if<RawFile>(&file)) {
-    for (const Run& run : raw->runs) std::ranges::move(records_of(run), std::back_inserter(all));
-  }
-  if (const auto* listed = std::get_if<ListedFile>(&file); listed != nullptr && listed->has_counts) {
-    all = records_of(list, listed->placements, known);
-    for (std::string_view rest = list.version == 0 ? listed->bytes : ""; !rest.empty();) {
-      const std::string_view line = take_line(rest);
-      if (const size_t colon = line.rfind(':'); colon != std::string_view::npos)
-        targets.emplace(line.substr(0, colon));
-    }
-  }
-  const auto* heap = std::get_if<HeapDumps>(&file);
-  if (heap == nullptr) return;
-  std::set<std::string_view> listed;
-  for (const memprof::Dump& dump : heap->dumps) {
-    raw_heap_version = std::max(raw_heap_version, dump.version);
-    for (memprof::Segment segment : dump.segments) {
-      if (!listed.insert(segment.build_id).second) continue;
-      segment.build_id = *build_ids.emplace(segment.build_id).first;
-      segments[input].push_back(segment);
-    }
-  }
-}
-
-void AsStored::add(AsStored other) {
-  records.merge(other.records);
-  targets.merge(other.targets);
-  raw_heap_version = std::max(raw_heap_version, other.raw_heap_version);
-  for (auto& [input, list] : other.segments) {
-    for (memprof::Segment& segment : list) segment.build_id = *build_ids.emplace(segment.build_id).first;
-  }
-  segments.merge(other.segments);
-}
-
-Inspection inspect(const AsStored& stored, const Provenance& inputs, memprof::Merged heap,
-                   const InspectOptions& options) {
-  const bool has_counters =
-      std::ranges::any_of(stored.records, [](const auto& file) { return !file.second.empty(); });
-  if (options.of_heap || (!has_counters && !heap.stacks.empty()))
-    return inspect_heap(stored, std::move(heap), options);
-  Inspection inspection = inspect_counters(stored, inputs, options);
-  if (!options.wants_counts) inspection.listing = list_records(stored, inputs, options);
-  if (options.of_context_sensitive) return inspection;
-
-  InspectOptions in_brief;
-  in_brief.wants_counts = options.wants_counts;
-  in_brief.of_context_sensitive = true;
-  if ((inputs.flags & flag::ir) != 0) inspection.others.push_back(inspect_counters(stored, inputs, in_brief));
-  inspection.others.push_back(inspect_heap(stored, std::move(heap), in_brief));
-  std::erase_if(inspection.others, [](const Inspection& other) { return other.functions.empty(); });
-  return inspection;
 }
 
 void note_other_parts(const Inspection& inspection, Diagnostics& diagnostics) {
   for (const Inspection& other : inspection.others) {
-    const PartNames names = names_of(other.part);
     diagnostics.note(Message(diag::part_not_shown,
                              "left out: {}, with a total count of {}; to see that part, pass {}",
-                             plural(other.functions.size(), fmt::format("{} record", names.prose)),
-                             total_of(other), names.option));
+                             plural(other.functions.size(), fmt::format("{} record", other.part.prose)),
+                             total_of(other), other.part.option));
   }
+}
+
+}  // namespace
+
+void AsStored::add(AsStored other) {
+  records.merge(other.records);
+  targets.merge(other.targets);
+  dumps.add(std::move(other.dumps));
+}
+
+void Inspector::accumulate(Local& local, File& file, u64 weight, InputIndex input) {
+  std::vector<Record>& records = local.stored.records[input];
+  if (const auto* payload = std::get_if<Payload>(&file)) {
+    records = payload->records;
+  } else if (const auto* raw = std::get_if<RawFile>(&file)) {
+    for (const Run& run : raw->runs) std::ranges::move(records_of(run), std::back_inserter(records));
+  } else if (const auto* listed = std::get_if<ListedFile>(&file); listed != nullptr && listed->has_counts) {
+    records = records_of(local.list, listed->placements, local.counts.record_cache().placements());
+    if (local.list.version == 0) add_targets(listed->bytes, local.stored.targets);
+  } else if (const auto* heap = std::get_if<HeapDumps>(&file)) {
+    local.stored.dumps.add(heap->dumps, heap->contexts, local.heap.known, input);
+    local.heap.add_histograms(heap->contexts, weight);
+  }
+  Stages::accumulate(local, file, weight, input);
+}
+
+Inspector::Merged Inspector::shard_merge(std::span<Local* const> locals) {
+  Merged merged{merging_.shard_merge(std::vector<Stages::Local*>(locals.begin(), locals.end()))};
+  for (Local* local : locals) merged.stored.add(std::move(local->stored));
+  return merged;
+}
+
+Inspection Inspector::inspect(Merged merged, Diagnostics& diagnostics) const {
+  const AsStored& stored = merged.stored;
+  const Provenance& inputs = merged.counts.provenance;
+  const bool has_counters =
+      std::ranges::any_of(stored.records, [](const auto& file) { return !file.second.empty(); });
+  if (request_.of_heap || (!has_counters && !merged.heap.stacks.empty()))
+    return memprof::inspect(std::move(merged.heap), stored.dumps, request_,
+                            request_.of_heap && !request_.wants_counts);
+
+  Inspection inspection = inspect_counters(stored, inputs, request_);
+  if (!request_.wants_counts) inspection.listing = list_records(stored, inputs, request_);
+  if (request_.of_context_sensitive) return inspection;
+
+  ShowRequest in_brief;
+  in_brief.wants_counts = request_.wants_counts;
+  in_brief.of_context_sensitive = true;
+  if ((inputs.flags & flag::ir) != 0) inspection.others.push_back(inspect_counters(stored, inputs, in_brief));
+  inspection.others.push_back(memprof::inspect(std::move(merged.heap), stored.dumps, in_brief, false));
+  std::erase_if(inspection.others, [](const Inspection& other) { return other.functions.empty(); });
+  if (request_.notes_other_parts) note_other_parts(inspection, diagnostics);
+  return inspection;
 }
 
 }  // namespace profuse::instr

@@ -2,39 +2,57 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <string>
 
-#include "stages/common/diagnostics.h"
-#include "stages/inspect/inspection.h"
-#include "stages/instr/decode.h"
-#include "stages/instr/merge.h"
+#include "stages/instr/family.h"
+#include "stages/memprof/inspect.h"
 
 namespace profuse::instr {
 
-// What a listing has, and a merge forgets.
+// What a listing shows and a merge forgets.
 struct AsStored {
-  void add(const DecodedFile& file, const RecordList& list, std::span<const Placement> known,
-           InputIndex input);
   void add(AsStored other);
 
   std::map<InputIndex, std::vector<Record>> records;  // in each file's own order, as are their values
-  std::map<InputIndex, std::vector<memprof::Segment>> segments;  // of raw heap dumps, each build id once
-  std::set<std::string> build_ids;                               // which the segments point into
-  std::set<std::string> targets;                                 // that a text profile names
-  u64 raw_heap_version = 0;
+  std::set<std::string> targets;                      // that a text profile names
+  memprof::DumpDetails dumps;
 };
 
+struct ShowRequest : InspectOptions, ShowOptions {};
+
 // The summary and the records, in llvm-profdata's layout.
-std::string list_records(const AsStored& stored, const Provenance& inputs, const InspectOptions& options);
+std::string list_records(const AsStored& stored, const Provenance& inputs, const ShowRequest& options);
 
-// A raw heap profile with its segments and names, in llvm-profdata's layout.
-std::string list_raw_heap(const AsStored& stored, const memprof::Profile& heap,
-                          const std::map<memprof::Guid, std::string>& names);
+// The stages for inspection. They run those of a merge, and keep each file as it is stored too.
+class Inspector {
+ public:
+  struct Local : Stages::Local {
+    AsStored stored{};
+  };
+  using File = Stages::File;
+  struct Merged : Stages::Merged {
+    AsStored stored{};
+  };
 
-// Notes what `show` leaves out of a file.
-void note_other_parts(const Inspection& inspection, Diagnostics& diagnostics);
+  explicit Inspector(const FamilyContext& context)
+      : request_{context.settings->inspect, context.settings->of<Options>().show}, merging_(context) {}
 
-// Of the heap data if that is asked for or is all there is, and otherwise of the counters.
-Inspection inspect(const AsStored& stored, const Provenance& inputs, memprof::Merged heap,
-                   const InspectOptions& options);
+  // With no room for entries, the reader lists every record, blank or not.
+  Local make_local() { return {merging_.make_local(0)}; }
+  File decode(Local& local, const InputFile& input, FileFacts& facts) {
+    return merging_.decode(local, input, facts);
+  }
+  static void normalise(Local& local, File& file, FileFacts& facts) { Stages::normalise(local, file, facts); }
+  static void accumulate(Local& local, File& file, u64 weight, InputIndex input);
+  Merged shard_merge(std::span<Local* const> locals);
+
+  // Describes the heap data if that is asked for or is all there is, and otherwise the counters.
+  Inspection inspect(Merged merged, Diagnostics& diagnostics) const;
+
+ private:
+  ShowRequest request_;
+  Stages merging_;
+};
 
 }  // namespace profuse::instr

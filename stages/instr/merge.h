@@ -16,8 +16,8 @@ struct Merged {
 // in use, or when theirs leaves the cache.
 class LocalSums {
  public:
-  LocalSums(RecordShards& shards, NamePool& names, const Kernels& kernels, u64 budget)
-      : shards_(&shards), kernels_(&kernels), budget_(budget), listed_(names, budget / 4) {}
+  LocalSums(RecordShards& shards, NamePool& names, const Kernels& kernels, u64 budget, u64 entry_room)
+      : shards_(&shards), kernels_(&kernels), budget_(budget), listed_(names, entry_room) {}
 
   RecordCache& record_cache() { return listed_.known; }
 

@@ -2,81 +2,123 @@
 
 #include "formats/instr/versions.h"
 #include "formats/memprof/section.h"
+#include "stages/common/llvm_options.h"
 
-namespace profuse::cli {
+namespace profuse::instr {
 namespace {
 
-instr::CorrelationKind parse_correlation(Text kind) {
-  return parse_choice<instr::CorrelationKind>(
-      kind, {{"binary", instr::CorrelationKind::binary}, {"debug-info", instr::CorrelationKind::debug_info}});
+constexpr const char* options_title = "Instrumentation and heap profiles";
+
+CorrelationKind parse_correlation(Text kind) {
+  return parse_choice<CorrelationKind>(
+      kind, {{"binary", CorrelationKind::binary}, {"debug-info", CorrelationKind::debug_info}});
 }
 
-}  // namespace
-
-u32 parse_llvm_release(const std::string& text) {
-  constexpr u64 newest_conceivable = 999;
-  return static_cast<u32>(parse_in_range(text, instr::oldest_llvm_release, newest_conceivable));
-}
-
-void declare_raw_options(OptionParser& table, MergeOptions& options) {
-  table.flag("skip-bad-functions", options.skips_bad_functions,
-             "take a raw profile without the functions that have a counter above 2^56, and warn");
-}
-
-void declare_instr_options(OptionParser& table, MergeOptions& options) {
-  declare_raw_options(table, options);
-  instr::EmitOptions& emit = options.instr;
-  table.value(
+void declare_emit_options(OptionTable& table, EmitOptions& emit) {
+  OptionGroup result = table.group(options_title, ActsOn::result);
+  result.value(
       "llvm-version", "N", [&](Text text) { emit.llvm_release = parse_llvm_release(text); },
       "write what LLVM release N reads (default: what suits the compiler that made the inputs)");
-  table.mark_final();
-  table.flag(
+  result.flag(
       "write-prev-version",
       [&](bool is_set) { emit.llvm_release = is_set ? parse_llvm_release("18") : emit.llvm_release; },
       "the same as --llvm-version=18");
-  table.mark_final();
-  table.flag("sparse", emit.sparse, "leave out functions that never ran");
-  table.mark_final();
-  table.flag("keep-vtable-symbols", emit.keep_vtable_names, "store the names of vtables");
-  table.mark_final();
-  table.value(
+  result.flag("sparse", emit.sparse, "leave out functions that never ran");
+  result.flag("keep-vtable-symbols", emit.keep_vtable_names, "store the names of vtables");
+  result.value(
       "temporal-profile-trace-reservoir-size", "N",
       [&](Text text) { emit.traces.traces = parse_in_range(text, 0, saturated); },
       "keep a sample of at most N temporal traces (default: 100)");
-  table.mark_final();
-  table.value(
+  result.value(
       "temporal-profile-max-trace-length", "N",
       [&](Text text) { emit.traces.length = parse_in_range(text, 0, saturated); },
       "keep the first N functions of each trace (default: 10000)");
-  table.mark_final();
-  table.value(
+  result.value(
       "memprof-version", "N",
       [&](Text text) {
         emit.heap.version = static_cast<u32>(
             parse_in_range(text, memprof::oldest_section_version, memprof::newest_section_version));
       },
       "write heap data in MemProf version 2, 3 or 4 (default: 3)");
-  table.mark_final();
-  table.flag("memprof-full-schema", emit.heap.full_schema,
-             "write every field of heap data, not only the four that compilers use");
-  table.mark_final();
+  result.flag("memprof-full-schema", emit.heap.full_schema,
+              "write every field of heap data, not only the four that compilers use");
 }
 
-void declare_binary_options(OptionParser& table, MergeOptions& options) {
-  BinarySearch& search = options.binaries;
+void declare_binary_options(OptionTable& table, BinarySearch& search, CorrelationKind& correlation) {
+  OptionGroup inputs = table.group("Binaries, for heap dumps and correlation", ActsOn::inputs);
   const auto add_path = [&](Text path) { search.paths.push_back(path); };
-  table.repeatable("profiled-binary", "FILE", add_path,
-                   "a program or library that heap dumps were taken from, or its debug file");
-  table.repeatable("binary-file", "FILE", add_path, "a binary built with -profile-correlate=binary");
-  table.repeatable("debug-info", "FILE", add_path,
-                   "a binary built with -profile-correlate=debug-info, or its debug file");
-  table.repeatable(
+  inputs.repeatable("profiled-binary", "FILE", add_path,
+                    "a program or library that heap dumps were taken from, or its debug file");
+  inputs.repeatable("binary-file", "FILE", add_path, "a binary built with -profile-correlate=binary");
+  inputs.repeatable("debug-info", "FILE", add_path,
+                    "a binary built with -profile-correlate=debug-info, or its debug file");
+  inputs.repeatable(
       "debug-file-directory", "DIR", [&](Text path) { search.directories.push_back(path); },
       "look for binaries under DIR/.build-id");
-  table.flag("debuginfod", search.asks_debuginfod, "ask the servers in DEBUGINFOD_URLS for binaries");
-  table.value(
-      "correlate", "KIND", [&](Text kind) { options.correlation = parse_correlation(kind); },
+  inputs.flag("debuginfod", search.asks_debuginfod, "ask the servers in DEBUGINFOD_URLS for binaries");
+  inputs.value(
+      "correlate", "KIND", [&](Text kind) { correlation = parse_correlation(kind); },
       "correlate by binary or by debug-info (default: whichever the binary has)");
 }
 
-}  // namespace profuse::cli
+void declare_listing_options(OptionTable& table, InspectOptions& inspect, ListingOptions& listing) {
+  OptionGroup group = table.group("Instrumentation profiles, as llvm-profdata prints them", ActsOn::job);
+  const auto add = [&](const char* name, bool& target, const char* help) {
+    group.flag(
+        name,
+        [&](bool is_set) {
+          target = is_set;
+          inspect.prefer_listing();
+        },
+        help);
+  };
+  add("counts", listing.counts, "each function's counts");
+  add("ic-targets", listing.call_targets, "the targets of its indirect calls");
+  add("memop-sizes", listing.memory_sizes, "the sizes given to memcpy and its like");
+  add("show-vtables", listing.vtables, "the vtables of its virtual calls");
+  add("binary-ids", listing.binary_ids, "the build ids");
+  add("detailed-summary", listing.detailed_summary, "the counts that make up each share of the total");
+  add("temporal-profile-traces", listing.traces, "the temporal traces");
+  add("covered", listing.covered, "only the names of the functions that ran");
+  table.after_parsing.emplace_back([&] {
+    if (listing.covered) inspect.style = InspectOptions::Style::listing_only;
+  });
+}
+
+void declare_part_options(OptionTable& table, FamilySettings& settings) {
+  ShowOptions& parts = settings.of<Options>().show;
+  OptionGroup group = table.group(options_title, ActsOn::job);
+  group.flag("memory", parts.of_heap, "the heap data, where a file has counters too");
+  group.flag("showcs", parts.of_context_sensitive,
+             "the records of -fcs-profile-generate, and not the others");
+  table.after_parsing.emplace_back([&] {
+    if (!parts.of_heap) return;
+    settings.only_family = family_name;
+    settings.inspect.prefer_listing();
+  });
+}
+
+}  // namespace
+
+u32 parse_llvm_release(const std::string& text) {
+  constexpr u64 newest_conceivable = 999;
+  return static_cast<u32>(parse_in_range(text, oldest_llvm_release, newest_conceivable));
+}
+
+void declare_options(OptionTable& table, FamilySettings& settings, Command command) {
+  auto& options = settings.of<Options>();
+  if (command == Command::merge) {
+    declare_llvm_options(table, options.remapping, options.emit.filter,
+                         [&](LlvmFormat format) { options.emit.as_text = format == LlvmFormat::text; });
+  } else {
+    if (command == Command::show) declare_listing_options(table, settings.inspect, options.show.listing);
+    declare_part_options(table, settings);
+  }
+  table.group(options_title, ActsOn::inputs)
+      .flag("skip-bad-functions", options.skips_bad_functions,
+            "take a raw profile without the functions that have a counter above 2^56, and warn");
+  if (command == Command::merge) declare_emit_options(table, options.emit);
+  declare_binary_options(table, settings.binaries, options.correlation);
+}
+
+}  // namespace profuse::instr

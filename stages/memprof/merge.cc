@@ -13,15 +13,12 @@ void Extras::add(const Extras& other, u64 weight) {
   add_to(lost_contexts, other.lost_contexts);
   add_to(histograms, other.histograms);
   build_ids.insert(other.build_ids.begin(), other.build_ids.end());
-  names.insert(other.names.begin(), other.names.end());
 }
 
 void Sums::add(std::span<const Dump> dumps, std::span<const ResolvedContext> seen, u64 weight) {
   blocks_.resize(known.size());
   for (const auto [stack, dump, context] : seen) {
-    Block block = dump->block_of(*context);
-    if (is_for_show_) block.histogram = dump->histogram_of(*context);
-    blocks_[stack].add(block, weight);
+    blocks_[stack].add(dump->block_of(*context), weight);
     extras.histograms += context->histogram.empty() ? 0 : 1;
   }
   for (const Dump& dump : dumps) {
@@ -29,6 +26,15 @@ void Sums::add(std::span<const Dump> dumps, std::span<const ResolvedContext> see
     if (!dump.segments.empty()) extras.build_ids.emplace(dump.segments.front().build_id);
   }
   extras.lost_contexts -= seen.size();
+}
+
+void Sums::add_histograms(std::span<const ResolvedContext> seen, u64 weight) {
+  blocks_.resize(known.size());
+  for (const auto [stack, dump, context] : seen) {
+    Block block;
+    block.histogram = dump->histogram_of(*context);
+    blocks_[stack].add(block, weight);
+  }
 }
 
 void Sums::add(const Profile& profile, u64 weight) {
@@ -63,11 +69,6 @@ void Sums::flush_calls(std::span<const size_t> used) {
     is_ever_caller.try_emplace(known[stack].front(), false);
     for (const InlineStack* inline_stack : known[stack].subspan(1)) is_ever_caller[inline_stack] = true;
   }
-  for (const auto& [inline_stack, is_caller] : is_ever_caller) {
-    for (size_t i = 0; is_for_show_ && i < inline_stack->names.size(); ++i)
-      extras.names.emplace(inline_stack->frames[i].function, inline_stack->names[i]);
-  }
-
   std::vector<std::pair<const InlineStack*, bool>> inline_stacks(is_ever_caller.begin(),
                                                                  is_ever_caller.end());
   std::erase_if(inline_stacks, [](const auto& inline_stack) {

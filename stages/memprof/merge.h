@@ -20,17 +20,16 @@ struct Extras {
   u64 lost_contexts = 0;                  // whose stacks had no frame left
   u64 histograms = 0;
   std::set<std::string> build_ids{};  // of the programs
-  std::map<Guid, std::string> names{};
 };
 
 // One thread's sums.
 class Sums {
  public:
-  // Histograms and names are kept only to be shown.
-  Sums(Modules& modules, StackShards& shards, bool is_for_show)
-      : known(modules), shards_(&shards), is_for_show_(is_for_show) {}
+  Sums(Modules& modules, StackShards& shards) : known(modules), shards_(&shards) {}
 
   void add(std::span<const Dump> dumps, std::span<const ResolvedContext> seen, u64 weight);
+  // No merged profile holds histograms, so the function above only counts them.
+  void add_histograms(std::span<const ResolvedContext> seen, u64 weight);
   // A profile that is already symbolised has no stack twice for long, and goes straight to the shards.
   void add(const Profile& profile, u64 weight);
 
@@ -46,7 +45,6 @@ class Sums {
   void flush_calls(std::span<const size_t> used);
 
   StackShards* shards_;
-  bool is_for_show_;
   std::vector<Block> blocks_;  // of each known stack
 };
 

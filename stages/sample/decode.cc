@@ -3,11 +3,16 @@
 #include "formats/sample/binary.h"
 #include "formats/sample/gcov.h"
 #include "formats/sample/text.h"
+#include "stages/sample/partial.h"
 
 namespace profuse::sample {
 
-bool looks_like_profile(std::string_view bytes) {
-  return gcov::looks_like(bytes) || binary::looks_like(bytes) || text::looks_like(bytes);
+Claim claim(std::string_view bytes) {
+  if (looks_like_payload(bytes) || binary::looks_like(bytes)) return {Evidence::magic};
+  if (text::looks_like(bytes)) return {Evidence::line};
+  if (!gcov::looks_like(bytes)) return {};
+  // GCC's magic number is four letters, with which a function's name in a text profile could start.
+  return {bytes.find('\0') < bytes.find('\n') ? Evidence::magic : Evidence::prefix};
 }
 
 void decode(std::string_view bytes, const Limits& limits, Records& records, FileFacts& facts) {

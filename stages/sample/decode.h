@@ -4,10 +4,11 @@
 #include "formats/common/limits.h"
 #include "formats/sample/records.h"
 #include "stages/common/file_facts.h"
+#include "stages/family.h"
 
 namespace profuse::sample {
 
-bool looks_like_profile(std::string_view bytes);
+Claim claim(std::string_view bytes);
 
 void decode(std::string_view bytes, const Limits& limits, Records& records, FileFacts& facts);
 

@@ -1,17 +1,18 @@
 // Sample profiles, in GCC's encodings and LLVM's.
 #pragma once
 
-#include "stages/family.h"
+#include "stages/merge/merger.h"
 #include "stages/sample/decode.h"
 #include "stages/sample/emit.h"
 #include "stages/sample/inspect.h"
 #include "stages/sample/normalise/discriminators.h"
 #include "stages/sample/normalise/symbols.h"
+#include "stages/sample/options.h"
 #include "stages/sample/partial.h"
 
-namespace profuse {
+namespace profuse::sample {
 
-class SampleFamily {
+class Stages {
  public:
   struct Local {
     [[nodiscard]] size_t memory() const {
@@ -23,48 +24,43 @@ class SampleFamily {
       records = {};
     }
 
-    sample::FunctionShards* shards;
-    sample::SymbolResolver resolver;
-    sample::Sums sums{};
-    sample::Records records{};  // of the file in hand
+    FunctionShards* shards;
+    SymbolResolver resolver;
+    Sums sums{};
+    Records records{};  // of the file in hand
   };
   struct File {
     bool is_partial = false;
-    std::span<const sample::Symbol* const> symbols{};
+    std::span<const Symbol* const> symbols{};
     sample::Merged trees{};  // if there are any, they stand in for the records
   };
   using Merged = sample::Merged;
 
-  static constexpr std::string_view name = family_name::sample;
-
-  explicit SampleFamily(const FamilyContext& context)
-      : options_(context.options),
+  explicit Stages(const FamilyContext& context)
+      : settings_(context.settings),
+        options_(&context.settings->of<Options>()),
         limits_(context.limits),
         renaming_(options_->path_prefixes, options_->remapping),
         pool_(context.waits),
         shards_(context.waits) {}
 
-  static bool recognises(std::string_view bytes) {
-    return sample::looks_like_payload(bytes) || sample::looks_like_profile(bytes);
-  }
-
   Local make_local() { return {&shards_, {pool_, renaming_}}; }
 
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
-    if (!is_payload(sample::looks_like_payload(input.bytes), input)) {
+    if (!is_payload(looks_like_payload(input.bytes), input)) {
       sample::decode(input.bytes, limits_, local.records, facts);
       return {};
     }
-    File file{.is_partial = true, .trees = sample::read_payload(input.bytes, limits_, pool_)};
-    sample::add_traits(file.trees.extras.traits, facts);
+    File file{.is_partial = true, .trees = read_payload(input.bytes, limits_, pool_)};
+    add_traits(file.trees.extras.traits, facts);
     return file;
   }
 
   void normalise(Local& local, File& file, FileFacts& /*facts*/) const {
     if (file.is_partial) return;
     file.symbols = local.resolver.resolve(local.records.symbols);
-    if (options_->marks_flow_sensitive) local.records.traits |= sample::trait::flow_sensitive;
-    if (options_->scale_discriminators) file.trees = sample::scaled(local.records, file.symbols);
+    if (options_->marks_flow_sensitive) local.records.traits |= trait::flow_sensitive;
+    if (options_->scales_discriminators) file.trees = scaled(local.records, file.symbols);
   }
 
   static void accumulate(Local& local, File& file, u64 weight, InputIndex input) {
@@ -79,24 +75,25 @@ class SampleFamily {
   }
 
   Artefact emit(Merged merged, Diagnostics& diagnostics) {
-    return sample::emit(std::move(merged), options_->sample, pool_, diagnostics);
+    return sample::emit(std::move(merged), options_->emit, pool_, diagnostics);
   }
 
   static PartialPayload save(Merged merged, Diagnostics& /*diagnostics*/) {
-    const u32 version = sample::payload_version(merged);
-    return {.bytes = sample::write_payload(std::move(merged)), .version = version};
+    const u32 version = payload_version(merged);
+    return {.bytes = write_payload(std::move(merged)), .version = version};
   }
 
   Inspection inspect(Merged merged, Diagnostics& diagnostics) {
-    return sample::inspect(std::move(merged), options_->inspect, pool_, diagnostics);
+    return sample::inspect(std::move(merged), settings_->inspect, pool_, diagnostics);
   }
 
  private:
-  const MergeOptions* options_;
+  const FamilySettings* settings_;
+  const Options* options_;
   Limits limits_;
-  sample::Renaming renaming_;
-  sample::SymbolPool pool_;
-  sample::FunctionShards shards_;
+  Renaming renaming_;
+  SymbolPool pool_;
+  FunctionShards shards_;
 };
 
-}  // namespace profuse
+}  // namespace profuse::sample

@@ -2,21 +2,22 @@
 
 #include "formats/common/text.h"
 #include "formats/sample/gcov.h"
+#include "stages/common/llvm_options.h"
 
 namespace profuse::diag {
 constexpr Diagnostic invalid_gcov_version{
     "invalid-gcov-version", "GCC 5 to 11 read version 1, GCC 12 to 15 version 2, and GCC 16 version 3"};
 }  // namespace profuse::diag
 
-namespace profuse::cli {
+namespace profuse::sample {
 namespace {
 
-void set_discriminators(Text mode, MergeOptions& options) {
+void set_discriminators(Text mode, Options& options) {
   enum class Mode : u8 { keep, fold, scale };
   const auto chosen =
       parse_choice<Mode>(mode, {{"keep", Mode::keep}, {"fold", Mode::fold}, {"scale", Mode::scale}});
-  options.sample.fold = chosen != Mode::keep;
-  options.scale_discriminators = chosen == Mode::scale;
+  options.emit.fold = chosen != Mode::keep;
+  options.scales_discriminators = chosen == Mode::scale;
 }
 
 std::pair<std::string, std::string> parse_prefix_rule(Text text) {
@@ -26,86 +27,89 @@ std::pair<std::string, std::string> parse_prefix_rule(Text text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-sample::Nesting parse_nesting(Text layout) {
-  return parse_choice<sample::Nesting>(layout,
-                                       {{"flat", sample::Nesting::flat}, {"nest", sample::Nesting::nested}});
+Nesting parse_nesting(Text layout) {
+  return parse_choice<Nesting>(layout, {{"flat", Nesting::flat}, {"nest", Nesting::nested}});
 }
 
-void declare_extbinary_options(OptionParser& table, sample::EmitOptions& emit) {
-  const auto final_flag = [&](const char* name, bool& target, const char* help) {
-    table.flag(name, target, help);
-    table.mark_final();
-  };
-  final_flag("use-md5", emit.layout.hashes_names, "store names as their MD5");
-  final_flag("compress-all-sections", emit.layout.compresses, "compress each section");
-  final_flag("gen-partial-profile", emit.layout.is_partial,
-             "say that a function with no samples need not be cold");
-  final_flag("split-layout", emit.layout.is_split,
-             "put functions with no inlined callees in a section of their own, or in text mark them !Flat");
-  final_flag("extbinary-write-vtable-type-prof", emit.keeps_vtables,
-             "write vtable counts, which LLVM 21 and older cannot read (default: true)");
-  table.flag(
+void declare_extbinary_options(OptionGroup& result, EmitOptions& emit) {
+  result.flag("use-md5", emit.layout.hashes_names, "store names as their MD5");
+  result.flag("compress-all-sections", emit.layout.compresses, "compress each section");
+  result.flag("gen-partial-profile", emit.layout.is_partial,
+              "say that a function with no samples need not be cold");
+  result.flag("split-layout", emit.layout.is_split,
+              "put functions with no inlined callees in a section of their own, or in text mark them !Flat");
+  result.flag("extbinary-write-vtable-type-prof", emit.keeps_vtables,
+              "write vtable counts, which LLVM 21 and older cannot read (default: true)");
+  result.flag(
       "drop-profile-symbol-list", [&](bool drops) { emit.keeps_symbol_lists = !drops; },
       "leave out the inputs' symbol lists");
-  table.mark_final();
+}
+
+void set_encoding(Encoding encoding, Options& options) {
+  if (options.emit.encoding.value_or(encoding) != encoding)
+    throw Error(diag::invalid_value, "another option has chosen the output's format");
+  options.emit.encoding = encoding;
+}
+
+Encoding encoding_for(LlvmFormat format) {
+  if (format == LlvmFormat::text) return Encoding::text;
+  return format == LlvmFormat::extbinary ? Encoding::extbinary : Encoding::raw_binary;
 }
 
 }  // namespace
 
-void choose_encoding(sample::Encoding encoding, MergeOptions& options) {
-  if (options.sample.encoding.value_or(encoding) != encoding)
-    throw Error(diag::invalid_value, "another option has chosen the output's format");
-  options.sample.encoding = encoding;
-  options.instr.as_text = encoding == sample::Encoding::text;
-}
-
-sample::Encoding parse_gcov_version(const std::string& text) {
-  if (text == "407*" || text == "407") return sample::Encoding::gcov_407;
+Encoding parse_gcov_version(const std::string& text) {
+  if (text == "407*" || text == "407") return Encoding::gcov_407;
   const std::optional<u32> word = text.starts_with("0x")
                                       ? parse_number<u32>(std::string_view(text).substr(2), 16)
                                       : parse_number<u32>(text);
-  const auto& words = sample::gcov::version_words;
+  const auto& words = gcov::version_words;
   const auto* known = std::ranges::find(words, word.value_or(0));
   if (known == words.end()) {
     throw Error(diag::invalid_gcov_version, "'{}' is none of 1, 2, 3 and 407*", text);
   }
-  return static_cast<sample::Encoding>(known - words.begin());
+  return static_cast<Encoding>(known - words.begin());
 }
 
-void declare_sample_options(OptionParser& table, MergeOptions& options) {
-  table.value(
-      "gcov-version", "N", [&](Text text) { choose_encoding(parse_gcov_version(text), options); },
+void declare_options(OptionTable& table, FamilySettings& settings, Command command) {
+  if (command != Command::merge) return;
+  auto& options = settings.of<Options>();
+  declare_llvm_options(table, options.remapping, options.emit.filter,
+                       [&](LlvmFormat format) { set_encoding(encoding_for(format), options); });
+  OptionGroup inputs = table.group("Sample profiles", ActsOn::inputs);
+  OptionGroup result = table.group("Sample profiles", ActsOn::result);
+  result.value(
+      "gcov-version", "N", [&](Text text) { set_encoding(parse_gcov_version(text), options); },
       "write GCC's AutoFDO version 1 (GCC 5 to 11), 2 (12 to 15), 3 (16) or 407* (default: the inputs')");
-  table.mark_final();
-  table.value(
+  Option& discriminators = result.value(
       "discriminators", "MODE", [&](Text mode) { set_discriminators(mode, options); },
       "keep them; fold each to its base; or scale by multiplicity and then fold (default: fold for "
       "version 3, else keep)");
-  table.repeatable(
+  discriminators.serves_partial = [](Text mode) { return mode == "scale"; };
+  inputs.repeatable(
       "path-prefix-map", "OLD=NEW",
       [&](Text text) { options.path_prefixes.push_back(parse_prefix_rule(text)); },
       "take source files under the directory OLD to be under NEW");
-  table.value(
+  result.value(
       "min-function-count", "N",
-      [&](Text text) { options.sample.least_total = parse_in_range(text, 0, saturated); },
+      [&](Text text) { options.emit.least_total = parse_in_range(text, 0, saturated); },
       "leave out functions whose merged total is below N");
-  table.mark_final();
-  table.flag("wrap-counts", options.sample.wrap_counts,
-             "let a sum that overflows wrap modulo 2^64, not saturate");
-  table.mark_final();
-  table.value(
+  result.flag("wrap-counts", options.emit.wrap_counts,
+              "let a sum that overflows wrap modulo 2^64, not saturate");
+  result.value(
       "keep-hottest", "N",
-      [&](Text text) { options.sample.most_functions = parse_in_range(text, 1, saturated); },
+      [&](Text text) { options.emit.most_functions = parse_in_range(text, 1, saturated); },
       "keep only the N functions with the largest totals");
-  table.mark_final();
-  table.value(
+  result.value(
       "convert-sample-profile-layout", "KIND",
-      [&](Text layout) { options.sample.nesting = parse_nesting(layout); },
+      [&](Text layout) { options.emit.nesting = parse_nesting(layout); },
       "flat: make functions of inlined callees and of contexts; nest: make inlined callees of contexts");
-  table.mark_final();
-  table.flag("profile-isfs", options.marks_flow_sensitive,
-             "the inputs have flow-sensitive discriminators, which only extbinary records");
-  declare_extbinary_options(table, options.sample);
+  inputs.flag("profile-isfs", options.marks_flow_sensitive,
+              "the inputs have flow-sensitive discriminators, which only extbinary records");
+  declare_extbinary_options(result, options.emit);
+  result.list_file(
+      "prof-sym-list", [&](Text name) { options.emit.extra_symbols.push_back(name); },
+      "add these names, one on each line, to the symbol list");
 }
 
-}  // namespace profuse::cli
+}  // namespace profuse::sample

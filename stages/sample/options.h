@@ -1,17 +1,25 @@
 // The options for sample profiles.
 #pragma once
 
-#include "pipeline/cli/option_parser.h"
-#include "pipeline/options.h"
+#include "stages/family.h"
+#include "stages/sample/emit.h"
+#include "stages/sample/normalise/symbols.h"
 
-namespace profuse::cli {
+namespace profuse::sample {
 
-void declare_sample_options(OptionParser& table, MergeOptions& options);
+inline constexpr std::string_view family_name = "AutoFDO sampling";
 
-// Throws an Error if another was chosen already.
-void choose_encoding(sample::Encoding encoding, MergeOptions& options);
+struct Options {
+  Remapping remapping;
+  PathPrefixes path_prefixes;
+  bool marks_flow_sensitive = false;
+  bool scales_discriminators = false;
+  EmitOptions emit;
+};
+
+void declare_options(OptionTable& table, FamilySettings& settings, Command command);
 
 // 1, 2, 3, or 407* in any of its spellings.
-sample::Encoding parse_gcov_version(const std::string& text);
+Encoding parse_gcov_version(const std::string& text);
 
-}  // namespace profuse::cli
+}  // namespace profuse::sample

@@ -11,6 +11,7 @@
 #include "formats/bolt/fdata.h"
 #include "formats/bolt/yaml.h"
 #include "formats/instr/indexed.h"
+#include "formats/instr/raw_image.h"
 #include "formats/instr/text.h"
 #include "formats/memprof/raw.h"
 #include "formats/memprof/section.h"

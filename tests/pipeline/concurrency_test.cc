@@ -1,5 +1,6 @@
 #include <condition_variable>
 
+#include "stages/merge/merger.h"
 #include "tests/support/check.h"
 
 namespace profuse::testing {
@@ -16,10 +17,8 @@ class Gathering {
   };
   using File = int;
   using Merged = int;
-  static constexpr std::string_view name = "gathering";
 
   explicit Gathering(const FamilyContext& /*context*/) {}
-  static bool recognises(std::string_view /*bytes*/) { return true; }
   static Local make_local() { return {}; }
 
   File decode(Local& /*local*/, const InputFile& /*input*/, FileFacts& facts) {
@@ -54,19 +53,15 @@ class Gathering {
   unsigned arrivals_ = 0;
 };
 
-Mergers only_gathering(const FamilyContext& context, size_t lanes) {
-  Mergers mergers;
-  mergers.push_back(std::make_unique<MergerOf<Gathering>>(context, lanes));
-  return mergers;
-}
-
 TEST_CASE("every stage runs on all threads at once, each with one map of its own") {
   const Scratch scratch;
+  const Family gathering{
+      "gathering", "", {form_of<Gathering>([](std::string_view) { return Claim{Evidence::magic}; })}};
   MergeOptions options;
   options.inputs.assign(1000, {scratch.write("input", "x")});
   options.output = scratch.path("output");
   options.threads = gathering_threads;
-  CHECK(all_said(run_merge(options, only_gathering).diagnostics) == "");
+  CHECK(all_said(run_merge(options, {&gathering, 1}).diagnostics) == "");
   CHECK(read_file(options.output) == "8 maps");
 }
 

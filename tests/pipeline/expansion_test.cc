@@ -1,4 +1,6 @@
 // Small files whose contents expand to more than the memory allowed.
+#include "stages/instr/options.h"
+#include "stages/sample/options.h"
 #include "tests/support/check.h"
 #include "tests/support/raw_builder.h"
 
@@ -40,7 +42,7 @@ TEST_CASE("vtable names are charged, in raw and indexed files") {
   const std::string raw =
       raw_image({.functions = {{.name = "f"}}, .vtables = {{std::string(limit + 1, 'v')}}});
   MergeOptions keeping;
-  keeping.instr.keep_vtable_names = true;
+  keeping.of<instr::Options>().emit.keep_vtable_names = true;
   check_is_too_large(raw);
   check_is_too_large(merge_files({raw}, keeping).output);
 }
@@ -60,18 +62,18 @@ TEST_CASE("coverage bytes are charged as words, for each run in a file") {
 
 TEST_CASE("compressed sample sections are charged together, and so are the records in them") {
   MergeOptions compressing;
-  compressing.sample.layout.compresses = true;
+  compressing.of<sample::Options>().emit.layout.compresses = true;
   const std::string other = "f:1:1\n";
   std::string positions = other;
   for (int line = 0; line < 500; ++line) positions += fmt::format(" {}: 1\n", line);
   check_is_too_large(merge_files({positions}, compressing).output, other);
-  compressing.sample.extra_symbols = {std::string(6000, 's')};
+  compressing.of<sample::Options>().emit.extra_symbols = {std::string(6000, 's')};
   check_is_too_large(merge_files({std::string(6000, 'f') + ":1:1\n"}, compressing).output, other);
 }
 
 std::string as_heap_section(const std::string& yaml) {
   MergeOptions options;
-  options.instr.heap.version = 4;
+  options.of<instr::Options>().emit.heap.version = 4;
   return merge_files({"---\n" + yaml + "...\n"}, options).output;
 }
 

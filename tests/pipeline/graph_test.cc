@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "stages/instr/options.h"
 #include "tests/support/determinism.h"
 #include "tests/support/instr_stages.h"
 
@@ -70,7 +71,7 @@ TEST_CASE("order, threads, compression, kernels and budgets never change the byt
   Random random(2);
   const std::vector<Weighted> files = random_corpus(random);
   MergeOptions options;
-  options.instr.keep_vtable_names = true;
+  options.of<instr::Options>().emit.keep_vtable_names = true;
   const std::string expected = merge_files(files, options).output;
   REQUIRE(expected.size() > 50'000);
   for (const Kernels& kernels : available_kernels()) {

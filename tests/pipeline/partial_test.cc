@@ -1,4 +1,6 @@
 #include "formats/partial/envelope.h"
+#include "stages/instr/options.h"
+#include "stages/sample/options.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/determinism.h"
 #include "tests/support/heap_builder.h"
@@ -73,10 +75,10 @@ TEST_CASE("any tree of partial merges of instrumentation and heap profiles gives
   }
   files.emplace_back(":ir\nhuge\n1\n1\n9223372036854775807\n\nmarked\n1\n1\n18446744073709551615\n", 3);
   MergeOptions options;
-  options.remapping = {{"a", "b"}, {"b", "c"}};
-  options.instr.sparse = true;
-  options.instr.traces.traces = 3;
-  options.instr.heap = {4, true};
+  options.of<instr::Options>().remapping = {{"a", "b"}, {"b", "c"}};
+  options.of<instr::Options>().emit.sparse = true;
+  options.of<instr::Options>().emit.traces.traces = 3;
+  options.of<instr::Options>().emit.heap = {4, true};
   check_any_tree_is_flat(
       files, options,
       {"counter mismatch", "hottest 255", "huge: counter overflow", "scaled down", "sample of 3"});
@@ -101,15 +103,15 @@ TEST_CASE("any tree of partial merges of sample profiles gives the flat merge") 
   Random random(1);
   std::vector<Weighted> files;
   MergeOptions options;
-  options.remapping = {{"a", "b"}, {"b", "c"}};
-  options.sample.most_functions = 15;
+  options.of<sample::Options>().remapping = {{"a", "b"}, {"b", "c"}};
+  options.of<sample::Options>().emit.most_functions = 15;
   SUBCASE("for GCC") {
     const SampledProgram program({.has_files = true, .has_copies = true});
     for (u64 i = 0; i < 8; ++i)
       files.emplace_back(program.file(random, Encoding::gcov_3), i == 1 ? u64{1} << 60U : 1);
-    options.path_prefixes = {{"src", "src/src"}};
-    options.scale_discriminators = true;
-    options.sample.wrap_counts = true;
+    options.of<sample::Options>().path_prefixes = {{"src", "src/src"}};
+    options.of<sample::Options>().scales_discriminators = true;
+    options.of<sample::Options>().emit.wrap_counts = true;
     check_any_tree_is_flat(files, options, {"wraps", "scaling", "hottest 15"});
   }
   SUBCASE("for LLVM") {

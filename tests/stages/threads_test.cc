@@ -3,7 +3,7 @@
 
 #include <tbb/task_arena.h>
 
-#include "stages/family.h"
+#include "pipeline/mergers.h"
 #include "stages/read/input_queue.h"
 #include "tests/support/check.h"
 #include "tests/support/specimens.h"
@@ -30,10 +30,8 @@ std::string merged_on_plain_threads(const Specimen& specimen, size_t copies, Bud
   MergeOptions options;
   options.budgets = budgets;
   Mergers mergers;
-  without_workers([&] { mergers = make_mergers({&options}, threads); });
-  Merger& merger =
-      **std::ranges::find_if(mergers, [&](const auto& family) { return family->recognises(specimen.bytes); });
-
+  without_workers([&] { mergers = Mergers(all_families(), {&options}, threads, false); });
+  Merger& merger = mergers.for_file(specimen.bytes);
   const auto work = [&](size_t lane) {
     Loader loader({}, lane % 2 == 0 ? &gate : nullptr);
     while (const std::optional<LoadedInput> file = queue.next(loader)) {

@@ -1,5 +1,7 @@
 #include "tests/support/instr_stages.h"
 
+#include "stages/instr/options.h"
+
 namespace profuse::testing {
 
 InstrMerge::InstrMerge(const std::vector<Weighted>& files, MergeOptions options)
@@ -7,17 +9,18 @@ InstrMerge::InstrMerge(const std::vector<Weighted>& files, MergeOptions options)
   Diagnostics diagnostics;
   std::array locals = {family_.make_local(), family_.make_local()};
   for (InputIndex input = 0; input < files.size(); ++input) {
-    InstrFamily::Local& local = locals.at(input % locals.size());
+    instr::Stages::Local& local = locals.at(input % locals.size());
     FileFacts facts;
-    InstrFamily::File file = family_.decode(local, {files[input].bytes}, facts);
-    InstrFamily::normalise(local, file, facts);
+    instr::Stages::File file = family_.decode(local, {files[input].bytes}, facts);
+    instr::Stages::normalise(local, file, facts);
     family_.accumulate(local, file, files[input].weight, input);
     for (const Message& warning : facts.warnings) diagnostics.warn(warning, input);
   }
   const std::array all = {&locals.front(), &locals.back()};
-  flush_all<InstrFamily::Local>(all);
-  InstrFamily::Merged merged = family_.shard_merge(all);
-  result = instr::finalise(std::move(merged.counts), std::move(merged.heap), options_.instr, diagnostics);
+  flush_all<instr::Stages::Local>(all);
+  instr::Stages::Merged merged = family_.shard_merge(all);
+  result = instr::finalise(std::move(merged.counts), std::move(merged.heap),
+                           options_.of<instr::Options>().emit, diagnostics);
   said = all_said(diagnostics.groups());
 }
 

@@ -20,7 +20,7 @@ class InstrMerge {
 
  private:
   MergeOptions options_;
-  InstrFamily family_;
+  instr::Stages family_;
 };
 
 // The values at one site, hottest first.

@@ -1,6 +1,9 @@
 #include "tests/support/specimens.h"
 
 #include "formats/partial/envelope.h"
+#include "pipeline/mergers.h"
+#include "stages/instr/options.h"
+#include "stages/sample/options.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/files.h"
 #include "tests/support/heap_builder.h"
@@ -40,23 +43,28 @@ void add_instr(std::vector<Specimen>& all, Random& random) {
                             .order = std::endian::big,
                             .pointer_size = 4,
                             .compress_names = false})});
-  all.push_back({"indexed", "indexed 7",
-                 converted({raw}, [](MergeOptions& options) { options.instr.llvm_release = 14; })});
-  all.push_back({"indexed", "indexed 14", converted({raw}, [](MergeOptions& options) {
-                   options.instr.llvm_release = 23;
-                   options.instr.keep_vtable_names = true;
+  all.push_back({"indexed", "indexed 7", converted({raw}, [](MergeOptions& options) {
+                   options.of<instr::Options>().emit.llvm_release = 14;
                  })});
-  all.push_back({"text", "instrumentation text",
-                 converted({raw}, [](MergeOptions& options) { options.instr.as_text = true; }), true});
+  all.push_back({"indexed", "indexed 14", converted({raw}, [](MergeOptions& options) {
+                   options.of<instr::Options>().emit.llvm_release = 23;
+                   options.of<instr::Options>().emit.keep_vtable_names = true;
+                 })});
+  all.push_back(
+      {"text", "instrumentation text",
+       converted({raw}, [](MergeOptions& options) { options.of<instr::Options>().emit.as_text = true; }),
+       true});
 
   const std::string dump = raw_dump(5, {{0x401001, 0x402002}});
   all.push_back({"heap-raw", "two heap dumps", dump + raw_dump(3, {{0x401001}}), false, {dump.size()}});
   const std::string yaml = random_heap_yaml(random, 1);
   all.push_back({"heap-yaml", "heap YAML", yaml, true});
-  all.push_back({"indexed", "MemProf 2",
-                 converted({yaml}, [](MergeOptions& options) { options.instr.heap.version = 2; })});
-  all.push_back({"indexed", "MemProf 4",
-                 converted({yaml}, [](MergeOptions& options) { options.instr.heap.version = 4; })});
+  all.push_back({"indexed", "MemProf 2", converted({yaml}, [](MergeOptions& options) {
+                   options.of<instr::Options>().emit.heap.version = 2;
+                 })});
+  all.push_back({"indexed", "MemProf 4", converted({yaml}, [](MergeOptions& options) {
+                   options.of<instr::Options>().emit.heap.version = 4;
+                 })});
   all.push_back({"partial", "a partial merge of counts and heap data",
                  converted({raw, yaml}, [](MergeOptions& options) { options.product = Product::partial; })});
 }
@@ -117,19 +125,17 @@ bool take_through_stages(std::string_view bytes, bool is_partial) try {
   if (is_partial) partial::read_manifest(bytes, 1);
   for (const Product product : {Product::profile, Product::partial, Product::inspection}) {
     MergeOptions options;
-    options.product = product;
     options.inspect.all_functions = true;
-    options.inspect.listing = {.counts = true, .call_targets = true, .memory_sizes = true, .vtables = true};
-    options.instr.as_text = bytes.size() % 2 == 0;
-    options.instr.heap.version = static_cast<u32>(2 + bytes.size() % 3);
-    options.sample.encoding = static_cast<Encoding>(bytes.size() % 7);
-    options.sample.nesting = static_cast<sample::Nesting>(bytes.size() % 3);
-    options.scale_discriminators = bytes.size() % 2 == 0;
-    const Mergers mergers = make_mergers({&options}, 1);
-    const auto found =
-        std::ranges::find_if(mergers, [&](const auto& merger) { return merger->recognises(bytes); });
-    if (bytes.empty() || found == mergers.end()) return false;
-    Merger& merger = **found;
+    options.of<instr::Options>().show.listing = {
+        .counts = true, .call_targets = true, .memory_sizes = true, .vtables = true};
+    options.of<instr::Options>().emit.as_text = bytes.size() % 2 == 0;
+    options.of<instr::Options>().emit.heap.version = static_cast<u32>(2 + bytes.size() % 3);
+    options.of<sample::Options>().emit.encoding = static_cast<Encoding>(bytes.size() % 7);
+    options.of<sample::Options>().emit.nesting = static_cast<sample::Nesting>(bytes.size() % 3);
+    options.of<sample::Options>().scales_discriminators = bytes.size() % 2 == 0;
+    if (bytes.empty()) return false;
+    const Mergers mergers(all_families(), {&options}, 1, product == Product::inspection);
+    Merger& merger = mergers.for_file(bytes);
     for (InputIndex input = 0; input < 2; ++input) {
       FileFacts facts;
       merger.decode(0, {bytes, "", is_partial ? 1U : 0U}, facts);

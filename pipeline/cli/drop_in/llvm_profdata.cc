@@ -3,6 +3,7 @@
 #include "formats/common/text.h"
 #include "pipeline/cli/drop_in/shadowed_tool.h"
 #include "stages/instr/options.h"
+#include "stages/sample/options.h"
 
 namespace profuse::cli {
 
@@ -12,16 +13,17 @@ void act_as_llvm_profdata(std::string_view program, std::string_view command, In
                     .bad_files_are_warnings = command == "merge",
                     .empty_files_are_silent = true,
                     .foreign_options_are_warnings = true,
-                    .preferred_family = family_name::instr};
+                    .preferred_family = instr::family_name};
   options.inspect.notes_other_parts = false;
   options.inspect.style = InspectOptions::Style::listing_if_any;
-  options.sample.keeps_flat_marks = false;
+  options.of<sample::Options>().emit.keeps_flat_marks = false;
   const std::string suffix(program.substr(program.rfind('-') + 1));
-  if (parse_number(suffix)) options.instr.llvm_release = parse_llvm_release(suffix);
+  if (parse_number(suffix))
+    options.of<instr::Options>().emit.llvm_release = instr::parse_llvm_release(suffix);
 
   invocation.finish_options = [](MergeOptions& parsed) {
     // It takes an empty file for an instrumentation profile, but not for a sample profile.
-    parsed.policy.allows_empty_result = parsed.only_family != family_name::sample;
+    parsed.policy.allows_empty_result = parsed.only_family != sample::family_name;
     follow_shadowed_llvm_profdata(parsed);
   };
 }

@@ -8,6 +8,7 @@
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/option_parser.h"
 #include "pipeline/cli/run.h"
+#include "stages/bolt/options.h"
 
 namespace profuse::cli {
 namespace {
@@ -53,18 +54,19 @@ void print_status(const Report& report, bolt::Ranking ranking) {
 
 int merge_fdata_command(const Invocation& invocation) {
   MergeOptions options;
-  options.only_family = family_name::bolt;
-  options.bolt.bolted_header_first = true;
-  options.bolt.joins_events = true;
-  options.drops_cut_fdata_line = true;
+  options.only_family = bolt::family_name;
+  auto& own = options.of<bolt::Options>();
+  own.emit.bolted_header_first = true;
+  own.emit.joins_events = true;
+  own.drops_cut_fdata_line = true;
   options.policy.reads_output_in_directory = true;
 
   OptionParser table;
-  table.group("Options");
-  declare_output(table, options.output);
-  table.flag("quiet,q", options.bolt.withhold_yaml, "write no merged YAML");
-  table.value(
-      "print", "WHAT", [&](const std::string& text) { options.bolt.ranking = parse_ranking(text); },
+  OptionGroup group = table.group("Options", ActsOn::job);
+  declare_output(group, options.output);
+  group.flag("quiet,q", own.emit.withhold_yaml, "write no merged YAML");
+  group.value(
+      "print", "WHAT", [&](const std::string& text) { own.emit.ranking = parse_ranking(text); },
       "list a YAML profile's functions on standard error, hottest first: by exec or branches, or none");
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, merge_fdata_usage);
   if (!named) return EXIT_SUCCESS;
@@ -72,7 +74,7 @@ int merge_fdata_command(const Invocation& invocation) {
 
   const Report report = run_job(options, invocation.response_files);
   if (!report.succeeded) return EXIT_FAILURE;
-  print_status(report, options.bolt.ranking);
+  print_status(report, own.emit.ranking);
   return EXIT_SUCCESS;
 }
 

@@ -29,27 +29,28 @@ void check_elision_policy(const std::string& policy) {
 
 int profile_merger_command(const Invocation& invocation) {
   MergeOptions options;
-  options.only_family = family_name::sample;
+  options.only_family = sample::family_name;
+  sample::EmitOptions& emit = options.of<sample::Options>().emit;
   options.output = "fbdata.afdo";
   OptionParser table;
   table.accept_no_prefix();
-  table.group("Options");
-  table.value(
+  OptionGroup group = table.group("Options", ActsOn::job);
+  group.value(
       "output_file", "FILE", [&](Text path) { options.output = path; },
       "where to write the result (default: fbdata.afdo)");
-  table.value(
-      "gcov_version", "N", [&](Text text) { options.sample.encoding = parse_gcov_version(text); },
+  group.value(
+      "gcov_version", "N", [&](Text text) { emit.encoding = sample::parse_gcov_version(text); },
       "write version 1, 2, 3 or 0x3430372a (default: the inputs')");
-  table.value(
-      "sample_threshold_frac", "F", [&](Text text) { options.sample.least_share = parse_real(text, 1); },
+  group.value(
+      "sample_threshold_frac", "F", [&](Text text) { emit.least_share = parse_real(text, 1); },
       "keep only functions whose total is above 10 and above this share of all totals (default: keep all)");
-  table.value("suffix_elision_policy", "none", check_elision_policy, "names are never changed");
-  table.flag("debug_dump", options.sample.wants_listing, "also print the result as text");
-  table.group("Without effect on a merge, in profile_merger too");
+  group.value("suffix_elision_policy", "none", check_elision_policy, "names are never changed");
+  group.flag("debug_dump", emit.wants_listing, "also print the result as text");
+  OptionGroup ignored = table.group("Without effect on a merge, in profile_merger too", ActsOn::job);
   for (const char* name : {"use_lbr", "logtostderr", "alsologtostderr"})
-    table.flag(name, [](bool /*is_set*/) {}, "");
+    ignored.flag(name, [](bool /*is_set*/) {}, "");
   for (const char* name : {"cutoff_percent", "max_ggc_memory"})
-    table.value(name, "N", [](Text /*number*/) {}, "");
+    ignored.value(name, "N", [](Text /*number*/) {}, "");
   table.lacks("profile_merger", {"dump_cutoff_percent", "is_llvm"});
 
   const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, profile_merger_usage);

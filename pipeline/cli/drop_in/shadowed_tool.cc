@@ -13,6 +13,8 @@
 
 #include "formats/common/text.h"
 #include "stages/common/file.h"
+#include "stages/instr/options.h"
+#include "stages/sample/options.h"
 
 namespace profuse::cli {
 namespace {
@@ -112,16 +114,18 @@ std::optional<u32> shadowed_release() {
 }  // namespace
 
 void follow_shadowed_llvm_profdata(MergeOptions& options) {
-  const std::optional<u32> named = options.instr.llvm_release;
-  if (!named) options.instr.installed_release = shadowed_release;
+  instr::EmitOptions& counts = options.of<instr::Options>().emit;
+  sample::EmitOptions& samples = options.of<sample::Options>().emit;
+  const std::optional<u32> named = counts.llvm_release;
+  if (!named) counts.installed_release = shadowed_release;
   const auto is_old = [named] {
     static const std::optional<u32> release = named ? named : shadowed_release();
     return release && *release < first_with_our_extbinary;
   };
-  options.sample.is_for_llvm_before_14 = is_old;
-  if (options.sample.encoding) return;
-  options.sample.encoding = named && is_old() ? sample::Encoding::raw_binary : sample::Encoding::extbinary;
-  options.sample.is_encoding_default = !named;
+  samples.is_for_llvm_before_14 = is_old;
+  if (samples.encoding) return;
+  samples.encoding = named && is_old() ? sample::Encoding::raw_binary : sample::Encoding::extbinary;
+  samples.is_encoding_default = !named;
 }
 
 }  // namespace profuse::cli

@@ -5,42 +5,40 @@
 #include "stages/bolt/emit.h"
 #include "stages/bolt/inspect.h"
 #include "stages/bolt/merge/fdata.h"
-#include "stages/family.h"
+#include "stages/bolt/options.h"
+#include "stages/merge/merger.h"
 
-namespace profuse {
+namespace profuse::bolt {
 
-class FdataFamily {
+class FdataStages {
  public:
-  using Local = bolt::FdataSums;
-  using Merged = bolt::MergedFdata;
+  using Local = FdataSums;
+  using Merged = MergedFdata;
 
   struct File {
-    bolt::FdataHeader header;
-    std::vector<bolt::LineMatches> seen;  // in each piece
-    std::vector<bolt::LineSums> own;  // for each piece of a file that was split; otherwise the thread's serve
+    FdataHeader header;
+    std::vector<LineMatches> seen;  // in each piece
+    std::vector<LineSums> own;      // for each piece of a file that was split; otherwise the thread's serve
   };
 
-  static constexpr std::string_view name = family_name::bolt;
-
-  explicit FdataFamily(const FamilyContext& context) : context_(context), shards_(context.waits) {}
-
-  static bool recognises(std::string_view bytes) { return bolt::looks_like_fdata(bytes); }
+  explicit FdataStages(const FamilyContext& context)
+      : context_(context), options_(&context.settings->of<Options>()), shards_(context.waits) {}
 
   Local make_local() { return {&shards_}; }
 
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
     const std::string_view bytes =
-        context_.options->drops_cut_fdata_line ? bolt::without_cut_line(input.bytes, facts) : input.bytes;
-    const bolt::FdataText text = bolt::open_fdata(bytes, facts);
+        options_->drops_cut_fdata_line ? without_cut_line(input.bytes, facts) : input.bytes;
+    const FdataText text = open_fdata(bytes, facts);
 
     File file{text.header, {}, {}};
-    std::vector<bolt::LineCache*> known = {&local.of(text.header.mode).known};
-    if (const size_t pieces = context_.pieces_for(bytes.size()); pieces > 1) {
+    std::vector<LineCache*> known = {&local.of(text.header.mode).known};
+    if (const size_t pieces = context_.chunks_for(bytes.size()); pieces > 1) {
       file.own.resize(pieces);
       known.clear();
-      for (bolt::LineSums& sums : file.own) known.push_back(&sums.known);
+      for (LineSums& sums : file.own) known.push_back(&sums.known);
     }
-    file.seen = bolt::decode_fdata(bytes, text, known, context_.options->limits, facts);
+    file.seen = decode_fdata(bytes, text, known, context_.settings->limits, facts);
     return file;
   }
 
@@ -59,22 +57,23 @@ class FdataFamily {
   Merged shard_merge(std::span<Local* const> locals) { return bolt::shard_merge(locals, shards_); }
 
   Artefact emit(Merged merged, Diagnostics& diagnostics) const {
-    return bolt::emit_fdata(std::move(merged), context_.options->bolt, diagnostics);
+    return emit_fdata(std::move(merged), options_->emit, diagnostics);
   }
 
   // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial
   // merge.
   static PartialPayload save(Merged merged, Diagnostics& diagnostics) {
-    return {std::get<Pieces>(bolt::emit_fdata(std::move(merged), {}, diagnostics).content)};
+    return {std::get<Pieces>(emit_fdata(std::move(merged), {}, diagnostics).content)};
   }
 
   Inspection inspect(const Merged& merged, Diagnostics& /*diagnostics*/) const {
-    return bolt::inspect(merged, context_.options->inspect);
+    return bolt::inspect(merged, context_.settings->inspect);
   }
 
  private:
   FamilyContext context_;
-  bolt::FdataShards shards_;
+  const Options* options_;
+  FdataShards shards_;
 };
 
-}  // namespace profuse
+}  // namespace profuse::bolt

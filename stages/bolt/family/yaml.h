@@ -5,11 +5,12 @@
 #include "stages/bolt/emit.h"
 #include "stages/bolt/inspect.h"
 #include "stages/bolt/merge/yaml.h"
-#include "stages/family.h"
+#include "stages/bolt/options.h"
+#include "stages/merge/merger.h"
 
-namespace profuse {
+namespace profuse::bolt {
 
-class BoltYamlFamily {
+class YamlStages {
  public:
   struct Local {
     [[nodiscard]] size_t memory() const { return decoder.memory(); }
@@ -18,23 +19,20 @@ class BoltYamlFamily {
       decoder = {};
     }
 
-    bolt::YamlShards* shards;
-    bolt::YamlDecoder decoder{};
-    bolt::YamlSums sums{};
+    YamlShards* shards;
+    YamlDecoder decoder{};
+    YamlSums sums{};
   };
-  using File = bolt::YamlFile;
-  using Merged = bolt::MergedYaml;
+  using File = YamlFile;
+  using Merged = MergedYaml;
 
-  static constexpr std::string_view name = family_name::bolt;
-
-  explicit BoltYamlFamily(const FamilyContext& context) : options_(context.options), shards_(context.waits) {}
-
-  static bool recognises(std::string_view bytes) { return bolt::looks_like_yaml(bytes); }
+  explicit YamlStages(const FamilyContext& context)
+      : settings_(context.settings), options_(&context.settings->of<Options>()), shards_(context.waits) {}
 
   Local make_local() { return {&shards_}; }
 
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
-    return local.decoder.decode(input.bytes, options_->limits, facts);
+    return local.decoder.decode(input.bytes, settings_->limits, facts);
   }
 
   // The decoder keeps its functions normalised.
@@ -49,22 +47,23 @@ class BoltYamlFamily {
   }
 
   Artefact emit(Merged merged, Diagnostics& diagnostics) const {
-    return bolt::emit_yaml(std::move(merged), options_->bolt, diagnostics);
+    return emit_yaml(std::move(merged), options_->emit, diagnostics);
   }
 
   // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial
   // merge.
   static PartialPayload save(Merged merged, Diagnostics& diagnostics) {
-    return {std::get<Pieces>(bolt::emit_yaml(std::move(merged), {}, diagnostics).content)};
+    return {std::get<Pieces>(emit_yaml(std::move(merged), {}, diagnostics).content)};
   }
 
   Inspection inspect(const Merged& merged, Diagnostics& /*diagnostics*/) const {
-    return bolt::inspect(merged, options_->inspect);
+    return bolt::inspect(merged, settings_->inspect);
   }
 
  private:
-  const MergeOptions* options_;
-  bolt::YamlShards shards_;
+  const FamilySettings* settings_;
+  const Options* options_;
+  YamlShards shards_;
 };
 
-}  // namespace profuse
+}  // namespace profuse::bolt

@@ -28,7 +28,7 @@ constexpr std::array<KindLabels, value_kinds> kinds = {{
 
 class Lister {
  public:
-  Lister(const AsStored& stored, const Provenance& inputs, const InspectOptions& options)
+  Lister(const AsStored& stored, const Provenance& inputs, const ShowRequest& options)
       : inputs_(&inputs), options_(&options) {
     for (const auto& [input, records] : stored.records) {
       for (const Record& record : records) {
@@ -185,7 +185,7 @@ class Lister {
   }
 
   const Provenance* inputs_;
-  const InspectOptions* options_;
+  const ShowRequest* options_;
   std::vector<const Record*> records_;
   absl::flat_hash_map<u64, std::string_view> names_;
   std::string out_;
@@ -197,7 +197,7 @@ class Lister {
 
 }  // namespace
 
-std::string list_records(const AsStored& stored, const Provenance& inputs, const InspectOptions& options) {
+std::string list_records(const AsStored& stored, const Provenance& inputs, const ShowRequest& options) {
   return Lister(stored, inputs, options).list();
 }
 

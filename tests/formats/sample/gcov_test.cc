@@ -7,6 +7,7 @@
 #include "stages/sample/merge.h"
 #include "stages/sample/merge/tree.h"
 #include "stages/sample/normalise/discriminators.h"
+#include "stages/sample/options.h"
 #include "tests/support/determinism.h"
 #include "tests/support/sample_builder.h"
 
@@ -20,7 +21,7 @@ const Symbol f{"f"};
 
 MergeOptions folding(bool fold) {
   MergeOptions options;
-  options.sample.fold = fold;
+  options.of<sample::Options>().emit.fold = fold;
   return options;
 }
 
@@ -72,10 +73,10 @@ TEST_CASE("AutoFDO profiles merge to the same bytes, whatever the order, threads
   for (u64 i = 0; i < 9; ++i) files.emplace_back(program.file(random, Encoding::gcov_3), 1 + i % 3);
   MergeOptions options;
   SUBCASE("folded") {}
-  SUBCASE("scaled") { options.scale_discriminators = true; }
-  SUBCASE("without files") { options.sample.encoding = Encoding::gcov_1; }
+  SUBCASE("scaled") { options.of<sample::Options>().scales_discriminators = true; }
+  SUBCASE("without files") { options.of<sample::Options>().emit.encoding = Encoding::gcov_1; }
   SUBCASE("wrapping") {
-    options.sample.wrap_counts = true;
+    options.of<sample::Options>().emit.wrap_counts = true;
     files[0].weight = files[1].weight = u64{1} << 60U;
   }
   check_always_the_same(files, options);
@@ -149,8 +150,8 @@ TEST_CASE("inlining is read to the limit and no deeper") {
   CHECK(fault_in(nested(Limits().nesting + 1)) == Has("nested more than 1000 deep"));
   MergeOptions options;
   options.limits.nesting = Limits::most_nesting;
-  options.scale_discriminators = true;
-  options.sample.wants_listing = true;
+  options.of<sample::Options>().scales_discriminators = true;
+  options.of<sample::Options>().emit.wants_listing = true;
   CHECK(merge_files({nested(Limits::most_nesting), nested(Limits::most_nesting)}, options).report.succeeded);
 }
 
@@ -165,7 +166,7 @@ TEST_CASE("a location that GCC's encodings cannot hold is dropped and counted") 
   SymbolPool pool;
   Diagnostics diagnostics;
   const Artefact artefact = emit(merged, {.encoding = Encoding::gcov_2}, pool, diagnostics);
-  CHECK(joined(artefact.bytes) ==
+  CHECK(joined(std::get<Pieces>(artefact.content)) ==
         encode({.functions = {{{.symbol = &f, .counts = {at(65535, 0)}}}}}, Encoding::gcov_2));
   CHECK(all_said(diagnostics.groups()) == Has("no line above 65535: dropped 2 locations"));
   CHECK(all_said(diagnostics.groups()) == Has("no discriminator above 65535: dropped 1 location"));

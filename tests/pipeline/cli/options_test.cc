@@ -9,12 +9,12 @@ using cli::Arguments;
 struct Parsed {
   explicit Parsed(const Arguments& arguments) {
     cli::OptionParser table;
-    table.group("Options");
-    table.flag("sparse", sparse, "");
-    table.value("output,o", "FILE", [&](const std::string& text) { output = text; }, "");
-    table.value(
+    OptionGroup group = table.group("Options", ActsOn::job);
+    group.flag("sparse", sparse, "");
+    group.value("output,o", "FILE", [&](const std::string& text) { output = text; }, "");
+    group.value(
         "num-threads,j", "N", [&](const std::string& text) { threads = parse_in_range(text, 0, 99); }, "");
-    table.repeatable("input-files,f", "LIST", [&](const std::string& text) { lists.push_back(text); }, "");
+    group.repeatable("input-files,f", "LIST", [&](const std::string& text) { lists.push_back(text); }, "");
     others = table.parse(arguments);
   }
 
@@ -82,10 +82,10 @@ TEST_CASE("the number of threads may be joined to -j") {
 TEST_CASE("options apply in the order given, and a repeated one where it last stands") {
   std::string applied;
   cli::OptionParser table;
-  table.group("Options");
+  OptionGroup group = table.group("Options", ActsOn::job);
   for (const char* name : {"first", "second"})
-    table.value(name, "X", [&](const std::string& text) { applied += text; }, "");
-  table.repeatable("many", "X", [&](const std::string& text) { applied += text; }, "");
+    group.value(name, "X", [&](const std::string& text) { applied += text; }, "");
+  group.repeatable("many", "X", [&](const std::string& text) { applied += text; }, "");
   std::ignore = table.parse({"--first=x", "--many=a", "--second=b", "--many=c", "--first=d"});
   CHECK(applied == "abcd");
 }

@@ -1,6 +1,7 @@
 #include "formats/instr/indexed.h"
 #include "formats/memprof/raw.h"
 #include "formats/memprof/section.h"
+#include "stages/instr/options.h"
 #include "tests/support/determinism.h"
 #include "tests/support/heap_builder.h"
 
@@ -11,7 +12,7 @@ using namespace memprof;
 
 MergeOptions writing(u32 version, bool all_fields = true) {
   MergeOptions options;
-  options.instr.heap = {version, all_fields};
+  options.of<instr::Options>().emit.heap = {version, all_fields};
   return options;
 }
 

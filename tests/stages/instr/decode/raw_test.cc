@@ -154,7 +154,7 @@ TEST_CASE("a count that no run can reach makes the file bad") {
 
 TEST_CASE("on request, a function with such a count is left out of its file, as if it had no record") {
   MergeOptions skipping;
-  skipping.skips_bad_functions = true;
+  skipping.of<instr::Options>().skips_bad_functions = true;
   for (const std::endian order : {std::endian::little, std::endian::big}) {
     Random random(6);
     ImageSpec sound = random_run(random_program("f", 40), random, 1);

@@ -1,3 +1,4 @@
+#include "stages/instr/options.h"
 #include "tests/support/check.h"
 #include "tests/support/instr_stages.h"
 
@@ -24,7 +25,7 @@ Counts narrow_digests(u64 count, u64 first = 0) {
 
 MergeOptions for_release(u32 release) {
   MergeOptions options;
-  options.instr.llvm_release = release;
+  options.of<instr::Options>().emit.llvm_release = release;
   return options;
 }
 
@@ -83,7 +84,7 @@ TEST_CASE("the installed release is asked only where the inputs leave the versio
     INFO("release ", installed, ", version ", version);
     bool was_asked = false;
     MergeOptions options;
-    options.instr.installed_release = [&] {
+    options.of<instr::Options>().emit.installed_release = [&] {
       was_asked = true;
       return installed;
     };

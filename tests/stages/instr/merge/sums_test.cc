@@ -1,3 +1,4 @@
+#include "stages/instr/options.h"
 #include "tests/support/check.h"
 #include "tests/support/instr_stages.h"
 
@@ -123,7 +124,7 @@ TEST_CASE("a conflict over bitmaps or one kind of site costs nothing else") {
 
 TEST_CASE("sparse drops a name only when none of its records ran") {
   MergeOptions options;
-  options.instr.sparse = true;
+  options.of<instr::Options>().emit.sparse = true;
   const InstrMerge merge({raw_image({.functions = {{.name = "cold", .counts = {0, 0}, .sizes = {{{8, 1}}}},
                                                    {.name = "bits", .counts = {0}, .bitmap = {1}},
                                                    {.name = "half", .hash = 1, .counts = {0}},

@@ -1,5 +1,6 @@
 // Indexed inputs, of which a thread reads only the entries that it does not know to be blank.
 #include "stages/instr/family.h"
+#include "stages/instr/options.h"
 #include "tests/support/determinism.h"
 #include "tests/support/raw_builder.h"
 
@@ -8,7 +9,7 @@ namespace {
 
 std::string indexed(const ImageSpec& run, std::optional<u32> release = std::nullopt) {
   MergeOptions options = one_thread();
-  options.instr.llvm_release = release;
+  options.of<instr::Options>().emit.llvm_release = release;
   return merge_files({raw_image(run)}, options).output;
 }
 
@@ -24,7 +25,7 @@ TEST_CASE("indexed runs in which little ran merge to the bytes of the raw runs")
     converted.emplace_back(indexed(run, i % 4 == 0 ? 23 : 19), 1 + i % 3);
   }
   MergeOptions options;
-  options.instr.llvm_release = 23;
+  options.of<instr::Options>().emit.llvm_release = 23;
   const bool is_same = check_always_the_same(converted, options) == merge_files(raw, options).output;
   CHECK(is_same);
 }
@@ -35,12 +36,12 @@ TEST_CASE("blank entries that outgrow their room are not kept, and cost the sums
   const std::string file = indexed(run);
   MergeOptions options;
   options.budgets.local_sums = file.size() / 2;
-  InstrFamily family({&options});
-  InstrFamily::Local local = family.make_local();
+  instr::Stages family({&options});
+  instr::Stages::Local local = family.make_local();
   for (const InputIndex input : {0, 1}) {
     FileFacts facts;
-    InstrFamily::File decoded = family.decode(local, {file}, facts);
-    InstrFamily::normalise(local, decoded, facts);
+    instr::Stages::File decoded = family.decode(local, {file}, facts);
+    instr::Stages::normalise(local, decoded, facts);
     family.accumulate(local, decoded, 1, input);
   }
   CHECK(local.counts.record_cache().placements().size() == 100);
@@ -80,7 +81,7 @@ TEST_CASE("known blank entries show which hashes a file has") {
   ImageSpec mixed = narrow;
   mixed.functions.push_back({.name = "wide", .hash = saturated, .counts = {0}});
   MergeOptions options = one_thread();
-  options.instr.llvm_release = 21;
+  options.of<instr::Options>().emit.llvm_release = 21;
   CHECK(merge_files({indexed(mixed, 22)}, options).said.empty());
   CHECK(merge_files({indexed(mixed, 22), indexed(narrow, 22)}, options).said ==
         Has("from clang 22 or later"));

@@ -1,4 +1,5 @@
 #include "formats/common/name.h"
+#include "stages/sample/options.h"
 #include "tests/support/determinism.h"
 #include "tests/support/sample_builder.h"
 
@@ -9,8 +10,8 @@ using sample::Encoding;
 
 MergeOptions writing(Encoding encoding, sample::binary::Layout layout = {}) {
   MergeOptions options;
-  options.sample.encoding = encoding;
-  options.sample.layout = layout;
+  options.of<sample::Options>().emit.encoding = encoding;
+  options.of<sample::Options>().emit.layout = layout;
   return options;
 }
 
@@ -132,7 +133,7 @@ TEST_CASE("a conversion says what its target cannot hold") {
   CHECK(outcome.said == Has("no discriminator above 65535: dropped 1 location"));
 
   MergeOptions scaling = writing(Encoding::text);
-  scaling.scale_discriminators = true;
+  scaling.of<sample::Options>().scales_discriminators = true;
   CHECK(
       merge_files({fmt::format("f:20:1\n 1.{}: 3\n 1.{}: 5\n 1.{}: 2\n", 0x18200, 0x18000, 0x10400)}, scaling)
           .output == "f:24:1\n 1: 14\n");

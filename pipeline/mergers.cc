@@ -1,0 +1,50 @@
+#include "pipeline/mergers.h"
+
+#include <algorithm>
+
+#include "stages/read/foreign.h"
+
+namespace profuse::diag {
+constexpr Diagnostic ambiguous_format{"ambiguous-format",
+                                      "leave it out, or make it again in a binary format"};
+}  // namespace profuse::diag
+
+namespace profuse {
+
+Recognition recognise(Families families, std::string_view bytes) {
+  Recognition best;
+  size_t number = 0;
+  for (const Family& family : families) {
+    for (const Form& form : family.forms) {
+      const Claim claim = form.claim(bytes);
+      if (claim.evidence > best.claim.evidence) {
+        best = {claim, number, family.name};
+      } else if (claim.evidence == best.claim.evidence && claim.evidence != Evidence::none) {
+        best.tied_with = family.name;
+      }
+      ++number;
+    }
+  }
+  return best;
+}
+
+Mergers::Mergers(Families families, const FamilyContext& context, size_t lanes, bool is_inspecting)
+    : families_(families) {
+  for (const Family& family : families) {
+    for (const Form& form : family.forms)
+      mergers_.push_back(
+          (is_inspecting ? form.make_inspector : form.make_merger)(family.name, context, lanes));
+  }
+}
+
+Merger& Mergers::for_file(std::string_view bytes) const {
+  const Recognition found = recognise(families_, bytes);
+  if (found.claim.evidence == Evidence::none) throw Error(describe_foreign_file(bytes));
+  if (!found.tied_with.empty()) {
+    throw Error(diag::ambiguous_format, "the file could be from {} or from {}",
+                std::min(found.family, found.tied_with), std::max(found.family, found.tied_with));
+  }
+  return *mergers_[found.form];
+}
+
+}  // namespace profuse

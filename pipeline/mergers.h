@@ -1,0 +1,37 @@
+// The mergers of one job, and the choice among them for each file.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "stages/merge/merger.h"
+
+namespace profuse {
+
+struct Recognition {
+  Claim claim{};    // the strongest
+  size_t form = 0;  // that made it, counted through all the families
+  std::string_view family{};
+  std::string_view tied_with{};  // the family of another form whose claim is as strong
+};
+
+Recognition recognise(Families families, std::string_view bytes);
+
+// One merger for each form of each family.
+class Mergers {
+ public:
+  Mergers() = default;
+  Mergers(Families families, const FamilyContext& context, size_t lanes, bool is_inspecting);
+
+  // Throws an Error that says what the file is, unless exactly one form has the strongest claim on it.
+  [[nodiscard]] Merger& for_file(std::string_view bytes) const;
+
+  [[nodiscard]] auto begin() const { return mergers_.begin(); }
+  [[nodiscard]] auto end() const { return mergers_.end(); }
+
+ private:
+  Families families_;
+  std::vector<std::unique_ptr<Merger>> mergers_;
+};
+
+}  // namespace profuse

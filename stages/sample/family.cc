@@ -1,0 +1,14 @@
+#include "stages/sample/family.h"
+
+namespace profuse::sample {
+
+Family family() {
+  return {.name = family_name,
+          .summary = "Sample profiles: GCC's AutoFDO, and LLVM's text, binary and extbinary",
+          .forms = {form_of<Stages>(claim)},
+          .selector = {"sample", "take only sample profiles"},
+          .declare_options = declare_options,
+          .examples = {{Command::merge, "  profuse merge --gcov-version=2 -o app.afdo hosts/\n"}}};
+}
+
+}  // namespace profuse::sample
