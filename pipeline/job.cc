@@ -110,8 +110,8 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   lane.statistics.add_skipped(file.input, reason, is_bad ? lane.loader.expanded_size() : 0, kind);
   // Nobody knows how many files these stood for, so no limit can be shown to hold.
   const FailurePolicy& failure_policy = options_->failure_policy;
-  if ((failure_policy.most_percent && file.ends_archive && is_bad) ||
-      ((failure_policy.most_percent || failure_policy.most_files) && lane.loader.was_partial())) {
+  if ((failure_policy.max_percent && file.ends_archive && is_bad) ||
+      ((failure_policy.max_percent || failure_policy.max_files) && lane.loader.was_partial())) {
     reason.is_fatal = true;
     reason.diagnostic = diag::unknown_loss;
   }
@@ -307,7 +307,7 @@ void Job::shard_merge() {
 
 Artefact Job::make_partial() {
   PartialPayload payload = has_merged_ ? chosen_->save(*diagnostics_) : PartialPayload();
-  const u32 version = std::max(payload.version, report_->statistics.manifest.least_version());
+  const u32 version = std::max(payload.version, report_->statistics.manifest.min_version());
   Pieces content = {partial::write_manifest(report_->statistics.manifest, version)};
   append(content, std::move(payload.bytes));
   Pieces bytes = {partial::header(version)};

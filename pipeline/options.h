@@ -21,11 +21,11 @@ enum class FailureMode : u8 { any, all, warn };
 // How much a job may lose.
 struct FailurePolicy {
   // Whether the job goes on without a bad file.
-  [[nodiscard]] bool skips() const { return mode ? mode != FailureMode::any : most_files || most_percent; }
+  [[nodiscard]] bool skips() const { return mode ? mode != FailureMode::any : max_files || max_percent; }
 
   std::optional<FailureMode> mode{};
-  std::optional<u64> most_files{};
-  std::optional<double> most_percent{};
+  std::optional<u64> max_files{};
+  std::optional<double> max_percent{};
 };
 
 // The ways in which a drop-in command differs from `profuse merge` for the sake of the tool's callers.

@@ -27,16 +27,16 @@ void check_limit(const partial::Manifest& manifest, const FailurePolicy& failure
                 allowed));
   };
   const u64 files = manifest.skipped.size() - manifest.count(SkipKind::special);
-  if (failure_policy.most_files && files > *failure_policy.most_files)
-    exceeded(plural(files, "file"), std::to_string(*failure_policy.most_files));
-  if (!failure_policy.most_percent) return;
+  if (failure_policy.max_files && files > *failure_policy.max_files)
+    exceeded(plural(files, "file"), std::to_string(*failure_policy.max_files));
+  if (!failure_policy.max_percent) return;
   u64 bytes = 0;
   for (const partial::Skipped& file : manifest.skipped) add_to(bytes, file.bytes);
   for (const auto& [lost, kept, unit] :
        {std::tuple{files, manifest.merged, "files"}, {bytes, manifest.merged_bytes, "bytes"}}) {
     const u64 all = saturating_add(lost, kept);
-    if (100 * static_cast<double>(lost) <= *failure_policy.most_percent * static_cast<double>(all)) continue;
-    exceeded(fmt::format("{} of {} {}", lost, all, unit), fmt::format("{}%", *failure_policy.most_percent));
+    if (100 * static_cast<double>(lost) <= *failure_policy.max_percent * static_cast<double>(all)) continue;
+    exceeded(fmt::format("{} of {} {}", lost, all, unit), fmt::format("{}%", *failure_policy.max_percent));
     return;
   }
 }

@@ -16,7 +16,7 @@ namespace profuse {
 
 struct Limits {
   // Trees are walked by recursion, and this many levels fit the stack of a worker thread.
-  static constexpr u64 most_nesting = 4000;
+  static constexpr u64 max_nesting = 4000;
 
   void check_nesting(u64 depth, Place place) const {
     if (depth <= nesting) return;

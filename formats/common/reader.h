@@ -48,9 +48,9 @@ class Reader {
     return bytes(count * element_size, what);
   }
 
-  // Checks that `count` things of at least `least_size` bytes can follow, before anyone allocates for them.
-  void require(u64 count, u64 least_size, const char* what) const {
-    const u128 size = u128{count} * least_size;
+  // Checks that `count` things of at least `min_size` bytes can follow, before anyone allocates for them.
+  void require(u64 count, u64 min_size, const char* what) const {
+    const u128 size = u128{count} * min_size;
     if (size > rest_.size()) fail_short(size, what);
   }
 

@@ -39,7 +39,7 @@ inline constexpr u64 largest_count = saturated - 2;
 
 enum ValueKind : u8 { indirect_call, memory_size, vtable };
 inline constexpr u32 value_kinds = 3;
-inline constexpr size_t most_values_at_a_site = 255;
+inline constexpr size_t max_values_at_a_site = 255;
 
 // How many value sites a function has, by kind.
 using SiteCounts = std::array<u16, value_kinds>;

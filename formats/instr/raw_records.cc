@@ -12,7 +12,7 @@ constexpr u32 timestamp_size = 8;
 
 // Records may share counters and claim value sites that the file does not spell out, but each takes room in
 // the result. Without a bound, a megabyte of such records would need gigabytes.
-constexpr u64 most_growth = 16;
+constexpr u64 max_growth = 16;
 constexpr u64 free_growth = u64{1} << 20U;
 
 void locate_counters(const RawImage& image, size_t index, RawFunction& function) {
@@ -81,7 +81,7 @@ void check_growth(const RawImage& image, const std::vector<RawFunction>& functio
     for (const u16 sites : function.sites) claimed += sites;
   }
   const u64 held = image.records.size() + image.counters.size() + image.bitmap.size();
-  if (claimed > most_growth * held + free_growth) {
+  if (claimed > max_growth * held + free_growth) {
     throw damaged(image.place_of(image.records.data()),
                   "the records claim {} bytes of counters, bitmaps and value sites, in sections of only {}",
                   claimed, held);

@@ -92,18 +92,18 @@ class TextReader {
   }
 
   void read_record() {
-    constexpr u64 most_items = std::numeric_limits<u32>::max();
+    constexpr u64 max_items = std::numeric_limits<u32>::max();
     ListedRecord& record = out_->records.emplace_back(ListedRecord{take("a name")});
     limits_->check_name(record.name);
     if (record.name.find('\0') != std::string_view::npos) throw malformed({}, "a name holds a NUL byte");
     record.hash = number("a function hash", Radix::any);
-    record.counters = static_cast<u32>(number("the number of counters", Radix::decimal, most_items));
+    record.counters = static_cast<u32>(number("the number of counters", Radix::decimal, max_items));
     if (record.counters == 0) throw malformed({}, "number of counters is zero");
     for (u32 i = 0; i < record.counters; ++i) out_->counts.push_back(number("a count"));
 
     if (next_.starts_with('$') && parse(next_.substr(1), Radix::any)) {
       record.bitmap_size =
-          static_cast<u32>(number_in(take("a bitmap").substr(1), "a bitmap's size", Radix::any, most_items));
+          static_cast<u32>(number_in(take("a bitmap").substr(1), "a bitmap's size", Radix::any, max_items));
       for (u32 i = 0; i < record.bitmap_size; ++i)
         out_->bitmaps.push_back(static_cast<u8>(number("a bitmap byte", Radix::any, 255)));
     }

@@ -58,7 +58,7 @@ SiteCounts read_value_block(Reader block, const SiteCounts* expected, const Foun
   return counts;
 }
 
-// `values` are in site order, with no more than most_values_at_a_site for any one site.
+// `values` are in site order, with no more than max_values_at_a_site for any one site.
 void write_value_block(Writer& out, const SiteCounts& sites, std::span<const SiteValue> values);
 
 }  // namespace profuse::instr

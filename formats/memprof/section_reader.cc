@@ -11,7 +11,7 @@ namespace profuse::memprof {
 namespace {
 
 // Stacks share frames in the file but not here. Real ones come to under one frame for each byte.
-constexpr u64 most_frames_for_each_byte = 16;
+constexpr u64 max_frames_for_each_byte = 16;
 
 Frame frame_at(const char* bytes) {
   return {load<u64>(bytes), load<u32>(bytes + 8), load<u32>(bytes + 12), bytes[16] != 0};
@@ -140,7 +140,7 @@ class SectionReader {
       stacks.emplace_back(section_.version == 2 ? stack_by_key(reference, place) : stack_at(reference, place),
                           Sites());
       frames_made_ += stacks.back().first.size();
-      if (frames_made_ > most_frames_for_each_byte * file_.rest().size()) {
+      if (frames_made_ > max_frames_for_each_byte * file_.rest().size()) {
         throw damaged(place, "the stacks come to {} frames, in a file of {} bytes", frames_made_,
                       file_.rest().size());
       }

@@ -37,7 +37,7 @@ struct Skipped {
 struct Manifest {
   void add(const Manifest& other);
   [[nodiscard]] u64 count(SkipKind kind) const;
-  [[nodiscard]] u32 least_version() const { return excluded > 0 || !skipped.empty() ? 2 : 1; }
+  [[nodiscard]] u32 min_version() const { return excluded > 0 || !skipped.empty() ? 2 : 1; }
 
   u64 merged = 0;
   u64 merged_bytes = 0;  // after decompression

@@ -29,11 +29,11 @@ void declare_family_options(OptionTable& table, MergeOptions& options, Command c
 }
 
 void declare_resources(OptionTable& table, MergeOptions& options) {
-  constexpr u64 most_threads = 1024;
+  constexpr u64 max_threads = 1024;
   OptionGroup group = table.group("Resources and limits", ActsOn::job);
   group.value(
       "num-threads,j", "N",
-      [&](Text text) { options.threads = static_cast<unsigned>(parse_in_range(text, 0, most_threads)); },
+      [&](Text text) { options.threads = static_cast<unsigned>(parse_in_range(text, 0, max_threads)); },
       "use N threads (default, or 0: as many as CPU affinity and cgroup quotas allow)");
   group.value(
       "max-memory", "SIZE", [&](Text text) { options.max_memory = parse_size(text); },
@@ -43,7 +43,7 @@ void declare_resources(OptionTable& table, MergeOptions& options) {
       "refuse a compressed file, a member or a pipe that holds more (default: 8G)");
   group.value(
       "max-nesting", "N",
-      [&](Text text) { options.limits.nesting = parse_in_range(text, 1, Limits::most_nesting); },
+      [&](Text text) { options.limits.nesting = parse_in_range(text, 1, Limits::max_nesting); },
       "refuse a file whose inlined calls are nested deeper (default: 1000)");
   group.value(
       "max-name-length", "SIZE", [&](Text text) { options.limits.name_length = parse_size(text); },

@@ -122,11 +122,11 @@ int diff_command(const Invocation& invocation) {
   InspectRequest request{invocation.defaults};
   request.options.inspect.wants_counts = true;
   request.options.inspect.notes_other_parts = false;  // the comparison covers them
-  double least_overlap = 0;
+  double min_overlap = 0;
   OptionParser table;
   OptionGroup checking = table.group("Checking", ActsOn::job);
   checking.value(
-      "min-overlap", "P", [&](const std::string& text) { least_overlap = parse_percentage(text); },
+      "min-overlap", "P", [&](const std::string& text) { min_overlap = parse_percentage(text); },
       "exit with 1 if the overlap is below P percent, in any kind of counts that OLD has");
   declare_inspection_options(table, request, Command::diff);
   const std::optional<Arguments> named = table.parse_or_explain(
@@ -149,7 +149,7 @@ int diff_command(const Invocation& invocation) {
   Output output(request.output);
   output.commit({request.as_json ? as_json(found, others, request)
                                  : as_text(found, others, request, output.is_terminal())});
-  check_overlap(found, others, least_overlap);
+  check_overlap(found, others, min_overlap);
   return EXIT_SUCCESS;
 }
 

@@ -58,12 +58,12 @@ FailureMode parse_failure_mode(Text mode) {
 }
 
 void parse_loss_limit(Text text, FailurePolicy& failure_policy) {
-  failure_policy.most_files.reset();
-  failure_policy.most_percent.reset();
+  failure_policy.max_files.reset();
+  failure_policy.max_percent.reset();
   if (text.ends_with('%')) {
-    failure_policy.most_percent = parse_percentage(text);
+    failure_policy.max_percent = parse_percentage(text);
   } else {
-    failure_policy.most_files = parse_in_range(text, 0, saturated);
+    failure_policy.max_files = parse_in_range(text, 0, saturated);
   }
 }
 

@@ -96,13 +96,13 @@ std::vector<std::string> BinaryFinder::needed_by(const elf::File& file) {
 }
 
 std::string BinaryFinder::describe_search() const {
-  constexpr size_t most_named = 3;
+  constexpr size_t max_named = 3;
   std::string tried;
-  for (const Named& named : std::span(named_).first(std::min(named_.size(), most_named))) {
+  for (const Named& named : std::span(named_).first(std::min(named_.size(), max_named))) {
     tried += named.build_id.empty() ? fmt::format("{} has no build id; ", named.path)
                                     : fmt::format("{} has build id {}; ", named.path, to_hex(named.build_id));
   }
-  if (named_.size() > most_named) tried += fmt::format("{} more do not match; ", named_.size() - most_named);
+  if (named_.size() > max_named) tried += fmt::format("{} more do not match; ", named_.size() - max_named);
   if (!search_.directories.empty()) tried += "no debug file directory has it; ";
   if (search_.asks_debuginfod) tried += "no debuginfod server has it; ";
   return tried;

@@ -84,7 +84,7 @@ class DecodeCache {
 
  private:
   // Bounds the checks for one file when many different values share a key.
-  static constexpr size_t most_candidates = 8;
+  static constexpr size_t max_candidates = 8;
 
   struct Entry;
   using Position = typename std::list<std::shared_ptr<Entry>>::iterator;
@@ -146,7 +146,7 @@ class DecodeCache {
       promote(*entry);
       return {entry, tbb::task_handle()};
     }
-    if (static_cast<size_t>(std::distance(first, last)) >= most_candidates) forget(*first->second);
+    if (static_cast<size_t>(std::distance(first, last)) >= max_candidates) forget(*first->second);
     const auto entry = std::make_shared<Entry>();
     entry->key = key;
     entry->queue = keys_seen_.insert(key).second ? &probationary_ : &protected_;

@@ -12,15 +12,15 @@ auto order_of(const DiagnosticEntry& entry) {
 
 }  // namespace
 
-void Diagnostics::add(Severity severity, DiagnosticEntry entry, size_t most_examples) {
+void Diagnostics::add(Severity severity, DiagnosticEntry entry, size_t max_examples) {
   const std::scoped_lock lock(mutex_);
   DiagnosticGroup& group = groups_[{severity, entry.message.diagnostic.id, entry.message.lines}];
-  if (!entry.message.lines.empty()) most_examples = 1;
+  if (!entry.message.lines.empty()) max_examples = 1;
   group.severity = severity;
   ++group.count;
   const auto position = std::ranges::upper_bound(group.examples, order_of(entry), {}, order_of);
   group.examples.insert(position, std::move(entry));
-  if (group.examples.size() > most_examples) group.examples.pop_back();
+  if (group.examples.size() > max_examples) group.examples.pop_back();
 }
 
 bool Diagnostics::has_errors() const {

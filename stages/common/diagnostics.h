@@ -65,7 +65,7 @@ class Diagnostics {
   [[nodiscard]] std::vector<DiagnosticGroup> groups() const;
 
  private:
-  void add(Severity severity, DiagnosticEntry entry, size_t most_examples = 5);
+  void add(Severity severity, DiagnosticEntry entry, size_t max_examples = 5);
 
   mutable std::mutex mutex_;
   std::map<std::tuple<Severity, std::string_view, std::vector<std::string>>, DiagnosticGroup> groups_;

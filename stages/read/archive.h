@@ -27,7 +27,7 @@ bool looks_like_archive(std::string_view bytes);
 // For one thread at a time. As a Stream, it gives the bytes of the member that next() named.
 class Archive final : public Stream {
  public:
-  static constexpr size_t most_depth = 8;
+  static constexpr size_t max_depth = 8;
 
   struct Member {
     std::optional<std::string> name;  // nothing if it cannot be decoded

@@ -74,10 +74,10 @@ std::optional<ArchiveWalk::Step> ArchiveWalk::enter(const Archive::Member& membe
     ++excluded_;
     return std::nullopt;
   }
-  if (levels_.size() == Archive::most_depth) {
+  if (levels_.size() == Archive::max_depth) {
     return Step{
         name(),
-        Message(diag::archive_depth_limit, "archives are nested more than {} deep", Archive::most_depth),
+        Message(diag::archive_depth_limit, "archives are nested more than {} deep", Archive::max_depth),
         false, true};
   }
   levels_.push_back({std::move(inner)});

@@ -142,9 +142,9 @@ class CodecStream final : public Stream {
   explicit CodecStream(Stream& source, auto... settings) : source_(&source), codec_(settings...) {}
 
   size_t read(char* out, size_t size) override {
-    constexpr size_t most_at_once = size_t{1} << 20U;  // limits are checked between steps
+    constexpr size_t max_at_once = size_t{1} << 20U;  // limits are checked between steps
     at_.out = out;
-    at_.out_end = out + std::min(size, most_at_once);
+    at_.out_end = out + std::min(size, max_at_once);
     while (at_.out == out) {
       if (at_.in == at_.in_end && !at_.is_last) refill();
       if (!is_in_frame_ && !find_frame()) {

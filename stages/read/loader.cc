@@ -131,7 +131,7 @@ class Loader::Head final : public Stream {
   size_t position_ = 0;
 };
 
-bool Loader::starts_as_archive(Stream& source, Intent intent, u64 most_at_once) {
+bool Loader::starts_as_archive(Stream& source, Intent intent, u64 max_at_once) {
   // To libarchive, zeros are an empty tar file. They are no reason to take a file that a filter leaves out,
   // unless another tar is joined to that one.
   constexpr size_t empty_tar_size = 10240;
@@ -147,7 +147,7 @@ bool Loader::starts_as_archive(Stream& source, Intent intent, u64 most_at_once) 
   try {
     // Peeking costs a block's worth of work, which a small file can spare: it has to be expanded anyway.
     if (intent == Intent::load && is_all_read_ &&
-        stated_size(stored_.view()).value_or(saturated) <= most_at_once) {
+        stated_size(stored_.view()).value_or(saturated) <= max_at_once) {
       decompressor_.expand(compression, stored_.view(), limit_, expanded_);
       return is_archive(expanded_.view());
     }

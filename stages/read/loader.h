@@ -59,7 +59,7 @@ class Loader {
 
   void read_until(Stream& source, size_t size);
   void read_rest();
-  bool starts_as_archive(Stream& source, Intent intent, u64 most_at_once);
+  bool starts_as_archive(Stream& source, Intent intent, u64 max_at_once);
 
   SizeLimit limit_;
   std::optional<MemoryGate::Lease> lease_;

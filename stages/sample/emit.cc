@@ -84,12 +84,12 @@ void apply_filter(Profile& profile, const NameFilter& filter, Diagnostics& diagn
 }
 
 void drop_small_functions(Profile& profile, const EmitOptions& options, Diagnostics& diagnostics) {
-  u64 least = options.least_total;
-  if (options.least_share) {
+  u64 least = options.min_total;
+  if (options.min_share) {
     constexpr u128 lowest_threshold = 10;
     u128 all = 0;
     for (const Function& function : profile.functions) all += function.total.saturating();
-    const auto threshold = static_cast<u128>(static_cast<long double>(all) * *options.least_share);
+    const auto threshold = static_cast<u128>(static_cast<long double>(all) * *options.min_share);
     least = std::max(least, narrow(std::max(threshold, lowest_threshold) + 1));
   }
   const u64 dropped = std::erase_if(
@@ -97,11 +97,11 @@ void drop_small_functions(Profile& profile, const EmitOptions& options, Diagnost
   if (dropped > 0)
     diagnostics.note(Message(diag::cold_functions_dropped, "dropped {} with a total below {}",
                              plural(dropped, "function"), least));
-  if (profile.functions.size() <= options.most_functions) return;
-  diagnostics.note(Message(diag::cold_functions_dropped, "kept the hottest {} of {}", options.most_functions,
+  if (profile.functions.size() <= options.max_functions) return;
+  diagnostics.note(Message(diag::cold_functions_dropped, "kept the hottest {} of {}", options.max_functions,
                            plural(profile.functions.size(), "function")));
   std::ranges::sort(profile.functions, is_hotter);
-  profile.functions.resize(options.most_functions);
+  profile.functions.resize(options.max_functions);
 }
 
 // A function that has gained inlined callees from another input loses its mark.

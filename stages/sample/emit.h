@@ -23,9 +23,9 @@ struct EmitOptions {
   bool wrap_counts = false;
 
   NameFilter filter{};
-  u64 least_total = 0;                  // of a function that is kept
-  std::optional<double> least_share{};  // profile_merger's threshold, as a share of all totals
-  u64 most_functions = saturated;
+  u64 min_total = 0;                  // of a function that is kept
+  std::optional<double> min_share{};  // profile_merger's threshold, as a share of all totals
+  u64 max_functions = saturated;
 
   binary::Layout layout{};
   bool keeps_flat_marks = true;

@@ -85,12 +85,12 @@ struct Adder {
 
 // Level by level from the roots in `bodies`, and no more than the cache will keep.
 void prefetch_trees(std::vector<const Body*>& bodies) {
-  constexpr size_t most_bodies = 64;
+  constexpr size_t max_bodies = 64;
   for (size_t i = 0; i < bodies.size(); ++i) {
     const Body& body = *bodies[i];
     prefetch(body.counts.data(), body.counts.size() * sizeof(Count));
     prefetch(body.callees.data(), body.callees.size() * sizeof(Body));
-    for (size_t k = 0; k < body.callees.size() && bodies.size() < most_bodies; ++k)
+    for (size_t k = 0; k < body.callees.size() && bodies.size() < max_bodies; ++k)
       bodies.push_back(&body.callees[k]);
   }
 }

@@ -92,13 +92,13 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
       "take source files under the directory OLD to be under NEW");
   result.value(
       "min-function-count", "N",
-      [&](Text text) { options.emit.least_total = parse_in_range(text, 0, saturated); },
+      [&](Text text) { options.emit.min_total = parse_in_range(text, 0, saturated); },
       "leave out functions whose merged total is below N");
   result.flag("wrap-counts", options.emit.wrap_counts,
               "let a sum that overflows wrap modulo 2^64, not saturate");
   result.value(
       "keep-hottest", "N",
-      [&](Text text) { options.emit.most_functions = parse_in_range(text, 1, saturated); },
+      [&](Text text) { options.emit.max_functions = parse_in_range(text, 1, saturated); },
       "keep only the N functions with the largest totals");
   result.value(
       "convert-sample-profile-layout", "KIND",

@@ -115,8 +115,8 @@ std::optional<struct stat> status_of_output(const std::string& path) {
 }
 
 fs::path follow_links(fs::path path) {
-  constexpr int most_links = 40;
-  for (int links = 0; links < most_links; ++links) {
+  constexpr int max_links = 40;
+  for (int links = 0; links < max_links; ++links) {
     std::error_code not_a_link;
     const fs::path next = fs::read_symlink(path, not_a_link);
     if (not_a_link) break;

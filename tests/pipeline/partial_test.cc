@@ -42,7 +42,7 @@ void check_any_tree_is_flat(std::vector<Weighted> files, MergeOptions options,
   for (Weighted& file : files) file.weight *= 1 + random() % 4;
   check_always_the_same(files, as_partial(options));
   files.insert(files.end(), {files[0].bytes.substr(0, 11), std::string()});
-  options.failure_policy.most_files = 2;
+  options.failure_policy.max_files = 2;
   const Outcome flat = merge_files(files, options);
   REQUIRE_MESSAGE(flat.report.succeeded, flat.said);
   for (const std::string& message : expected_messages) CHECK(flat.said == Has(message));
@@ -53,7 +53,7 @@ void check_any_tree_is_flat(std::vector<Weighted> files, MergeOptions options,
     CHECK_MESSAGE(is_same, outcome.said);
     CHECK(outcome.report.statistics.manifest.formats == flat.report.statistics.manifest.formats);
     MergeOptions stricter = options;
-    stricter.failure_policy.most_files = 1;
+    stricter.failure_policy.max_files = 1;
     CHECK(merge_files(tops, stricter).said == Has("too many inputs were skipped: 2 files"));
   }
 }
@@ -104,7 +104,7 @@ TEST_CASE("any tree of partial merges of sample profiles gives the flat merge") 
   std::vector<Weighted> files;
   MergeOptions options;
   options.of<sample::Options>().remapping = {{"a", "b"}, {"b", "c"}};
-  options.of<sample::Options>().emit.most_functions = 15;
+  options.of<sample::Options>().emit.max_functions = 15;
   SUBCASE("for GCC") {
     const SampledProgram program({.has_files = true, .has_copies = true});
     for (u64 i = 0; i < 8; ++i)

@@ -42,7 +42,7 @@ int profile_merger_command(const Invocation& invocation) {
       "gcov_version", "N", [&](Text text) { emit.encoding = sample::parse_gcov_version(text); },
       "write version 1, 2, 3 or 0x3430372a (default: the inputs')");
   group.value(
-      "sample_threshold_frac", "F", [&](Text text) { emit.least_share = parse_real(text, 1); },
+      "sample_threshold_frac", "F", [&](Text text) { emit.min_share = parse_real(text, 1); },
       "keep only functions whose total is above 10 and above this share of all totals (default: keep all)");
   group.value("suffix_elision_policy", "none", check_elision_policy, "names are never changed");
   group.flag("debug_dump", emit.wants_listing, "also print the result as text");

@@ -163,10 +163,10 @@ void apply_limits(Record& record, Diagnostics& diagnostics) {
   std::ranges::sort(record.values, [](const SiteValue& a, const SiteValue& b) {
     return std::tie(a.site, b.count, a.value) < std::tie(b.site, a.count, b.value);
   });
-  if (record.values.size() <= most_values_at_a_site) return;
+  if (record.values.size() <= max_values_at_a_site) return;
   std::vector<SiteValue> kept;
   for_each_run(std::span(record.values), same_site, [&](std::span<const SiteValue> at_site) {
-    const auto hottest = at_site.first(std::min(at_site.size(), most_values_at_a_site));
+    const auto hottest = at_site.first(std::min(at_site.size(), max_values_at_a_site));
     kept.insert(kept.end(), hottest.begin(), hottest.end());
     if (hottest.size() < at_site.size()) {
       diagnostics.warn_once(Message(diag::values_capped,

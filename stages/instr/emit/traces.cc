@@ -39,11 +39,11 @@ Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Diagnosti
   }
 
   // Each copy draws a ticket, and the lowest win.
-  constexpr u64 most_tickets = 1'000'000;  // for one trace
+  constexpr u64 max_tickets = 1'000'000;  // for one trace
   std::vector<std::pair<u64, const Trace*>> tickets;
   for (const auto& [trace, count] : copies) {
     const u64 content = hash_of(trace.weight, trace.functions);
-    for (u64 copy = 0; copy < std::min(count, most_tickets); ++copy)
+    for (u64 copy = 0; copy < std::min(count, max_tickets); ++copy)
       tickets.emplace_back(hash_of(copy, {&content, 1}), &trace);
   }
   std::ranges::sort(tickets, {}, [](const auto& ticket) { return ticket.first; });

@@ -65,7 +65,7 @@ TEST_CASE("a file whose images count different things is one bad file") {
     CHECK(id_of_fault(image(ir) + image(flags)) == "mixed-images");
   CHECK(id_of_fault(image(ir) + image(ir | instr::flag::context_sensitive)) == "none");
   MergeOptions skipping;
-  skipping.failure_policy.most_files = 1;
+  skipping.failure_policy.max_files = 1;
   CHECK(merge_files({image(0) + image(ir), image(ir)}, skipping).output == merge_files({image(ir)}).output);
 }
 

@@ -149,10 +149,10 @@ TEST_CASE("inlining is read to the limit and no deeper") {
   CHECK(merge_files({nested(Limits().nesting)}).output == nested(Limits().nesting));
   CHECK(fault_in(nested(Limits().nesting + 1)) == Has("nested more than 1000 deep"));
   MergeOptions options;
-  options.limits.nesting = Limits::most_nesting;
+  options.limits.nesting = Limits::max_nesting;
   options.of<sample::Options>().scales_discriminators = true;
   options.of<sample::Options>().emit.wants_listing = true;
-  CHECK(merge_files({nested(Limits::most_nesting), nested(Limits::most_nesting)}, options).report.succeeded);
+  CHECK(merge_files({nested(Limits::max_nesting), nested(Limits::max_nesting)}, options).report.succeeded);
 }
 
 TEST_CASE("a location that GCC's encodings cannot hold is dropped and counted") {
