@@ -100,9 +100,9 @@ void Job::list_inputs() {
 // The one way in which a file, of whatever family and for whatever reason, is left out.
 void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   InFlightFile& file = lane.file;
-  if (std::optional<Message> truer =
+  if (std::optional<Message> foreign =
           reason.is_fatal ? std::nullopt : identify_foreign_file(file.content.bytes)) {
-    reason = std::move(*truer);
+    reason = std::move(*foreign);
     kind = SkipKind::bad;
   }
   const bool is_bad = kind == SkipKind::bad;
@@ -120,10 +120,10 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
     reason.is_fatal = true;
     reason.diagnostic = diag::bad_rolling_input;
   }
-  const bool is_excused = !is_bad || options_->failure_policy.skips();
+  const bool is_tolerated = !is_bad || options_->failure_policy.skips();
   // A file whose header clashes with the others' often has bad records too, and the clash explains them.
-  if (!is_excused) lane.statistics.add_traits(file.facts, file.input);
-  if (reason.is_fatal || (!is_excused && !options_->policy.bad_files_are_warnings)) {
+  if (!is_tolerated) lane.statistics.add_traits(file.facts, file.input);
+  if (reason.is_fatal || (!is_tolerated && !options_->policy.bad_files_are_warnings)) {
     diagnostics_->error(std::move(reason), file.input);
   } else if (kind != SkipKind::empty || !options_->policy.empty_files_are_silent) {
     diagnostics_->warn(std::move(reason), file.input);

@@ -27,7 +27,7 @@ void write_summary(Writer& out, const Summary& summary) {
 }
 
 // What one pass over a part's records gathers.
-struct Survey {
+struct PartScan {
   Summary plain;
   Summary context_sensitive;
   std::vector<std::span<const Record>> entries;  // the records of each name
@@ -40,8 +40,8 @@ u64 size_at_most(const Record& record) {
   return size;
 }
 
-Survey survey(std::span<const Record> records) {
-  Survey found;
+PartScan scan(std::span<const Record> records) {
+  PartScan found;
   for (const Record& record : records) {
     prefetch(record.name, sizeof(Name));
     prefetch(record.counts.data());
@@ -61,15 +61,15 @@ Survey survey(std::span<const Record> records) {
   return found;
 }
 
-Survey survey(const Profile& profile, ForEach for_each) {
-  std::vector<Survey> parts(profile.parts.size());
-  for_each(parts.size(), [&](size_t i) { parts[i] = survey(profile.parts[i]); });
+PartScan scan(const Profile& profile, ForEach for_each) {
+  std::vector<PartScan> parts(profile.parts.size());
+  for_each(parts.size(), [&](size_t i) { parts[i] = scan(profile.parts[i]); });
   size_t names = 0;
-  for (const Survey& part : parts) names += part.items.size();
-  Survey whole;
+  for (const PartScan& part : parts) names += part.items.size();
+  PartScan whole;
   whole.entries.reserve(names);
   whole.items.reserve(names);
-  for (const Survey& part : parts) {
+  for (const PartScan& part : parts) {
     whole.plain.add(part.plain);
     whole.context_sensitive.add(part.context_sensitive);
     whole.entries.insert(whole.entries.end(), part.entries.begin(), part.entries.end());
@@ -144,7 +144,7 @@ std::string traces_section(const Traces& traces) {
 }  // namespace
 
 Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each, const WriteHeap& write_heap) {
-  const Survey whole = survey(profile, for_each);
+  const PartScan whole = scan(profile, for_each);
 
   Writer head;
   head.bytes(indexed_magic);

@@ -66,7 +66,7 @@ void AbortHandler::write_report(const Ending& ending) noexcept {
   if (report_ && !(is_handed_over_ && report_->is_stream())) report_->try_commit(ending.report);
 }
 
-void AbortHandler::say_for_signal(int signal) noexcept {
+void AbortHandler::on_signal(int signal) noexcept {
   Output::abandon_all();
   const auto which = static_cast<size_t>(std::ranges::find(ending_signals, signal) - ending_signals.begin());
   const Ending& ending = (progress_->has_output ? after_output_ : before_output_)[which];
@@ -74,7 +74,7 @@ void AbortHandler::say_for_signal(int signal) noexcept {
   write_report(ending);
 }
 
-void AbortHandler::give_up() noexcept {
+void AbortHandler::on_terminate() noexcept {
   if (!std::current_exception() && std::uncaught_exceptions() == 0) std::abort();
   Output::abandon_all();
   for (const std::string_view part : std::initializer_list<std::string_view>{

@@ -30,10 +30,10 @@ class AbortHandler {
   void hand_over_report() { is_handed_over_ = true; }
 
   // Abandons the outputs, prints the reason and writes the report. The caller must then end the process.
-  void say_for_signal(int signal) noexcept;
+  void on_signal(int signal) noexcept;
 
   // For std::set_terminate. oneTBB throws from its own threads when the system refuses it another.
-  [[noreturn]] static void give_up() noexcept;
+  [[noreturn]] static void on_terminate() noexcept;
 
  private:
   struct Ending {

@@ -86,7 +86,7 @@ int main(int argc, char** argv) {
   for (const int setting : {M_TOP_PAD, M_MMAP_THRESHOLD})
     ::mallopt(setting, step);  // NOLINT(concurrency-mt-unsafe)
 #endif
-  std::set_terminate(cli::AbortHandler::give_up);
+  std::set_terminate(cli::AbortHandler::on_terminate);
   try {
     return cli::run(argv[0], {argv + 1, argv + argc});
   } catch (...) {

@@ -72,7 +72,7 @@ void Supervisor::erase_progress() {
 
 void Supervisor::die_of(int signal) {
   erase_progress();
-  abort_handler_->say_for_signal(signal);
+  abort_handler_->on_signal(signal);
   ::pthread_sigmask(SIG_UNBLOCK, &handled_, nullptr);
   std::ignore = std::raise(signal);
   std::_Exit(128 + signal);  // a container's first process does not die of its own signals

@@ -23,7 +23,7 @@ std::vector<RangeList::Range> ranges_of(const AddressTable& table, const std::ve
 }
 
 // A loop of its own that stores nothing, so that the table's format is looked at once and not for each entry.
-size_t next_stray(std::span<const u64> before, const AddressTable& table, u64 slide, size_t entry) {
+size_t next_outlier(std::span<const u64> before, const AddressTable& table, u64 slide, size_t entry) {
   while (entry < before.size() && table.address(entry) == before[entry] + (before[entry] == 0 ? 0 : slide))
     ++entry;
   return entry;
@@ -53,11 +53,11 @@ AddressIndex::AddressIndex(const AddressTable& table) : addresses(table.count())
 
 AddressLookup::AddressLookup(const AddressIndex& index, const AddressTable& table, u64 slide)
     : index_(&index), table_(table), slide_(slide) {
-  std::vector<u32> strays;
-  for (size_t entry = 0; (entry = next_stray(index.addresses, table, slide, entry)) < index.addresses.size();
+  std::vector<u32> outliers;
+  for (size_t entry = 0; (entry = next_outlier(index.addresses, table, slide, entry)) < index.addresses.size();
        ++entry)
-    strays.push_back(static_cast<u32>(entry));
-  strays_ = RangeList(table, strays);
+    outliers.push_back(static_cast<u32>(entry));
+  outliers_ = RangeList(table, outliers);
 }
 
 std::optional<u64> AddressLookup::name_hash_at(u64 address) const {
@@ -68,7 +68,7 @@ std::optional<u64> AddressLookup::name_hash_at(u64 address) const {
     smallest = std::min(smallest.value_or(saturated), table_.name_hash(entry));
   };
   index_->ranges.search(address - slide_, consider);
-  strays_.search(address, consider);
+  outliers_.search(address, consider);
   return smallest;
 }
 
@@ -77,7 +77,7 @@ void AddressLookup::cover(u32 label, std::vector<RangeList::Range>& ranges) cons
     const RangeList::Range moved{sorted.front().start + slide_, sorted.back().reach + slide_, label};
     ranges.push_back(moved.start <= moved.reach ? moved : RangeList::Range{0, saturated, label});
   }
-  if (const auto& sorted = strays_.ranges(); !sorted.empty()) {
+  if (const auto& sorted = outliers_.ranges(); !sorted.empty()) {
     ranges.push_back({sorted.front().start, sorted.back().reach, label});
   }
 }

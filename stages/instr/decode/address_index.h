@@ -66,7 +66,7 @@ class AddressLookup {
   const AddressIndex* index_;
   AddressTable table_;
   u64 slide_;
-  RangeList strays_;
+  RangeList outliers_;
 };
 
 }  // namespace profuse::instr
