@@ -47,7 +47,13 @@ class MemoryBudget {
   [[nodiscard]] u64 used() const { return limit_ - left_; }
 
  private:
-  [[noreturn]] void fail() const;
+  // It names no place, because a cached part of a file is charged as a whole, and the message must not depend
+  // on the cache.
+  [[noreturn, gnu::noinline]] void fail() const {
+    throw Error(diag::contents_too_large,
+                "the file's contents expand to more than {} bytes, which is half of the memory allowed",
+                limit_);
+  }
 
   u64 limit_;
   u64 left_;

@@ -4,7 +4,6 @@
 #include "formats/instr/text.h"
 #include "formats/memprof/section.h"
 #include "formats/memprof/yaml.h"
-#include "stages/instr/decode/traits.h"
 #include "stages/memprof/emit.h"
 
 namespace profuse::instr {

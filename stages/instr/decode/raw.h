@@ -34,6 +34,9 @@ struct RawFile {
   std::vector<u64> trace;   // set by the normalise stage
 };
 
+// The respects in which profiles with these flags, in any encoding, must agree with the others.
+void add_traits(u64 flags, FileFacts& facts);
+
 class RawDecoder {
  public:
   RawDecoder(NamePool& names, const Kernels& kernels, const Limits& limits, u64 cache_budget,
