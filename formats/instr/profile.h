@@ -37,7 +37,8 @@ inline constexpr u64 of_raw_files = of_output | debug_correlated;
 // The two counts above this one mark a function as hot or warm without a measurement.
 inline constexpr u64 largest_count = saturated - 2;
 
-enum ValueKind : u8 { indirect_call, memory_size, vtable };
+// LLVM's formats and partial merges store these numbers.
+enum ValueKind : u8 { indirect_call = 0, memory_size = 1, vtable = 2 };
 inline constexpr u32 value_kinds = 3;
 inline constexpr size_t max_values_at_a_site = 255;
 

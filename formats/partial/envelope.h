@@ -21,7 +21,8 @@ namespace profuse::partial {
 
 inline constexpr u32 newest_version = 2;
 
-enum class SkipKind : u8 { bad, empty, vanished, special };  // version 1 has the first two
+// These numbers are stored. Version 1 has only the first two.
+enum class SkipKind : u8 { bad = 0, empty = 1, vanished = 2, special = 3 };
 
 struct Skipped {
   std::string path;

@@ -9,7 +9,15 @@
 namespace profuse::sample {
 
 // Partial merges store these numbers.
-enum class Encoding : u8 { gcov_407, gcov_1, gcov_2, gcov_3, text, raw_binary, extbinary };
+enum class Encoding : u8 {
+  gcov_407 = 0,
+  gcov_1 = 1,
+  gcov_2 = 2,
+  gcov_3 = 3,
+  text = 4,
+  raw_binary = 5,
+  extbinary = 6,
+};
 
 constexpr bool is_gcov(Encoding encoding) { return encoding <= Encoding::gcov_3; }
 

@@ -70,7 +70,8 @@ inline constexpr u32 should_be_inlined = 2;
 inline constexpr u32 duplicated = 4;  // its samples are also in its function's own profile
 }  // namespace attribute
 
-enum class Kind : u8 { position, target, vtable, body };
+// Partial merges store these numbers.
+enum class Kind : u8 { position = 0, target = 1, vtable = 2, body = 3 };
 
 // The samples at a location, or those of one target or vtable of the call there. Every target has a position.
 struct Count {
