@@ -98,13 +98,13 @@ void Guard::add_output(const std::string& path, Role role) {
 }
 
 void Guard::add_read(const std::string& path, bool is_profile) {
-  struct stat status{};
-  if ((path == standard_stream ? ::fstat(STDIN_FILENO, &status) : ::stat(path.c_str(), &status)) != 0) return;
+  const std::optional<struct stat> status = status_of(path, STDIN_FILENO);
+  if (!status) return;
   for (Written& output : outputs_) {
     // A directory may hold the YAML as an input.
-    if (S_ISDIR(status.st_mode) && output.role == Role::listing && output.content == Content::yaml)
+    if (S_ISDIR(status->st_mode) && output.role == Role::listing && output.content == Content::yaml)
       output.clash = holds_profile(output.path);
-    if (!output.is_regular || output.identity != FileIdentity(status)) continue;
+    if (!output.is_regular || output.identity != FileIdentity(*status)) continue;
     // The shell has emptied a file before we start, but what it opened for appending is still whole.
     if (is_inherited(output.path) && !output.has_data) continue;
     if (!is_profile) {

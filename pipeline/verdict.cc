@@ -69,9 +69,7 @@ void check_losses(const Statistics& statistics, const MergeOptions& options, Dia
 void check_inputs_agree(const Statistics& statistics, Diagnostics& diagnostics) {
   for (const auto& [respect, firsts] : statistics.traits) {
     if (firsts.size() < 2) continue;
-    auto a = firsts.begin();
-    auto b = std::next(a);
-    if (b->second < a->second) std::swap(a, b);
+    const auto [a, b] = first_conflict(firsts);
     diagnostics.conflict(
         Message(*respect.second, "{}: the first {}, but the second {}", respect.first, a->first, b->first),
         a->second, b->second);

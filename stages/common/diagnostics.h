@@ -19,6 +19,14 @@ void keep_first(std::map<Key, InputIndex>& firsts, const std::type_identity_t<Ke
   first = std::min(first, input);
 }
 
+// The entries of the two lowest keys, with that of the earlier input first. `firsts` must have two.
+template <class Key>
+auto first_conflict(const std::map<Key, InputIndex>& firsts) {
+  const auto a = firsts.begin();
+  const auto b = std::next(a);
+  return b->second < a->second ? std::pair(b, a) : std::pair(a, b);
+}
+
 enum class Severity : u8 {
   detail,  // nothing a consumer needs was lost; shown on request
   note,    // what an option did

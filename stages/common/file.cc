@@ -35,4 +35,10 @@ bool write_all(int descriptor, std::string_view bytes) noexcept {
   return true;
 }
 
+std::optional<struct stat> status_of(const std::string& path, int stream) {
+  struct stat status{};
+  const int result = path == standard_stream ? ::fstat(stream, &status) : ::stat(path.c_str(), &status);
+  return result == 0 ? std::optional(status) : std::nullopt;
+}
+
 }  // namespace profuse

@@ -6,6 +6,7 @@
 
 #include "formats/common/error.h"
 #include "formats/common/name.h"
+#include "formats/common/text.h"
 
 namespace profuse {
 
@@ -38,6 +39,13 @@ bool NameFilter::keeps(std::string_view name, u64 hash) const {
     return hash == expression.hash || ::regexec(&expression.compiled, text.c_str(), 0, nullptr, 0) == 0;
   };
   return (!included_ || matches(*included_)) && (!excluded_ || !matches(*excluded_));
+}
+
+void report_filtered(u64 left_out, bool has_kept_any, Diagnostics& diagnostics) {
+  if (left_out == 0) return;
+  if (!has_kept_any) diagnostics.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
+  diagnostics.detail(
+      Message(diag::functions_filtered, "the filter left out {}", plural(left_out, "function")));
 }
 
 }  // namespace profuse

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "formats/common/integers.h"
+#include "stages/common/diagnostics.h"
 
 namespace profuse {
 
@@ -26,5 +27,8 @@ class NameFilter {
   std::shared_ptr<const Expression> included_;
   std::shared_ptr<const Expression> excluded_;
 };
+
+// Says how many functions a filter left out, and warns if it kept none.
+void report_filtered(u64 left_out, bool has_kept_any, Diagnostics& diagnostics);
 
 }  // namespace profuse

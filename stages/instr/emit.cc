@@ -152,11 +152,7 @@ Finalised finalise(Merged merged, memprof::Merged heap, const EmitOptions& optio
   parallel_for(profile.parts.size(), [&](size_t i) {
     filtered += finalise_part(profile.parts[i], finalised.version, options, diagnostics);
   });
-  if (filtered > 0 && has_no_records(profile))
-    diagnostics.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
-  if (filtered > 0)
-    diagnostics.detail(
-        Message(diag::functions_filtered, "the filter left out {}", plural(filtered, "function")));
+  report_filtered(filtered, !has_no_records(profile), diagnostics);
   return finalised;
 }
 

@@ -50,14 +50,11 @@ class DirectoryWalk {
 
   // A path that cannot be examined is listed all the same: reading it reports why.
   void add_named(Input input) {
-    struct stat status{};
-    const bool is_stream = input.path == standard_stream;
-    const bool is_known =
-        (is_stream ? ::fstat(STDIN_FILENO, &status) : ::stat(input.path.c_str(), &status)) == 0;
-    input.is_output = is_known && S_ISREG(status.st_mode) && FileIdentity(status) == own_->output;
-    if (is_known && !is_stream && S_ISDIR(status.st_mode)) {
+    const std::optional<struct stat> status = status_of(input.path, STDIN_FILENO);
+    input.is_output = status && S_ISREG(status->st_mode) && FileIdentity(*status) == own_->output;
+    if (status && input.path != standard_stream && S_ISDIR(status->st_mode)) {
       root_size_ = (fs::path(input.path) / "").native().size();
-      add_directory(input, FileIdentity(status));
+      add_directory(input, FileIdentity(*status));
     } else if (selection_->is_in_shard(input.path)) {
       listing_->files.push_back(std::move(input));
     } else if (input.is_output) {

@@ -38,10 +38,8 @@ std::optional<Encoding> choose_encoding(const Extras& extras, const EmitOptions&
     return Encoding::raw_binary;
   if (options.encoding) return options.encoding;
   if (extras.encodings.empty() || !is_gcov(extras.encodings.begin()->first)) return Encoding::extbinary;
-  auto a = extras.encodings.begin();
-  auto b = std::next(a);
-  if (b == extras.encodings.end()) return a->first;
-  if (b->second < a->second) std::swap(a, b);
+  if (extras.encodings.size() == 1) return extras.encodings.begin()->first;
+  const auto [a, b] = first_conflict(extras.encodings);
   diagnostics.conflict(Message(diag::autofdo_versions_differ,
                                "the inputs' versions differ: the first is {}, but the second is {}",
                                name_of(a->first), name_of(b->first)),
@@ -76,11 +74,7 @@ void apply_filter(Profile& profile, const NameFilter& filter, Diagnostics& diagn
   const u64 dropped = std::erase_if(profile.functions, [&](const Function& function) {
     return !filter.keeps(text::spell_context(function), function.symbol->hash);
   });
-  if (dropped > 0 && profile.functions.empty())
-    diagnostics.warn(Message(diag::filter_keeps_nothing, "the filter leaves no function"));
-  if (dropped > 0)
-    diagnostics.detail(
-        Message(diag::functions_filtered, "the filter left out {}", plural(dropped, "function")));
+  report_filtered(dropped, !profile.functions.empty(), diagnostics);
 }
 
 void drop_small_functions(Profile& profile, const EmitOptions& options, Diagnostics& diagnostics) {

@@ -108,10 +108,7 @@ bool sync_directory(const char* path) noexcept {
 }  // namespace
 
 std::optional<struct stat> status_of_output(const std::string& path) {
-  struct stat status{};
-  const int result =
-      path == standard_stream ? ::fstat(STDOUT_FILENO, &status) : ::stat(path.c_str(), &status);
-  return result == 0 ? std::optional(status) : std::nullopt;
+  return status_of(path, STDOUT_FILENO);
 }
 
 fs::path follow_links(fs::path path) {
