@@ -69,6 +69,9 @@ target_link_libraries(profuse_pch PRIVATE absl::flat_hash_map fmt::fmt)
 target_precompile_headers(profuse_pch PRIVATE
   <algorithm> <chrono> <condition_variable> <deque> <filesystem> <functional> <map> <memory_resource> <mutex>
   <optional> <set> <string> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <fmt/format.h>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_compile_options(profuse_pch PRIVATE "SHELL:-Xclang -fno-pch-timestamp")  # so that ccache can keep it
+endif()
 
 function(profuse_speed_up_build target)
   target_precompile_headers(${target} REUSE_FROM profuse_pch)
