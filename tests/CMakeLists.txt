@@ -6,6 +6,14 @@ add_library(profuse_test_support STATIC ${support_sources})
 profuse_speed_up_build(profuse_test_support)
 target_link_libraries(profuse_test_support PUBLIC profuse_pipeline PkgConfig::zstd PRIVATE Boost::iostreams)
 
+# The binary that the generated heap dumps are from. Its build id spells "heap-app".
+add_library(profuse_heap_program MODULE support/heap_program/program.cc)
+set_target_properties(profuse_heap_program PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_compile_options(profuse_heap_program PRIVATE -O0 -g -fno-sanitize=all)
+target_link_options(profuse_heap_program PRIVATE -nostdlib -fno-sanitize=all
+  LINKER:--build-id=0x686561702d617070,-z,noseparate-code,-Ttext-segment=0x1000)
+add_dependencies(profuse_test_support profuse_heap_program)
+
 # Writes synthetic profiles for the end-to-end tests and the benchmark corpora.
 add_executable(profuse_generate generate/main.cc)
 profuse_speed_up_build(profuse_generate)

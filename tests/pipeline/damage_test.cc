@@ -6,7 +6,7 @@ namespace profuse::testing {
 namespace {
 
 MergeOptions skipping() {
-  MergeOptions options;
+  MergeOptions options = with_heap_program();
   options.failure_policy.mode = FailureMode::all;
   return options;
 }
@@ -25,15 +25,15 @@ std::set<size_t> refused_among(const std::vector<Weighted>& files, const Specime
   std::set<size_t> refused;
   std::vector<Weighted> mixed;
   for (const auto& [input, file] : merge_files(files, skipping()).report.statistics.skipped) {
-    // A sound heap dump gets as far as asking for its binary.
-    if (file.reason.starts_with("Path to profiled binary")) continue;
     refused.insert(file_of(input));
     mixed.push_back(files[file_of(input)]);
   }
   // Between bad files, so that they meet the same caches and sums.
   mixed.insert(mixed.begin() + static_cast<i64>(mixed.size() / 2), good.bytes);
   mixed.push_back(good.bytes);
-  const bool is_same = merge_files(mixed, skipping()).output == merge_files({good.bytes, good.bytes}).output;
+  const Outcome expected = merge_files({good.bytes, good.bytes}, with_heap_program());
+  REQUIRE_MESSAGE(!expected.output.empty(), expected.said);
+  const bool is_same = merge_files(mixed, skipping()).output == expected.output;
   CHECK(is_same);
   return refused;
 }

@@ -1,11 +1,16 @@
 #include "tests/support/heap_builder.h"
 
+#include <filesystem>
+
 #include <fmt/format.h>
 
 #include "formats/common/writer.h"
+#include "formats/elf/file.h"
 
 namespace profuse::testing {
 namespace {
+
+constexpr u64 load_bias = 0x400000;
 
 void write_block(Writer& out, u64 version) {
   for (size_t i = 0; i < (version >= 4 ? 27 : 25); ++i) {
@@ -36,7 +41,7 @@ std::string raw_dump(u64 version, const std::vector<std::vector<u64>>& stacks, c
   out.write<u64>(version);
   out.zeros(32);
   out.patch<u64>(24, out.size());
-  for (const u64 field : std::initializer_list<u64>{1, 0x401000, 0x409000, 0x400000, build_id.size()})
+  for (const u64 field : std::initializer_list<u64>{1, 0x401000, 0x409000, load_bias, build_id.size()})
     out.write<u64>(field);
   out.bytes(build_id);
   out.zeros(32 - build_id.size());
@@ -58,6 +63,18 @@ std::string raw_dump(u64 version, const std::vector<std::vector<u64>>& stacks, c
   }
   out.patch<u64>(16, out.size());
   return out.take();
+}
+
+std::string heap_program() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "libprofuse_heap_program.so";
+}
+
+u64 address_of(std::string_view function) {
+  const elf::File file(heap_program());
+  for (const elf::Symbol& symbol : file.function_symbols()) {
+    if (symbol.name == function) return load_bias + symbol.address;
+  }
+  throw Error(diag::internal_error, "{} has no function {}", file.path(), function);
 }
 
 std::string random_heap_yaml(Random& random, size_t functions) {

@@ -1,5 +1,6 @@
 #include "tests/support/specimens.h"
 
+#include "formats/memprof/raw.h"
 #include "formats/partial/envelope.h"
 #include "pipeline/mergers.h"
 #include "stages/instr/options.h"
@@ -55,8 +56,9 @@ void add_instr(std::vector<Specimen>& all, Random& random) {
        converted({raw}, [](MergeOptions& options) { options.of<instr::Options>().emit.as_text = true; }),
        true});
 
-  const std::string dump = raw_dump(5, {{0x401001, 0x402002}});
-  all.push_back({"heap-raw", "two heap dumps", dump + raw_dump(3, {{0x401001}}), false, {dump.size()}});
+  const std::string dump = raw_dump(5, {{address_of("allocate"), address_of("work")}});
+  all.push_back(
+      {"heap-raw", "two heap dumps", dump + raw_dump(3, {{address_of("work")}}), false, {dump.size()}});
   const std::string yaml = random_heap_yaml(random, 1);
   all.push_back({"heap-yaml", "heap YAML", yaml, true});
   all.push_back({"indexed", "MemProf 2", converted({yaml}, [](MergeOptions& options) {
@@ -121,10 +123,16 @@ std::vector<Specimen> specimens() {
   return all;
 }
 
+MergeOptions with_heap_program() {
+  MergeOptions options;
+  options.binaries.paths = {heap_program()};
+  return options;
+}
+
 bool take_through_stages(std::string_view bytes, bool is_partial) try {
   if (is_partial) partial::read_manifest(bytes, 1);
   for (const Product product : {Product::profile, Product::partial, Product::inspection}) {
-    MergeOptions options;
+    MergeOptions options = memprof::looks_like_raw(bytes) ? with_heap_program() : MergeOptions();
     options.inspect.all_functions = true;
     options.of<instr::Options>().show.listing = {
         .counts = true, .call_targets = true, .memory_sizes = true, .vtables = true};

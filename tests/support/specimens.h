@@ -19,6 +19,9 @@ struct Specimen {
 
 std::vector<Specimen> specimens();
 
+// Options with which the heap dumps among them find their binary.
+MergeOptions with_heap_program();
+
 // Does all that `merge`, `merge --partial` and `show` would do with a file of these bytes. Returns false if
 // it is refused.
 bool take_through_stages(std::string_view bytes, bool is_partial = false);
