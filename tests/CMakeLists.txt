@@ -20,15 +20,14 @@ profuse_speed_up_build(profuse_generate)
 target_link_libraries(profuse_generate PRIVATE profuse_test_support)
 
 if(PROFUSE_SANITIZE MATCHES "address" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  add_executable(profuse_fuzzer fuzz/fuzzer.cc)
-  target_link_libraries(profuse_fuzzer PRIVATE profuse_test_support)
+  add_executable(profuse_fuzzer fuzz/fuzzer.cc fuzz/containers.cc)
   target_link_options(profuse_fuzzer PRIVATE -fsanitize=fuzzer)
 else()
-  # So that it is always compiled, and linted.
-  add_library(profuse_fuzzer OBJECT fuzz/fuzzer.cc)
-  target_link_libraries(profuse_fuzzer PRIVATE profuse_test_support)
+  # So that the linter finds its compile commands.
+  add_library(profuse_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/fuzzer.cc fuzz/containers.cc)
 endif()
 profuse_speed_up_build(profuse_fuzzer)
+target_link_libraries(profuse_fuzzer PRIVATE profuse_test_support profuse_cli PkgConfig::archive)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cc)
 add_executable(profuse_tests main.cc ${unit_tests})

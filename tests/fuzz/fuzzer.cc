@@ -21,6 +21,7 @@
 #include "formats/sample/gcov.h"
 #include "formats/sample/text.h"
 #include "stages/read/decompress.h"
+#include "tests/fuzz/containers.h"
 #include "tests/support/specimens.h"
 
 namespace profuse::testing {
@@ -45,22 +46,17 @@ void read_first_indexed(Bytes bytes, const Limits& limits, instr::RecordList& li
   instr::read_indexed(bytes, limits, instr::EntryCache(0), budget, list);
 }
 
-bool read_heap_dumps(Bytes bytes) {
-  for (const memprof::Dump& dump : memprof::read_raw(bytes)) {
-    for (const memprof::RawContext& context : dump.contexts) {
-      memprof::Block block = dump.block_of(context);
-      block.histogram = dump.histogram_of(context);
-      memprof::Block().add(block, saturated);
-    }
-  }
-  return false;  // the rest needs a binary
+template <void (*read)(Bytes)>
+bool read_container(Bytes bytes) {
+  read(bytes);
+  return false;
 }
 
 const std::map<std::string, Entry> entries = {
     {"raw", instr::looks_like_raw},
     {"indexed", read_records<instr::RecordList, instr::looks_like_indexed, read_first_indexed>},
     {"text", read_records<instr::RecordList, instr::looks_like_text, instr::read_text>},
-    {"heap-raw", read_heap_dumps},
+    {"heap-raw", [](Bytes bytes) { return !memprof::read_raw(bytes).empty(); }},
     {"heap-yaml",
      [](Bytes bytes) {
        return memprof::looks_like_yaml(bytes) && !memprof::read_yaml(bytes).profile.empty();
@@ -71,6 +67,9 @@ const std::map<std::string, Entry> entries = {
     {"sample-text", read_records<sample::Records, sample::text::looks_like, sample::text::read>},
     {"sample-binary", read_records<sample::Records, sample::binary::looks_like, sample::binary::read>},
     {"partial", [](Bytes content) { return partial::read_manifest(content, 1), !content.empty(); }},
+    {"elf", read_container<read_binary>},
+    {"archive", read_container<read_archive>},
+    {"list", read_container<read_lists>},
 };
 
 std::string setting(const char* name) {
@@ -78,14 +77,23 @@ std::string setting(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// A partial merge is fuzzed inside its checksum.
+// Throws unless every entry has a seed, and accepts its seeds. A fuzzer would otherwise start with nothing to
+// go on.
 void write_seeds(const std::filesystem::path& root) {
-  for (Specimen& specimen : specimens()) {
+  std::vector<Specimen> seeds = specimens();
+  std::ranges::move(container_specimens(), std::back_inserter(seeds));
+  for (const auto& [name, entry] : entries) {
+    if (std::ranges::find(seeds, name, &Specimen::decoder) == seeds.end())
+      throw Error(diag::internal_error, "{} has no seed", name);
+  }
+  for (Specimen& specimen : seeds) {
+    // A partial merge is fuzzed inside its checksum.
     if (specimen.decoder == "partial") {
       Buffer content;
       Decompressor().expand(Compression::zstd, partial::open_envelope(specimen.bytes).frame, {}, content);
       specimen.bytes = content.view();
     }
+    entries.at(specimen.decoder)(specimen.bytes);
     std::filesystem::create_directories(root / specimen.decoder);
     std::ofstream(root / specimen.decoder / specimen.name, std::ios::binary) << specimen.bytes;
   }
