@@ -33,11 +33,9 @@ def tool(name):
 
 
 def public_samples(name):
-    """A folder of other people's profiles, which is kept beside the checkout and may be absent."""
-    folder = ROOT.parent / "shared/samples" / name
-    if not folder.is_dir():
-        pytest.skip(f"there are no public samples in {folder}")
-    return folder
+    """A folder of other people's profiles. They are kept outside the checkout, and only CI must have them."""
+    folder = Path(os.environ.get("PROFUSE_SAMPLES", ROOT.parent / "shared/samples")) / name
+    return folder if folder.is_dir() else missing(f"the folder of public samples {folder}")
 
 
 def run(*command, status=0, env=None, **options):
