@@ -1,6 +1,15 @@
 find_package(doctest REQUIRED)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
+# Tests spend their time in the product, so optimising them would only slow the build. Compilers refuse a header that
+# was precompiled with optimisation in such a file.
+function(profuse_skip_optimising target)
+  if(CMAKE_BUILD_TYPE MATCHES "Rel")
+    target_compile_options(${target} PRIVATE -O0)
+    set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+  endif()
+endfunction()
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(profuse_test_support STATIC ${support_sources})
 profuse_speed_up_build(profuse_test_support)
@@ -34,17 +43,23 @@ add_executable(profuse_tests main.cc ${unit_tests})
 target_link_libraries(profuse_tests PRIVATE profuse_test_support profuse_cli doctest::doctest)
 profuse_speed_up_build(profuse_tests)
 set_source_files_properties(main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# Tests spend their time in the product, so optimising them would only slow the build. Compilers refuse a header that
-# was precompiled with optimisation in such a file.
-if(CMAKE_BUILD_TYPE MATCHES "Rel")
-  target_compile_options(profuse_tests PRIVATE -O0)
-  set_target_properties(profuse_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
-endif()
+profuse_skip_optimising(profuse_tests)
 foreach(source IN LISTS unit_tests)
   string(REPLACE "_test.cc" "" name "${source}")
   add_test(NAME "${name}" COMMAND profuse_tests "--source-file=*/${source}")
   set_tests_properties("${name}" PROPERTIES LABELS quick FAIL_REGULAR_EXPRESSION "assertions: +0 ")
 endforeach()
+
+# profuse with one more family. The only change to the product is one more line in a copy of its list of families.
+set(families "${PROJECT_SOURCE_DIR}/pipeline/families.cc")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${families}")
+file(READ "${families}" text)
+string(REPLACE "  FAMILY(bolt)" "  FAMILY(toy) \\\n  FAMILY(bolt)" text "${text}")
+file(GENERATE OUTPUT families_with_toy.cc CONTENT "${text}")
+add_executable(profuse_toy toy/family.cc "${CMAKE_CURRENT_BINARY_DIR}/families_with_toy.cc")
+profuse_speed_up_build(profuse_toy)
+profuse_skip_optimising(profuse_toy)
+target_link_libraries(profuse_toy PRIVATE profuse_main)
 
 # cli/ needs only profuse; toolchain/ has real compilers make the inputs and judge the outputs;
 # delivery/ has real build systems and package tools.

@@ -12,6 +12,7 @@ Claim claim_by_prefix(std::string_view bytes) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): pipeline/families.cc declares it
 Family family() {
   return {.name = family_name,
           .summary = "BOLT: fdata, or YAML",

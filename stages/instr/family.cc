@@ -4,6 +4,7 @@
 
 namespace profuse::instr {
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): pipeline/families.cc declares it
 Family family() {
   return {.name = family_name,
           .summary = "LLVM instrumentation and MemProf: raw, indexed and text",

@@ -2,6 +2,7 @@
 
 namespace profuse::sample {
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): pipeline/families.cc declares it
 Family family() {
   return {.name = family_name,
           .summary = "Sample profiles: GCC's AutoFDO, and LLVM's text, binary and extbinary",
