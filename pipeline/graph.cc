@@ -10,26 +10,64 @@
 
 #include "pipeline/host.h"
 #include "pipeline/job.h"
+#include "stages/common/thread_sanitizer.h"
 
 namespace profuse {
 namespace {
 
 namespace flow = tbb::flow;
 
-// With one, a thread that finishes a file waits for the limiter and the input node to hand it the next. The
-// spare tokens hold nothing, because a thread loads a file only when it is free to take it through.
+// With one lane each, a thread that finishes a file would wait for the limiter and the input node to hand it
+// the next. The spare lanes hold nothing, because a thread loads a file only when it is free to take it
+// through.
 constexpr size_t lanes_for_each_thread = 2;
+
+// The bodies of the nodes. Each calls one step of the job, and tells ThreadSanitizer what the graph orders it
+// after.
+class Steps {
+ public:
+  using FileStep = void (Job::*)(Lane&) noexcept;
+
+  explicit Steps(Job& job) : job_(&job) {}
+
+  bool has_inputs_left() {
+    const ForkJoin::Task task(ordering);
+    return job_->has_inputs_left();
+  }
+  Lane* read() noexcept {
+    const ForkJoin::Task task(ordering);
+    Lane* lane = &job_->read();
+    happens_before(&lane->file);
+    return lane;
+  }
+  Lane* run(FileStep step, Lane* lane) noexcept {
+    const ForkJoin::Task task(ordering);
+    happens_after(&lane->file);
+    (job_->*step)(*lane);
+    happens_before(&lane->file);
+    return lane;
+  }
+  void run(void (Job::*step)()) {
+    const ForkJoin::Task task(ordering);
+    happens_after(this);
+    (job_->*step)();
+    happens_before(this);
+  }
+
+  ForkJoin ordering;
+
+ private:
+  Job* job_;
+};
 
 // A thread that finishes a node goes straight on to the task for the next, so a file stays on the core whose
 // cache holds it. These must not be lightweight nodes, which run under a lock of the node before, one file at
 // a time.
 using FileNode = flow::function_node<Lane*, Lane*>;
 
-FileNode file_node(flow::graph& graph, Job& job, void (Job::*stage)(Lane&) noexcept) {
-  return {graph, flow::unlimited, [&job, stage](Lane* lane) noexcept {
-            (job.*stage)(*lane);
-            return lane;
-          }};
+FileNode file_node(flow::graph& graph, Steps& steps, Steps::FileStep step) {
+  return {graph, flow::unlimited,
+          [&steps, step](Lane* lane) PROFUSE_TASK_BODY noexcept { return steps.run(step, lane); }};
 }
 
 // oneTBB throws, with the task already queued, if the system refuses it a thread. Unwinding would destroy the
@@ -39,26 +77,38 @@ void start(const Put& put) noexcept {
   put();
 }
 
+template <class Put>
+void run_to_end(flow::graph& graph, Steps& steps, const Put& put) {
+  steps.ordering.fork();
+  start(put);
+  graph.wait_for_all();
+  steps.ordering.join();
+}
+
 void run_graph(Job& job) {
   flow::graph graph;
+  Steps steps(job);
+  using Ticket = flow::continue_msg;
 
   // Only tickets wait in the graph. A file is loaded once the limiter has let one through.
-  flow::input_node<flow::continue_msg> inputs(graph, [&](tbb::flow_control& control) {
-    if (!job.has_inputs_left()) control.stop();
-    return flow::continue_msg();
+  flow::input_node<Ticket> inputs(graph, [&](tbb::flow_control& control) PROFUSE_TASK_BODY {
+    if (!steps.has_inputs_left()) control.stop();
+    return Ticket();
   });
-  flow::limiter_node<flow::continue_msg> limiter(graph, job.lane_count());
-  flow::function_node<flow::continue_msg, Lane*> read(
-      graph, flow::unlimited, [&](flow::continue_msg) noexcept { return &job.read(); });
-  FileNode decode = file_node(graph, job, &Job::decode);
-  FileNode normalise = file_node(graph, job, &Job::normalise);
-  FileNode accumulate = file_node(graph, job, &Job::accumulate);
-  flow::function_node<Lane*, flow::continue_msg> retire(graph, flow::unlimited, [&](Lane* lane) noexcept {
-    job.retire(*lane);
-    return flow::continue_msg();
-  });
-  flow::continue_node<flow::continue_msg> shard_merge(graph, [&](flow::continue_msg) { job.shard_merge(); });
-  flow::continue_node<flow::continue_msg> emit(graph, [&](flow::continue_msg) { job.emit(); });
+  flow::limiter_node<Ticket> limiter(graph, job.lane_count());
+  flow::function_node<Ticket, Lane*> read(graph, flow::unlimited,
+                                          [&](Ticket) PROFUSE_TASK_BODY noexcept { return steps.read(); });
+  FileNode decode = file_node(graph, steps, &Job::decode);
+  FileNode normalise = file_node(graph, steps, &Job::normalise);
+  FileNode accumulate = file_node(graph, steps, &Job::accumulate);
+  flow::function_node<Lane*, Ticket> retire(graph, flow::unlimited,
+                                            [&](Lane* lane) PROFUSE_TASK_BODY noexcept {
+                                              steps.run(&Job::retire, lane);
+                                              return Ticket();
+                                            });
+  flow::continue_node<Ticket> shard_merge(graph,
+                                          [&](Ticket) PROFUSE_TASK_BODY { steps.run(&Job::shard_merge); });
+  flow::continue_node<Ticket> emit(graph, [&](Ticket) PROFUSE_TASK_BODY { steps.run(&Job::emit); });
 
   flow::make_edge(inputs, limiter);
   flow::make_edge(limiter, read);
@@ -69,10 +119,8 @@ void run_graph(Job& job) {
   flow::make_edge(retire, limiter.decrementer());
   flow::make_edge(shard_merge, emit);
 
-  start([&] { inputs.activate(); });
-  graph.wait_for_all();
-  start([&] { shard_merge.try_put(flow::continue_msg()); });
-  graph.wait_for_all();
+  run_to_end(graph, steps, [&] { inputs.activate(); });
+  run_to_end(graph, steps, [&] { shard_merge.try_put(Ticket()); });
 }
 
 }  // namespace

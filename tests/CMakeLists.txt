@@ -61,6 +61,21 @@ profuse_speed_up_build(profuse_toy)
 profuse_skip_optimising(profuse_toy)
 target_link_libraries(profuse_toy PRIVATE profuse_main)
 
+# Only ThreadSanitizer can judge these. Other builds compile them when asked to, as the linter does.
+add_executable(profuse_races EXCLUDE_FROM_ALL threads/races.cc)
+profuse_speed_up_build(profuse_races)
+target_link_libraries(profuse_races PRIVATE profuse_test_support doctest::doctest)
+if(PROFUSE_SANITIZE MATCHES "thread")
+  add_test(NAME threads/merges COMMAND profuse_races)
+  # oneTBB constructs atomics in one task and uses them in another, with only its own library to order the two.
+  set_tests_properties(threads/merges PROPERTIES ENVIRONMENT TSAN_OPTIONS=report_atomic_races=0)
+  foreach(place IN ITEMS "a loop" "the graph")
+    string(REGEX REPLACE ".* " "threads/planted_in_" name "${place}")
+    add_test(NAME "${name}" COMMAND profuse_races --no-skip "--test-case=planted in ${place}")
+    set_tests_properties("${name}" PROPERTIES PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race [^\n]*Race::run" TIMEOUT 120)
+  endforeach()
+endif()
+
 # cli/ needs only profuse; toolchain/ has real compilers make the inputs and judge the outputs;
 # delivery/ has real build systems and package tools.
 file(GLOB_RECURSE end_to_end_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)

@@ -17,6 +17,7 @@
 #include <oneapi/tbb/task_group.h>
 
 #include "formats/common/integers.h"
+#include "stages/common/thread_sanitizer.h"
 #include "stages/common/waits.h"
 
 namespace profuse {
@@ -101,6 +102,7 @@ class DecodeCache {
         tbb::task_group_context::isolated,
         tbb::task_group_context::default_traits | tbb::task_group_context::concurrent_wait};
     tbb::task_group decoding{context};
+    ForkJoin ordering;
     std::atomic<bool> is_done = false;
     std::shared_ptr<const Value> value;  // null if decoding failed
     Queue* queue = nullptr;              // null once it has left the cache
@@ -111,7 +113,9 @@ class DecodeCache {
   template <class Fill>
   void run(Entry& entry, tbb::task_handle task, const Fill& fill) try {
     if (has_helpers()) {
+      entry.ordering.fork();
       arena_.execute([&] { entry.decoding.run_and_wait(std::move(task)); });
+      entry.ordering.join();
     } else {
       fill(entry);
     }
@@ -152,7 +156,14 @@ class DecodeCache {
     entry->queue = keys_seen_.insert(key).second ? &probationary_ : &protected_;
     entry->position = entry->queue->entries.insert(entry->queue->entries.end(), entry);
     by_key_.emplace(key, entry);
-    return {entry, entry->decoding.defer([fill, &mine = *entry] { fill(mine); })};
+    return {entry,
+            entry->decoding.defer([&fill, &mine = *entry]() PROFUSE_TASK_BODY { run_task(mine, fill); })};
+  }
+
+  template <class Fill>
+  static void run_task(Entry& entry, const Fill& fill) {
+    const ForkJoin::Task task(entry.ordering);
+    fill(entry);
   }
 
   void publish(Entry& entry, const std::shared_ptr<const Value>& value) {
@@ -201,7 +212,7 @@ class DecodeCache {
   Queue probationary_;
   Queue protected_;
   std::multimap<u64, std::shared_ptr<Entry>> by_key_;
-  absl::flat_hash_set<u64> keys_seen_;  // so that a value that comes back after its eviction counts as proven
+  absl::flat_hash_set<u64> keys_seen_;  // so that a value that comes back after its eviction is protected
 };
 
 }  // namespace profuse

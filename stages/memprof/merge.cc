@@ -1,8 +1,7 @@
 #include "stages/memprof/merge.h"
 
-#include <tbb/parallel_sort.h>
-
 #include "formats/common/counts.h"
+#include "stages/common/parallel_sort.h"
 
 namespace profuse::memprof {
 
@@ -110,7 +109,7 @@ Merged shard_merge(std::span<Sums* const> all, StackShards& shards) {
     }
     return stacks;
   });
-  tbb::parallel_sort(merged.stacks, [](const auto& a, const auto& b) { return a.first < b.first; });
+  parallel_sort(merged.stacks, [](const auto& a, const auto& b) { return a.first < b.first; });
   return merged;
 }
 

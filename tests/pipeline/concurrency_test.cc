@@ -1,7 +1,7 @@
 #include <condition_variable>
 
-#include "stages/merge/merger.h"
 #include "tests/support/check.h"
+#include "tests/support/null_family.h"
 
 namespace profuse::testing {
 namespace {
@@ -9,18 +9,11 @@ namespace {
 constexpr unsigned gathering_threads = 8;
 
 // A family whose every stage waits until that many threads are in it.
-class Gathering {
+class Gathering : public NullStages {
  public:
-  struct Local {
-    static size_t memory() { return 0; }
-    static void flush() {}
-  };
-  using File = int;
-  using Merged = int;
+  using NullStages::NullStages;
 
-  explicit Gathering(const FamilyContext& /*context*/) {}
-  static Local make_local() { return {}; }
-
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): nothing calls these through the base
   File decode(Local& /*local*/, const InputFile& /*input*/, FileFacts& facts) {
     facts.has_records = true;
     gather(1);
@@ -32,9 +25,7 @@ class Gathering {
   static Artefact emit(Merged locals, Diagnostics& /*diagnostics*/) {
     return {Pieces{fmt::format("{} maps", locals)}};
   }
-
-  static PartialPayload save(Merged /*locals*/, Diagnostics& /*diagnostics*/) { return {}; }
-  static Inspection inspect(Merged /*locals*/, Diagnostics& /*diagnostics*/) { return {}; }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   void gather(unsigned round) {
@@ -55,8 +46,7 @@ class Gathering {
 
 TEST_CASE("every stage runs on all threads at once, each with one map of its own") {
   const Scratch scratch;
-  const Family gathering{
-      "gathering", "", {form_of<Gathering>([](std::string_view) { return Claim{Evidence::magic}; })}};
+  const Family gathering = family_for_any_file<Gathering>();
   MergeOptions options;
   options.inputs.assign(1000, {scratch.write("input", "x")});
   options.output = scratch.path("output");

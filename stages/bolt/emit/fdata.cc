@@ -7,6 +7,7 @@
 
 #include "formats/common/text.h"
 #include "stages/bolt/emit.h"
+#include "stages/common/parallel_sort.h"
 
 namespace profuse::diag {
 constexpr Diagnostic bolt_header_order{"bolt-header-order",
@@ -41,7 +42,7 @@ std::vector<Records> sort_by_function(std::vector<std::vector<FdataRecord>>& par
   std::vector<Records> functions;
   for (const Records part : parts)
     for_each_run(part, same_start, [&](Records run) { functions.push_back(run); });
-  tbb::parallel_sort(functions, [](Records a, Records b) {
+  parallel_sort(functions, [](Records a, Records b) {
     return std::tie(a[0].from.type, a[0].from.name->text) < std::tie(b[0].from.type, b[0].from.name->text);
   });
   return functions;

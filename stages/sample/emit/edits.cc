@@ -1,8 +1,7 @@
 #include "stages/sample/emit/edits.h"
 
-#include <tbb/parallel_sort.h>
-
 #include "formats/sample/symbol_table.h"
+#include "stages/common/parallel_sort.h"
 #include "stages/sample/merge/tree.h"
 
 namespace profuse::sample {
@@ -46,7 +45,7 @@ void put_in_order(Profile& profile, Encoding encoding) {
     });
     return 0;
   });
-  tbb::parallel_sort(profile.functions, by_heat ? is_hotter : is_before_by_context);
+  parallel_sort(profile.functions, by_heat ? is_hotter : is_before_by_context);
 }
 
 }  // namespace profuse::sample

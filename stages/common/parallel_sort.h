@@ -1,0 +1,20 @@
+// Sorting on all of a job's threads.
+#pragma once
+
+#include <algorithm>
+
+#include <tbb/parallel_sort.h>
+
+namespace profuse {
+
+template <class Range, class IsBefore>
+void parallel_sort(Range& range, const IsBefore& is_before) {
+#ifdef PROFUSE_THREAD_SANITIZER
+  // The sort's tasks are all inside oneTBB, where their ordering cannot be annotated.
+  std::sort(range.begin(), range.end(), is_before);
+#else
+  tbb::parallel_sort(range, is_before);
+#endif
+}
+
+}  // namespace profuse

@@ -1,0 +1,138 @@
+// Whole merges on several threads, with inputs large enough for every parallel branch. `scripts/test
+// --threads` runs them under ThreadSanitizer.
+#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+
+#include <atomic>
+#include <thread>
+
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include "tests/support/bolt_builder.h"
+#include "tests/support/check.h"
+#include "tests/support/heap_builder.h"
+#include "tests/support/null_family.h"
+#include "tests/support/raw_builder.h"
+#include "tests/support/sample_builder.h"
+#include "tests/support/specimens.h"
+
+namespace profuse::testing {
+namespace {
+
+constexpr unsigned many_threads = 4;
+
+// With no budget, every file is flushed into the shards and every layout is evicted.
+void check_same_on_many_threads(const std::vector<Weighted>& files,
+                                MergeOptions options = with_heap_program()) {
+  options.threads = 1;
+  const Outcome expected = merge_files(files, options);
+  REQUIRE_MESSAGE(expected.report.succeeded, expected.said);
+  options.threads = many_threads;
+  for (const Budgets budgets : {Budgets{}, Budgets{0, 0}}) {
+    options.budgets = budgets;
+    const bool is_same = merge_files(files, options).output == expected.output;
+    CHECK(is_same);
+  }
+}
+
+template <class Make>
+std::vector<Weighted> files_from(size_t count, const Make& make) {
+  std::vector<Weighted> files;
+  files.reserve(count);
+  for (size_t i = 0; i < count; ++i) files.emplace_back(make(i));
+  return files;
+}
+
+TEST_CASE("many small files of each format") {
+  for (const Specimen& specimen : specimens()) {
+    INFO(specimen.name);
+    check_same_on_many_threads(std::vector<Weighted>(12, compress(Compression::zstd, specimen.bytes)));
+  }
+}
+
+TEST_CASE("large instrumentation profiles, raw, indexed and partial") {
+  Random random(1);
+  const std::array programs = {random_program("app", 3000), random_program("lib", 1500)};
+  std::vector<Weighted> files =
+      files_from(6, [&](size_t i) { return raw_image(random_run(programs.at(i % 2), random)); });
+  MergeOptions partial = one_thread();
+  partial.product = Product::partial;
+  files.emplace_back(merge_files({files[0]}, partial).output);
+  files.emplace_back(merge_files({files[1]}, one_thread()).output);
+  check_same_on_many_threads(files);
+}
+
+TEST_CASE("large heap profiles") {
+  Random random(1);
+  check_same_on_many_threads(files_from(3, [&](size_t) { return random_heap_yaml(random, 600); }));
+}
+
+TEST_CASE("large sample profiles") {
+  Random random(1);
+  const SampledProgram program({.functions = 900, .has_files = true});
+  for (const sample::Encoding encoding : {sample::Encoding::gcov_3, sample::Encoding::extbinary})
+    check_same_on_many_threads(files_from(3, [&](size_t) { return program.file(random, encoding); }));
+}
+
+TEST_CASE("BOLT profiles that are split among the threads") {
+  Random random(1);
+  std::string fdata = random_fdata(random, 300);
+  while (fdata.size() < size_t{2} << 20U) fdata += fdata;
+  check_same_on_many_threads({fdata});
+  check_same_on_many_threads(files_from(2, [&](size_t) { return random_bolt_yaml(random, 800); }));
+}
+
+TEST_CASE("bad files among good ones") {
+  const std::string good = raw_image(random_program("f", 300));
+  MergeOptions options;
+  options.failure_policy.mode = FailureMode::all;
+  options.wants_timeline = true;
+  check_same_on_many_threads(
+      files_from(16, [&](size_t i) { return good.substr(0, good.size() - i % 2 * 300); }), options);
+}
+
+// Two threads meet, with no ordering between them, and both write one variable.
+class Race {
+ public:
+  void run() {
+    arrived_.fetch_add(1, std::memory_order_relaxed);
+    while (arrived_.load(std::memory_order_relaxed) < 2) std::this_thread::yield();
+    ++unguarded_;
+    left_.fetch_add(1, std::memory_order_relaxed);
+    while (left_.load(std::memory_order_relaxed) < 2) std::this_thread::yield();
+  }
+
+ private:
+  std::atomic<int> arrived_ = 0;
+  std::atomic<int> left_ = 0;
+  u64 unguarded_ = 0;
+};
+
+struct RacingStages : NullStages {
+  using NullStages::NullStages;
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): nothing calls it through the base
+  void accumulate(Local& /*local*/, File& /*file*/, u64 /*weight*/, InputIndex /*input*/) { race.run(); }
+
+  Race race;
+};
+
+// These two run only on request, and pass if ThreadSanitizer reports the race. They show that the annotations
+// for oneTBB hide nothing.
+TEST_CASE("planted in a loop" * doctest::skip()) {
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, 2);
+  Race race;
+  tbb::task_arena(2).execute([&] { parallel_for(2, [&](size_t) { race.run(); }); });
+}
+
+TEST_CASE("planted in the graph" * doctest::skip()) {
+  const Scratch scratch;
+  const Family racing = family_for_any_file<RacingStages>();
+  MergeOptions options;
+  options.inputs.assign(2, {scratch.write("input", "x")});
+  options.writes_output = false;
+  options.threads = 2;
+  run_merge(options, {&racing, 1});
+}
+
+}  // namespace
+}  // namespace profuse::testing
