@@ -76,7 +76,7 @@ if(PROFUSE_SANITIZE MATCHES "thread")
   endforeach()
 endif()
 
-# cli/ needs only profuse; toolchain/ has real compilers make the inputs and judge the outputs;
+# cli/ needs only profuse, and source/ only the source; toolchain/ has real compilers make the inputs and judge the outputs;
 # delivery/ has real build systems and package tools.
 file(GLOB_RECURSE end_to_end_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
 foreach(source IN LISTS end_to_end_tests)
@@ -85,7 +85,7 @@ foreach(source IN LISTS end_to_end_tests)
   set_tests_properties("${name}" PROPERTIES
     SKIP_RETURN_CODE 77
     ENVIRONMENT "PROFUSE_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
-  if(source MATCHES "^cli/")
+  if(source MATCHES "^(cli|source)/")
     set_tests_properties("${name}" PROPERTIES LABELS quick)
   elseif(source MATCHES "^delivery/")
     set_tests_properties("${name}" PROPERTIES LABELS delivery)
