@@ -7,7 +7,7 @@
 
 namespace profuse {
 
-// How many bytes `a` and `b` start with in common. Made for matches that run to hundreds of bytes.
+// Returns the length of the common prefix of `a` and `b`. It is tuned for matches of hundreds of bytes.
 inline size_t common_prefix(std::string_view a, std::string_view b) {
   constexpr size_t stride = 256;
   constexpr size_t ahead = 2048;

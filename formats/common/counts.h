@@ -1,5 +1,5 @@
-// Count arithmetic. Sums stick at 2^64-1 while they are merged, which keeps addition associative; a format's
-// own, lower ceiling is applied once, when the result is written.
+// Count arithmetic. Sums saturate at 2^64-1 while they are merged, which keeps addition associative. A
+// format's own, lower ceiling is applied once, when the result is written.
 #pragma once
 
 #include <limits>

@@ -1,5 +1,5 @@
-// The kinds of message that profuse gives. Each is defined beside the code that raises it; those here are
-// shared by many. docs/diagnostics.md lists them all, and a test keeps that list complete.
+// The kinds of message that profuse prints. Each is defined beside the code that raises it, except for the
+// widely shared ones here. docs/diagnostics.md lists them all, and a test keeps that list complete.
 #pragma once
 
 #include <string_view>

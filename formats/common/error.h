@@ -24,7 +24,7 @@ struct Place {
 constexpr Place at_offset(u64 offset) { return {Place::Unit::offset, offset}; }
 constexpr Place at_line(u64 line) { return {Place::Unit::line, line}; }
 
-// An input's place among a job's inputs. Models carry one only so that a message can name a file.
+// An input's position among a job's inputs. Profile models store one only so that a message can name a file.
 using InputIndex = u64;
 inline constexpr InputIndex no_input = ~InputIndex{0};
 
@@ -45,7 +45,7 @@ struct Message {
   Place place;
   std::string cause;
   std::vector<std::string> lines;  // shown below the cause
-  bool is_fatal = false;  // it says nothing against the file in hand, so skipping that file is no remedy
+  bool is_fatal = false;           // the file being read is not at fault, so skipping it would not help
 };
 
 class Error : public std::exception {
@@ -88,7 +88,8 @@ Error malformed(Place place, fmt::format_string<Args...> format, Args&&... args)
   return Error(diag::malformed_text, place, format, std::forward<Args>(args)...);
 }
 
-// For use in a catch block: what was thrown, whether by us or by a library.
+// Returns the message for the exception being handled, whether profuse or a library threw it. Call it only in
+// a catch block.
 Message message_of_current_exception();
 
 // The system's description of an errno value.

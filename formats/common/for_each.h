@@ -1,4 +1,5 @@
-// Formats know no threads. Where one has independent pieces of work, its caller says how to run them.
+// The code in formats/ starts no threads. Where it has independent pieces of work, the caller passes a
+// ForEach that runs them.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +17,8 @@ inline void serial_for(std::size_t count, const std::function<void(std::size_t)>
   for (std::size_t i = 0; i < count; ++i) body(i);
 }
 
-// What make(batch) gives for consecutive batches of `functions`, which are too small to be a task each.
+// Calls make(batch) for consecutive batches of `functions`, and returns the results in order. A single
+// function is too little work for a task.
 template <class Item, class Make>
 auto map_batches(std::span<Item> functions, ForEach for_each, const Make& make) {
   constexpr std::size_t batch = 128;

@@ -1,4 +1,4 @@
-// Bringing equal things together.
+// Helpers that group items by key.
 #pragma once
 
 #include <algorithm>
@@ -33,7 +33,7 @@ class Grouping {
   std::vector<u32> members_;
 };
 
-// Calls body(run) for each run of neighbours that `same` holds equal to the run's first item.
+// Calls body(run) for each run of adjacent items for which same(first item of the run, item) holds.
 template <class Item, class Same, class Body>
 void for_each_run(std::span<Item> items, const Same& same, const Body& body) {
   while (!items.empty()) {
@@ -44,7 +44,7 @@ void for_each_run(std::span<Item> items, const Same& same, const Body& body) {
   }
 }
 
-// Sorts by key(item), and leaves one item for each key: the first, after add(first, other) for each other.
+// Sorts by key(item), and folds the items of each key into the first of them with add(first, other).
 template <class Item, class Key, class Add>
 void sort_and_combine(std::vector<Item>& items, const Key& key, const Add& add) {
   if (items.size() < 2) return;

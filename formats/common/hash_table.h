@@ -27,7 +27,7 @@ struct HashTable {
   u64 bucket_array_offset = 0;
 };
 
-// Writes a table that will stand at `file_offset`. Items keep their order within a bucket.
+// Writes a table that will start at `file_offset` in the file. Items keep their order within a bucket.
 HashTable write_hash_table(std::span<const HashTableItem> items, u64 file_offset,
                            const std::function<void(size_t item, Writer&)>& write_item, ForEach for_each,
                            const std::function<void(size_t item)>& prefetch_item = {});

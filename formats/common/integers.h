@@ -45,7 +45,7 @@ void store(char* bytes, T value, std::endian order = std::endian::little) {
   std::memcpy(bytes, &value, sizeof value);
 }
 
-// The bytes that bring `size` up to a multiple of eight.
+// Returns how many bytes of padding bring `size` up to a multiple of eight.
 constexpr u64 padding_to_8(u64 size) { return -size & 7U; }
 
 }  // namespace profuse

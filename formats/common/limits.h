@@ -1,4 +1,5 @@
-// How far a file may go in the respects that its size does not bound. Each is well above real use.
+// Limits on the properties of a file that its size does not bound. Each is well above what real profiles
+// need.
 #pragma once
 
 #include "formats/common/counts.h"
@@ -34,8 +35,8 @@ struct Limits {
   u64 memory = saturated;  // for what one file's compressed and shared parts expand to
 };
 
-// What is left of Limits::memory for one file. A decoder takes from it before it allocates anything that the
-// file's own size does not bound.
+// The part of Limits::memory that one file has not used yet. A decoder calls take() before any allocation
+// that the file's own size does not bound.
 class MemoryBudget {
  public:
   explicit MemoryBudget(const Limits& limits = {}) : limit_(limits.memory), left_(limits.memory) {}
@@ -47,8 +48,8 @@ class MemoryBudget {
   [[nodiscard]] u64 used() const { return limit_ - left_; }
 
  private:
-  // It names no place, because a cached part of a file is charged as a whole, and the message must not depend
-  // on the cache.
+  // The error names no offset or line. A cached part of a file is charged as a whole, and the message must be
+  // the same with and without the cache.
   [[noreturn, gnu::noinline]] void fail() const {
     throw Error(diag::contents_too_large,
                 "the file's contents expand to more than {} bytes, which is half of the memory allowed",

@@ -8,8 +8,8 @@
 
 namespace profuse {
 
-// A name with its hash. Models point at names that a pool owns, one for each text, so that equal pointers
-// mean equal names.
+// A name with its hash. A pool owns one Name for each distinct text and profile models point at those, so
+// equal pointers mean equal names.
 struct Name {
   u64 hash = 0;
   std::string_view text;
@@ -17,7 +17,7 @@ struct Name {
   friend auto operator<=>(const Name&, const Name&) = default;
 };
 
-// In a pool the text follows its name, and this covers both for most.
+// Prefetches a name and its text. A pool stores the text right after the Name, and 256 bytes cover most.
 inline void prefetch(const Name* name) { prefetch(name, 256); }
 
 // The first eight bytes of the text's MD5, read little-endian.

@@ -21,7 +21,7 @@ std::vector<std::string_view> NameChunk::names(Inflated& storage) const {
   while (!text.empty()) {
     const std::string_view name = text.substr(0, text.find(name_separator));
     if (!name.empty()) names.push_back(name);
-    // Even compressed, a name that differs from its neighbours takes a byte.
+    // Even after compression, each name that differs from its neighbours takes at least a byte.
     if (names.size() > payload.size()) {
       throw damaged(place, "a chunk of {} bytes holds more names than it has bytes", payload.size());
     }

@@ -2,7 +2,8 @@
 //
 //   ULEB128 plain size;  ULEB128 compressed size, or 0 if the text is stored plain;  the text or zlib stream
 //
-// The text is names joined by the byte 1. They are in no order and may repeat: records find theirs by hash.
+// The text is names joined by the byte 1. They are in no order and may repeat: a record finds its name by
+// hash.
 #pragma once
 
 #include <optional>
@@ -29,7 +30,7 @@ std::vector<NameChunk> read_name_chunks(Reader section, MemoryBudget& budget);
 // All the names of a small section, in order.
 std::vector<std::string> read_names(Reader section, MemoryBudget& budget);
 
-// A section of one compressed chunk, or nothing if there are no names.
+// Returns a section of one compressed chunk, or an empty string if there are no names.
 std::string write_names(const std::vector<std::string_view>& names);
 
 }  // namespace profuse

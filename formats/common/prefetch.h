@@ -6,10 +6,11 @@
 
 namespace profuse {
 
-// Starts to load `size` bytes, `ahead` of `start`, so that several misses overlap. They need not be valid.
+// Prefetches `size` bytes from `start` + `ahead`, so that several cache misses overlap. The addresses need
+// not be valid.
 inline void prefetch(const void* start, size_t size = 1, size_t ahead = 0) {
   constexpr size_t cache_line = 64;
-  constexpr size_t most = 16 * cache_line;  // by then the processor has seen the pattern
+  constexpr size_t most = 16 * cache_line;  // beyond this the hardware prefetcher takes over
   const auto address = reinterpret_cast<std::uintptr_t>(start) + ahead;
   for (size_t offset = 0; offset < size && offset < most; offset += cache_line) {
     __builtin_prefetch(reinterpret_cast<const void*>(address + offset));  // NOLINT(performance-no-int-to-ptr)

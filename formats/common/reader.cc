@@ -22,7 +22,8 @@ std::string_view Reader::up_to(const Reader& end, const char* what) const {
 }
 
 u64 Reader::long_uleb128(const char* what) {
-  // Up to eight bytes without a branch for each: find the last, and squeeze out the bits that join them.
+  // Decodes up to eight bytes without a branch for each: finds the last byte, then squeezes out the
+  // continuation bits.
   constexpr u64 top_bits = 0x8080808080808080;
   if (const u64 ends = rest_.size() >= sizeof(u64) ? ~load<u64>(rest_.data()) & top_bits : 0) {
     u64 bits = load<u64>(rest_.data()) & (ends ^ (ends - 1)) & ~top_bits;

@@ -1,5 +1,5 @@
-// The one checked reader of binary input: a view that shrinks as it is read, and that knows where in its
-// file it stands. Every read names what it is after, so that running out of bytes explains itself.
+// The bounds-checked reader for all binary input: a view that shrinks as it is read, and that knows its
+// offset in the file. Every read names what it is reading, for the error message if the bytes run out.
 #pragma once
 
 #include <string_view>
@@ -14,7 +14,8 @@ class Reader {
   explicit Reader(std::string_view file, std::endian order = std::endian::little)
       : origin_(file.data()), rest_(file), order_(order) {}
 
-  // A reader of `part`, which lies in the same file. Running out of a part is damage, not truncation.
+  // Returns a reader of `part`, which lies in the same file. Reading past the end of a part is reported as
+  // damage, not as truncation.
   [[nodiscard]] Reader within(std::string_view part, const char* part_name) const {
     Reader reader = *this;
     reader.rest_ = part;
@@ -22,9 +23,9 @@ class Reader {
     return reader;
   }
 
-  // A reader from `offset` in the file to the end of this one's bytes.
+  // Returns a reader that starts at `offset` in the file and ends where this one does.
   [[nodiscard]] Reader at(u64 offset, const char* what) const;
-  // The bytes from here to where `end` stands.
+  // Returns the bytes from this reader's position to that of `end`.
   [[nodiscard]] std::string_view up_to(const Reader& end, const char* what) const;
 
   void set_order(std::endian order) { order_ = order; }
@@ -54,7 +55,7 @@ class Reader {
     if (size > rest_.size()) fail_short(size, what);
   }
 
-  // `size` bytes, and the padding that brings them to a multiple of eight.
+  // Returns the next `size` bytes, and skips the padding that brings them to a multiple of eight.
   std::string_view padded(u64 size, const char* what) {
     const std::string_view taken = bytes(size, what);
     bytes(padding_to_8(size), "padding");

@@ -14,7 +14,7 @@ constexpr std::array<u32, std::tuple_size_v<Cutoffs>> shares = {
     10'000,  100'000, 200'000, 300'000, 400'000, 500'000, 600'000, 700'000,
     800'000, 900'000, 950'000, 990'000, 999'000, 999'900, 999'990, 999'999};
 
-// Counts are classed by their width and their leading bits, so that a larger class has larger counts.
+// Counts are sorted into classes by their bit width and leading bits, so a higher class holds larger counts.
 constexpr unsigned leading_bits = 6;
 constexpr size_t classes = 65U << leading_bits;
 
@@ -36,7 +36,7 @@ u64 CountList::largest() const { return nonzero_.empty() ? 0 : std::ranges::max(
 
 u128 CountList::total() const { return sum_of(nonzero_); }
 
-// Walks down from the largest count. Only a class in which a cutoff falls is sorted.
+// Walks the classes from the largest counts down, and sorts only the classes in which a cutoff falls.
 Cutoffs CountList::cutoffs() const {
   const Grouping by_class(nonzero_.size(), classes, [&](size_t i) { return class_of(nonzero_[i]); });
   const u128 whole = total();

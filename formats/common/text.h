@@ -1,4 +1,5 @@
-// Text as people and their editors save it: a byte-order mark, CRLF, trailing spaces, no last newline.
+// Helpers for text as people and editors save it: with a byte-order mark, CRLF, trailing spaces or no final
+// newline.
 #pragma once
 
 #include <algorithm>
@@ -14,10 +15,10 @@ namespace profuse {
 
 std::string_view without_utf8_mark(std::string_view text);
 
-// The same, but UTF-16 is refused by name.
+// Removes a UTF-8 byte-order mark, and throws an Error that says so if the text is UTF-16.
 std::string_view without_byte_order_mark(std::string_view text);
 
-// The message for text in which a CR alone ends a line, or nothing for any other bytes.
+// Returns a message if `bytes` are text in which a lone CR ends a line, and otherwise nothing.
 std::optional<Message> find_cr_line_end(std::string_view bytes);
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
@@ -30,7 +31,7 @@ inline std::string_view trim_end(std::string_view text) {
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 
-// `count` pieces of about one size, each of whole lines. Some may be empty.
+// Splits `text` into `count` pieces of whole lines and of about equal size. Some may be empty.
 std::vector<std::string_view> split_at_lines(std::string_view text, size_t count);
 
 // Removes the first line from `text` and returns it without its newline.
@@ -40,13 +41,14 @@ inline std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-// The line on which the byte at `offset` stands.
+// Returns the line that holds the byte at `offset`.
 Place line_at(std::string_view text, size_t offset);
 
-// `error`, placed on the line where `part` of `file` starts.
+// Returns `error` with its place set to the line of `file` on which `part` starts.
 Error placed_at_line_of(std::string_view file, std::string_view part, const Error& error);
 
-// Runs `read`, and places any Error from it so. Lines are counted only then.
+// Runs `read`, and places any Error from it on the line where `part` starts. Lines are counted only on
+// failure.
 template <class Read>
 auto at_line_of(std::string_view file, std::string_view part, const Read& read) {
   try {
@@ -56,10 +58,10 @@ auto at_line_of(std::string_view file, std::string_view part, const Read& read) 
   }
 }
 
-// No more of `text` than a message should quote.
+// Returns `text`, shortened if it is too long to quote in a message.
 std::string excerpt(std::string_view text);
 
-// The number that `text` spells, if it is nothing but digits and the number fits.
+// Parses `text` as a number. Returns nothing unless all of it is digits and the number fits in T.
 template <std::integral T = u64>
 std::optional<T> parse_number(std::string_view text, int base = 10) {
   T value = 0;
@@ -69,7 +71,8 @@ std::optional<T> parse_number(std::string_view text, int base = 10) {
   return value;
 }
 
-// Removes the decimal number that `text` starts with, if it does and the number fits. For hot loops.
+// Removes and returns the decimal number at the start of `text`, or returns nothing if there is none that
+// fits in 64 bits. It is meant for hot loops.
 inline std::optional<u64> take_decimal(std::string_view& text) {
   constexpr size_t safe_digits = 19;
   u64 number = 0;

@@ -11,7 +11,7 @@
 
 namespace profuse {
 
-// A file's bytes, in the pieces that were made side by side.
+// A file's bytes, as the pieces that were written in parallel.
 using Pieces = std::vector<std::string>;
 
 inline u64 total_size(const Pieces& pieces) {
@@ -45,7 +45,7 @@ class Writer {
   void bytes(std::string_view bytes) { std::copy(bytes.begin(), bytes.end(), extend(bytes.size())); }
   void zeros(size_t count) { extend(count); }
 
-  // `bytes`, then zeros up to a multiple of eight of their length.
+  // Writes `bytes`, then pads them with zeros to a multiple of eight.
   void padded(std::string_view bytes) {
     this->bytes(bytes);
     zeros(padding_to_8(bytes.size()));
@@ -65,7 +65,7 @@ class Writer {
   }
 
  private:
-  // The string runs ahead of `size_`, zero-filled, so that a write is one comparison and one store.
+  // The string is kept longer than `size_` and zero-filled, so that a write is one comparison and one store.
   char* extend(size_t count) {
     if (count > bytes_.size() - size_) bytes_.resize(std::max(size_ + count, 2 * bytes_.size()));
     return bytes_.data() + std::exchange(size_, size_ + count);

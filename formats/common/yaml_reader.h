@@ -44,10 +44,10 @@ class Reader {
   Reader& operator=(Reader&&) = delete;
   ~Reader();
 
-  // Requires the end of the text, and says whether "..." marked it.
+  // Checks that the text ends here, and returns whether it had the end marker "...".
   bool finish();
 
-  // Of the next thing to be read.
+  // Returns the place of the next thing to be read.
   [[nodiscard]] Place place() const;
   [[nodiscard]] bool at_list() const;
 
@@ -69,7 +69,7 @@ class Reader {
     while (!end_map()) value(text());
   }
 
-  // Reads a map whose keys may come in any order. Others are passed over, and listed in `unknown_keys`.
+  // Reads a map whose keys may come in any order. Unknown keys are skipped, and listed in `unknown_keys`.
   template <class... Targets>
   void map(Field<Targets>... fields) {
     const Place start = place();

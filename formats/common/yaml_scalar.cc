@@ -29,7 +29,7 @@ bool can_be_plain(std::string_view text) {
   return *number_end != '\0' && !keywords.contains(lower);
 }
 
-// Removes a character from `text`, which is valid UTF-8.
+// Removes and returns the first code point of `text`, which must be valid UTF-8.
 u32 take_character(std::string_view& text) {
   const auto lead = static_cast<u8>(text.front());
   const size_t size = std::clamp<size_t>(std::countl_one(lead), 1, text.size());

@@ -5,7 +5,8 @@
 
 namespace profuse::yaml {
 
-// Spells UTF-8 text so that any YAML reader takes it as that text: plain where that is safe, else quoted.
+// Returns UTF-8 text as a scalar that any YAML reader reads back unchanged: plain if that is safe, else
+// quoted.
 std::string quote(std::string_view text);
 
 }  // namespace profuse::yaml

@@ -9,7 +9,8 @@
 
 namespace profuse {
 
-// Unlike a string's, these bytes are not filled when they are allocated, so a false size touches no memory.
+// Decompressed bytes. Unlike a string, the buffer is not zeroed when it is allocated, so a false size in a
+// file touches no memory.
 class Inflated {
  public:
   [[nodiscard]] std::string_view view() const { return {bytes_.get(), size_}; }
@@ -21,8 +22,8 @@ class Inflated {
   size_t size_ = 0;
 };
 
-// A stream whose claimed size has been checked. Checking comes apart from inflating, so that all of a file's
-// streams can be checked in order, and then inflated in parallel.
+// A stream whose claimed size has been checked. Checking is separate from inflating, so that all of a file's
+// streams can be checked in order and then inflated in parallel.
 class ZlibStream {
  public:
   // Takes `size` from the budget. `place` and `what` describe the stream in errors.

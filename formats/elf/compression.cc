@@ -59,7 +59,7 @@ void SectionExpander::claim(u64 size, std::string_view what) {
   claimed_ += size;
 }
 
-// libdw takes the converted data in some releases, and the raw data in others.
+// Some releases of libdw read the converted data and others the raw data, so both are replaced.
 void replace_contents(Elf_Scn* section, std::string_view bytes) {
   for (Elf_Data* data : {elf_getdata(section, nullptr), elf_rawdata(section, nullptr)}) {
     if (data == nullptr) continue;

@@ -13,12 +13,13 @@
 
 namespace profuse::elf {
 
-// Expands the sections of a binary, and of its split debug info, within one limit. It must outlive their use.
+// Decompresses the sections of a binary and of its split debug info, within one shared memory limit. It owns
+// the decompressed bytes, so it must outlive their use.
 class SectionExpander {
  public:
   explicit SectionExpander(u64 limit) : limit_(limit) {}
 
-  // Makes `section` a plain one in libelf's eyes, if it is not already. Errors name `path`.
+  // Decompresses `section` if it is compressed, so that libelf then sees a plain section. Errors name `path`.
   void expand(Elf* elf, Elf_Scn* section, std::string_view name, std::string_view path);
 
  private:
@@ -30,7 +31,7 @@ class SectionExpander {
   std::vector<std::unique_ptr<void, decltype(&std::free)>> buffers_;
 };
 
-// libelf holds the caller's bytes in place of the section's own.
+// Makes libelf return `bytes` as the section's contents. The bytes are not copied.
 void replace_contents(Elf_Scn* section, std::string_view bytes);
 
 }  // namespace profuse::elf

@@ -11,7 +11,7 @@
 
 namespace profuse::elf {
 
-// These follow an entry's abstract origin and specification.
+// text_of and number_of also look in the entry's abstract origin and specification.
 inline std::string_view text_of(Dwarf_Die& entry, unsigned attribute) {
   Dwarf_Attribute found;
   const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, attribute, &found));
@@ -31,7 +31,7 @@ void for_each_child(Dwarf_Die& parent, const Visit& visit) {
     visit(child);
 }
 
-// Calls visit(entry) for each function below `scope`, those of local classes too.
+// Calls visit(entry) for each function below `scope`, including the methods of local classes.
 template <class Visit>
 void for_each_function(Dwarf_Die& scope, const Visit& visit, unsigned depth = 0) {
   constexpr unsigned deepest = 500;  // so that damaged debug info cannot exhaust the stack

@@ -8,7 +8,8 @@
 namespace profuse::elf {
 namespace {
 
-// An ELF file with the named sections, from index 2, all of them empty. libdw reads nothing but ELF files.
+// Builds an ELF file that has an empty section for each part, starting at index 2. It is needed because libdw
+// reads only ELF files.
 template <class Header, class SectionHeader>
 std::vector<char> empty_image(std::span<const DwarfView::Part> parts, u8 elf_class, std::endian order) {
   const auto set = [&]<class Field>(Field& field, u64 value) {

@@ -1,4 +1,5 @@
-// A libdw handle on sections of our own choosing, which may come from several files. Nothing is copied.
+// A libdw handle on a set of sections that the caller chooses, possibly from several files. Nothing is
+// copied.
 #pragma once
 
 #include <span>
@@ -20,7 +21,7 @@ class DwarfView {
   // The sections have the byte order and address size of `model`, and must outlive the view.
   DwarfView(const File& model, std::span<const Part> sections);
 
-  // Null if libdw makes nothing of them.
+  // Returns null if libdw cannot read the sections.
   [[nodiscard]] Dwarf* get() const { return dwarf_.get(); }
 
  private:

@@ -161,7 +161,8 @@ Dwarf* File::debug_info() {
   if (!has_debug_info()) {
     throw Error(diag::no_debug_info, "{} has no debug info", path_);
   }
-  // Left to itself, libdw would expand every zlib section, whatever its size, and pass over those under zstd.
+  // Left to itself, libdw would expand every zlib section, whatever its size, and skip the zstd ones. So the
+  // sections in use are expanded here, and the others are hidden from it.
   for (NamedSection& found : sections_of(elf_)) {
     if (std::ranges::any_of(used_debug_sections, [&](std::string_view name) { return found.is(name); })) {
       expander_->expand(elf_, found.handle, found.name, path_);

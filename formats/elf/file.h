@@ -34,10 +34,11 @@ struct Symbol {
   u64 size = 0;
 };
 
-// For one thread at a time: libdw's handles are not safe to share. Errors name the path.
+// Use a File from one thread at a time, because libdw's handles are not safe to share. Errors name the path.
 class File {
  public:
-  // Its compressed sections, and those of its split debug info, may expand to `memory_limit` bytes in all.
+  // The compressed sections of the file and of its split debug info may expand to `memory_limit` bytes in
+  // all.
   explicit File(std::string path, u64 memory_limit = saturated);
   File(std::string path, std::shared_ptr<SectionExpander> expander);
   File(const File&) = delete;
@@ -47,32 +48,33 @@ class File {
   ~File();
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  // Where the same binary, or its debug file, may also lie. Split debug info is looked for beside them.
+  // Other paths at which this binary or its debug file may be. Split debug info is looked for beside them
+  // too.
   [[nodiscard]] const std::vector<std::string>& aliases() const { return aliases_; }
   void set_aliases(std::vector<std::string> paths) { aliases_ = std::move(paths); }
 
   [[nodiscard]] bool is_64_bit() const;
   [[nodiscard]] std::endian byte_order() const;
-  // Empty if it has none.
+  // Returns an empty string if the file has no build id.
   [[nodiscard]] std::string_view build_id() const;
-  // The name of its separate debug file. Empty if it names none.
+  // Returns the name of the binary's separate debug file, or an empty string if it names none.
   [[nodiscard]] std::string_view debug_link() const;
   [[nodiscard]] std::optional<Section> section(std::string_view name) const;
   [[nodiscard]] bool has_debug_info() const;
 
-  // The shared libraries that it was linked with, in order. A debug file does not say.
+  // Returns the shared libraries that the binary was linked with, in order. A debug file does not list them.
   [[nodiscard]] std::vector<std::string> needed_libraries() const;
-  // From the full symbol table, which a debug file keeps too.
+  // Returns the functions in the full symbol table, which a debug file keeps too.
   [[nodiscard]] std::vector<Symbol> function_symbols() const;
 
   // The decompressed bytes of each section of this name.
   std::vector<std::string_view> contents(std::string_view name);
 
-  // Throws an Error that says why, if there is none that libdw can read.
+  // Returns libdw's handle. Throws an Error that says why, if there is no debug info that libdw can read.
   Dwarf* debug_info();
 
-  // Opens a file of split debug info. It shares this one's memory limit, and holds no descriptor, because a
-  // program may have thousands.
+  // Opens a file of split debug info, which shares this file's memory limit. The result keeps no descriptor
+  // open, because a program may have thousands of such files.
   [[nodiscard]] std::unique_ptr<File> open_companion(std::string path) const;
 
  private:

@@ -20,14 +20,14 @@ namespace profuse::elf {
 
 class PackageIndex {
  public:
-  // As both versions number them, but for the last, which only version 5 has.
+  // Both versions number the columns like this, except that only version 5 has rnglists.
   enum class Column : u8 { info = 1, abbrev = 3, str_offsets = 6, rnglists = 8 };
 
   // Throws an Error if the index is damaged.
   PackageIndex(std::string_view bytes, std::endian order);
 
   [[nodiscard]] bool has(u64 unit_id) const { return rows_.contains(unit_id); }
-  // The unit's part of `section`. Empty if it has none.
+  // Returns the unit's part of `section`, which is empty if it has none.
   [[nodiscard]] std::string_view part_of(std::string_view section, Column column, u64 unit_id) const;
 
  private:

@@ -20,7 +20,7 @@ class RangeMap {
   }
   void seal() { std::ranges::sort(ranges_, {}, &Range::start); }
 
-  // Where a linker folded functions, any one is taken.
+  // Returns the value for `address`, or null. If the linker folded several functions there, any one is taken.
   Value* find(u64 address) {
     const auto after = std::ranges::upper_bound(ranges_, address, {}, &Range::start);
     if (after == ranges_.begin()) return nullptr;
@@ -52,7 +52,7 @@ class LineTable {
       count_ = 0;
   }
 
-  // Null if no row has the address.
+  // Returns the row that covers `address`, or null.
   [[nodiscard]] Dwarf_Line* row_at(u64 address) const {
     Dwarf_Line* last = nullptr;
     for (size_t low = 0, high = count_; low < high;) {
@@ -86,7 +86,7 @@ struct Unit {
   RangeMap<Dwarf_Die> functions;
 };
 
-// Moves `scope` to the block or inlined call in it that has the address.
+// Moves `scope` to its child block or inlined call that covers `address`. Returns false if there is none.
 bool descend(const UnitContents& unit, Dwarf_Die& scope, u64 address) {
   Dwarf_Die child;
   for (int status = dwarf_child(&scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {

@@ -1,4 +1,4 @@
-// From an address to the source positions that it stands for, by DWARF alone.
+// Maps an address to its source positions, using only DWARF.
 #pragma once
 
 #include <memory>
@@ -16,8 +16,8 @@ struct SourceFrame {
   u32 function_line = 0;  // 0 if the debug info does not say
 };
 
-// For one thread at a time, like its file. clang writes no table of addresses, so the units are indexed here,
-// and each one's functions when it is first needed.
+// Use it from one thread at a time, like its File. clang writes no address table, so the constructor indexes
+// the units by address, and a unit's functions are indexed when the unit is first needed.
 class Symboliser {
  public:
   explicit Symboliser(File& file);
@@ -27,8 +27,9 @@ class Symboliser {
   Symboliser& operator=(Symboliser&&) = delete;
   ~Symboliser();
 
-  // The innermost function first, then each that it was inlined into. None if no function has the address.
-  // Throws an Error if the address lies in a split unit whose other half is not found.
+  // Returns the innermost function at `address`, then each function that it was inlined into, or nothing if
+  // no function covers the address. Throws an Error if the address lies in a split unit whose other half is
+  // not found.
   std::vector<SourceFrame> frames_at(u64 address);
 
  private:

@@ -16,8 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// DWARF 4 has a GNU extension for each attribute of DWARF 5. These do not look beyond the unit's own entry,
-// which would send libdw in search of the other half.
+// The own_* functions read the first of `names` that the unit has, since DWARF 4 has a GNU extension for each
+// attribute of DWARF 5. They look only at the unit's own entry, because looking further would make libdw
+// search for the unit's split half.
 std::optional<Dwarf_Attribute> own_attribute(Dwarf_Die& unit, std::initializer_list<unsigned> names) {
   for (const unsigned name : names) {
     if (Dwarf_Attribute found; dwarf_attr(&unit, name, &found) != nullptr) return found;
@@ -51,7 +52,8 @@ std::string_view from(u64 offset, std::string_view section) {
   return section.substr(std::min<u64>(offset, section.size()));
 }
 
-// Packages come first, because the build directory may have been used again since.
+// Returns the paths at which a unit's split half may be. Packages come first, because a later build may have
+// reused the build directory.
 std::vector<std::string> places_to_look(const File& binary, const fs::path& name,
                                         const fs::path& build_directory) {
   std::vector<fs::path> homes = {binary.path()};
@@ -123,7 +125,8 @@ Units::SplitFile* Units::open(const std::string& path) {
   return &split_files_.emplace(path, std::move(split)).first->second;
 }
 
-// The view also has the skeleton's addresses and DWARF 4 ranges, cut so that this unit's come first.
+// Returns the skeleton's split half if `split` has it. The view also gets the binary's .debug_addr and (for
+// DWARF 4) .debug_ranges, cut so that they start at this unit's entries.
 std::optional<UnitContents> Units::find_in(SplitFile& split, Dwarf_Die& skeleton) {
   using Column = PackageIndex::Column;
   const u64 id = id_of(skeleton);

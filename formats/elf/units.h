@@ -1,9 +1,9 @@
 // A binary's compilation units.
 //
-// Under -gsplit-dwarf the binary keeps only a skeleton of each, with its addresses and lines. The functions
-// are in a .dwo file, in the object file (-gsplit-dwarf=single), or in a package of .dwo files. libdw 0.188
-// finds only the first, and only if it is not under zstd, so we find all three and give libdw one unit at a
-// time.
+// Under -gsplit-dwarf the binary keeps only a skeleton of each unit, with its addresses and lines. The
+// functions are in a .dwo file, in the object file (-gsplit-dwarf=single), or in a package of .dwo files.
+// libdw 0.188 finds only .dwo files, and only those not compressed with zstd, so this code looks for all
+// three and hands libdw one unit at a time.
 #pragma once
 
 #include <map>
@@ -44,7 +44,7 @@ class UnitContents {
   u64 base_address_;
 };
 
-// For one thread at a time, like its file.
+// Use it from one thread at a time, like its File.
 class Units {
  public:
   explicit Units(File& file);

@@ -5,7 +5,8 @@
 //   a list, set or map              how many items, then the items; a map's are pairs
 //   a pair, an array or a struct    its members in order. Members lists those of a struct.
 //
-// One list of members serves both directions, so they cannot disagree. Changing one changes the format.
+// The encoder and the decoder use the same list of members, so they cannot disagree. Changing a list changes
+// the file format.
 #pragma once
 
 #include <array>
@@ -68,7 +69,7 @@ class Encoder {
   Writer out_;
 };
 
-// A string_view is left pointing into the bytes.
+// A decoded string_view points into `bytes`.
 class Decoder {
  public:
   explicit Decoder(std::string_view bytes) : in_(Reader(bytes).within(bytes, "the partial merge")) {}
@@ -85,7 +86,7 @@ class Decoder {
   }
   Reader& reader() { return in_; }
 
-  // The checksum has passed, so only a faulty writer leads here.
+  // Throws an Error unless `holds`. The checksum has already passed, so only a faulty writer can cause one.
   void require(bool holds, const char* what) const {
     if (!holds) throw damaged(in_.place(), "the partial merge has {} before this point", what);
   }

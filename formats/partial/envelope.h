@@ -4,11 +4,11 @@
 //
 //   merged files, their bytes;  the number of files in each format;  for each skipped file its path, reason,
 //   bytes and kind;  from version 2, the number of excluded files and the id of each skipped file's reason;
-//   and, to the end, the family's payload, which is nothing if no file had a record
+//   and, to the end, the family's payload, which is empty if no file had a record
 //
-// The lowest version that holds everything is written, so that older releases read what they can.
-// BOLT's payload is its own fdata or YAML. Those of the others are in stages/*/partial.h. Every version
-// must stay readable.
+// The writer uses the lowest version that holds everything, so that older releases read what they can. BOLT's
+// payload is its own fdata or YAML, and the other families describe theirs in stages/*/partial.h. Every
+// version must stay readable.
 #pragma once
 
 #include <map>
@@ -21,7 +21,7 @@ namespace profuse::partial {
 
 inline constexpr u32 newest_version = 2;
 
-// These numbers are stored. Version 1 has only the first two.
+// Partial merges store these numbers. Version 1 has only the first two.
 enum class SkipKind : u8 { bad = 0, empty = 1, vanished = 2, special = 3 };
 
 struct Skipped {
@@ -29,12 +29,12 @@ struct Skipped {
   std::string reason;
   u64 bytes = 0;
   SkipKind kind = SkipKind::bad;
-  std::string id{};  // of the reason; empty if a partial merge of version 1 brought it
+  std::string id{};  // the reason's diagnostic id; empty if read from a partial merge of version 1
 
   friend auto operator<=>(const Skipped&, const Skipped&) = default;
 };
 
-// The files that a merge stands for.
+// The files that went into a merge, or were left out of it.
 struct Manifest {
   void add(const Manifest& other);
   [[nodiscard]] u64 count(SkipKind kind) const;
@@ -47,7 +47,7 @@ struct Manifest {
   u64 excluded = 0;  // by a filter
 };
 
-// True also for a file cut inside the magic.
+// Returns true also for a file that ends inside the magic.
 bool looks_like(std::string_view bytes);
 
 std::string header(u32 version);
@@ -57,11 +57,11 @@ struct Envelope {
   std::string_view frame;
 };
 
-// Checks the header.
+// Checks the header, and returns the version and the compressed frame.
 Envelope open_envelope(std::string_view bytes);
 
 std::string write_manifest(Manifest manifest, u32 version);
-// Leaves `content` at the payload.
+// Removes the manifest from the start of `content`, which leaves the payload.
 Manifest read_manifest(std::string_view& content, u32 version);
 
 }  // namespace profuse::partial
