@@ -55,8 +55,8 @@ Variable read_variable(Dwarf_Die& entry) {
   return variable;
 }
 
-// A function's counters, and its bitmap if it has one. The linker leaves a discarded function's outside the
-// section.
+// Returns each function's counter variable, and its bitmap variable if it has one. Functions that the linker
+// discarded are skipped: their counters lie outside the section.
 std::vector<std::pair<Variable, Variable>> read_variables(elf::File& file, const elf::Section& counters) {
   std::vector<std::pair<Variable, Variable>> found;
   elf::Units units(file);

@@ -1,9 +1,9 @@
 // A program built with -profile-correlate dumps only its counters and bitmap. The rest stays in the binary:
 //
 //   binary       the sections __llvm_covdata and __llvm_covnames hold a raw image's records and names
-//   debug-info   each function has a DWARF variable __profc_*, at its counters and annotated with its name,
-//   hash and
-//                number of counters, and under MC/DC a variable __profbm_*, at its bitmap
+//   debug-info   each function has a DWARF variable __profc_*, located at its counters and annotated with
+//                its name, hash and number of counters; under MC/DC also a variable __profbm_*, located
+//                at its bitmap
 //
 // Either way, pointers are link-time addresses in the sections __llvm_prf_cnts and __llvm_prf_bits.
 #pragma once
@@ -21,7 +21,7 @@ namespace profuse::instr {
 
 enum class CorrelationKind : u8 { any, binary, debug_info };
 
-// The parts that the images of one binary lack.
+// The records and names that the dumps of one binary lack, read from that binary.
 class Correlation {
  public:
   // Whether `file` has data of this kind, for a dump with as many counters as `image`.
@@ -30,7 +30,7 @@ class Correlation {
   Correlation(elf::File& file, CorrelationKind kind, const RawImage& image);
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  // The image then points into this object.
+  // Fills in the image's records and names. The image then points into this object.
   void complete(RawImage& image) const;
 
  private:

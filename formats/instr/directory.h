@@ -1,4 +1,4 @@
-// A profile as people read it: records in the order of their names, and names in place of hashes.
+// An index of a profile for text output: its records sorted by name, and a map from name hashes to names.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ class Directory {
 
   [[nodiscard]] std::span<const Record* const> by_name() const { return records_; }
 
-  // Of a function or a vtable. Empty if the profile has no such name.
+  // Returns the name of the function or vtable with this hash, or an empty string if the profile has none.
   [[nodiscard]] std::string_view name_of(u64 hash) const {
     const auto found = names_.find(hash);
     return found != names_.end() ? found->second : std::string_view();

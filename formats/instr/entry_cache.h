@@ -1,7 +1,7 @@
-// The entries that a reader of indexed profiles has met before.
+// A cache of the hash table entries that a reader of indexed profiles has seen in earlier files.
 //
-// Most of a profile is functions that never ran, and each of those is spelt the same in every file of its
-// program. Such a *blank* entry is kept as its bytes, so that one comparison stands in for reading it.
+// Most functions in a profile never ran, and the entry of such a function has the same bytes in every file of
+// its program. The cache keeps the bytes of these *blank* entries, so that one comparison replaces parsing.
 #pragma once
 
 #include <algorithm>
@@ -18,21 +18,22 @@ namespace profuse::instr {
 
 class EntryCache {
  public:
-  // It takes entries until they would fill more than `room` bytes, and none after that.
+  // The cache accepts entries until one would take it past `room` bytes, and none after that.
   explicit EntryCache(u64 room) : room_(room) {}
 
-  // Entries are numbered in the order in which they are added. `blank` is empty for any other kind.
+  // Entries are numbered in the order in which they are added. `blank` is the entry's bytes if it is a blank
+  // entry, and is otherwise empty.
   void add(u64 name_hash, std::string_view blank, u32 version);
   void reserve(size_t entries, size_t blank_bytes);
 
-  // The number of an entry with this hash, which is most likely `expected`.
+  // Returns the number of an entry with this name hash, trying `expected` first.
   [[nodiscard]] std::optional<u32> find(u64 name_hash, u32 expected) const {
     if (expected < entries_.size() && entries_[expected].name_hash == name_hash) return expected;
     const auto found = numbers_.find(name_hash);
     return found != numbers_.end() ? std::optional(found->second) : std::nullopt;
   }
 
-  // Empty unless the entry was blank, and in a file of this version.
+  // Returns the entry's bytes if it is blank and came from a file of this version, or else an empty string.
   [[nodiscard]] std::string_view blank(u32 number, u32 version) const {
     const Entry& entry = entries_[number];
     return {text_.data() + entry.start, entry.version == version ? entry.size : 0};
@@ -51,7 +52,7 @@ class EntryCache {
   u64 room_;
   std::string text_;
   std::vector<Entry> entries_;
-  absl::flat_hash_map<u64, u32> numbers_;  // the first with each hash
+  absl::flat_hash_map<u64, u32> numbers_;  // the first entry with each name hash
 };
 
 inline void EntryCache::add(u64 name_hash, std::string_view blank, u32 version) {

@@ -4,18 +4,17 @@
 //                 then the offsets of: heap data (8+), binary ids (9+), traces (10+), vtable names (12+)
 //   summary       u64 6, 16; functions, counters, largest first counter, largest counter, largest other
 //                 counter, total; 16 cutoffs. A second one follows under flag::context_sensitive.
-//   hash table    see common/hash_table.h. An item is u64 name hash, name length and data length, the name,
-//   and
-//                 for each function hash: u64 hash, u64 number of counts, the counts, the bitmap (11+),
-//                 uniformity bits (14), a value block
-//   heap data     under flag::heap; see memprof/section.h
+//   hash table    see formats/common/hash_table.h. An item is u64 name hash, name length and data length;
+//                 the name; and for each function hash: u64 hash, u64 number of counts, the counts, the
+//                 bitmap (11+), uniformity bits (14), a value block
+//   heap data     under flag::heap; see formats/memprof/section.h
 //   binary ids    u64 size, then as in a raw image
 //   vtable names  u64 size, then a names section, padded to 8
 //   traces        under flag::temporal: u64 how many, stream size; for each, weight, length and name hashes
 //
-// Version 1 has no number of counts, values start with 3, and the summary with 4.
-// Versions 11 to 13 widen each bitmap byte to a u64; 14 packs them. Versions 5 to 7 have the layout of 4,
-// and 13 that of 12; they tell clang to hash or number functions another way: see versions.h.
+// Version 1 does not store the number of counts. Value blocks arrive in version 3, and the summary in 4.
+// Versions 11 to 13 widen each bitmap byte to a u64, and 14 packs them. Versions 5 to 7 have the layout of 4,
+// and 13 that of 12; they only tell clang to hash or number functions another way: see versions.h.
 #pragma once
 
 #include "formats/common/for_each.h"
@@ -51,10 +50,11 @@ bool looks_like_indexed(std::string_view bytes);
 void read_indexed(std::string_view bytes, const Limits& limits, const EntryCache& known, MemoryBudget& budget,
                   RecordList& out);
 
-// The heap section, for the offset at which it will stand.
+// Returns the heap section, given the file offset at which it will start.
 using WriteHeap = std::function<Pieces(u64 offset)>;
 
-// The profile must hold no vtable sites or traces if `version` cannot; the rest that it lacks is left out.
+// The caller must first remove vtable sites and traces if `version` cannot hold them. Anything else that the
+// version lacks is left out here.
 Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each = serial_for,
                      const WriteHeap& write_heap = {});
 

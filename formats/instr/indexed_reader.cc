@@ -10,7 +10,8 @@
 namespace profuse::instr {
 namespace {
 
-// Each entry says where the next starts, so without prefetching every one would wait for memory.
+// How many bytes ahead to prefetch. An entry's position is known only once the previous entry is read, so
+// without prefetching each one would wait for memory.
 constexpr size_t ahead = 2048;
 constexpr size_t usual_entry_size = 320;
 
@@ -184,12 +185,12 @@ class IndexedReader {
   const Limits* limits_;
   const EntryCache* known_;
   RecordList* out_;
-  u32 expected_ = 0;  // among the known entries
+  u32 expected_ = 0;  // the number in the entry cache that the next entry probably has
 };
 
 }  // namespace
 
-// The seventh byte is the first that differs from a big-endian raw profile's magic.
+// Seven bytes are needed, because the first six are also those of a big-endian raw profile's magic.
 bool looks_like_indexed(std::string_view bytes) {
   return bytes.size() >= 7 && indexed_magic.starts_with(bytes.substr(0, indexed_magic.size()));
 }

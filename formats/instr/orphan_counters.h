@@ -1,8 +1,8 @@
 // Counters that belong to no function record, and so cannot be merged.
 //
-// Linkers leave some behind, as for the losing copy of a weak function, but those are never reached. Counts
-// in them mean that some records are missing: only part of the program was built for correlation, or with
-// debug info.
+// Linkers leave some behind, for example for the discarded copy of a weak function, but no code increments
+// those. So a count in an orphan counter means that records are missing: only part of the program was built
+// for correlation, or with debug info.
 #pragma once
 
 #include <optional>
@@ -11,13 +11,13 @@
 
 namespace profuse::instr {
 
-// The same for every run of one binary.
+// The positions of the orphan counters, which are the same in every run of one binary.
 class OrphanCounters {
  public:
   OrphanCounters() = default;
   OrphanCounters(const RawImage& image, const RawRecords& records);
 
-  // A warning, if this run reached any.
+  // Returns a warning if this run counted anything in an orphan counter.
   [[nodiscard]] std::optional<Message> check(const RawImage& image) const;
 
  private:

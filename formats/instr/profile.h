@@ -34,7 +34,8 @@ inline constexpr u64 of_output = of_counters | temporal;
 inline constexpr u64 of_raw_files = of_output | debug_correlated;
 }  // namespace flag
 
-// The two counts above this one mark a function as hot or warm without a measurement.
+// The largest real count. The two values above it are pseudo counts, which mark a function as hot or warm
+// without a measurement.
 inline constexpr u64 largest_count = saturated - 2;
 
 // LLVM's formats and partial merges store these numbers.
@@ -66,7 +67,8 @@ struct FunctionValue {
   SiteValue seen;
 };
 
-// Whether a GPU's waves ran a block whole. Raw profiles count that; indexed ones store only the verdict.
+// Whether all threads of a GPU wave ran a block together. Raw profiles count how often they did, and indexed
+// profiles store only a yes or no.
 struct Uniformity {
   [[nodiscard]] bool is_uniform() const { return !is_divergent && uniform >= count - count / 10; }
 
@@ -75,7 +77,7 @@ struct Uniformity {
   bool is_divergent = false;
 };
 
-// Most functions have one or two, which then need no allocation.
+// Most functions have one or two counters, which then need no allocation.
 using Counters = absl::InlinedVector<u64, 2>;
 
 struct Record {
@@ -86,11 +88,11 @@ struct Record {
   std::vector<SiteValue> values{};       // in site order
   std::vector<Uniformity> uniformity{};  // of each counter, or none
   SiteCounts sites{};
-  bool is_pseudo = false;  // its first count is a mark, and nothing was measured
+  bool is_pseudo = false;  // its first count is a hot or warm mark, and nothing was measured
   InputIndex origin = 0;   // the first input that had this record
 };
 
-// Marks do not add: hot, the larger, wins over warm.
+// Merges two counts. Pseudo counts are not added: hot, the larger, wins over warm.
 constexpr u64 combined(u64 a, u64 b, bool is_pseudo) {
   return is_pseudo ? std::max(a, b) : saturating_add(a, b);
 }
@@ -104,7 +106,7 @@ struct Trace {
 };
 
 struct Traces {
-  u64 stream_size = 0;  // how many the sample was drawn from
+  u64 stream_size = 0;  // how many traces the sample was drawn from
   std::vector<Trace> sample{};
 };
 
@@ -112,8 +114,8 @@ constexpr bool is_context_sensitive(u64 function_hash) { return (function_hash >
 
 struct Profile {
   u64 flags = 0;
-  // The records, in parts that can be worked on side by side. They are ordered by name hash, name and
-  // function hash from the first part to the last, and no name is in two parts.
+  // The records, in parts that can be processed in parallel. They are ordered by name hash, name and function
+  // hash from the first part to the last, and no name is in two parts.
   std::vector<std::vector<Record>> parts;
   std::set<std::string> binary_ids;
   std::set<std::string, std::less<>> vtable_names;

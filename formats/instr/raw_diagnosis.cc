@@ -27,8 +27,9 @@ u64 magnitude(i64 distance) {
   return distance < 0 ? -static_cast<u64>(distance) : static_cast<u64>(distance);
 }
 
-// A counter pointer is an address up to version 7, and a distance from its record after that. An address is
-// near that of the names, and a distance is near zero.
+// Returns whether the first out-of-range counter pointer looks like one of another raw version. The pointer
+// is an address up to version 7, and a distance from its record after that. An address is near that of the
+// names, and a distance is near zero.
 bool has_pointer_of_other_version(const RawImage& image) {
   constexpr u64 largest_image = u64{1} << 30U;
   const RawFormat& format = image.format;
@@ -44,7 +45,8 @@ bool has_pointer_of_other_version(const RawImage& image) {
   return false;
 }
 
-// A record starts with the hash of a name, so those show where the records really are.
+// Returns whether some record starts off the grid of this version's record size. A record starts with the
+// hash of a name, so searching for those hashes shows where the records really are.
 bool has_record_of_other_size(const RawImage& image, const Limits& limits) try {
   MemoryBudget budget(limits);
   absl::flat_hash_set<u64> hashes;
@@ -65,7 +67,7 @@ bool is_in_records(const RawImage& image, Place place) {
          place.number - image.place_of(image.records.data()).number < image.records.size();
 }
 
-// Whether value blocks that start at `start` lead past `next`.
+// Returns whether the value blocks that start at offset `start` extend past offset `next`.
 bool values_run_past(std::string_view file, size_t start, size_t next) try {
   Reader in = Reader(file).at(start, "value profile data");
   while (file.find_first_not_of('\0', in.place().number) < next) take_value_block(in);
@@ -74,7 +76,7 @@ bool values_run_past(std::string_view file, size_t start, size_t next) try {
   return false;
 }
 
-// Whether the sizes in the image at `start` lead past `next`, where another starts.
+// Returns whether the image at `start`, going by its own sizes, extends past `next`, where another starts.
 bool runs_past(std::string_view file, size_t start, size_t next) try {
   Reader in = Reader(file.substr(0, next)).at(start, "an image");
   read_raw_image(in, file);
@@ -103,7 +105,7 @@ Error diagnose_records(const RawImage& image, const Error& error, const Limits& 
 std::optional<Error> find_interleaved_images(std::string_view file, const Message& symptom) {
   for (size_t start = 0, next = find_raw_magic(file, 1); next != std::string_view::npos;
        start = std::exchange(next, find_raw_magic(file, next + 1))) {
-    // An image that starts between two value blocks is taken for the second of them.
+    // An image that starts between two value blocks is misread as the second block.
     const bool is_taken_for_values = symptom.place.number == next && symptom.diagnostic == diag::damaged_file;
     if (!is_taken_for_values && !runs_past(file, start, next)) continue;
     return Error(diag::interleaved_images, at_offset(next),

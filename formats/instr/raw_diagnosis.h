@@ -10,13 +10,13 @@
 
 namespace profuse::instr {
 
-// The runtime writes its objects' records as the linker joined them, under a header for its own version.
-// Given the error that an image's records caused, this returns one that says whether some are of another
-// version.
+// Returns `error`, which an image's records caused, with a diagnostic that says whether some records have
+// another version's layout. That happens when objects from different compilers are linked: the runtime writes
+// their records unchanged, under a header for its own version.
 Error diagnose_records(const RawImage& image, const Error& error, const Limits& limits);
 
-// Processes that share a file name append to the file in pieces, so that one image starts inside another. If
-// that has happened, this returns an error that says so, in place of the one that it caused.
+// Returns an error to report instead of `symptom` if one image starts inside another. That happens when
+// several processes share a file name, because each appends its image in pieces.
 std::optional<Error> find_interleaved_images(std::string_view file, const Message& symptom);
 
 }  // namespace profuse::instr

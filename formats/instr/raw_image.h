@@ -9,12 +9,12 @@
 //   counters                8 bytes each, or 1 under flag::byte_coverage
 //   bitmap            (9+)  MC/DC bits
 //   uniform counters  (11)  GPU code only
-//   names                   see common/name_section.h
+//   names                   see formats/common/name_section.h
 //   vtable records    (10+) u64 name hash, pointer address, u32 size
 //   vtable names      (10+)
 //   value data              one block for each record that has value sites; see value_block.h
 //
-// The header does not give the size of the value data, so the next image is found only by way of the records.
+// The header does not give the size of the value data, so finding the next image takes reading the records.
 //
 //   version  LLVM      change
 //   4        3.9 to 9
@@ -99,7 +99,8 @@ struct RawImage {
     return format.distance(format.pointer(record(index) + format.fields.bitmap_pointer) - bitmap_delta +
                            (format.is_correlated ? 0 : index * format.fields.size));
   }
-  // The last `count` of a record's, past any timestamp. Throws an Error if they lie outside their section.
+  // Returns the last `count` uniform counters of a record, which skips any timestamp. Throws an Error if they
+  // lie outside their section.
   [[nodiscard]] const char* uniform_counters_of(size_t index, u64 count) const;
 
   [[nodiscard]] Reader reader(std::string_view section, const char* name) const {
@@ -124,13 +125,13 @@ struct RawImage {
   u64 names_address = 0;  // moves with the image when addresses are randomised
 };
 
-// True also for a file cut inside the magic, so that it is reported as truncated.
+// Returns true also for a file that ends inside the magic, so that it is reported as truncated.
 bool looks_like_raw(std::string_view bytes);
 
-// Where the first image at or after `from` starts, going by its magic alone, or npos.
+// Returns the offset of the first raw magic at or after `from`, or npos.
 size_t find_raw_magic(std::string_view bytes, size_t from);
 
-// Reads a header and the sections that it measures, leaving `file` at the image's value data.
+// Reads a header and the sections whose sizes it gives, leaving `file` at the image's value data.
 RawImage read_raw_image(Reader& file, std::string_view whole_file);
 
 // Appends the ids in a binary id section, raw or indexed.

@@ -10,8 +10,9 @@ namespace {
 
 constexpr u32 timestamp_size = 8;
 
-// Records may share counters and claim value sites that the file does not spell out, but each takes room in
-// the result. Without a bound, a megabyte of such records would need gigabytes.
+// A bound on how much the records may claim for the size of their sections. Records can share counters and
+// claim value sites that the file does not store, but each takes memory in the result. Without the bound, a
+// megabyte of such records would need gigabytes.
 constexpr u64 max_growth = 16;
 constexpr u64 free_growth = u64{1} << 20U;
 
@@ -92,7 +93,7 @@ void check_growth(const RawImage& image, const std::vector<RawFunction>& functio
 // that points back can be a repeat, and most images never need the map.
 class RepeatFinder {
  public:
-  // The index in `functions` of `function`, which is functions.size() if it is new.
+  // Returns the index of `function` in `functions`, or functions.size() if it is new.
   u32 index_of(const RawFunction& function, const std::vector<RawFunction>& functions) {
     const auto next = static_cast<u32>(functions.size());
     if (next == 0 || function.counter_offset > furthest_) {

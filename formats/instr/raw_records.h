@@ -18,10 +18,11 @@ struct RawFunction {
   SiteCounts sites{};
 };
 
-// Whose value block stands at one position of the value data.
+// The function that one block of the value data belongs to.
 struct ValueBlockOwner {
   u32 function = 0;
-  u32 first_block = 0;  // that function's first block: this one, unless the record is a repeat
+  // The index of that function's first block. It is this block, unless the record repeats an earlier one.
+  u32 first_block = 0;
 };
 
 struct RawRecords {
@@ -33,7 +34,7 @@ struct RawRecords {
 
 RawRecords read_raw_records(const RawImage& image);
 
-// A table of records that each give a name hash to a range of run-time addresses.
+// A view of function or vtable records as a table that maps ranges of run-time addresses to name hashes.
 class AddressTable {
  public:
   static AddressTable of_functions(const RawImage& image);
@@ -41,9 +42,10 @@ class AddressTable {
 
   [[nodiscard]] size_t count() const { return bytes_.size() / stride_; }
   [[nodiscard]] u64 name_hash(size_t i) const { return load<u64>(entry(i), format_->order); }
-  // 0 if the compiler did not record it.
+  // Returns 0 if the compiler did not record the address.
   [[nodiscard]] u64 address(size_t i) const { return format_->pointer(entry(i) + address_field_); }
-  // A call lands on a function's first byte; a vtable pointer points anywhere into its table.
+  // A function's range is one byte, because a call lands on its start. A vtable pointer can point anywhere
+  // into its table.
   [[nodiscard]] u64 size(size_t i) const {
     return sized_ ? load<u32>(entry(i) + address_field_ + format_->pointer_size, format_->order) : 1;
   }

@@ -11,8 +11,8 @@ bool is_end_of_image(Reader file) {
   return file.empty() || (file.rest().size() >= sizeof(u64) && looks_like_raw(file.rest()));
 }
 
-// A dump that was written to a buffer has no value data, so the unused rest of the buffer stands in its
-// place.
+// Throws an Error unless the next bytes look like a value block. A dump that was written to a buffer has no
+// value data, and the unused rest of the buffer may follow the names instead.
 void check_value_data_starts(Reader file) {
   if (file.rest().size() < 2 * sizeof(u32)) return;
   const Reader start = file;
@@ -28,8 +28,8 @@ void check_value_data_starts(Reader file) {
 
 ValueDataScanner::ValueDataScanner(const RawRecords& records, std::endian order)
     : blocks_(records.value_blocks.size()) {
-  // A record can claim 200,000 sites in six bytes, so the prediction stops where it outgrows any real
-  // program's.
+  // A record can claim 200,000 sites in six bytes, so stop building empty blocks once they are larger than
+  // any real program's.
   const size_t limit = 256 * blocks_;
   Writer out(order);
   for (const ValueBlockOwner& owner : records.value_blocks) {

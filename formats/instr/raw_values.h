@@ -13,9 +13,9 @@ struct ValueBlock {
   std::string_view bytes;
 };
 
-// In any one run, most functions see no value, and their blocks follow from their records. This holds the
-// value data of a run that saw nothing, so that long stretches of such blocks are checked by comparing
-// memory.
+// Finds the value blocks that hold values. In any one run most functions see no value, and the block of such
+// a function is determined by its record. The scanner builds the value data of a run that saw no value at
+// all, so that long stretches of empty blocks can be checked by comparing memory.
 class ValueDataScanner {
  public:
   ValueDataScanner() = default;
@@ -31,7 +31,7 @@ class ValueDataScanner {
  private:
   size_t blocks_ = 0;
   std::string empty_;         // the leading blocks, as they are without values
-  std::vector<size_t> ends_;  // of each of them
+  std::vector<size_t> ends_;  // the end offset of each block in empty_
 };
 
 }  // namespace profuse::instr

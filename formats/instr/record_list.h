@@ -1,5 +1,5 @@
-// What a reader makes of an indexed or text profile. The lists are used again for file after file, so that
-// reading allocates nothing. A function may come twice.
+// The result of reading an indexed or text profile. The lists are reused from file to file, so that reading
+// allocates nothing. A function may be listed twice.
 #pragma once
 
 #include <limits>
@@ -17,8 +17,8 @@ struct ListedRecord {
   u32 counters = 0;
   u32 bitmap_size = 0;
   SiteCounts sites{};
-  u32 likely = unknown;            // the number of a known entry that has its name hash
-  std::string_view blank_entry{};  // all of its entry, if that has no other record and counts nothing
+  u32 likely = unknown;            // the number of an entry with this name hash in the entry cache
+  std::string_view blank_entry{};  // the entry's bytes, if this is its only record and counts nothing
 
   static constexpr u32 unknown = std::numeric_limits<u32>::max();
 };
@@ -42,8 +42,8 @@ struct RecordList {
   u32 version = 0;  // 0 for text
   u64 flags = 0;
   std::vector<ListedRecord> records;
-  std::vector<u32> blanks;  // the numbers of known blank entries, which are not among the records
-  std::vector<u64> counts;  // of each record in turn, as are the bitmaps and values
+  std::vector<u32> blanks;  // blank entries that matched the entry cache; they are not in `records`
+  std::vector<u64> counts;  // record after record, as are `bitmaps` and `values`
   std::vector<u8> bitmaps;
   std::vector<FunctionValue> values;
   std::vector<std::pair<u32, std::string_view>> uniformity_bits;  // of the records that have them
@@ -51,7 +51,7 @@ struct RecordList {
   std::vector<std::string> vtable_names;
   Traces traces;
   u64 heap_offset = 0;  // of the heap section, if there is one
-  u64 end = 0;          // of the last of the other sections
+  u64 end = 0;          // the end offset of the last section other than the heap's
 };
 
 }  // namespace profuse::instr

@@ -1,4 +1,4 @@
-// Text profiles (.proftext): one item on a line. Blank lines, and lines that start with #, are passed over.
+// Text profiles (.proftext): one item on a line. Blank lines, and lines that start with #, are skipped.
 //
 //   flags    any of :ir, :fe, :csir, :entry_first, :not_entry_first, :instrument_loop_entries,
 //            :single_byte_coverage, and :temporal_prof_traces with the traces
@@ -23,10 +23,10 @@ bool looks_like_text(std::string_view bytes);
 
 void read_text(std::string_view bytes, const Limits& limits, RecordList& out);
 
-// Whether a reader takes a line with this text for a function's name.
+// Returns whether a reader would take a line with this text for a function's name.
 bool is_writable_as_text(std::string_view name);
 
-// A target or a trace's function that has no record here loses its name.
+// A call target or a function in a trace is written without its name if the profile has no record for it.
 Pieces write_text(const Profile& profile, ForEach for_each);
 
 }  // namespace profuse::instr

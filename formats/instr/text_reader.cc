@@ -14,7 +14,7 @@ std::optional<u64> parse(std::string_view text, Radix radix) {
   return radix == Radix::any ? parse_c_number(trim(text)) : parse_number(trim(text));
 }
 
-// Removes and returns the next line that says anything.
+// Removes and returns the next line that is neither blank nor a comment.
 std::string_view take_item(std::string_view& rest) {
   while (!rest.empty()) {
     const std::string_view line = trim_end(take_line(rest));

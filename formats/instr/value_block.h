@@ -15,14 +15,14 @@
 
 namespace profuse::instr {
 
-// Takes the next block whole. Only its size is checked.
+// Removes and returns the next block, checking only its size.
 std::string_view take_value_block(Reader& in);
 
-// That of a function with no sites.
+// The block of a function with no value sites.
 inline constexpr std::string_view empty_value_block{"\x08\0\0\0\0\0\0\0", 8};
 
-// Calls found(SiteValue) for each value in a block, and returns its site counts. They must be the `expected`
-// ones, if there are any.
+// Calls found(SiteValue) for each value in a block, and returns the block's site counts. Throws an Error if
+// `expected` is not null and the counts differ from it.
 template <class Found>
 SiteCounts read_value_block(Reader block, const SiteCounts* expected, const Found& found) {
   SiteCounts counts{};

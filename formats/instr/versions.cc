@@ -5,7 +5,8 @@
 namespace profuse::instr {
 namespace {
 
-// A function of up to ten statements is not digested: its hash is their 6-bit codes, each from 1 to 32.
+// Returns whether a hash could be a list of statement codes and not a digest. clang does not digest a
+// function of up to ten statements: its hash is their 6-bit codes, each from 1 to 32.
 bool is_row_of_codes(u64 hash) {
   constexpr u64 largest_code = 32;
   for (; hash != 0; hash >>= 6U) {

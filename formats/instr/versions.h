@@ -11,8 +11,8 @@
 //   7 to 12  12 to 21  && and || get a second counter
 //   13       22        the top four bits of a hash are cleared
 //
-// Mostly the raw version tells which is meant. But raw 4 and raw 5 span several of these rows, and LLVM 19 to
-// 22 all write raw 10. Only the last change shows in the hashes themselves.
+// The raw version usually tells which row applies. But raw 4 and raw 5 span several rows, and LLVM 19 to 22
+// all write raw 10. Only the last change can be seen in the hashes themselves.
 #pragma once
 
 #include <limits>
@@ -30,13 +30,13 @@ u32 indexed_version_of_release(u32 release);
 // The first release that understands all of `flags`.
 u32 first_release_with(u64 flags);
 
-// The indexed versions under which clang finds the functions of a front-end profile. The step from 12 to 13
-// is left to HashEvidence.
+// The indexed versions under which clang finds the functions of a front-end profile. HashEvidence, not this
+// range, decides between 12 and 13.
 struct VersionRange {
   static VersionRange of_raw(u32 raw_version);
   static VersionRange of_indexed(u32 version);
 
-  // Keeps the versions that suit both, which may be none.
+  // Keeps only the versions that are in both ranges, which may be none.
   void intersect(const VersionRange& other) {
     least = std::max(least, other.least);
     most = std::min(most, other.most);
@@ -69,14 +69,15 @@ class HashEvidence {
   [[nodiscard]] const std::set<u64>& digests() const { return narrow_digests_; }
 
  private:
-  // Four digests of the wide scheme all look narrow once in 65,536 times.
+  // With four digests, the chance that all of a wide scheme's look narrow is 1 in 65,536.
   static constexpr size_t enough_digests = 4;
 
   bool any_wide_ = false;
-  std::set<u64> narrow_digests_;  // the smallest, and no more than are enough
+  std::set<u64> narrow_digests_;  // only the smallest, at most enough_digests of them
 };
 
-// The indexed version for the compiler that wrote a raw version, given its front-end hashes if it had any.
+// Returns the indexed version that suits the compiler that wrote this raw version. `scheme` is what its
+// front-end hashes showed, if it had any.
 u32 indexed_version_for_raw(u32 raw_version, u64 flags, HashEvidence::Scheme scheme);
 
 }  // namespace profuse::instr

@@ -58,13 +58,13 @@ inline constexpr size_t histogram_size = 25;
 }  // namespace field
 
 using Schema = std::bitset<fields.size()>;
-// All that a compiler uses.
+// The fields that a compiler uses.
 inline constexpr Schema default_schema = 1U << field::count | 1U << field::total_size |
                                          1U << field::total_lifetime | 1U << field::total_lifetime_density;
 inline constexpr Schema full_schema = (1U << fields.size()) - 1;
 
 struct Block {
-  // Takes field `index` from `bytes`, and returns what follows it.
+  // Reads field `index` from `bytes`, and returns a pointer past it.
   const char* read(size_t index, const char* bytes) {
     const Field& format = fields[index];
     if (format.rule != Rule::junk) values[index] = format.width == 4 ? load<u32>(bytes) : load<u64>(bytes);
@@ -78,14 +78,15 @@ struct Block {
   // compiler tells hot from cold stay true. Returns whether it had to.
   bool fit(const Schema& written);
 
-  // As clang judges by default: seldom touched, and kept for 200 s or more.
+  // Applies clang's default test: the memory is seldom accessed, and lives for 200 s or more on average.
   [[nodiscard]] bool is_cold() const;
 
   friend bool operator==(const Block&, const Block&) = default;
 
   std::array<u128, fields.size()> values{};
   std::vector<u64> histogram;  // accesses to each 8 bytes; no indexed profile holds it
-  Schema known;                // an input's schema may lack a field, and its absence is no minimum
+  // The fields that some input had. A field that an input's schema lacks must not count as a minimum of 0.
+  Schema known;
 };
 
 }  // namespace profuse::memprof

@@ -33,7 +33,7 @@ DataAccess read_data_access(Reader& in, MemoryBudget& budget) {
     add_to(samples.count, in.read<u64>("a data access"));
     for (u64 locations = in.read<u64>("a data access"); locations > 0; --locations) {
       const std::string& file = string_at(in.read<u64>("a location's file"));
-      budget.take(file.size());  // each location has a copy of its own
+      budget.take(file.size());  // each location stores its own copy of the name
       samples.locations.emplace(file, in.read<u32>("a location's line"));
     }
   }

@@ -1,7 +1,7 @@
 // The model of a heap profile, once its addresses are symbolised.
 //
-// The stored forms list, for each function, the stacks that concern it. One stack concerns several functions,
-// so here each is kept once, with its functions.
+// The file formats list, for each function, the call stacks that involve it. One stack involves several
+// functions, so this model keeps each stack once, together with its functions.
 #pragma once
 
 #include <map>
@@ -30,7 +30,7 @@ struct Frame {
 
 using Stack = std::vector<Frame>;  // the innermost frame first
 
-// The functions whose records have a stack.
+// The allocation sites and call sites that share one stack, by the function whose record lists them.
 struct Sites {
   void add(const Sites& other, u64 weight = 1);
   friend bool operator==(const Sites&, const Sites&) = default;
@@ -72,14 +72,15 @@ struct Profile {
   Schema schema = default_schema;
 };
 
-// One function's share of a profile, by index in its stacks.
+// The sites of one function, each with the index of its stack in Profile::stacks.
 struct Record {
   std::vector<std::pair<size_t, const Block*>> allocations;
   std::vector<std::pair<size_t, const std::set<Guid>*>> calls;
 };
 std::map<Guid, Record> records_of(const Profile& profile);
 
-// Over the distinct stacks that allocate. LLVM counts none as hot unless it is told to.
+// A summary of the distinct stacks that allocate. It has no hot contexts, because LLVM counts none as hot
+// unless it is told to.
 struct Summary {
   u64 contexts = 0;
   u64 cold_contexts = 0;
@@ -88,7 +89,7 @@ struct Summary {
 };
 Summary summarise(const Profile& profile);
 
-// Without the suffix that link-time optimisation or partial inlining added.
+// Returns `name` without the suffix that link-time optimisation or partial inlining added.
 std::string_view canonical_name(std::string_view name);
 
 }  // namespace profuse::memprof

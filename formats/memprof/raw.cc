@@ -136,7 +136,7 @@ std::vector<u64> Dump::histogram_of(const RawContext& context) const {
   return buckets;
 }
 
-// The seventh byte is the first that differs from a counter profile's magic.
+// Seven bytes are needed, because the first six are also those of a raw instrumentation profile's magic.
 bool looks_like_raw(std::string_view bytes) {
   return bytes.size() >= 7 && magic.starts_with(bytes.substr(0, magic.size()));
 }

@@ -2,12 +2,11 @@
 // Integers are little-endian u64 unless said otherwise, and nothing is aligned.
 //
 //   header    magic, version, size of the dump, offsets from its start of the segments, blocks and stacks
-//   segments  how many; for each module's executable segment, the main program's first: start, end, load
-//   bias,
-//             length of the build id, 32 bytes of build id
+//   segments  how many; for each module's executable segment, the main program's first: start, end,
+//             load bias, length of the build id, 32 bytes of build id
 //   blocks    how many; for each a stack id, the fields of block.h, and the buckets of its access histogram
-//   stacks    how many; for each an id that is private to the process, a depth, and the addresses, innermost
-//   first
+//   stacks    how many; for each an id that is private to the process, a depth, and the addresses,
+//             innermost first
 //
 //   version  LLVM      change
 //   1, 2     14 to 16  no build ids, so not read

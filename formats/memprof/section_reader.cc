@@ -10,14 +10,16 @@ constexpr Diagnostic obsolete_heap_section{"obsolete-heap-section", "merge the r
 namespace profuse::memprof {
 namespace {
 
-// Stacks share frames in the file but not here. Real ones come to under one frame for each byte.
+// Stacks share frames in the file but not in memory, so their expansion is bounded. Real profiles come to
+// under one frame for each byte of the file.
 constexpr u64 max_frames_for_each_byte = 16;
 
 Frame frame_at(const char* bytes) {
   return {load<u64>(bytes), load<u32>(bytes + 8), load<u32>(bytes + 12), bytes[16] != 0};
 }
 
-// A full schema is filled with zeros where the inputs lacked a field, and those are no minima.
+// Marks the non-default fields as unknown if they are all zero. A full schema is filled with zeros where the
+// inputs lacked a field, and those zeros must not count as minima.
 void forget_filler(Block& block) {
   for (size_t i = 0; i < fields.size(); ++i) {
     if (!default_schema[i] && block.values[i] != 0) return;
@@ -34,7 +36,7 @@ class SectionReader {
     const Place place = in_.place();
     section_.version = in_.read<u64>("the MemProf version");
     if (section_.version < oldest_section_version || section_.version > newest_section_version) {
-      // Version 0 has no version word, but an offset.
+      // Version 0 has no version word, and starts with an offset instead.
       const bool is_old = section_.version < oldest_section_version || section_.version > place.number;
       throw Error(is_old ? diag::obsolete_heap_section : diag::unknown_version, place,
                   "the heap profile is in {}; profuse reads MemProf 2, 3 and 4",
@@ -191,7 +193,7 @@ class SectionReader {
   std::string_view radix_;
   absl::flat_hash_map<u64, Frame> frames_by_key_;
   absl::flat_hash_map<u64, std::string_view> stacks_by_key_;
-  absl::flat_hash_map<u64, size_t> positions_;  // in the profile, of the stacks that were referred to
+  absl::flat_hash_map<u64, size_t> positions_;  // from a stack's key or index to its position in the profile
   u64 frames_made_ = 0;
 };
 

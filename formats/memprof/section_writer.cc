@@ -27,8 +27,8 @@ struct NumberedStacks {
   std::vector<std::vector<u32>> stacks;
 };
 
-// Built backwards, from the outermost frame to the depth, so that a stack can refer to one that is already
-// there.
+// The stacks in the radix encoding; see section.h. The array is built backwards, each stack from its
+// outermost frame to its depth word, so that a stack can refer to one that was added before it.
 struct RadixArray {
   explicit RadixArray(const std::vector<std::vector<u32>>& stacks) : starts(stacks.size()) {
     std::vector<size_t> order(stacks.size());
@@ -98,7 +98,7 @@ class SectionWriter {
     }
   }
 
-  // Readers take the keys of frames and stacks as opaque, so their numbers from 1 serve.
+  // Readers treat the keys of frames and stacks as opaque, so they are simply numbered from 1.
   void write_with_tables() {
     const auto keys_for = [](size_t count) {
       std::vector<u64> keys(count);
@@ -159,7 +159,7 @@ class SectionWriter {
     }
   }
 
-  // Notes the offset of its buckets.
+  // Appends a hash table, and stores the offset of its bucket array in the header.
   template <class WriteData>
   void write_table(const std::vector<u64>& keys, bool has_key_size, const WriteData& write_data) {
     std::vector<HashTableItem> items;

@@ -24,7 +24,7 @@ struct YamlProfile {
 YamlProfile read_yaml(std::string_view bytes);
 
 std::string write_yaml(const Profile& profile);
-// One item of AllocSites.
+// Appends one item of AllocSites.
 void write_allocation(std::string& out, const Stack& stack, const Block& block, const Schema& schema);
 
 }  // namespace profuse::memprof

@@ -32,7 +32,7 @@ Guid read_guid(yaml::Reader& in) {
   return *guid;
 }
 
-// It goes into a list whose separator is the byte 1, and which has no empty entry.
+// Reads a name that can be stored in a names chunk, so it must not be empty or hold the separator byte 1.
 std::string read_listable(yaml::Reader& in) {
   const Place place = in.place();
   std::string text = in.text();
@@ -114,7 +114,8 @@ void read_data(yaml::Reader& in, DataAccess& data) {
          optional("KnownColdStrHashes", [&] { in.list([&] { data.cold_literals.insert(in.number()); }); }));
 }
 
-// llvm-profdata prints a version 4 profile's summary first, as a document of nothing but comments.
+// Comments out the "---" lines before the content. llvm-profdata prints a version 4 profile's summary first,
+// as a document of nothing but comments.
 std::string without_summary(std::string_view text) {
   std::string rest(text);
   const auto content = static_cast<size_t>(yaml::first_content_line(text).data() - text.data());
