@@ -25,7 +25,7 @@ constexpr std::string_view no_brstack = "no_brstack";
 constexpr std::string_view bolted = "boltedcollection";
 constexpr u8 last_type = 5;
 
-// Passes, eight at a time, over bytes that are no space, control character or backslash.
+// Skips, eight bytes at a time, words that hold no space, control character or backslash.
 size_t skip_plain_words(std::string_view line, size_t i) {
   constexpr u64 ones = 0x0101010101010101;
   const auto has_byte_below = [](u64 word, u8 limit) {
@@ -38,7 +38,7 @@ size_t skip_plain_words(std::string_view line, size_t i) {
   return i;
 }
 
-// A line's fields. Those past the most that any line has are only counted.
+// A line split at its spaces. No valid line has more than eight fields, so any others are only counted.
 struct Fields {
   explicit Fields(std::string_view line) {
     for (size_t i = 0; i < line.size(); ++i) {
@@ -89,7 +89,8 @@ bool is_sample_line(std::string_view line) {
   return !line.empty() && line.front() >= '0' && line.front() <= '2';
 }
 
-// A line of three fields is more often a sample that lost its count, so every line must agree.
+// Returns whether every sample line has three fields. One such line proves nothing, because it is more often
+// a sample that lost its count.
 bool has_only_samples_without_offsets(std::string_view body) {
   bool has_any = false;
   while (!body.empty()) {

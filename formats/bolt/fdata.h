@@ -30,7 +30,7 @@ namespace profuse::bolt {
 // llvm-bolt reads counts as signed.
 inline constexpr u64 largest_count = (u64{1} << 63U) - 1;
 
-// What the lines of types 0 to 2 are.
+// Whether the lines with location types 0 to 2 are branches or samples.
 enum class Mode : u8 {
   branches,
   samples,
@@ -77,14 +77,14 @@ bool looks_like_fdata(std::string_view bytes);
 
 FdataText read_fdata_header(std::string_view bytes);
 
-// Reads one line, given without its newline. A blank line is nothing, and so is a repeat of the file's
-// header, which joining files leaves. An Error has no place: the caller knows the line's number.
+// Parses one line, given without its newline. Returns nothing for a blank line, or for a repeat of the file's
+// header, which concatenating files leaves behind. An Error has no place: the caller adds the line number.
 std::optional<Line> read_fdata_line(std::string_view line, const FdataHeader& header);
 
-// The next two are for lines whose key was read before. They check the rest, and give nothing if it is
-// unusual.
+// The next two functions are the fast path for a line whose key (the text before its counts) was parsed
+// before. They check only the rest of the line, and return nothing if it is unusual.
 
-// Where the counts start, by counting fields from the end.
+// Returns the offset at which the counts start, by counting fields from the end of the line.
 std::optional<size_t> guess_key_size(std::string_view line, Mode mode);
 
 // Reads the counts that `rest` starts with, and removes them with their newline. `line_start` is the key's

@@ -6,11 +6,11 @@
 //     blocks:           bid, insns, hash, exec, events, calls, succ, probes
 //       calls:          off, fid, disc, cnt, mis, pp, ppn, ind
 //       succ:           bid, cnt, mis
-//     inline_tree:      g (index in gs; absent for the previous node's, at first 0), p, cs
+//     inline_tree:      g (index in gs; if absent, the previous node's, or 0 in the first), p, cs
 //   pseudo_probe_desc:  gs (GUIDs), gh (for each, an index in hs), hs (hashes)
 //
 // Keys at their default are left out. LLVM 19 wrote probes as a block's pseudo_probes and a function's guid
-// and pseudo_probe_desc_hash; 20 and 21 had other keys inside probes than 22 has.
+// and pseudo_probe_desc_hash. LLVM 20 and 21 use different keys inside a probe than LLVM 22 does.
 #pragma once
 
 #include <optional>
@@ -49,7 +49,7 @@ struct Block {
   u64 events = 0;
   std::vector<Call> calls;
   std::vector<Successor> successors;
-  std::string probes;     // the key and its value, in one spelling; they hold no counts
+  std::string probes;     // the key and its value as canonical YAML text; probes hold no counts
   InputIndex origin = 0;  // the first input that had this block; for messages only
 };
 
@@ -123,24 +123,26 @@ bool looks_like_yaml(std::string_view bytes);
 
 YamlProfile read_yaml(std::string_view text);
 
-// A document cut, by its indentation alone, into each function's text and the rest.
+// A document split, by its indentation alone, into the text of each function and the rest.
 struct YamlParts {
   std::string frame;  // a document with no functions
   u64 functions_line = 0;
   std::vector<std::string_view> functions;
 };
 
-// Gives nothing unless the text is laid out as writers lay it out. The cuts are right if every part then
-// reads and the frame's empty function list stands at `functions_line`.
+// Splits a document without parsing it. Returns nothing unless the text is indented as YAML writers indent
+// it. The caller must confirm the split: every part has to parse, and the frame's empty function list has to
+// be at `functions_line`.
 std::optional<YamlParts> split_yaml(std::string_view text);
 
 // Reads consecutive items of the function list.
 YamlFunctions read_yaml_functions(std::string_view text);
 
-// Replaces the nodes' indexes with their GUIDs.
+// Replaces the probe table index in each node of the function's inline tree with the GUID that it refers to.
 void resolve_inline_tree(Function& function, const ProbeTable& table);
 
-// The three parts of a document. `table` must have every GUID of the functions' inline trees.
+// Writes a document in three parts: head, functions and tail. `table` must have every GUID of the functions'
+// inline trees.
 class YamlWriter {
  public:
   explicit YamlWriter(const ProbeTable& table);

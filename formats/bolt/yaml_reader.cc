@@ -23,8 +23,8 @@ std::string read_probe_value(yaml::Reader& in, bool is_guid) {
   return "[ " + numbers + " ]";
 }
 
-// Each release of BOLT has other keys in a probe, and other defaults for them, so they pass through as
-// written.
+// Returns a block's probes as YAML text. The keys of a probe and their defaults differ between releases of
+// BOLT, so they are passed through as written.
 std::string read_probes(yaml::Reader& in, std::string_view label) {
   static const std::set<std::string_view> keys = {"blk", "blx", "call", "guid", "icall", "id", "ids", "type"};
   std::string probes;
@@ -69,7 +69,7 @@ void read_inline_tree(yaml::Reader& in, std::vector<InlineNode>& tree) {
 }
 
 void read_function(yaml::Reader& in, Function& function) {
-  // nblocks may follow the blocks, so the furthest reference is checked at the end.
+  // nblocks may come after the blocks, so the highest block id is checked at the end.
   std::optional<u32> furthest;
   Place furthest_place;
   const auto block = [&] {

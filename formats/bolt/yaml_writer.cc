@@ -19,7 +19,7 @@ void put_unless_zero(std::string& out, fmt::format_string<Number&> format, Numbe
   if (number != 0) put(out, format, number);
 }
 
-// "LABEL[ item, item ]", unless there are no items.
+// Appends "LABEL[ item, item ]", unless there are no items.
 template <class Item, class WriteItem>
 void put_list(std::string& out, std::string_view label, const std::vector<Item>& items,
               const WriteItem& write_item) {

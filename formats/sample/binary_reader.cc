@@ -22,7 +22,7 @@ struct SectionType {
   u64 type;
   const char* name;
   u64 known_flags;
-  u64 newer_flag = 0;  // one that LLVM 23 has defined, and what it means
+  u64 newer_flag = 0;  // a flag that LLVM 23 defines and profuse does not support
   const char* newer_meaning = "";
 };
 

@@ -147,7 +147,7 @@ void RecordReader::read_metadata(Reader& in, u64 flags) {
   }
 }
 
-// Metadata of a function that the file does not have is passed over, as LLVM does.
+// Metadata of a function that the file does not have is skipped, as LLVM does.
 void RecordReader::read_metadata_of(Reader& in, u64 flags, const BodyKey& key, u64 depth) {
   limits_->check_nesting(depth, in.place());
   const auto found = bodies_.find(key);

@@ -11,16 +11,16 @@ namespace profuse::sample::binary {
 
 class RecordReader {
  public:
-  // A record takes many times the bytes that it is stored in, and those may have been inflated, so records
-  // are charged to `budget`.
+  // Records are charged to `budget`, because a decoded record takes many times the bytes that it is stored
+  // in, and those bytes may themselves have been decompressed.
   RecordReader(const Limits& limits, MemoryBudget& budget, Records& out)
       : limits_(&limits), budget_(&budget), out_(&out) {}
 
-  // Returns the number of functions that it states.
+  // Skips the summary, and returns the number of functions that it states.
   static u64 skip_summary(Reader& in);
   void read_names(Reader& in, u64 flags);
   void read_contexts(Reader& in);
-  // To the end of `in`. Returns how many there were.
+  // Reads functions up to the end of `in`, and returns how many there were.
   u64 read_functions(Reader& in, bool has_vtables);
   void read_metadata(Reader& in, u64 flags);
 
@@ -30,14 +30,15 @@ class RecordReader {
     u32 first_caller = 0;
     u32 callers = 0;
   };
-  // A caller's record, or none; a call site; and the index by which the file names the body.
+  // The caller's record (no_record for a function), the call site, and the body's name or context index.
   using BodyKey = std::tuple<size_t, Location, u64>;
 
   [[nodiscard]] bool has_contexts() const { return (out_->traits & trait::contexts) != 0; }
-  // The length of a list, whose items take `item_size` bytes each once they are read.
+  // Reads the length of a list, and charges the budget `item_size` bytes for each of its items.
   u64 read_length(Reader& in, size_t item_size, const char* what) {
     const u64 length = in.uleb128(what);
-    // A length that the bytes cannot hold is damage, and is reported as that when they run out.
+    // Charge for no more items than the bytes can hold. A larger length is damage, which is reported as such
+    // when the bytes run out.
     budget_->take(std::min<u64>(length, in.rest().size()) * item_size);
     return length;
   }

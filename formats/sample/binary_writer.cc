@@ -114,7 +114,7 @@ class RecordWriter {
     return out.take();
   }
 
-  std::vector<size_t> in_index_order;  // the functions by their contexts, or as they stand if they have none
+  std::vector<size_t> in_index_order;            // the functions, sorted by context if they have contexts
   std::vector<std::vector<std::string>> bodies;  // of each function, in batches
   bool has_attributes = false;
   bool has_vtables = false;
@@ -166,7 +166,7 @@ class RecordWriter {
 
   const Profile* profile_;
   SymbolTable table_;
-  std::vector<u64> indexes_;  // by which the file names each function
+  std::vector<u64> indexes_;  // each function's name or context index in the file
 };
 
 struct Section {
@@ -175,7 +175,8 @@ struct Section {
   std::string bytes;
 };
 
-// clang finds functions only through their offsets, which must be listed first.
+// Appends an offsets section and a functions section. clang finds functions only through their offsets, which
+// must come first.
 template <class IsWanted>
 void add_functions(std::vector<Section>& sections, const RecordWriter& records, u64 flags,
                    const IsWanted& is_wanted) {

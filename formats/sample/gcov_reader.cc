@@ -19,7 +19,8 @@ namespace {
 
 constexpr std::string_view big_endian_magic = "gcda";
 
-// A .gcda file has the same magic, and a version such as "B22*". That of GCC 4.7 is "407*".
+// A .gcda file has the same magic, and a version such as "B22*". GCC 4.7's version is "407*", which AutoFDO
+// also uses, so then the first tag decides.
 bool is_gcda(std::string_view bytes) {
   constexpr size_t header_size = 12;
   if (bytes.size() < header_size) return false;
@@ -46,7 +47,7 @@ class GcovReader {
     if (is_version_3()) skip_summary();
     read_names();
     read_functions();
-    // GCC does without these two.
+    // GCC also reads files that lack these two sections.
     if (!in_.empty()) read_modules();
     if (!in_.empty()) read_working_set();
     if (!in_.empty()) {
@@ -92,8 +93,9 @@ class GcovReader {
     in_.array(in_.read<u64>("the summary"), word_size + 2 * sizeof(u64), "the summary's cutoffs");
   }
 
-  // The empty first name shows the width of strings: its NUL is padded to a word, or the next thing follows
-  // at once. If it is the only name, that is a tag which itself starts with three zeros.
+  // Returns whether string lengths count words, as they do in some files labelled version 2. The first name
+  // is empty, and shows which: its NUL is either padded to a word or followed at once by the next field. If
+  // it is the only name, that field is a tag which itself starts with three zeros.
   [[nodiscard]] bool has_word_strings(u32 names) const {
     using namespace std::string_view_literals;
     if (out_->encoding != Encoding::gcov_2) return !is_version_3();
@@ -220,7 +222,7 @@ class GcovReader {
   Reader in_;
   const Limits* limits_;
   Records* out_;
-  u64 empty_names_end_ = 0;  // so that most references need not look their names up
+  u64 empty_names_end_ = 0;  // one past the last empty name, so that most references skip that check
 };
 
 }  // namespace

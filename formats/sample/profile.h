@@ -1,7 +1,7 @@
 // The call tree of a sample profile, which GCC's and LLVM's encodings share.
 //
 // A function is a body: counts by location, and the bodies of the callees that were inlined into it, to any
-// depth. A location is plain if it has only a position, and a call if it also has targets.
+// depth. The sample count at a location is called a position. A call's location also has counts by target.
 #pragma once
 
 #include <array>
@@ -17,7 +17,7 @@
 
 namespace profuse::sample {
 
-// Models point at symbols that a pool owns, so that equal pointers mean equal symbols.
+// A pool owns the symbols and profile models point at them, so equal pointers mean equal symbols.
 struct Symbol {
   [[nodiscard]] bool is_hashed() const { return hash != 0; }
   friend auto operator<=>(const Symbol&, const Symbol&) = default;
@@ -55,11 +55,11 @@ struct Sum {
   bool has_wrapped = false;
 };
 
-// What holds for a profile as a whole.
+// Flags that apply to a profile as a whole.
 namespace trait {
 inline constexpr u32 contexts = 1;        // a function has a profile for each chain of callers
 inline constexpr u32 probes = 2;          // a line is a probe's number, and a body has a checksum
-inline constexpr u32 flow_sensitive = 4;  // of its discriminators
+inline constexpr u32 flow_sensitive = 4;  // its discriminators are flow-sensitive
 inline constexpr u32 preinlined = 8;
 inline constexpr u32 unique_suffixes = 16;  // some name has ".__uniq.", which its hash does not show
 inline constexpr u32 hashed_names = 32;     // some symbol may be hashed
@@ -94,7 +94,7 @@ struct Body {
   Sum total{};       // LLVM's files store it; for GCC's it is the positions and the callees' totals
   std::vector<Count> counts{};
   std::vector<Body> callees{};
-  // How many at the front of each list are in key order, with no key twice. Merging appends the others.
+  // How many items at the front of each list are in key order, with no key twice. Merging appends after them.
   u32 ordered_counts = 0;
   u32 ordered_callees = 0;
   u32 attributes = 0;
@@ -112,7 +112,7 @@ struct Caller {
 };
 
 struct Function : Body {
-  // Its callers, and then the function itself.
+  // Returns the frame at `depth` of its context: the callers, outermost first, and then the function itself.
   [[nodiscard]] Caller frame(size_t depth) const {
     return depth < callers.size() ? callers[depth] : Caller{symbol};
   }
@@ -124,7 +124,8 @@ struct Function : Body {
   bool is_flat = false;  // marked as having no inlined callees, so that ThinLTO's second pass may skip it
 };
 
-// Frame by frame, by symbol and then call site. A context comes before those that extend it.
+// Compares contexts frame by frame, by symbol and then call site. A context comes before those that extend
+// it.
 inline bool is_before_by_context(const Function& a, const Function& b) {
   for (size_t depth = 0; depth <= std::min(a.callers.size(), b.callers.size()); ++depth) {
     const Caller x = a.frame(depth);
@@ -141,7 +142,8 @@ inline bool is_hotter(const Function& a, const Function& b) {
 
 constexpr u64 earliest(u64 a, u64 b) { return a == 0 || (b != 0 && b < a) ? b : a; }
 
-// GCC's: the fewest counters, in tens, that make up each 128th of the total, and the least of them.
+// One of the 128 buckets of GCC's working set: the fewest counters (in tens) that make up that many 128ths of
+// the total count, and the least count among them.
 struct WorkingSetBucket {
   u32 counters = 0;
   u64 least = 0;
@@ -150,12 +152,12 @@ struct WorkingSetBucket {
 };
 using WorkingSet = std::array<WorkingSetBucket, 128>;
 
-// What the writers take: everything is in the order in which it is written, with no key twice.
+// The input of the writers. Everything is in the order in which it is written, with no key twice.
 struct Profile {
   std::vector<Function> functions;
   u32 traits = 0;
   WorkingSet working_set{};
-  std::set<std::string, std::less<>> symbol_list{};  // what the profiled binary has, sampled or not
+  std::set<std::string, std::less<>> symbol_list{};  // the profiled binary's symbols, sampled or not
 };
 
 // Calls visit(body) for `root` and then for each body below it. `visit` may change the body's list of

@@ -1,5 +1,5 @@
-// What a reader makes of one file: its call trees, flattened in the order of the file. The lists are used
-// again for file after file, so that reading allocates nothing. A key may come twice.
+// The result of reading one file: its call trees, flattened in file order. The lists are reused from file to
+// file, so that reading allocates nothing. A key may appear twice.
 #pragma once
 
 #include <optional>
@@ -15,14 +15,14 @@ namespace profuse::sample {
 struct Record {
   Location location = 0;
   u64 count = 0;  // a body's total
-  u32 index = 0;  // in `headings` for a body, and otherwise in `symbols`
+  u32 index = 0;  // in `headers` for a body, and otherwise in `symbols`
   Kind kind = Kind::position;
 };
 
-// What else there is to say of a body.
+// The fields of a body that do not fit in its Record.
 struct BodyHeader {
   u32 symbol = 0;
-  u32 end = 0;  // past the last of the records that follow the body's own and belong to it
+  u32 end = 0;  // one past the last record that belongs to this body
   u64 head = 0;
   u64 timestamp = 0;
   u64 checksum = 0;
@@ -32,7 +32,8 @@ struct BodyHeader {
   bool is_flat = false;
 };
 
-// LLVM's tools spell a name that is known only by its hash as that number. Few hashes fit 32 bits.
+// LLVM's tools write a name that is known only by its hash as that decimal number. Few hashes fit in 32 bits,
+// so a smaller number is taken as a name.
 inline Symbol llvm_symbol(std::string_view name) {
   const u64 hash =
       !name.empty() && name.front() > '0' && name.front() <= '9' ? parse_number(name).value_or(0) : 0;
@@ -53,7 +54,8 @@ struct Records {
     storage.clear();
     warnings.clear();
   }
-  // Field by field, because a whole record copied from the stack stalls on its own narrow stores.
+  // Appends a record field by field. Building it on the stack and copying it would stall, because the wide
+  // load has to wait for the narrow stores.
   void add(Location location, u64 count, u32 index, Kind kind) {
     Record& record = records.emplace_back();
     record.location = location;

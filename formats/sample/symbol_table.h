@@ -22,7 +22,7 @@ class SymbolTable {
   absl::flat_hash_map<const Symbol*, u32> indexes_;
 };
 
-// Over the positions at every depth, zeros included, but for those of callees that are duplicated.
+// A summary of the positions at every depth, zeros included. Callees marked as duplicated are left out.
 struct Summary {
   u64 total = 0;
   u64 largest = 0;

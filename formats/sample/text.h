@@ -29,7 +29,7 @@ Pieces write(const Profile& profile, ForEach for_each);
 void write_function(std::string& out, const Function& function, u32 traits);
 
 std::string spell(const Symbol& symbol);
-// Its name, after its callers if it has any.
+// Returns the function's name, preceded by its callers if it has any.
 std::string spell_context(const Function& function);
 
 }  // namespace profuse::sample::text

@@ -8,7 +8,7 @@ namespace {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-// Removes the number that `text` starts with, and says whether there is one that fits.
+// Removes the number that `text` starts with, and returns whether there was one that fits in T.
 template <class T>
 bool take_number(std::string_view& text, T& number) {
   const std::optional<u64> taken = take_decimal(text);
@@ -103,7 +103,7 @@ class TextReader {
     header.callers = static_cast<u32>(out_->callers.size()) - first_caller;
   }
 
-  // Returns the function's own name.
+  // Reads the callers of a context, and returns the function's own name.
   std::string_view read_callers(std::string_view context) {
     out_->traits |= trait::contexts;
     const std::vector<std::string_view> frames = split(context, " @ ");

@@ -37,7 +37,7 @@ void write_vtables(std::string& out, size_t depth, std::span<const Count> vtable
 }
 
 void write_body(std::string& out, const Body& body, size_t depth, u32 traits) {
-  // A location's vtables follow its position, or failing that its callees.
+  // A location's vtables are written after its position or, if it has none, after its callees.
   const auto has_callee = [&](Location location) {
     return std::ranges::binary_search(body.callees, location, {}, &Body::call_site);
   };
