@@ -86,7 +86,8 @@ u64 finalise_part(std::vector<Record>& records, u32 version, const EmitOptions& 
         }
         const size_t first = kept;
         for_each_run(of_name, [](const Record& a, const Record& b) { return a.hash == b.hash; }, keep);
-        // A name goes only with all its records: a compiler that finds the name but not its hash warns.
+        // --sparse drops a name only if none of its records ran: a compiler that finds the name but not its
+        // hash warns.
         if (options.sparse && std::ranges::all_of(std::span(records).subspan(first, kept - first), never_ran))
           kept = first;
       });

@@ -30,7 +30,7 @@ struct Finalised {
   u32 version = 0;  // 0 for text
 };
 
-// Chooses the indexed version, and cuts the merge down to what that version and the options let it hold.
+// Chooses the indexed version, and drops whatever that version cannot hold or the options leave out.
 Finalised finalise(Merged merged, memprof::Merged heap, const EmitOptions& options, Diagnostics& diagnostics);
 
 Artefact write(Finalised finalised, const EmitOptions& options);

@@ -20,7 +20,7 @@ class Stages {
 
     LocalSums counts;
     memprof::Sums heap;
-    RecordList list{};  // of the file in hand
+    RecordList list{};  // of the file being processed
   };
   using File = DecodedFile;
   struct Merged {

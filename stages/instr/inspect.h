@@ -10,21 +10,21 @@
 
 namespace profuse::instr {
 
-// What a listing shows and a merge forgets.
+// The details of the input files that a listing shows but a merge discards.
 struct AsStored {
   void add(AsStored other);
 
   std::map<InputIndex, std::vector<Record>> records;  // in each file's own order, as are their values
-  std::set<std::string> targets;                      // that a text profile names
+  std::set<std::string> targets;                      // the value targets that a text profile names
   memprof::DumpDetails dumps;
 };
 
 struct ShowRequest : InspectOptions, ShowOptions {};
 
-// The summary and the records, in llvm-profdata's layout.
+// Returns the summary and the records as text, in llvm-profdata's layout.
 std::string list_records(const AsStored& stored, const Provenance& inputs, const ShowRequest& options);
 
-// The stages for inspection. They run those of a merge, and keep each file as it is stored too.
+// The stages for inspection. They run the stages of a merge, and also keep each file's records as stored.
 class Inspector {
  public:
   struct Local : Stages::Local {
@@ -38,7 +38,7 @@ class Inspector {
   explicit Inspector(const FamilyContext& context)
       : request_{context.settings->inspect, context.settings->of<Options>().show}, merging_(context) {}
 
-  // With no room for entries, the reader lists every record, blank or not.
+  // The entry cache gets no room, so that the reader lists every record, blank or not.
   Local make_local() { return {merging_.make_local(0)}; }
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
     return merging_.decode(local, input, facts);

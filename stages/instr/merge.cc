@@ -77,7 +77,8 @@ void LocalSums::add_provenance(const RecordList& list) {
   if ((list.flags & flag::ir) != 0) return;
   if (list.has_functions()) provenance_.front_end_versions.intersect(VersionRange::of_indexed(list.version));
 
-  // llvm-profdata stamps its own version on any hashes, so only those that bear the version out count.
+  // llvm-profdata writes its own version whatever the hashes are, so a file's version counts as evidence of
+  // the hash scheme only if its hashes agree.
   bool& has_scheme =
       list.version >= since::narrow_hashes ? provenance_.has_narrow_hashes : provenance_.has_wide_hashes;
   if (has_scheme) return;
@@ -105,8 +106,8 @@ void LocalSums::add_provenance(const RawFile& file) {
   }
 }
 
-// Only a layout that is new to this thread makes it flush, so a single huge program never does. It flushes no
-// more than it must, so that most sums survive a round of files that is a little too large.
+// This runs only for a layout that is new to the thread, so merging a single huge program never flushes. It
+// flushes no more than it must, so that most sums survive when the set of programs is a little too large.
 void LocalSums::make_room() {
   for (auto held = sums_.begin(); held != sums_.end();) {
     const auto current = held++;
@@ -117,8 +118,8 @@ void LocalSums::make_room() {
   }
 }
 
-// Threads that saw the same layout add their arrays first, so each function is looked up once, not once a
-// thread.
+// The arrays of threads that saw the same layout are added together first, so that each function is looked up
+// in the shards once, and not once for each thread.
 Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards) {
   Merged merged;
   absl::flat_hash_map<const Layout*, size_t> positions;

@@ -11,9 +11,9 @@ struct Merged {
   std::vector<std::vector<Record>> parts;  // as in Profile, but with every shape of each function
 };
 
-// One thread's sums. They take no lock until they are flushed into the shards. The sums of raw profiles are
-// kept for each layout, and are evicted one layout at a time: when a new one finds more than `budget` bytes
-// in use, or when theirs leaves the cache.
+// One thread's sums. Adding takes no lock until the sums are flushed into the shards. Raw profiles are summed
+// for each layout. Whenever the thread meets a new layout, it flushes the sums of layouts that have left the
+// cache, and flushes others until no more than `budget` bytes are in use.
 class LocalSums {
  public:
   LocalSums(RecordShards& shards, NamePool& names, const Kernels& kernels, u64 budget, u64 entry_room)
@@ -24,15 +24,15 @@ class LocalSums {
   void add(const RawFile& file, u64 weight, InputIndex input);
   void add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input);
 
-  // Those of a partial merge, which have been renamed already.
+  // Adds the records of a partial merge, to which any remapping has already been applied.
   void add(const Provenance& inputs, std::vector<Record> records, u64 weight, InputIndex input);
 
-  // These cover the sums of indexed and text profiles.
+  // memory() and flush() cover only the sums of indexed and text profiles.
   [[nodiscard]] size_t memory() const { return listed_.memory(); }
   void flush() { listed_.flush(*shards_); }
 
-  // Empties the layouts' sums of `all` into the shards, and takes the result out. The rest must have been
-  // flushed.
+  // Flushes every thread's layout sums into the shards, and returns the shards' contents. flush() must
+  // already have been called on each.
   friend Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards);
 
  private:

@@ -34,8 +34,9 @@ class SymbolTable {
   SymbolTable(const std::vector<Run>& runs, ValueKind kind)
       : runs_(&runs), kind_(kind), lookups_(runs.size()) {}
 
-  // Files of several processes are sometimes joined, and nothing marks where one ends. So the caller's own
-  // image comes first, and the others count only if they agree.
+  // Returns the name hash for `address`, or 0 if it is unknown. The caller's image, `own`, is searched first.
+  // The other images count only if they agree, because files of several processes are sometimes concatenated
+  // and nothing marks where one process ends.
   u64 name_hash_at(u64 address, size_t own) {
     constexpr u64 unknown = 0;
     if (const std::optional<u64> hash = lookup(own).name_hash_at(address)) return *hash;
@@ -50,7 +51,7 @@ class SymbolTable {
   }
 
  private:
-  // Where each image lies, so that a file of thousands is not searched image by image.
+  // Returns the address ranges of the images, so that a file with thousands is not searched image by image.
   const RangeList& images() {
     if (images_) return *images_;
     std::vector<RangeList::Range> ranges;
@@ -76,7 +77,7 @@ class SymbolTable {
   absl::flat_hash_map<u64, u64> elsewhere_;
 };
 
-// The functions that ran, in the order of their timestamps, each of which stands just before its counters.
+// Returns the functions that ran, sorted by timestamp. A function's timestamp is just before its counters.
 std::vector<u64> read_trace(const std::vector<Run>& runs) {
   std::vector<std::pair<u64, u64>> calls;
   for (const Run& run : runs) {

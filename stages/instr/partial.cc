@@ -81,7 +81,7 @@ namespace {
 
 constexpr std::string_view magic{"\0instr", 6};
 
-// What a payload of version 1 stands for.
+// Returns the front-end versions to assume for a payload of version 1, which does not store them.
 VersionRange implied_versions(const Provenance& inputs) {
   const bool is_limited = (inputs.flags & flag::ir) == 0 && inputs.indexed_version >= since::branch_counters;
   return {is_limited ? since::branch_counters : 0};

@@ -1,11 +1,12 @@
-// The payload of a partial merge of instrumentation and heap profiles, in the terms of
-// formats/partial/codec.h:
+// The payload of a partial merge of instrumentation and heap profiles, encoded by formats/partial/codec.h:
 //
-//   "\0instr"; the Provenance, and its unsure digests; how many records, each a name and the members of
-//   Record, with every shape of a function apart; the heap profile's stacks and their Sites; its Extras;
-//   in version 2, the least and the most of the front-end versions
+//   magic       "\0instr"
+//   provenance  the Provenance, and its unsure digests
+//   records     how many; for each a name and the members of Record. Each shape of a function has its own.
+//   heap        the stacks and their Sites; the Extras
+//   versions    in version 2 only: the least and the most of the front-end versions
 //
-// The members of each are listed in partial.cc.
+// partial.cc lists the members of each struct.
 #pragma once
 
 #include "formats/common/writer.h"
@@ -22,7 +23,7 @@ struct Payload {
 
 bool looks_like_payload(std::string_view bytes);
 
-// Version 2 is written only for what version 1 cannot say, so that older releases read the rest.
+// Returns 2 only if version 1 cannot hold the content, so that older releases read all other payloads.
 u32 payload_version(const Provenance& inputs);
 
 Pieces write_payload(const Merged& counts, const memprof::Merged& heap);

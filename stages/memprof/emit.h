@@ -11,10 +11,10 @@ struct EmitOptions {
   bool full_schema = false;
 };
 
-// The oldest LLVM that reads a version.
+// Returns the oldest LLVM release that reads a MemProf version.
 u32 first_release_with(u32 version);
 
-// Chooses the schema, makes the sums fit it, and says what the version cannot hold.
+// Chooses the schema, scales down sums that overflow their fields, and reports what the output cannot hold.
 Profile finalise(Merged merged, const EmitOptions& options, Diagnostics& diagnostics);
 
 }  // namespace profuse::memprof

@@ -12,15 +12,15 @@ namespace profuse::memprof {
 
 inline constexpr Part heap_part{"heap", "heap", "--memory"};
 
-// What raw dumps say that no merged profile holds.
+// The details of raw dumps that a listing shows but a merged profile does not hold.
 struct DumpDetails {
-  // `contexts` are what `stacks` gave for the dumps.
+  // `contexts` are what stacks.read() returned for the dumps.
   void add(std::span<const Dump> dumps, std::span<const ResolvedContext> contexts, const StackCache& stacks,
            InputIndex input);
   void add(DumpDetails other);
 
   std::map<InputIndex, std::vector<Segment>> segments;  // with each build id once
-  std::set<std::string> build_ids;                      // which the segments point into
+  std::set<std::string> build_ids;                      // owns the strings that the segments point to
   std::map<Guid, std::string> names;
   u64 version = 0;
 };

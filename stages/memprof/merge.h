@@ -17,7 +17,7 @@ struct Extras {
   DataAccess data{};
   Schema stored_schema = default_schema;  // of the indexed inputs, which the output keeps
   Schema written_schema{};                // of the YAML inputs
-  u64 lost_contexts = 0;                  // whose stacks had no frame left
+  u64 lost_contexts = 0;                  // contexts dropped because no frame could be symbolised
   u64 histograms = 0;
   std::set<std::string> build_ids{};  // of the programs
 };
@@ -28,9 +28,10 @@ class Sums {
   Sums(Modules& modules, StackShards& shards) : known(modules), shards_(&shards) {}
 
   void add(std::span<const Dump> dumps, std::span<const ResolvedContext> seen, u64 weight);
-  // No merged profile holds histograms, so the function above only counts them.
+  // Sums the access histograms, for inspection. No merged profile holds them, so add() only counts them.
   void add_histograms(std::span<const ResolvedContext> seen, u64 weight);
-  // A profile that is already symbolised has no stack twice for long, and goes straight to the shards.
+  // Adds a profile that is already symbolised. It seldom repeats a stack, so it bypasses the stack cache and
+  // goes straight to the shards.
   void add(const Profile& profile, u64 weight);
 
   [[nodiscard]] size_t memory() const { return known.memory() + blocks_.capacity() * sizeof(Block); }
@@ -40,12 +41,12 @@ class Sums {
   Extras extras;
 
  private:
-  // `used` are the known stacks that have a sum.
+  // `used` are the indexes of the cached stacks that have a sum.
   void flush_allocations(std::span<const size_t> used);
   void flush_calls(std::span<const size_t> used);
 
   StackShards* shards_;
-  std::vector<Block> blocks_;  // of each known stack
+  std::vector<Block> blocks_;  // for each stack in the stack cache
 };
 
 struct Merged {

@@ -23,7 +23,8 @@ constexpr Diagnostic profiled_binary_not_found{
 namespace profuse::memprof {
 namespace {
 
-// In a stack's key, a module's number stands above each address. No linker places code this high.
+// In a stack's key, each word has the module's number above this many address bits. No linker places code
+// higher.
 constexpr unsigned address_bits = 44;
 // Marks the address that a stack starts with, which is in the runtime's malloc or new.
 constexpr u64 innermost_bit = u64{1} << 63U;
@@ -57,7 +58,7 @@ class StackCache::AddressSpace {
     }
   }
 
-  // For the context that was last walked.
+  // Counts the lost frames of the context that for_each_address last visited.
   void count_lost_frames(const Known& known) {
     const bool is_kept = !known.inline_stacks.empty();
     for (const Module* module : known.lost)
@@ -92,7 +93,8 @@ class StackCache::AddressSpace {
     return *found;
   }
 
-  // check_program has already failed if it was the program that a server did not deliver.
+  // A debuginfod failure only loses this library's frames. Had it been the program, check_program would have
+  // thrown.
   Module* find_module(const Mapping& mapping) try {
     return modules_->find(mapping.segment.build_id);
   } catch (const Error& error) {
@@ -109,7 +111,8 @@ class StackCache::AddressSpace {
   LostFrames lost_;
 };
 
-// A library that merely turns up in a search does not stand in for the program, but one that was named does.
+// Throws an Error if the dump's program is not found. It only warns if the user named one of the dump's
+// libraries; a library that merely turns up in a search does not count.
 void StackCache::check_program(const Dump& dump, std::span<const Dump> all, std::vector<Message>& warnings) {
   if (!dump.segments.empty() && modules_->find(dump.segments.front().build_id) != nullptr) return;
   const BinaryFinder& finder = modules_->finder();
@@ -157,8 +160,8 @@ u32 StackCache::find_or_learn(const RawContext& context, AddressSpace& space) {
     if (inline_stack.is_lost && !is_innermost) known.lost.push_back(&module);
     if (!inline_stack.names.empty() && inline_stack.names.back() == "main") known.main_depth = depth;
     if (!inline_stack.frames.empty()) known.inline_stacks.push_back(&inline_stack);
-    // A function that the compiler made up has no line either, but then nothing is inlined into it without
-    // one.
+    // A compiler-generated function has no declaration line either, so thin debug info is reported only if
+    // the functions inlined at the address lack one too.
     if (inline_stack.lacks_decl_lines && inline_stack.frames.size() > 1)
       known.module_without_decl_lines = &module;
   });

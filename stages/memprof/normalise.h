@@ -11,19 +11,20 @@
 namespace profuse::memprof {
 
 struct ResolvedContext {
-  u32 stack = 0;  // among the known ones
+  u32 stack = 0;  // its index in the stack cache
   const Dump* dump = nullptr;
   const RawContext* context = nullptr;
 };
 
-// The stacks that one thread has met. Less the load bias, a stack's addresses are the same in every run, so
-// one look-up replaces symbolising it.
+// A cache of the stacks that one thread has symbolised. Once the load bias is subtracted, a stack's addresses
+// are the same in every run, so one look-up replaces symbolising it again.
 class StackCache {
  public:
   explicit StackCache(Modules& modules) : modules_(&modules) {}
 
-  // Learns the stacks that are new, and leaves out those of which no frame is left. Throws an Error if a
-  // dump's program is not found, or explains none of its stacks. Warns of the frames that are lost.
+  // Resolves the dumps' contexts, and adds new stacks to the cache. Contexts with no symbolised frame are
+  // left out, and lost frames cause warnings. Throws an Error if a dump's program is not found, or if no
+  // stack at all can be symbolised.
   std::vector<ResolvedContext> read(std::span<const Dump> dumps, std::vector<Message>& warnings);
 
   [[nodiscard]] size_t size() const { return stacks_.size(); }

@@ -7,7 +7,7 @@
 namespace profuse::instr {
 namespace {
 
-// An entry's address, or 0 if it has none that a range can start at.
+// Returns an entry's address, or 0 if it has none or its range is empty or wraps around.
 u64 usable_address(const AddressTable& table, size_t entry) {
   const u64 address = table.address(entry);
   return address + table.size(entry) > address ? address : 0;
@@ -22,7 +22,8 @@ std::vector<RangeList::Range> ranges_of(const AddressTable& table, const std::ve
   return ranges;
 }
 
-// A loop of its own that stores nothing, so that the table's format is looked at once and not for each entry.
+// Returns the first entry from `entry` on that has not moved by `slide`. This is a separate loop with no
+// stores, so that the table's format is tested once and not for each entry.
 size_t next_outlier(std::span<const u64> before, const AddressTable& table, u64 slide, size_t entry) {
   while (entry < before.size() && table.address(entry) == before[entry] + (before[entry] == 0 ? 0 : slide))
     ++entry;
@@ -54,8 +55,8 @@ AddressIndex::AddressIndex(const AddressTable& table) : addresses(table.count())
 AddressLookup::AddressLookup(const AddressIndex& index, const AddressTable& table, u64 slide)
     : index_(&index), table_(table), slide_(slide) {
   std::vector<u32> outliers;
-  for (size_t entry = 0; (entry = next_outlier(index.addresses, table, slide, entry)) < index.addresses.size();
-       ++entry)
+  for (size_t entry = 0;
+       (entry = next_outlier(index.addresses, table, slide, entry)) < index.addresses.size(); ++entry)
     outliers.push_back(static_cast<u32>(entry));
   outliers_ = RangeList(table, outliers);
 }

@@ -13,13 +13,14 @@ class RangeList {
  public:
   struct Range {
     u64 start = 0;
-    u64 reach = 0;  // its last address; in a list, the furthest of it and those before it
+    // The last address. RangeList raises it to the highest last address of this range and all earlier ones.
+    u64 reach = 0;
     u32 entry = 0;
   };
 
   RangeList() = default;
   explicit RangeList(std::vector<Range> ranges);
-  // Takes those of `entries` that have an address.
+  // Holds the ranges of those `entries` of the table that have an address.
   RangeList(const AddressTable& table, const std::vector<u32>& entries);
 
   // Calls visit(entry) for every range that holds `address`, and perhaps for some that do not.
@@ -39,7 +40,7 @@ class RangeList {
   std::vector<Range> ranges_;
 };
 
-// The addresses that one run of an image had, sorted once and then used for every other run.
+// The addresses from one run of an image. They are sorted once, and then used to look up those of every run.
 struct AddressIndex {
   AddressIndex() = default;
   explicit AddressIndex(const AddressTable& table);
@@ -50,16 +51,19 @@ struct AddressIndex {
   RangeList ranges;
 };
 
-// Looks up the addresses of another run. Nearly all of them have moved by one `slide`; the rest, such as
-// inline functions that the loader bound to another library's copy, are sorted on the spot.
+// Looks up addresses in one run, using the index made from another. Nearly all addresses have moved by the
+// same `slide`. The rest, such as inline functions that the loader bound to another library's copy, are
+// sorted separately for this run.
 class AddressLookup {
  public:
   AddressLookup(const AddressIndex& index, const AddressTable& table, u64 slide);
 
-  // Where the linker folded several functions into one, the smallest of their name hashes.
+  // Returns the name hash at `address`. If the linker folded several functions there, it returns the
+  // smallest.
   [[nodiscard]] std::optional<u64> name_hash_at(u64 address) const;
 
-  // Appends a few ranges, labelled `label`, outside which nothing is found.
+  // Appends at most two ranges, with `label` as their entry, that cover every address this lookup can
+  // resolve.
   void cover(u32 label, std::vector<RangeList::Range>& ranges) const;
 
  private:

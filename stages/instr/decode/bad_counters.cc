@@ -31,7 +31,7 @@ std::optional<Message> find_implausible_count(const Run& run, u32 index) {
   return std::nullopt;
 }
 
-// Zeroing their counters would not do, because that tells the compiler that they are cold.
+// Removes functions from the run. Zeroing their counters instead would tell the compiler that they are cold.
 void omit_functions(Run& run, std::span<const u32> omitted) {
   run.layout = std::make_shared<const Layout>(*run.layout, omitted);
   run.value_blocks.clear();
@@ -56,7 +56,7 @@ void check_counts(Run& run, const Kernels& kernels, bool skips_bad_functions,
   for (u32 i = 0; i < run.layout->names.size(); ++i) {
     std::optional<Message> fault = find_implausible_count(run, i);
     if (!fault) continue;
-    // Another image's magic among the counters puts all that follows in doubt.
+    // Another image's magic among the counters means that nothing after it can be trusted, so fail the file.
     if (!skips_bad_functions ||
         (omitted.empty() && find_raw_magic(image.counters, 0) != std::string_view::npos))
       throw Error(*std::move(fault));

@@ -21,7 +21,8 @@ std::vector<HashedName> intern_names(const NameChunk& chunk, NamePool& pool, con
   return names;
 }
 
-// Coverage bytes are widened, and shared counters are copied for each record.
+// Returns how many more bytes the counters take in memory than in the file: coverage bytes are widened, and
+// shared counters are copied for each record.
 u64 growth_of_counters(const RawImage& image, const RawRecords& records) {
   u64 size = 0;
   for (const RawFunction& function : records.functions) size += function.counters * sizeof(u64);
@@ -46,7 +47,8 @@ TableSnapshot snapshot_vtables(const RawImage& image) {
 
 TableSnapshot::TableSnapshot(std::string_view table, u32 stride, const std::vector<Field>& ignored)
     : bytes_(table) {
-  // Enough records for the comparison to run whole vectors for a while between its tests for a difference.
+  // The mask covers this many records, so that the comparison runs many full vectors between its early-exit
+  // tests.
   constexpr size_t records_in_mask = 64;
   std::string mask(std::min(table.size(), records_in_mask * stride), '\xff');
   for (size_t record = 0; record < mask.size(); record += stride) {
@@ -151,7 +153,7 @@ Layout::Layout(const Layout& whole, std::span<const u32> omitted)
     names.push_back(whole.names[i]);
     first_slots.push_back(whole.first_slots[i]);
   }
-  evict();  // so that the sums do not wait for a second run
+  evict();  // no other run will use this layout, so its sums can be flushed early
 }
 
 void Layout::read_tables(const RawImage& image) {
@@ -186,8 +188,8 @@ void Layout::assign_slots(const RawImage& image) {
 }
 
 void Layout::assign_names(const RawImage& image, std::span<const std::vector<HashedName>> chunks) {
-  // Linkers mostly keep the records in the order of the names, which spares the map. Should two
-  // names have one hash, that order also tells them apart; the map takes the first.
+  // Linkers mostly keep the records in the order of the names, and then no map is needed. That order also
+  // tells apart two names with one hash, whereas the map would take the first.
   names.reserve(records.functions.size());
   size_t count = 0;
   for (const std::vector<HashedName>& chunk : chunks) {

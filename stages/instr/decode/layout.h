@@ -17,7 +17,7 @@
 
 namespace profuse::instr {
 
-// A copy of a table of records, with which another can be compared in all but some fields.
+// A copy of a table of records, with which another table can be compared while some fields are ignored.
 class TableSnapshot {
  public:
   struct Field {
@@ -36,13 +36,15 @@ class TableSnapshot {
   std::vector<u64> mask_;
 };
 
-// The bytes of an image that determine its layout. A build id is not among them: it proves nothing.
+// A copy of the bytes of an image that determine its layout. The build id is not among them, because equal
+// ids do not prove equal layouts.
 class ImageSnapshot {
  public:
   ImageSnapshot() = default;
   explicit ImageSnapshot(const RawImage& image);
 
-  // Equal for images that match, and cheap: it looks at sizes and a sample of the content.
+  // Returns a cheap cache key, which is equal for images that match. It hashes sizes and a sample of the
+  // content.
   static u64 key(const RawImage& image);
 
   [[nodiscard]] bool matches(const RawImage& image, const Kernels& kernels) const;
@@ -71,10 +73,10 @@ using HashedName = std::pair<u64, const Name*>;
 
 class Layout : public Cacheable {
  public:
-  // Decodes and checks everything in `image` but its counters and values, and within `budget`.
+  // Decodes and checks everything in `image` except its counters and values, within `budget`.
   Layout(const RawImage& image, NamePool& pool, const Limits& limits, MemoryBudget budget);
-  // A copy for one run, without the functions at these sorted indexes. Their slots stay, but nothing refers
-  // to them. It can no longer be matched with an image, or used to scan value data.
+  // Makes a copy for one run, without the functions at the sorted indexes `omitted`. Their slots stay, but
+  // nothing refers to them. The copy cannot be matched with an image, or used to scan value data.
   Layout(const Layout& whole, std::span<const u32> omitted);
 
   [[nodiscard]] size_t memory() const;
@@ -86,8 +88,8 @@ class Layout : public Cacheable {
   std::vector<const Name*> vtable_names;
   HashEvidence hashes;  // empty unless the front end did the instrumenting
 
-  // A run's counts are merged as one array of u64 slots. If the counter section is such an array, it serves
-  // as it stands and `spans` is empty; if not, the spans are gathered into one.
+  // A run's counts are merged as one array of u64 slots. If the counter section already is such an array, it
+  // is used in place and `spans` is empty. Otherwise the spans are gathered into a new array.
   std::vector<CounterSpan> spans;
   std::vector<u64> first_slots;  // of each function
   u64 slot_count = 0;
@@ -97,7 +99,7 @@ class Layout : public Cacheable {
   AddressIndex vtable_addresses;
 
   ImageSnapshot snapshot;
-  u64 expanded_size = 0;  // what it took from the budget
+  u64 expanded_size = 0;  // how many bytes decoding it took from the memory budget
 
  private:
   void read_tables(const RawImage& image);

@@ -25,7 +25,8 @@ constexpr Diagnostic mixed_images{
 namespace profuse::instr {
 namespace {
 
-// The two records of a weak function may share their values as they share their counters.
+// Returns whether `block` is a copy of its function's first block. The two records of a weak function may
+// share their values as they share their counters.
 bool repeats_earlier_block(const Run& run, const ValueBlock& block) {
   const u32 first = run.layout->records.value_blocks[block.index].first_block;
   if (first == block.index) return false;
@@ -43,7 +44,8 @@ void read_values(Run& run) {
   }
 }
 
-// Unlike a clash between two files, this makes one file bad, which can be skipped.
+// Throws an Error if two images of one file have incompatible flags. Unlike a conflict between two files,
+// this makes just this file bad, so it can be skipped.
 void check_images_agree(const RawImage& first, const RawImage& other) {
   if (first.format.flags == other.format.flags) return;
   std::array<FileFacts, 2> facts;
@@ -111,7 +113,8 @@ std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image, const
       [&](const Layout& known) { return known.snapshot.matches(image, *kernels_); },
       [&] {
         auto layout = std::make_shared<const Layout>(image, *names_, *limits_, budget);
-        // Programs with names of their own make a large result, beside which their layouts cost little.
+        // Many distinct names mean a large result, beside which layouts cost little, so let the cache keep
+        // more probationary layouts.
         layouts_.allow_probationary(names_->text_size());
         return layout;
       });

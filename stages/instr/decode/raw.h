@@ -29,12 +29,12 @@ struct Run {
 struct RawFile {
   std::vector<Run> runs;  // of the images that have records
   std::vector<std::string_view> binary_ids;
-  u32 indexed_version = 0;  // what suits the compilers that made it
-  HashEvidence hashes;      // front-end hashes whose raw version leaves their scheme open
+  u32 indexed_version = 0;  // the version that suits the compilers that made the file
+  HashEvidence hashes;      // from raw version 10, which does not tell which hash scheme was used
   std::vector<u64> trace;   // set by the normalise stage
 };
 
-// The respects in which profiles with these flags, in any encoding, must agree with the others.
+// Adds the properties on which a profile with these flags, in any encoding, must agree with the other inputs.
 void add_traits(u64 flags, FileFacts& facts);
 
 class RawDecoder {
@@ -54,7 +54,7 @@ class RawDecoder {
   // Safe to call from any thread. Throws an Error for a file that is bad anywhere.
   RawFile decode(std::string_view bytes, FileFacts& facts);
 
-  // After the last file, so that the result can have their memory.
+  // Frees the cached layouts. Call it after the last file, to leave their memory to the result.
   void forget_layouts() { layouts_.clear(); }
 
  private:

@@ -1,4 +1,5 @@
-// The choices that a merge puts off to its end, so that they depend on content and never on order.
+// Conflicts and limits are resolved after the merge, so that the result depends on the inputs' content and
+// never on their order.
 #pragma once
 
 #include <span>
@@ -8,9 +9,9 @@
 
 namespace profuse::instr {
 
-// Makes one record of all `shapes` of a name and function hash, and warns if they conflict. The number of
-// counters is chosen first; then, among the shapes that have it, the bitmap and each kind of value site. Each
-// time the larger total wins, then the greater length.
+// Combines all `shapes` (records with one name and function hash) into one record, and warns if they
+// conflict. The number of counters is chosen first. Then, among the shapes that have that number, the bitmap
+// and each kind of value site are chosen. Each time the larger total wins, then the greater length.
 Record finalise_shapes(std::span<Record> shapes, Diagnostics& diagnostics);
 
 // Caps the counts, orders each site's values hottest first, and keeps as many of them as a site can hold.

@@ -38,7 +38,7 @@ Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Diagnosti
     add_to(available, count);
   }
 
-  // Each copy draws a ticket, and the lowest win.
+  // Each copy of a trace gets a hash as its ticket, and the lowest tickets are kept.
   constexpr u64 max_tickets = 1'000'000;  // for one trace
   std::vector<std::pair<u64, const Trace*>> tickets;
   for (const auto& [trace, count] : copies) {

@@ -11,8 +11,8 @@ struct TraceLimits {
   u64 length = 10'000;
 };
 
-// Cuts the traces to length, and keeps a sample in which each copy of each has the same chance. The lottery
-// is a hash of the content, so the order of the inputs plays no part.
+// Truncates the traces, and returns a sample in which every copy of every trace has the same chance. The draw
+// uses a hash of the content, so the order of the inputs plays no part.
 Traces sample_traces(const TraceSums& sums, const TraceLimits& limits, Diagnostics& diagnostics);
 
 }  // namespace profuse::instr

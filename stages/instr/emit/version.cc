@@ -25,20 +25,21 @@ constexpr Diagnostic version_of_installed_llvm{"version-of-installed-llvm",
 namespace profuse::instr {
 namespace {
 
-// Every release from 19 on reads it.
+// Every LLVM release from 19 on reads this version.
 constexpr u32 common_version = since::vtables;
 
 HashEvidence::Scheme pooled_scheme(const Provenance& inputs) {
   return inputs.has_wide_hashes ? HashEvidence::Scheme::wide : inputs.unsure_hashes.scheme();
 }
 
-// Raw 5 suits several versions, and an indexed input beside it may show which is meant.
+// Returns the version that the inputs call for. Raw 5 suits several, and an indexed input may narrow them
+// down.
 u32 version_asked_for(const Provenance& inputs) {
   const VersionRange& range = inputs.front_end_versions;
   return range.empty() ? inputs.indexed_version : std::min(inputs.indexed_version, range.most);
 }
 
-// The versions among which the inputs leave the choice, if they do.
+// Returns the range of possible versions if the inputs do not determine one.
 std::optional<VersionRange> open_versions(const Provenance& inputs) {
   const u32 asked = version_asked_for(inputs);
   const bool is_ir = (inputs.flags & flag::ir) != 0;
@@ -65,7 +66,7 @@ u32 version_for_compilers(const Merged& merged, const InstalledRelease& installe
   const Provenance& inputs = merged.provenance;
   if (const std::optional<u32> version = version_for_installed(inputs, installed, diagnostics))
     return *version;
-  // Text asks for no version. An empty profile gets one that more releases read.
+  // Text inputs imply no version. An empty profile gets an older version, which more releases read.
   if (inputs.indexed_version == 0) {
     return std::ranges::all_of(merged.parts, std::ranges::empty) ? since::branch_counters : common_version;
   }
@@ -117,7 +118,7 @@ u32 version_for_release(u32 release, u64 flags) {
   return indexed_version_of_release(release);
 }
 
-// Binary ids alone do not raise the version.
+// Returns the lowest version that holds the merge's content. Binary ids alone do not raise it.
 u32 version_for_content(const Merged& merged) {
   const Provenance& inputs = merged.provenance;
   u32 version = indexed_version_of_release(first_release_with(inputs.flags));

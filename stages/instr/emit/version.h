@@ -13,8 +13,8 @@ namespace profuse::instr {
 // inputs leave the version open.
 using InstalledRelease = std::function<std::optional<u32>()>;
 
-// The version that `release` reads, or else the one that suits the inputs' compilers and holds all their
-// content.
+// Returns the version that `release` reads. With no release, it returns the version that suits the inputs'
+// compilers and holds all their content.
 u32 choose_version(const Merged& merged, bool has_heap, std::optional<u32> release,
                    const InstalledRelease& installed, Diagnostics& diagnostics);
 

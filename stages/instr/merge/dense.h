@@ -14,7 +14,7 @@ struct DenseSums {
   using ValueKey = std::pair<u64, u64>;
 
   void add_value(u32 function, const SiteValue& seen, u64 weight);
-  // Leaves out a function whose origin is no_input.
+  // Adds the sums to the shards, skipping any function whose origin is no_input.
   void flush(std::span<const Placement> functions, std::span<const InputIndex> origins,
              RecordShards& shards) const;
   [[nodiscard]] size_t memory() const;
@@ -46,10 +46,11 @@ class ListSums {
  public:
   ListSums(NamePool& names, u64 room_for_entries) : known(names, room_for_entries) {}
 
-  // `indexes` are what `known` gave for the list. What the arrays cannot hold goes straight to the shards.
+  // `indexes` are what known.read() returned for the list. Pseudo counts and uniformity bits do not fit the
+  // arrays, and go straight to the shards.
   void add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input,
            RecordShards& shards);
-  // Also forgets the records.
+  // Adds the sums to the shards, and empties the record cache.
   void flush(RecordShards& shards);
   [[nodiscard]] size_t memory() const {
     return known.memory() + sums_.memory() + origins_.size() * sizeof(InputIndex);
@@ -62,7 +63,7 @@ class ListSums {
   std::vector<InputIndex> origins_;
 };
 
-// Adds what a run of GPU code says of its blocks' uniformity, and no counts.
+// Adds the uniformity counters of a run of GPU code to the shards. The run's ordinary counts are not added.
 void add_uniformity(const Run& run, u64 weight, InputIndex input, RecordShards& shards);
 
 }  // namespace profuse::instr

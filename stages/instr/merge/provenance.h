@@ -1,4 +1,4 @@
-// What the inputs say of an instrumentation profile as a whole.
+// What the inputs say about an instrumentation profile as a whole, besides its records.
 #pragma once
 
 #include <map>
@@ -14,7 +14,9 @@ namespace profuse::instr {
 struct TraceSums {
   struct Key {
     Trace trace;
-    bool follows_weight = false;  // as a raw profile's does; a stored trace keeps its own
+    // Whether the input's weight multiplies the trace's. It does for a raw profile, whereas a trace from an
+    // indexed or text profile keeps its stored weight.
+    bool follows_weight = false;
 
     friend auto operator<=>(const Key&, const Key&) = default;
   };
@@ -30,10 +32,10 @@ struct Provenance {
 
   u64 flags = 0;
   u32 indexed_version = 0;          // the highest that an input asked for
-  VersionRange front_end_versions;  // those that suit every front-end input
+  VersionRange front_end_versions;  // the versions that suit every front-end input
   bool has_wide_hashes = false;
   bool has_narrow_hashes = false;
-  HashEvidence unsure_hashes;  // of the files that have too few digests to tell alone
+  HashEvidence unsure_hashes;  // pooled from the files that each have too few digests to show their scheme
   std::set<std::string> binary_ids;
   std::set<std::string, std::less<>> vtable_names;
   TraceSums traces;

@@ -39,7 +39,8 @@ RecordShard::Key RecordShard::key_of(const RecordView& view) {
   return {view.name, view.hash, view.counts.size(), view.bitmap.size(), shape};
 }
 
-// A record is three misses of the cache away, so each step is taken for all the views before the next.
+// Reaching a record costs three cache misses, so each step is done for all the views at once, with
+// prefetching.
 void RecordShard::add(std::span<const RecordView> views) {
   if (records_.empty()) {
     records_.reserve(views.size());
@@ -70,7 +71,7 @@ void RecordShard::add(std::span<const RecordView> views) {
 
 std::vector<Record> RecordShard::take_sorted() {
   std::exchange(indexes_, {});
-  // Records are large, so it is their name hashes that are sorted, and each is moved once.
+  // Records are large, so sort pairs of name hash and pointer, and then move each record once.
   std::vector<Record> records = std::exchange(records_, {});
   std::vector<std::pair<u64, Record*>> order;
   order.reserve(records.size());

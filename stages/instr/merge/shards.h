@@ -14,7 +14,7 @@
 
 namespace profuse::instr {
 
-// A function's counts, wherever they are kept.
+// A view of one function's counts, which may be in a Record or in a thread's flat arrays.
 struct RecordView {
   const Name* name = nullptr;
   u64 hash = 0;
@@ -29,7 +29,8 @@ struct RecordView {
 
 RecordView view_of(const Record& record);
 
-// Sums by name, function hash and shape. Records that differ in shape stay apart until the emit stage.
+// Sums by name, function hash and shape (the numbers of counters, bitmap bytes and value sites, and whether
+// it is a pseudo count). Records that differ in shape stay apart until the emit stage.
 class RecordShard {
  public:
   void add(std::span<const RecordView> views);
@@ -45,13 +46,14 @@ class RecordShard {
   std::vector<Record> records_;
 };
 
-// Renaming commutes with adding, so it waits until sums come here, and is done once and not for each file.
+// The sums that all threads share. Remapping is applied here: renaming commutes with adding, so it can be
+// done once for a thread's sums and not for each file.
 class RecordShards {
  public:
   RecordShards(const Remapping& remapping, NamePool& names, WaitTimer waits = {});
 
-  // Adds view(i), whose name is name_of(i), for each i below `count`. One whose origin is no_input is left
-  // out.
+  // Adds view(i), whose name is name_of(i), for each i below `count`. A view whose origin is no_input is
+  // skipped.
   template <class NameOf, class View>
   void add_renamed(size_t count, const NameOf& name_of, const View& view) {
     shards_.add_groups(
@@ -69,13 +71,13 @@ class RecordShards {
   [[nodiscard]] u64 renamed(u64 name_hash) const;
   [[nodiscard]] const Name* renamed(const Name* name) const;
 
-  // As in Profile, but with every shape of each function.
+  // Returns the records as in Profile::parts, but with a record for each shape of a function.
   std::vector<std::vector<Record>> take();
 
  private:
   void add_renamed(RecordShard& shard, std::vector<RecordView>& views) const;
 
-  absl::flat_hash_map<u64, const Name*> new_names_;  // by the hashes of the old
+  absl::flat_hash_map<u64, const Name*> new_names_;  // by the hash of the old name
   Shards<RecordShard> shards_;
 };
 

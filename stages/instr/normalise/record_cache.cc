@@ -20,7 +20,7 @@ u64 key_of(const ListedRecord& record) {
                       record.counters, record.bitmap_size, record.sites);
 }
 
-// Starts on the placement, and then the name, that a record a little after the first of `records` will want.
+// Prefetches the placement that the record 16 ahead will probably need, and the name for the record 8 ahead.
 void prefetch_after(std::span<const Placement> known, std::span<const ListedRecord> records, size_t next) {
   const auto expected = [&](size_t ahead) -> size_t {
     const bool has_hint = ahead < records.size() && records[ahead].likely != ListedRecord::unknown;

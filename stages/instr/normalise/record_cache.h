@@ -1,8 +1,8 @@
-// The normalise stage for indexed and text profiles: from records to places in a thread's sums.
+// The normalise stage for indexed and text profiles, which maps each record to its place in a thread's sums.
 //
-// Such files have no layout in common, since values and --sparse move everything. But they list mostly the
-// same functions in the same order, so a record is usually the known one after the last, and needs no
-// look-up.
+// Such files share no layout, because value data and --sparse move everything. But they list mostly the same
+// functions in the same order, so a record usually matches the cached one after the previous match, and needs
+// no look-up.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -24,17 +24,19 @@ struct Placement {
   SiteCounts sites{};
 };
 
-// For one thread.
+// Each thread has its own.
 class RecordCache {
  public:
-  // `room` is for the entries. They are no part of memory(), so that they never bring a flush about.
+  // `room` is the entry cache's size in bytes. memory() does not count that cache, so it never causes a
+  // flush.
   RecordCache(NamePool& names, u64 room) : names_(&names), room_(room), entries_(room) {}
 
-  // The index of each record's placement, valid until the next call. `file` is what the list was read from.
+  // Returns the index of each record's placement, and adds new records to the cache. The result is valid
+  // until the next call. `file` is what the list was read from.
   std::span<const u32> read(const RecordList& list, std::string_view file);
 
   [[nodiscard]] std::span<const Placement> placements() const { return placements_; }
-  // Those of the first placements, under the same numbers.
+  // The entry cache. Entry i belongs to placement i, and placements added after it filled up have none.
   [[nodiscard]] const EntryCache& entries() const { return entries_; }
   [[nodiscard]] u64 slot_count() const { return slot_count_; }
   [[nodiscard]] u64 bitmap_size() const { return bitmap_size_; }

@@ -34,7 +34,8 @@ bool is_system_library(std::string_view name) {
 
 std::string dropped(u64 frames) { return fmt::format("dropped {} of the stacks", plural(frames, "frame")); }
 
-// A module with several executable segments has one load bias.
+// Returns the position of a segment's module in load order. Adjacent segments with one load bias are one
+// module.
 size_t load_position(const Dump& dump, size_t segment) {
   size_t position = 0;
   for (size_t i = 1; i <= segment; ++i)
@@ -51,7 +52,8 @@ void LostFrames::add(size_t segment, const Module* module, bool is_context_kept)
   count.in_kept_contexts += is_context_kept ? 1 : 0;
 }
 
-// The place of the C library shows how many libraries were preloaded.
+// Returns the library's name, by matching its load position with the program's `needed` libraries, or an
+// empty string. The position of the C library shows how many libraries were preloaded.
 std::string_view LostFrames::name_of(size_t segment, std::span<const std::string> needed) const {
   size_t first = first_library;
   const auto libc =
@@ -62,7 +64,7 @@ std::string_view LostFrames::name_of(size_t segment, std::span<const std::string
   return index < needed.size() ? std::string_view(needed[index]) : std::string_view();
 }
 
-// The kernel maps the loader, and the loader maps every other library below itself.
+// The loader is the highest library: the kernel maps it, and it maps every other library below itself.
 bool LostFrames::is_loader(size_t segment) const {
   const std::span<const Segment> segments = dump_->segments;
   return segment >= first_library &&
@@ -78,8 +80,8 @@ void LostFrames::warn(const Module* program, std::vector<Message>& warnings) con
       warnings.push_back(Message(diag::debuginfod_error, "{}: {}", dropped(count.frames), count.failure));
       continue;
     }
-    // Without names, a library that allocates on its own account cannot be told from the C++ library's
-    // start-up.
+    // Without the libraries' names, a library that allocates on its own cannot be told from the C++ library's
+    // start-up code, so only frames in contexts that were kept are counted.
     const u64 frames = needed.empty() && count.module == nullptr ? count.in_kept_contexts : count.frames;
     if (frames == 0) continue;
     const std::string_view name = segment == 0 ? "" : name_of(segment, needed);

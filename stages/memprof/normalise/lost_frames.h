@@ -1,9 +1,8 @@
 // The frames of one dump that could not be symbolised, and which of them deserve a warning.
 //
 // Every process has frames in the C and C++ libraries and in the loader. Nobody recompiles those with a
-// profile, so they are passed over. A dump does not name its modules, but it lists them as they were loaded:
-// the program, the kernel's vDSO, any preloaded libraries, those that the program was linked with, then the
-// rest.
+// profile, so they get no warning. A dump does not name its modules, but it lists them in load order: the
+// program, the kernel's vDSO, any preloaded libraries, those that the program was linked with, then the rest.
 #pragma once
 
 #include "stages/memprof/normalise/modules.h"
@@ -16,12 +15,12 @@ class LostFrames {
 
   // Segments are given by their index in the dump. `module` is null if the segment's binary was not found.
   void add(size_t segment, const Module* module, bool is_context_kept);
-  // The segment's binary may exist, but a server failed.
+  // Records that a debuginfod server failed, so the segment's binary may exist although it was not found.
   void set_failure(size_t segment, std::string cause) { counts_[segment].failure = std::move(cause); }
-  // That segment is the C library's.
+  // Records the segment that calls main, which is the C library's.
   void set_caller_of_main(size_t segment) { caller_of_main_ = segment; }
 
-  // One for each module. `program` is null if it was not found.
+  // Appends at most one warning for each module. `program` is null if it was not found.
   void warn(const Module* program, std::vector<Message>& warnings) const;
 
  private:

@@ -15,8 +15,8 @@ bool is_in_runtime(std::string_view file) {
          file == "memprof_new_delete.cpp";
 }
 
-// The runtime, the C library's start-up code and a static C++ library are linked in, and seldom have debug
-// info.
+// Returns whether a symbol belongs to the profiler's runtime, the C library's start-up code or a static C++
+// library. These are linked into the program, and seldom have debug info.
 bool is_runtime_symbol(std::string_view name) {
   constexpr std::array<std::string_view, 9> prefixes = {"__libc_",
                                                         "__cxa_",

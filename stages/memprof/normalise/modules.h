@@ -13,7 +13,8 @@
 
 namespace profuse::memprof {
 
-// One address: its function and those that it was inlined into. No frames if it is to be left out of stacks.
+// The frames at one address: its function, then those that it was inlined into. `frames` is empty if the
+// address is to be left out of stacks.
 struct InlineStack {
   Stack frames;
   std::vector<std::string_view> names;  // of the frames' functions
@@ -32,7 +33,7 @@ class Module {
         waits_(waits) {}
 
   [[nodiscard]] const std::string& path() const { return file_->path(); }
-  // Distinct within a job.
+  // Returns a number that is unique within the job.
   [[nodiscard]] u32 number() const { return number_; }
   [[nodiscard]] std::span<const std::string> needed_libraries() const { return needed_; }
   const InlineStack& inline_stack_at(u64 address);
@@ -57,7 +58,7 @@ class Modules {
       : finder_(&finder), waits_(waits), modules_(waits) {}
 
   [[nodiscard]] const BinaryFinder& finder() const { return *finder_; }
-  // Null if there is no such binary.
+  // Returns the module with this build id, or null if its binary is not found.
   Module* find(std::string_view build_id);
 
  private:
