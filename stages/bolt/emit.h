@@ -27,8 +27,8 @@ Artefact emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics&
 // Conflicts between the inputs are errors in `diagnostics`.
 Artefact emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& diagnostics);
 
-// One of the inputs' values for a header field: the first in byte order that says anything. Warns if they
-// differ.
+// Returns one of the inputs' values for a header field: the first in byte order that is neither empty nor
+// "<unknown>". Warns if the values differ.
 std::string choose_one(const std::set<std::string>& values, std::string_view field, Diagnostics& diagnostics);
 
 // Applies llvm-bolt's ceiling to a count of `function`.

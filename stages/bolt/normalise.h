@@ -1,5 +1,5 @@
-// The normalise stage for BOLT's YAML. It runs once for each new function text, from the decoder that keeps
-// them.
+// The normalise stage for BOLT's YAML. The decoder calls it once for each new function text, and caches the
+// result.
 #pragma once
 
 #include "formats/bolt/yaml.h"
@@ -10,7 +10,8 @@ namespace profuse::bolt {
 // and blocks, calls and successors are in order, with repeats added up.
 void normalise(Function& function, const ProbeTable& table);
 
-// Orders blocks and adds up those that agree in number, size and hash; likewise their calls and successors.
+// Sorts the blocks and adds up those that agree in id, size and hash. Then sorts and adds up each block's
+// calls and successors.
 void combine_blocks(std::vector<Block>& blocks);
 
 }  // namespace profuse::bolt

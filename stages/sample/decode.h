@@ -12,7 +12,7 @@ Claim claim(std::string_view bytes);
 
 void decode(std::string_view bytes, const Limits& limits, Records& records, FileFacts& facts);
 
-// The respects in which profiles with these traits must agree with the others.
+// Adds the properties on which a profile with these traits must agree with the other inputs.
 void add_traits(u32 traits, FileFacts& facts);
 
 }  // namespace profuse::sample

@@ -98,7 +98,8 @@ void drop_small_functions(Profile& profile, const EmitOptions& options, Diagnost
   profile.functions.resize(options.max_functions);
 }
 
-// A function that has gained inlined callees from another input loses its mark.
+// Decides which functions are written as flat. One that gained inlined callees from another input loses its
+// mark.
 void mark_flat_functions(Profile& profile, Encoding encoding, const EmitOptions& options,
                          Diagnostics& diagnostics) {
   const bool can_mark = encoding == Encoding::text || encoding == Encoding::extbinary;

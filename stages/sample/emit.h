@@ -15,15 +15,15 @@ namespace profuse::sample {
 
 struct EmitOptions {
   std::optional<Encoding> encoding{};  // by default the inputs', or extbinary for any of LLVM's
-  bool is_encoding_default = false;    // a reader before LLVM 14 then gets raw binary, if that will do
-  // It is slow, so it is asked only when the answer matters.
+  bool is_encoding_default = false;    // if so, a reader before LLVM 14 gets raw binary where that suffices
+  // This is slow, so it is called only when the answer matters.
   std::function<bool()> is_for_llvm_before_14{};
-  std::optional<bool> fold{};  // by default only for GCC's version 3
+  std::optional<bool> fold{};  // whether to fold discriminators; by default only for GCC's version 3
   Nesting nesting = Nesting::as_given;
   bool wrap_counts = false;
 
   NameFilter filter{};
-  u64 min_total = 0;                  // of a function that is kept
+  u64 min_total = 0;                  // functions with a smaller total are dropped
   std::optional<double> min_share{};  // profile_merger's threshold, as a share of all totals
   u64 max_functions = saturated;
 
@@ -35,7 +35,7 @@ struct EmitOptions {
   bool wants_listing = false;  // the result as text, besides the output
 };
 
-// The merge as one profile in `encoding`, in the order in which it is written.
+// Returns the merge as a profile that `encoding` can hold, in the order in which it is written.
 Profile finalise(Merged merged, Encoding encoding, const EmitOptions& options, SymbolPool& pool,
                  Diagnostics& diagnostics);
 

@@ -27,12 +27,12 @@ class Stages {
     FunctionShards* shards;
     SymbolResolver resolver;
     Sums sums{};
-    Records records{};  // of the file in hand
+    Records records{};  // of the file being processed
   };
   struct File {
     bool is_partial = false;
     std::span<const Symbol* const> symbols{};
-    sample::Merged trees{};  // if there are any, they stand in for the records
+    sample::Merged trees{};  // if it has functions, they are merged instead of the records
   };
   using Merged = sample::Merged;
 

@@ -9,7 +9,8 @@
 namespace profuse::sample {
 namespace {
 
-// The index of the item with this key among the first `ordered`, or `ordered`. It is most likely near `hint`.
+// Returns the index of the item with this key among the first `ordered` items, or `ordered` if there is none.
+// The items from `hint` on are tried first.
 template <class Item, class Key>
 size_t find_near(const std::vector<Item>& items, size_t ordered, size_t hint, const Key& key) {
   constexpr size_t reach = 8;
@@ -52,7 +53,7 @@ struct Adder {
         find_near(sum.counts, sum.ordered_counts, hint, std::tuple(record.location, record.kind, symbol));
     if (found == sum.ordered_counts)
       return append(sum.counts, {.location = record.location, .symbol = symbol, .kind = record.kind});
-    // A position's targets follow it in any order.
+    // Only a position advances the hint, because its targets follow it in any order.
     if (record.kind == Kind::position) hint = found + 1;
     return sum.counts[found];
   }
@@ -83,7 +84,7 @@ struct Adder {
   size_t allocated = 0;
 };
 
-// Level by level from the roots in `bodies`, and no more than the cache will keep.
+// Prefetches the trees breadth first from the roots in `bodies`, but no more than the CPU cache will keep.
 void prefetch_trees(std::vector<const Body*>& bodies) {
   constexpr size_t max_bodies = 64;
   for (size_t i = 0; i < bodies.size(); ++i) {
@@ -134,7 +135,8 @@ Function& FunctionSums::function_for(const Records& records, const BodyHeader& h
   return sum;
 }
 
-// Files list their functions in any order, so each tree is cold. A batch is found and fetched together.
+// Files list their functions in any order, so a function's tree is seldom in the CPU cache. Functions are
+// therefore looked up and prefetched in batches.
 void FunctionSums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
   constexpr size_t functions_in_a_batch = 8;
   Adder adder{&records, symbols, weight};

@@ -11,15 +11,15 @@
 
 namespace profuse::sample {
 
-using FunctionKey = std::tuple<const Symbol*, u64, std::vector<Caller>>;  // with its checksum and context
+using FunctionKey = std::tuple<const Symbol*, u64, std::vector<Caller>>;  // symbol, checksum and context
 using FunctionMap = absl::node_hash_map<FunctionKey, Function>;
 using FunctionShards = Shards<FunctionMap>;
 
-// Call trees, to which files are added in place. Runs of one program have mostly the same locations in the
-// same order, so a record is usually found just after the last, and only a new one allocates.
+// Call trees to which files are added in place. Runs of one program have mostly the same locations in the
+// same order, so a record is usually found just after the previous one, and only a new record allocates.
 class FunctionSums {
  public:
-  // `symbols` are the pooled ones for those of `records`.
+  // `symbols` has the pooled symbol for each of records.symbols.
   void add(const Records& records, std::span<const Symbol* const> symbols, u64 weight);
   void add(Function function, u64 weight);
 
@@ -39,7 +39,8 @@ class FunctionSums {
 // What the inputs say besides their functions.
 struct Extras {
   void add(const Extras& other, u64 weight = 1);
-  // The mean of the inputs' numbers of counters, and the sum of their least counts.
+  // Returns the merged working set. Each bucket has the mean of the inputs' numbers of counters, and the sum
+  // of their least counts.
   [[nodiscard]] WorkingSet working_set() const;
 
   struct Bucket {
@@ -49,7 +50,7 @@ struct Extras {
 
   std::map<Encoding, InputIndex> encodings;  // the first input in each
   u32 traits = 0;
-  bool has_plain_discriminators = false;  // by the word of an encoding that could say otherwise
+  bool has_plain_discriminators = false;  // some extbinary input is not marked as flow-sensitive
   std::set<std::string, std::less<>> symbol_list;
   u64 scaled_locations = 0;
   u64 working_sets = 0;
@@ -71,10 +72,10 @@ class Sums {
   Extras extras;
 
  private:
-  std::string last_symbol_list_;  // runs of one binary all have the same
+  std::string last_symbol_list_;  // to skip repeats, since runs of one binary all have the same list
 };
 
-// The functions of the result are combined.
+// Returns the contents of the shards, with combine() applied to each function.
 Merged shard_merge(std::span<Sums* const> all, FunctionShards& shards);
 
 }  // namespace profuse::sample

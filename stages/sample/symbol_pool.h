@@ -18,7 +18,7 @@ class SymbolPool {
  public:
   explicit SymbolPool(WaitTimer waits = {}) : texts_(nullptr, waits), shards_(waits) {}
 
-  // The pool's copy of each. Safe to call from any thread.
+  // Returns the pooled copy of each symbol. Safe to call from any thread.
   std::vector<const Symbol*> intern(std::span<const Symbol> symbols);
 
  private:

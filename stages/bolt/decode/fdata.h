@@ -14,15 +14,15 @@ inline constexpr const char* fdata_format = "BOLT fdata";
 // Reads the header, and puts what it says into `facts` before any record can turn out bad.
 FdataText open_fdata(std::string_view bytes, FileFacts& facts);
 
-// Reads the records in as many pieces as there are sets of known lines, side by side.
+// Splits the records into one chunk for each line cache in `known`, and reads the chunks in parallel.
 std::vector<LineMatches> decode_fdata(std::string_view bytes, const FdataText& text,
                                       std::span<LineCache* const> known, const Limits& limits,
                                       FileFacts& facts);
 
-// The trait that keeps BOLT's two forms apart.
+// Returns the trait that stops BOLT's fdata and YAML from being merged with each other.
 Trait form_trait(std::string_view form);
 
-// Leaves out a last line that has too few fields, with a warning.
+// Returns `bytes` without the last line, and warns, if that line has too few fields.
 std::string_view without_cut_line(std::string_view bytes, FileFacts& facts);
 
 }  // namespace profuse::bolt

@@ -35,8 +35,8 @@ LineMatches LineCache::read(std::string_view text, std::string_view file, const 
   return seen;
 }
 
-// Takes the lines that repeat the known ones from `next` on, then one that differs only in its counts.
-// Returns whether there was such a line, and so whether the prediction still holds.
+// Consumes the lines that repeat the cached ones from `next` on, then one line that differs only in its
+// counts. Returns whether there was such a line, which means that the prediction still holds.
 bool LineCache::follow(std::string_view& rest, u32& next, LineMatches& seen) const {
   const size_t start = start_of(next);
   const size_t same_until = start + common_prefix(rest, text_.view().substr(start));
@@ -51,8 +51,8 @@ bool LineCache::follow(std::string_view& rest, u32& next, LineMatches& seen) con
   return true;
 }
 
-// Takes one line whose key is known from elsewhere, and predicts that the same lines follow it as then. Runs
-// part ways at the same few places, so the line that stood here last time is tried first.
+// Consumes one line whose key is elsewhere in the cache, and predicts that the cached lines after it come
+// next. Runs diverge at the same few places, so the line that was found here last time is tried first.
 bool LineCache::find(std::string_view& rest, u32& next, LineMatches& seen) {
   if (lines_.empty()) return false;
   u32& instead = lines_[next % lines_.size()].instead;
@@ -65,7 +65,8 @@ bool LineCache::find(std::string_view& rest, u32& next, LineMatches& seen) {
   return true;
 }
 
-// Takes the first line of `rest`, which has the key of `line`, unless its counts are unusual.
+// Consumes the first line of `rest`, which has the key of cached line `line`. Returns false, and consumes
+// nothing, if its counts are unusual.
 bool LineCache::recount(std::string_view& rest, u32 line, LineMatches& seen) const {
   std::string_view after_key = rest.substr(lines_[line].key_size);
   const std::optional<Counts> counts = take_counts(after_key, rest.front(), mode_);

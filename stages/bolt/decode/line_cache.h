@@ -1,9 +1,10 @@
-// Reads fdata by predicting it.
+// A per-thread cache of fdata lines, which avoids parsing most of each file.
 //
-// Runs of one binary write nearly the same lines in nearly the same order. So a thread keeps the lines that
-// it has read, as text, in the order it met them, and compares each new file with that text. Lines that match
-// to the last byte need no parsing, a line that differs only in its counts needs only those, and after any
-// other the place in the kept text is found again. Only a line never seen before is parsed in full.
+// Runs of one binary write nearly the same lines in nearly the same order. So a thread keeps the text of the
+// lines that it has read, in the order in which it first saw them, and compares each new file with that text.
+// Identical lines need no parsing, and a line that differs only in its counts needs only its counts parsed.
+// After any other line, the position in the cached text is looked up again. Only a line never seen before is
+// parsed in full.
 #pragma once
 
 #include <vector>
@@ -16,7 +17,7 @@
 
 namespace profuse::bolt {
 
-// A file's lines, by their numbers among the known lines.
+// A file's lines, as indexes into the line cache.
 struct LineMatches {
   struct Repeat {
     u32 first = 0;
@@ -29,14 +30,14 @@ struct LineMatches {
 
   [[nodiscard]] bool empty() const { return repeats.empty() && recounts.empty(); }
 
-  std::vector<Repeat> repeats;    // stretches seen just as they are known
-  std::vector<Recount> recounts;  // known keys with other counts
+  std::vector<Repeat> repeats;    // runs of lines that are identical to the cached ones
+  std::vector<Recount> recounts;  // lines with a cached key but other counts
 };
 
 class LineCache {
  public:
-  // Reads `text`, which is whole lines of `file`, and learns those that are new. Every file must have one
-  // mode.
+  // Reads `text`, which is whole lines of `file`, and adds the new lines to the cache. All the files that one
+  // cache reads must have the same mode.
   LineMatches read(std::string_view text, std::string_view file, const FdataHeader& header,
                    const Limits& limits);
 
@@ -48,7 +49,7 @@ class LineCache {
   struct Known {
     size_t end = 0;  // past its newline
     u32 key_size = 0;
-    u32 instead = 0;  // the line that last stood where this one was predicted
+    u32 instead = 0;  // the line that was last found where this one was predicted
   };
 
   [[nodiscard]] size_t start_of(size_t index) const { return index == 0 ? 0 : lines_[index - 1].end; }

@@ -16,7 +16,7 @@ constexpr Diagnostic inline_trees_dropped{
 namespace profuse::bolt {
 namespace {
 
-// A passage's model takes about twice the bytes of its text.
+// A chunk keeps its text, and the parsed functions take about twice as many bytes again.
 constexpr size_t memory_for_each_byte = 3;
 
 std::shared_ptr<const YamlChunk> make_chunk(YamlFunctions read, std::string_view text,
@@ -67,7 +67,8 @@ YamlFile YamlDecoder::decode(std::string_view bytes, const Limits& limits, FileF
   YamlFile file;
   std::optional<YamlProfile> profile = decode_in_parts(text, file);
   if (!profile) {
-    // An unusual layout, or a fault: reading the document whole settles which, and gives true line numbers.
+    // The layout is unusual or the file has an error. Parsing the whole document shows which, and gives the
+    // right line numbers.
     profile = read_yaml(text);
     use_probes(std::move(profile->probes), file);
     file.chunks = {make_chunk({std::move(profile->functions), {}}, {}, file.probes)};

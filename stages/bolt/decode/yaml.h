@@ -1,8 +1,8 @@
 // The decode stage for BOLT's YAML.
 //
-// Between runs of one binary most functions' text is the same to the byte, and libyaml is slow. So a document
-// is cut into its functions, a thread keeps those that it has read, and only the new ones are parsed, side by
-// side.
+// Between runs of one binary, most functions' text is the same to the byte, and libyaml is slow. So a
+// document is split into its functions, each thread caches the functions that it has parsed, and only the new
+// ones are parsed, in parallel.
 #pragma once
 
 #include <memory>
@@ -22,7 +22,7 @@ inline constexpr const char* yaml_format = "BOLT YAML";
 // Some functions and the text they were read from. Immutable.
 struct YamlChunk : YamlFunctions {
   std::string text;
-  std::shared_ptr<const ProbeTable> probes;  // with which the inline trees were resolved
+  std::shared_ptr<const ProbeTable> probes;  // the table with which the inline trees were resolved
   bool lost_inline_trees = false;
 };
 
@@ -32,7 +32,7 @@ struct YamlFile {
   std::vector<std::shared_ptr<const YamlChunk>> chunks;
 };
 
-// For one thread.
+// Each thread has its own.
 class YamlDecoder {
  public:
   YamlFile decode(std::string_view bytes, const Limits& limits, FileFacts& facts);

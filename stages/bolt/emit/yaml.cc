@@ -16,7 +16,7 @@ constexpr Diagnostic different_binaries{
 namespace profuse::bolt {
 namespace {
 
-// Reports the first field in which two things that should be one differ.
+// Reports a conflict for the first of `fields` in which `a` and `b` differ.
 template <class Thing>
 void report_mismatch(const Thing& a, const Thing& b, std::string_view subject,
                      std::initializer_list<std::tuple<std::string_view, u64, u64>> fields,
@@ -34,7 +34,7 @@ void report_mismatch(const Thing& a, const Thing& b, std::string_view subject,
   }
 }
 
-// Leaves the functions in the order of their numbers.
+// Reports functions and blocks on which the inputs disagree. Leaves the functions sorted by fid.
 void check_agreement(std::vector<Function>& functions, Diagnostics& diagnostics) {
   std::ranges::sort(functions, {},
                     [](const Function& f) { return std::tie(f.id, f.name, f.hash, f.block_count); });
@@ -64,7 +64,8 @@ void check_agreement(std::vector<Function>& functions, Diagnostics& diagnostics)
   }
 }
 
-// A table lists only the functions that its run reached, so tables that differ are united.
+// Returns the probe table to write. An input's table lists only the functions that its run reached, so if the
+// tables differ their union is taken.
 ProbeTable finalise_probe_table(const YamlHeaders& headers, Diagnostics& diagnostics) {
   ProbeTable united;
   std::map<u64, u32> hash_indexes;

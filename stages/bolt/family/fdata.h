@@ -17,8 +17,8 @@ class FdataStages {
 
   struct File {
     FdataHeader header;
-    std::vector<LineMatches> seen;  // in each piece
-    std::vector<LineSums> own;      // for each piece of a file that was split; otherwise the thread's serve
+    std::vector<LineMatches> seen;  // for each chunk
+    std::vector<LineSums> own;      // for each chunk of a split file; an unsplit file uses the thread's sums
   };
 
   explicit FdataStages(const FamilyContext& context)
@@ -42,7 +42,7 @@ class FdataStages {
     return file;
   }
 
-  // Spacing and the spelling of offsets go when a line is parsed.
+  // Parsing a line has already normalised its spacing and its offsets.
   static void normalise(Local& /*local*/, File& /*file*/, FileFacts& /*facts*/) {}
 
   void accumulate(Local& local, File& file, u64 weight, InputIndex /*input*/) {
@@ -60,8 +60,7 @@ class FdataStages {
     return emit_fdata(std::move(merged), options_->emit, diagnostics);
   }
 
-  // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial
-  // merge.
+  // The ordinary output serves as the partial merge, because a later merge can redo every choice made here.
   static PartialPayload save(Merged merged, Diagnostics& diagnostics) {
     return {std::get<Pieces>(emit_fdata(std::move(merged), {}, diagnostics).content)};
   }

@@ -35,7 +35,7 @@ class YamlStages {
     return local.decoder.decode(input.bytes, settings_->limits, facts);
   }
 
-  // The decoder keeps its functions normalised.
+  // The decoder has already normalised the functions that it caches.
   static void normalise(Local& /*local*/, File& /*file*/, FileFacts& /*facts*/) {}
 
   static void accumulate(Local& local, const File& file, u64 weight, InputIndex input) {
@@ -50,8 +50,7 @@ class YamlStages {
     return emit_yaml(std::move(merged), options_->emit, diagnostics);
   }
 
-  // Nothing is chosen at the end that could not be chosen again, so the profile itself serves as a partial
-  // merge.
+  // The ordinary output serves as the partial merge, because a later merge can redo every choice made here.
   static PartialPayload save(Merged merged, Diagnostics& diagnostics) {
     return {std::get<Pieces>(emit_yaml(std::move(merged), {}, diagnostics).content)};
   }

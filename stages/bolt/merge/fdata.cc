@@ -70,7 +70,7 @@ void LineSums::flush(FdataShards& shards) {
     std::vector<Line> lines;
     lines.reserve(last - first);
     for (size_t i = first; i < last; ++i) {
-      if (repeats_[i] == 0 && !recounts_[i].any) continue;  // learnt from a file that turned out bad
+      if (repeats_[i] == 0 && !recounts_[i].any) continue;  // cached from a file that turned out bad
       Line& line = lines.emplace_back(known[i]);
       const Counts as_known = std::exchange(line.counts, recounts_[i].sum);
       add_counts(line.counts, as_known, repeats_[i]);

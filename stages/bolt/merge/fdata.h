@@ -19,7 +19,7 @@ struct FdataRecord {
   Counts counts;
 };
 
-// Sharded by the first name, so that a function's records are in one shard.
+// The shared sums. They are sharded by the `from` name, so that a function's records are in one shard.
 class FdataShards {
  public:
   explicit FdataShards(WaitTimer waits = {}) : names_(nullptr, waits), shards_(waits) {}
@@ -34,11 +34,11 @@ class FdataShards {
   Shards<absl::flat_hash_map<Key, Counts>> shards_;
 };
 
-// Known lines, and how much of each was seen.
+// A line cache, with the sums of the counts seen for each of its lines.
 class LineSums {
  public:
   void add(const LineMatches& seen, u64 weight);
-  // Adds the sums to the shards, and forgets the lines.
+  // Adds the sums to the shards, and empties the cache.
   void flush(FdataShards& shards);
 
   [[nodiscard]] size_t memory() const {
@@ -53,11 +53,11 @@ class LineSums {
     bool any = false;
   };
 
-  std::vector<u64> repeats_;  // the weights of the sightings with the known counts
+  std::vector<u64> repeats_;  // for each line, the total weight of its matches with the cached counts
   std::vector<Recounts> recounts_;
 };
 
-// What the inputs' headers say together. They agree in all but the events, or the job fails.
+// The inputs' headers, combined. They must agree in all but the events, or the job fails.
 struct FdataHeaders {
   void add(const FdataHeader& header);
   void add(const FdataHeaders& other);
@@ -79,13 +79,13 @@ struct FdataSums {
   }
 
   FdataShards* shards;
-  std::array<LineSums, 3> by_mode{};  // a line that is right in one mode is wrong in another
+  std::array<LineSums, 3> by_mode{};  // a line that is valid in one mode is malformed in another
   FdataHeaders headers{};
 };
 
 struct MergedFdata {
   FdataHeaders headers;
-  std::vector<std::vector<FdataRecord>> parts;  // in no order; a first name is in one part only
+  std::vector<std::vector<FdataRecord>> parts;  // in no order; a `from` name is in one part only
 };
 
 MergedFdata shard_merge(std::span<FdataSums* const> all, FdataShards& shards);

@@ -34,7 +34,7 @@ void add_function(std::vector<Function>& shapes, Function function) {
   sum->origin = std::min(sum->origin, function.origin);
 }
 
-// Earlier merges join these fields' values.
+// Adds each value in `joined`. The output of an earlier merge may hold several values in one field.
 void add_joined(std::set<std::string>& values, std::string_view joined, std::string_view separator) {
   for (const std::string_view value : split(joined, separator)) values.emplace(value);
 }

@@ -10,17 +10,17 @@
 
 namespace profuse::bolt {
 
-// Sums by name. Functions of one name that differ in number, hash or size stay apart, as do such blocks, for
-// the emit stage to report.
+// The shared sums, by function name. Functions of one name that differ in fid, hash or size are kept apart,
+// and so are such blocks, for the emit stage to report.
 using YamlShards = Shards<absl::flat_hash_map<std::string, std::vector<Function>>>;
 
-// What the inputs' headers and probe tables say together.
+// The inputs' headers and probe tables, combined.
 struct YamlHeaders {
   void add(const YamlHeader& header);
   void add(const ProbeTable& table, InputIndex input);
   void add(const YamlHeaders& other);
 
-  YamlHeader agreed;  // its flags; the job fails unless the inputs agree
+  YamlHeader agreed;  // only its flags are set; the job fails unless the inputs agree on them
   std::set<std::string> binary_names;
   std::set<std::string> build_ids;
   std::set<std::string> origins;
@@ -40,7 +40,7 @@ struct MergedYaml {
   std::vector<Function> functions;  // in no order
 };
 
-// One thread's sums: for each passage, the weights of the files that had it.
+// One thread's sums: for each chunk, the total weight of the files that had it.
 class YamlSums {
  public:
   void add(const YamlFile& file, u64 weight, InputIndex input);

@@ -1,4 +1,4 @@
-// Changes to all the functions of a merged sample profile, made side by side.
+// Helpers that change all the functions of a merged sample profile, in parallel.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,7 @@
 
 namespace profuse::sample {
 
-// The sum of what edit(function) returns.
+// Calls edit(function) for each function, and returns the sum of the results.
 template <class Edit>
 u64 edit_each(Profile& profile, const Edit& edit) {
   const std::vector<u64> sums =
@@ -22,14 +22,15 @@ u64 edit_each(Profile& profile, const Edit& edit) {
   return std::accumulate(sums.begin(), sums.end(), u64{0});
 }
 
-// Replaces each symbol with rename(symbol), and adds what collides. Returns how many symbols changed.
+// Replaces each symbol with rename(symbol), and adds up entries that then share a key. Returns how many
+// symbols changed.
 u64 rename_all(Profile& profile, SymbolPool& pool, const std::function<Symbol(const Symbol&)>& rename);
 
 // Adds up functions that have come to share a key.
 void combine_functions(Profile& profile);
 
-// GCC's encodings go by symbols; LLVM's put the hottest functions and targets first. Nothing can be merged
-// into the profile afterwards.
+// Sorts the profile for writing: by symbol for GCC's encodings, and hottest functions and targets first for
+// LLVM's. Nothing can be merged into the profile afterwards.
 void put_in_order(Profile& profile, Encoding encoding);
 
 }  // namespace profuse::sample

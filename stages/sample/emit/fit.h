@@ -1,4 +1,4 @@
-// Cutting a merged sample profile down to what an encoding holds, and saying what that costs.
+// Drops what an encoding cannot hold from a merged sample profile, and reports the loss.
 #pragma once
 
 #include "formats/sample/encoding.h"
@@ -7,7 +7,8 @@
 
 namespace profuse::sample {
 
-// For every encoding but GCC's version 3. It adds up symbols that differ only in their files.
+// Drops source files and timestamps, which only GCC's version 3 holds, and adds up symbols that differed only
+// in their files.
 void drop_files_and_timestamps(Profile& profile, Encoding encoding, SymbolPool& pool,
                                Diagnostics& diagnostics);
 

@@ -17,7 +17,8 @@ constexpr Diagnostic checksum_mismatch{
 namespace profuse::sample {
 namespace {
 
-// The items are ordered by their keys, which end in the checksum. Returns whether any must now be added up.
+// Keeps the winning checksum of each function, and returns whether any items now share a key and must be
+// added up. The items must be sorted by their keys, which end in the checksum.
 template <class Item, class Same>
 bool choose_checksums(std::vector<Item>& items, const Same& is_same_function, Diagnostics& diagnostics) {
   std::vector<Item> kept;

@@ -8,8 +8,8 @@
 namespace profuse::sample {
 namespace {
 
-// As LLVM guesses how often a body was entered: the samples at its first location, and at least 1 if it has
-// any.
+// Estimates how often a body was entered, as LLVM does: the samples at its first location, and at least 1 if
+// the body has any samples.
 u64 estimate_entries(const Body& body) {
   const auto position = std::ranges::find(body.counts, Kind::position, &Count::kind);
   u64 entries = 0;
@@ -51,7 +51,7 @@ void flatten_callees(Profile& profile) {
   for (Function& function : profile.functions) function.head = {estimate_entries(function)};
 }
 
-// The caller's samples of the call are now those of the inlined body.
+// Makes `callee` an inlined body of `caller`. The callee's samples replace the caller's samples of that call.
 void inline_into(Function& caller, Location call_site, Body callee) {
   caller.total.add(callee.total);
   const auto find = [&](Kind kind, const Symbol* symbol) {
@@ -75,8 +75,8 @@ void inline_into(Function& caller, Location call_site, Body callee) {
   caller.callees.push_back(std::move(callee));
 }
 
-// The longest contexts go first, so that a callee is whole before it moves. One whose caller has no profile
-// stays a function.
+// Turns each context into an inlined callee of its caller. The longest contexts go first, so that a callee is
+// complete before it moves. A context whose caller has no profile stays a function.
 void nest_contexts(Profile& profile) {
   std::vector<Function>& functions = profile.functions;
   std::ranges::sort(functions, [](const Function& a, const Function& b) {

@@ -11,7 +11,8 @@ enum class Nesting : u8 {
   nested,  // contexts become inlined callees
 };
 
-// Returns whether there was anything to do. The profile must be combined, and is again afterwards.
+// Converts the profile to `nesting`, and returns whether there was anything to do. The profile must be
+// combined (see combine_functions), and stays so.
 bool renest(Profile& profile, Nesting nesting);
 
 }  // namespace profuse::sample

@@ -38,7 +38,8 @@ void combine_callees(Body& body, Rule rule) {
   body.ordered_callees = static_cast<u32>(body.callees.size());
 }
 
-// Waiting for a share of the list keeps the cost of many small additions to a long list from being quadratic.
+// A list is sorted only once it has grown by a sixteenth, so that many small additions to a long list do not
+// take quadratic time.
 bool is_worth_ordering(size_t size, size_t ordered) { return size > ordered + ordered / 16; }
 
 }  // namespace

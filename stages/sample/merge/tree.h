@@ -5,16 +5,17 @@
 
 namespace profuse::sample {
 
-// What two counts with one key become.
+// How two counts with one key are combined.
 enum class Rule : u8 { add, largest };
 
-// Orders a body's own lists and leaves each key once, if they have grown enough to repay it.
+// Sorts a body's counts and callees and combines equal keys, but only if a list has grown enough to repay the
+// work.
 void tidy(Body& body, Rule rule = Rule::add);
 
-// Does so at every depth, whatever was done to the keys.
+// Sorts the lists and combines equal keys at every depth, unconditionally, so the keys may have been changed.
 void combine(Body& root, Rule rule = Rule::add);
 
-// The result may have a key twice until it is combined.
+// Adds `other` to `sum`. The result may have a key twice until combine() is called.
 void absorb(Function& sum, Function&& other);
 
 // Multiplies the counts and totals at every depth.

@@ -42,7 +42,7 @@ Sum sum_of_parts(const Body& body) {
   return sum;
 }
 
-// Leaves in each total only what the parts do not explain, which for GCC's profiles is nothing.
+// Subtracts a body's positions and callees from its total, at every depth. For GCC's profiles that leaves 0.
 void take_parts_from_totals(Body& root) {
   for_each_body(root, [](Body& body) {
     const u64 total = body.total.saturating();

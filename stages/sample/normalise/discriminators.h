@@ -1,15 +1,16 @@
 // GCC's hierarchical discriminators. From the low end: a base (8 bits) that tells the statements of a line
 // apart, a multiplicity (7) by which vectorising or unrolling divided the count, and the id of the copy (11).
 //
-// These take a combined tree and leave one, and return how many positions and call sites they moved.
+// These functions take a tree that has been through combine(), and leave it combined. They return how many
+// positions and call sites they changed.
 #pragma once
 
 #include "stages/sample/merge.h"
 
 namespace profuse::sample {
 
-// Reduces each discriminator to its base, and adds what collides. It keeps every total and commutes with
-// merging.
+// Reduces each discriminator to its base, and adds up the counts that then share a location. This keeps every
+// total, and commutes with merging.
 u64 fold(Body& root);
 u64 fold(std::vector<Caller>& callers);
 
@@ -17,7 +18,7 @@ u64 fold(std::vector<Caller>& callers);
 // count of each copy, and folds. A call site's multiplicity applies to all that was inlined there.
 u64 scale(Body& root);
 
-// One file's functions, scaled.
+// Returns one file's functions, with scale() applied to each.
 Merged scaled(const Records& records, std::span<const Symbol* const> symbols);
 
 }  // namespace profuse::sample

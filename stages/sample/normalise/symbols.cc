@@ -43,7 +43,7 @@ std::span<const Symbol* const> SymbolResolver::resolve(std::span<const Symbol> s
   return resolved_;
 }
 
-// A symbol is three misses of the cache away, so each step is taken for a whole batch before the next.
+// A look-up costs three cache misses, so each step is done for a whole batch at once, with prefetching.
 void SymbolResolver::look_up(std::span<const Symbol> spelt, size_t first, std::vector<size_t>& unknown) {
   const size_t count = std::min(symbols_in_a_batch, spelt.size() - first);
   const std::span<const Symbol> batch = spelt.subspan(first, count);

@@ -1,4 +1,4 @@
-// From the symbols that a file spells to the pooled ones that they stand for.
+// Maps the symbols in a file to pooled symbols, applying any renaming.
 #pragma once
 
 #include <string>
@@ -10,7 +10,8 @@
 
 namespace profuse::sample {
 
-// OLD and NEW. A prefix matches whole components of a path, and the last that matches is used.
+// Pairs of OLD and NEW prefix. A prefix matches whole components of a path, and the last that matches is
+// used.
 using PathPrefixes = std::vector<std::pair<std::string, std::string>>;
 
 class Renaming {
@@ -23,15 +24,16 @@ class Renaming {
 
  private:
   PathPrefixes prefixes_;
-  absl::flat_hash_map<u64, std::string> names_;  // by the hashes of the old, which may be all that a file has
+  absl::flat_hash_map<u64, std::string> names_;  // by the old name's hash, which may be all that a file has
 };
 
-// For one thread, which asks the pool only about a symbol that it has not met.
+// A per-thread cache in front of the pool, which is asked only about symbols that the thread has not seen.
 class SymbolResolver {
  public:
   SymbolResolver(SymbolPool& pool, const Renaming& renaming) : pool_(&pool), renaming_(&renaming) {}
 
-  // The empty symbol gives null. The result is valid until the next call.
+  // Returns the pooled symbol for each of `spelt`, or null for the empty symbol. The result is valid until
+  // the next call.
   std::span<const Symbol* const> resolve(std::span<const Symbol> spelt);
 
   [[nodiscard]] size_t memory() const { return known_.capacity() * sizeof(*known_.begin()); }
