@@ -29,16 +29,18 @@ class BinaryFinder {
 
   [[nodiscard]] bool was_named(std::string_view build_id) const;
 
-  // The first file with this id that is useful, of those named, their debug links, the directories and the
-  // servers. Failing that, a named one that is not, so that its fault can be reported. Failing that, null.
-  // Throws an Error instead if a server failed, since it may have had the file.
+  // Returns the first file with this id for which `is_useful` holds, searching the named binaries and their
+  // debug links, then the directories, then the debuginfod servers. If there is none, it returns a named
+  // binary with this id, so that the caller can report what is wrong with it, or else null. If a server
+  // failed, it throws an Error instead, since that server may have had the file.
   [[nodiscard]] std::unique_ptr<elf::File> open(std::string_view build_id,
                                                 const std::function<bool(const elf::File&)>& is_useful) const;
 
-  // The shared libraries that a binary was linked with, if it or one of its aliases says.
+  // Returns the shared libraries that a binary was linked with, from the file or from one of its aliases.
   [[nodiscard]] static std::vector<std::string> needed_by(const elf::File& file);
 
-  // For the message that a binary was not found: where it was looked for, with "; " after each place.
+  // Describes where binaries were looked for, with "; " after each place, for the message that one was not
+  // found.
   [[nodiscard]] std::string describe_search() const;
   // Lists the ids below `message`, each once, as llvm-profdata does.
   [[nodiscard]] static Message with_ids(Message message, std::span<const std::string_view> build_ids);
@@ -57,13 +59,14 @@ class BinaryFinder {
   std::vector<Named> named_;
 };
 
-// What was made of each build id's binary, or why nothing could be. Safe to use from any thread.
+// Caches a value made from each build id's binary, or the exception that making it threw. Safe to use from
+// any thread.
 template <class Value>
 class ByBuildId {
  public:
   explicit ByBuildId(WaitTimer waits) : waits_(waits) {}
 
-  // Calls make(), which gives a unique_ptr that may be null, the first time that an id is asked for.
+  // Returns the value for an id. The first request calls make(), which returns a unique_ptr that may be null.
   template <class Make>
   Value* get(std::string_view build_id, const Make& make) {
     Entry& entry = [&]() -> Entry& {

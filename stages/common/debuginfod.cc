@@ -24,8 +24,8 @@ constexpr Diagnostic debuginfod_failed{"debuginfod-failed", "check DEBUGINFOD_UR
 namespace profuse {
 namespace {
 
-// The client brings libcurl and its TLS libraries, which would slow every start, so it is loaded on first
-// use.
+// Looks up a function of the client library. The library is loaded on first use, because it brings in libcurl
+// and its TLS libraries, which would slow every start.
 template <class Function>
 Function* client_function(const char* name) {
   static void* const library = ::dlopen("libdebuginfod.so.1", RTLD_NOW);
@@ -38,8 +38,8 @@ Function* client_function(const char* name) {
   return reinterpret_cast<Function*>(found);
 }
 
-// The client returns ENOENT for nearly every failure, a 401 or 503 among them, and remembers it as a miss.
-// Only its log has the real response:
+// Captures the client's verbose log. The client returns ENOENT for nearly every failure, even a 401 or 503,
+// and caches it as a miss. Only the log has the real response:
 //
 //   checking cache dir /home/me/.cache/debuginfod_client
 //   server response HTTP response code said error
@@ -66,8 +66,8 @@ class ClientLog {
     return pieces.size() > 1 ? pieces[1].substr(0, pieces[1].find('\n')) : "";
   }
 
-  // Of the responses that do not mean "no such file", the first in alphabetical order, because they arrive in
-  // any.
+  // Returns a response that does not mean "no such file", if there is one. Responses arrive in any order, so
+  // the alphabetically first is taken.
   [[nodiscard]] std::optional<std::string> failure() const {
     std::optional<std::string> first;
     const std::vector<std::string_view> responses = split(text_, "\nserver response ");
@@ -89,7 +89,8 @@ class ClientLog {
   std::string text_;
 };
 
-// A proxy may answer with a page of its own, which the client takes for the file.
+// Checks a downloaded file, because a proxy may answer with a page of its own, which the client takes for the
+// file.
 bool has_build_id(const std::string& path, std::string_view build_id) try {
   return elf::File(path).build_id() == build_id;
 } catch (const Error&) {

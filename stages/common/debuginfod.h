@@ -18,8 +18,9 @@ namespace profuse {
 
 enum class DebugFileKind : bool { debug_info, executable };
 
-// The file's path in the client's cache, or nothing if every server says that it has none. Throws a fatal
-// Error otherwise, which is a debuginfod_error if a server was reached but did not deliver.
+// Returns the file's path in the client's cache, or nothing if every server says that it has no such file.
+// Any other failure throws a fatal Error, which is a debuginfod_error if a server was reached but did not
+// deliver.
 std::optional<std::string> fetch_from_debuginfod(std::string_view build_id, DebugFileKind kind);
 
 }  // namespace profuse

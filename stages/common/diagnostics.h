@@ -1,4 +1,4 @@
-// Everything a job has to tell its user, kept so that what is said never depends on thread timing.
+// Collects a job's diagnostics in such a way that what is printed never depends on thread timing.
 #pragma once
 
 #include <algorithm>
@@ -12,14 +12,15 @@
 
 namespace profuse {
 
-// Remembers the first input to show each key.
+// Records `input` for `key`, unless an earlier input already has that key.
 template <class Key>
 void keep_first(std::map<Key, InputIndex>& firsts, const std::type_identity_t<Key>& key, InputIndex input) {
   InputIndex& first = firsts.try_emplace(key, input).first->second;
   first = std::min(first, input);
 }
 
-// The entries of the two lowest keys, with that of the earlier input first. `firsts` must have two.
+// Returns the entries with the two lowest keys, that of the earlier input first. `firsts` must have at least
+// two.
 template <class Key>
 auto first_conflict(const std::map<Key, InputIndex>& firsts) {
   const auto a = firsts.begin();
@@ -37,10 +38,10 @@ enum class Severity : u8 {
 struct DiagnosticEntry {
   InputIndex input = no_input;
   Message message;
-  InputIndex other_input = no_input;  // with which the first conflicts
+  InputIndex other_input = no_input;  // the input with which `input` conflicts
 };
 
-// The findings with one id: how many there were, and the first few in input order.
+// The diagnostics with one id: how many there were, and the first few in input order.
 struct DiagnosticGroup {
   Severity severity = Severity::error;
   u64 count = 0;
@@ -55,7 +56,7 @@ class Diagnostics {
   void warn(Message message, InputIndex input = no_input) {
     add(Severity::warning, {input, std::move(message)});
   }
-  // However many there are, only the first is shown, with the number of the others.
+  // Like warn, but only the first message with this id is shown, followed by the number of the others.
   void warn_once(Message message, InputIndex input = no_input) {
     add(Severity::warning, {input, std::move(message)}, 1);
   }
@@ -69,7 +70,7 @@ class Diagnostics {
   [[nodiscard]] bool has_errors() const;
   [[nodiscard]] bool has_fatal_errors() const;
 
-  // Notes, warnings, conflicts, then other errors; within each, in the order of their first inputs.
+  // Returns notes, warnings, conflicts and then other errors, each in the order of their first inputs.
   [[nodiscard]] std::vector<DiagnosticGroup> groups() const;
 
  private:

@@ -7,7 +7,8 @@
 namespace profuse {
 namespace {
 
-// The flag is shared with whoever else holds the descriptor, so it is waited out and not cleared.
+// Returns whether to retry a failed read or write, after waiting for a non-blocking descriptor to be ready.
+// O_NONBLOCK is not cleared, because the flag is shared with whoever else holds the descriptor.
 bool should_retry(int descriptor, short event) {
   if (errno != EAGAIN) return errno == EINTR;
   pollfd wanted{descriptor, event, 0};

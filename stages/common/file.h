@@ -43,7 +43,7 @@ bool write_all(int descriptor, std::string_view bytes) noexcept;
 // Whether an errno value says that a path leads nowhere.
 constexpr bool is_missing(int code) { return code == ENOENT || code == ENOTDIR || code == ESTALE; }
 
-// Of what a path names, or of the descriptor `stream` if the path is -. On failure, errno says why.
+// Returns the status of `path`, or of the descriptor `stream` if the path is -. On failure, errno says why.
 std::optional<struct stat> status_of(const std::string& path, int stream);
 
 struct FileIdentity {

@@ -1,4 +1,4 @@
-// What the decode stage gets, and what it learns about a file besides its counts.
+// The input of the decode stage, and what that stage finds out about a file besides its counts.
 #pragma once
 
 #include <string>
@@ -16,19 +16,19 @@ namespace profuse {
 
 // One input, decompressed.
 struct InputFile {
-  // Options that act on inputs have already acted on a partial merge.
+  // Options that act on inputs must not be applied to a partial merge, because they already have been.
   [[nodiscard]] bool is_partial() const { return partial_version != 0; }
 
   std::string_view bytes{};  // of a partial merge, only the family's payload
-  // Relative to the root that it was found under: a named directory, or the innermost archive. A file that
-  // was named itself has its base name.
+  // The path relative to the named directory or the innermost archive in which the file was found. For a file
+  // that was named directly, it is the base name.
   std::string path{};
   u32 partial_version = 0;  // 0 unless it is a partial merge
 };
 
-// One respect in which files must agree for their counts to mean the same thing.
+// One property on which files must agree for their counts to mean the same thing.
 struct Trait {
-  std::string_view conflict;  // a literal that names the respect: "cannot mix A with B"
+  std::string_view conflict;  // a literal that names the property: "cannot mix A with B"
   std::string value;          // completes the sentence "FILE ..."
   const Diagnostic* diagnostic = &diag::incompatible_profiles;
 };
@@ -41,10 +41,11 @@ struct FileFacts {
   std::vector<Message> warnings;
 };
 
-// Throws an Error unless the file is a partial merge just when it has the magic of a payload.
+// Returns whether the input is a partial merge. Throws an Error if that disagrees with `has_magic`, which
+// says whether its bytes start with the magic of the family's payload.
 bool is_payload(bool has_magic, const InputFile& input);
 
-// Text formats have no other sign of having been cut short.
+// Warns if the last line has no newline, which is the only sign of truncation that a text format shows.
 void check_last_line(std::string_view text, FileFacts& facts);
 Message missing_end_marker();
 

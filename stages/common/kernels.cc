@@ -46,7 +46,7 @@ namespace {
   }
 }
 
-// One run of a program executes little of it. Passing over blocks of zeros keeps most sums out of the cache.
+// Skips blocks of zeros, which keeps most sums out of the CPU cache: one run executes little of a program.
 [[gnu::always_inline]] inline void add(u64* sums, const char* counts, size_t count, u64 weight) {
   constexpr size_t block = 64;
   const u64 largest_factor = saturated / weight;

@@ -11,7 +11,7 @@ namespace profuse {
 
 namespace {
 
-// The first line for a name counts.
+// If several lines rename one name, the first wins.
 void add_remapping(std::string_view line, Remapping& remapping) {
   const size_t space = line.find_first_of(" \t");
   const std::string_view new_name = space == std::string_view::npos ? "" : trim(line.substr(space));

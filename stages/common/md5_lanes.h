@@ -1,5 +1,5 @@
-// MD5 (RFC 1321) of many texts at once. One digest is a chain of dependent steps, which no vector can
-// shorten, so each lane of a vector takes a text of its own, and the next one as soon as it is done.
+// MD5 (RFC 1321) of many texts at once. One digest is a chain of dependent steps that cannot be vectorised,
+// so each lane of a vector hashes a text of its own, and starts on another as soon as it is done.
 //
 // Everything here is inlined into a kernel for each instruction set; see kernels.cc.
 #pragma once

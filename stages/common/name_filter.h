@@ -12,12 +12,13 @@ namespace profuse {
 
 class NameFilter {
  public:
-  // These throw an Error for a bad expression. Exclusion wins.
+  // These throw an Error for a bad expression. A name that matches both expressions is excluded.
   void include(const std::string& expression) { included_ = compile(expression); }
   void exclude(const std::string& expression) { excluded_ = compile(expression); }
 
   [[nodiscard]] bool is_set() const { return included_ || excluded_; }
-  // A name that is known only by its `hash` also matches an expression that is that whole name.
+  // Returns whether the filter keeps a function. If only the `hash` of its name is known, it matches an
+  // expression whose text is that whole name.
   [[nodiscard]] bool keeps(std::string_view name, u64 hash = 0) const;
 
  private:

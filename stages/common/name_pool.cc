@@ -21,7 +21,7 @@ const Name* NamePool::Shard::intern(u64 key, const Name& wanted) {
   return names[key] = new (block) Name{wanted.hash, {text, wanted.text.size()}};
 }
 
-// A name is two misses of the cache away, so each step is taken for many before the next.
+// Looking up a name costs two cache misses, so each step is done for many names at once, with prefetching.
 std::vector<const Name*> NamePool::find(std::span<const std::string_view> texts, std::span<const u64> keys) {
   std::vector<const Name*> names(texts.size());
   shards_.add_groups(

@@ -15,7 +15,8 @@
 
 namespace profuse {
 
-// For formats that prescribe no hash. It differs from run to run, so its order must not reach the output.
+// The hash for formats that prescribe none. It differs from run to run, so it must not affect the output's
+// order.
 inline u64 fast_hash(std::string_view text) {
   return absl::HashOf(absl::string_view(text.data(), text.size()));
 }
@@ -26,26 +27,26 @@ struct TextHash {
 
 class NamePool {
  public:
-  // A name's hash is the fast one, unless the format prescribes another.
+  // `hash_each` computes Name::hash for a format that prescribes a hash. If it is null, fast_hash is used.
   explicit NamePool(Kernels::HashEach hash_each = nullptr, WaitTimer waits = {})
       : hash_each_(hash_each), shards_(waits) {}
 
-  // The pool's name for each text. Safe to call from any thread.
+  // Returns the pooled name for each text, and adds those that are new. Safe to call from any thread.
   std::vector<const Name*> intern(std::span<const std::string_view> texts);
 
-  // About how many bytes its names have in all.
+  // Returns roughly the total size of the pooled texts, in bytes.
   [[nodiscard]] u64 text_size() const { return text_size_.load(std::memory_order_relaxed); }
 
  private:
-  // Names are found by the fast hash, so that the prescribed one is taken only for those that are new.
+  // Names are looked up by fast_hash, so that the prescribed hash is computed only for new names.
   struct Shard {
     const Name* intern(u64 key, const Name& wanted);
 
-    absl::flat_hash_map<u64, const Name*> names;  // a name whose key is taken has the next that is free
+    absl::flat_hash_map<u64, const Name*> names;  // on a collision, a name takes the next free key
     std::pmr::monotonic_buffer_resource memory;
   };
 
-  // Null for a text that is new, or whose key is another's.
+  // Returns the pooled name for each text, or null if the text is new or its key belongs to another text.
   std::vector<const Name*> find(std::span<const std::string_view> texts, std::span<const u64> keys);
 
   Kernels::HashEach hash_each_;

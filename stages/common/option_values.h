@@ -1,4 +1,4 @@
-// From the text of an option's value to what it means.
+// Parsers for the values of options.
 #pragma once
 
 #include <initializer_list>
@@ -15,7 +15,7 @@ namespace profuse {
 // These all throw an Error that says what was expected.
 u64 parse_in_range(const std::string& text, u64 least, u64 most);
 double parse_real(std::string_view text, double most);
-double parse_percentage(const std::string& text);  // with or without its sign
+double parse_percentage(const std::string& text);  // with or without a % sign
 u64 parse_size(const std::string& text);           // bytes, or with K, M, G or T for powers of 1024
 
 bool parse_bool(const std::string& text);

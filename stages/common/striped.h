@@ -1,4 +1,4 @@
-// State that all threads add to, split by key hash so that they seldom meet.
+// State that all threads add to. It is split into locked shards by key hash, so that threads seldom contend.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace profuse {
 
 inline constexpr size_t shard_count = 256;
 
-// By the top bits, so that shards in order hold hashes in order.
+// Uses the top bits, so that visiting the shards in order visits the hashes in order.
 constexpr size_t shard_of(u64 hash) { return hash >> 56U; }
 
 template <class Shard>
@@ -30,8 +30,8 @@ class Striped {
     });
   }
 
-  // The same, with all of a shard's numbers in one call. Each lock is taken once, and a large batch is spread
-  // over idle threads.
+  // Like add_batch, but calls add(shard, indexes) once with all the indexes that belong to a shard. Each lock
+  // is taken once, and a large batch is spread over idle threads.
   template <class HashOf, class Add>
   void add_groups(size_t count, const HashOf& hash_of, const Add& add) {
     if (count == 0) return;
@@ -51,7 +51,7 @@ class Striped {
     });
   }
 
-  // For use once nobody adds any more.
+  // Takes no lock, so use it only after all threads have finished adding.
   Shard& operator[](size_t index) { return (*slots_)[index].shard; }
 
  private:

@@ -7,7 +7,7 @@
 namespace profuse {
 namespace {
 
-// Sums of shares are kept as whole numbers over a common denominator, so that their order cannot show.
+// Shares are kept as integers over a common denominator, so that their sum does not depend on the order.
 class Shares {
  public:
   Shares(u64 old_total, u64 new_total) : old_total_(old_total), new_total_(new_total) {}

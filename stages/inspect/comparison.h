@@ -5,7 +5,7 @@
 
 namespace profuse {
 
-// A function's share of its profile's counts, from 0 to 1, before and after.
+// A function's total count in each profile, and the change in its share (from 0 to 1) of all counts.
 struct Change {
   std::string_view name;
   u64 old_count = 0;
@@ -18,17 +18,17 @@ struct Comparison {
   double overlap = 0;  // the sum over all counters of the smaller of their two shares
   u64 old_total = 0;
   u64 new_total = 0;
-  // Each with the largest change of share first. A function with no counts is taken to be absent.
+  // Each list has the largest change of share first. A function with no counts is taken to be absent.
   std::vector<Change> gained;
   std::vector<Change> lost;
   std::vector<Change> appeared;
   std::vector<Change> vanished;
 };
 
-// Both must be ranked, and outlive the result.
+// Both inspections must have been through rank_functions, and must outlive the result.
 Comparison compare(const Inspection& before, const Inspection& after);
 
-// One for each of the other parts that either has.
+// Returns a comparison for each part in the `others` of either profile.
 std::vector<Comparison> compare_other_parts(const Inspection& before, const Inspection& after);
 
 u64 total_of(const Inspection& inspection);

@@ -21,17 +21,18 @@ struct InspectOptions {
 
   void prefer_listing() { style = std::max(style, Style::listing_if_any); }
 
-  std::string function;  // a part of the names of those to give in detail
+  std::string function;  // functions whose names contain this text are shown in detail
   bool all_functions = false;
-  u64 hottest = 0;  // how many to list, if that was asked
+  u64 hottest = 0;  // how many functions to list, or 0 for the default
   bool demangles = false;
-  bool wants_counts = false;  // to compare
+  bool wants_counts = false;  // keep the individual counts, for a comparison
   bool notes_other_parts = true;
   Style style = Style::both;
 };
 
 struct FunctionDigest {
-  // Counts with one key, in two profiles that this process reads, count the same thing.
+  // Adds one count. `key` identifies what was counted, and can be compared between profiles within one
+  // process.
   void add(u64 key, u64 count, const InspectOptions& options) {
     add_to(total, count);
     if (options.wants_counts && count > 0) counts.emplace_back(key, count);
@@ -49,17 +50,16 @@ struct Part {
 
   std::string_view key = "main";  // in JSON
   std::string_view prose = "main";
-  std::string_view option{};  // that selects it
+  std::string_view option{};  // the option that selects this part
 };
 
 struct Inspection {
-  // This or one of the others, or an empty one.
+  // Returns the inspection of part `wanted`: this one, one of `others`, or an empty one if there is none.
   [[nodiscard]] const Inspection& find(const Part& wanted) const;
 
   std::string_view unit;                    // what it counts; only profiles with one unit can be compared
   std::vector<FunctionDigest> functions{};  // a name may come more than once
-  std::vector<std::pair<std::string_view, u64>>
-      totals{};  // besides the functions and the sum of their counts
+  std::vector<std::pair<std::string_view, u64>> totals{};  // totals other than the functions and their sum
   std::set<std::string> binary_ids{};
   std::string listing{};  // in llvm-profdata's layout, for the families that have one
   u64 records = 0;        // how many functions there were before they were ranked
@@ -67,10 +67,10 @@ struct Inspection {
   std::vector<Inspection> others{};  // the file's other parts, unless an option chose one
 };
 
-// Adds up those of one name, and puts the hottest first.
+// Adds up the functions that share a name, and sorts the hottest first.
 void rank_functions(Inspection& inspection);
 
-// C++ names only; any other is returned as it is.
+// Demangles a C++ name, and returns any other name unchanged.
 std::string demangled(std::string_view name);
 
 }  // namespace profuse

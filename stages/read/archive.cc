@@ -36,7 +36,8 @@ bool is_read_by(std::string_view bytes, std::initializer_list<int (*)(archive*)>
   return archive_read_open_memory(handle.get(), bytes.data(), bytes.size()) == ARCHIVE_OK;
 }
 
-// libarchive converts names to the thread's locale, and loses those that the plain C locale cannot spell.
+// Reads the next header under a UTF-8 locale. libarchive converts names to the thread's locale, and loses
+// those that the plain C locale cannot represent.
 int next_header(archive* handle, archive_entry*& entry, std::optional<std::string>& name) {
   static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const locale_t before = ::uselocale(utf8);
@@ -90,7 +91,7 @@ void Archive::open() {
     return;
   }
   archive_read_support_format_tar(handle_);
-  // Otherwise a block of zeros ends the archive, and whatever follows is lost in silence.
+  // Without this option a block of zeros ends the archive, and whatever follows is silently lost.
   archive_read_set_format_option(handle_, "tar", "read_concatenated_archives", "1");
   // Our own streams do the decompressing, because libarchive's do not check a gzip file's checksum.
   expanded_ = expanding(compression_of(start_), stored_, limit_.memory);
@@ -123,7 +124,8 @@ size_t Archive::pull() {
   return bytes.size();
 }
 
-// Each level could multiply the size by a thousand. Together they may do what zstd can do alone.
+// Limits what nested archives expand to. Each level could multiply the size by a thousand, so all levels
+// together are allowed only the greatest ratio that zstd can reach alone.
 void Archive::count_nested(u64 bytes) {
   if (outer_ == nullptr) return;
   constexpr u64 greatest_ratio = 32768;
@@ -145,8 +147,8 @@ void Archive::count_zeros(std::string_view bytes) {
   if (zeros_ > limit_.expanded) throw SizeLimit{limit_.expanded}.exceeded();
 }
 
-// Damage in compressed data may surface as a bad header first, and only the checksum shows how far back it
-// goes.
+// Reads the stream to its end, to check its checksum. Damage in compressed data may first show as a bad
+// header, and only the checksum reveals whether earlier members may be damaged too.
 void Archive::drain() {
   if (stream_fault_) return;
   const bool was_dry = ran_dry_;
@@ -213,8 +215,9 @@ void Archive::finish() {
   }
 }
 
-// In a piped zip, a member's size may follow it. Skipping it would stop at the first thing that looks like
-// that record, which may belong to a zip inside; reading it goes on to the one with the right checksum.
+// In a piped zip, a member's size may be in a record after its data. Such a member is read, not skipped:
+// skipping stops at the first thing that looks like that record, which may belong to a nested zip, whereas
+// reading goes on to the record with the right checksum.
 void Archive::skip_member() {
   int status = ARCHIVE_OK;
   if (is_zip_ && archive_entry_size_is_set(entry_) == 0) {
@@ -227,7 +230,7 @@ void Archive::skip_member() {
     throw failure(ARCHIVE_FATAL);
 }
 
-// Null at the end.
+// Returns null at the end of the archive.
 archive_entry* Archive::next_entry(std::optional<std::string>& name) {
   if (entries_ > 0) skip_member();
   const auto position = static_cast<u64>(archive_filter_bytes(handle_, 0));
@@ -244,7 +247,7 @@ archive_entry* Archive::next_entry(std::optional<std::string>& name) {
   if (status == ARCHIVE_EOF) return nullptr;
   if (status != ARCHIVE_OK && status != ARCHIVE_WARN) throw failure(ARCHIVE_FATAL);
   ++entries_;
-  // Joined tar files meet at the end of a record.
+  // Zeros that end at a record boundary are the padding between concatenated tar files. Others get a warning.
   if (zeros_ >= tar_block && (position + zeros_) % usual_tar_record != 0) {
     warnings_.push_back(
         Message(diag::zeros_in_tar, at_offset(position),
@@ -260,7 +263,7 @@ std::optional<Archive::Member> Archive::next() {
   Member member;
   while (archive_entry* entry = next_entry(member.name)) {
     member.stated_size = static_cast<u64>(std::max<la_int64_t>(archive_entry_size(entry), 0));
-    // An incremental tar gives a directory a size, but in a zip that is a file with a wrong attribute.
+    // An incremental tar gives directories a size, but a zip directory with a size is a mislabelled file.
     if (archive_entry_filetype(entry) == AE_IFDIR && (!is_zip_ || member.stated_size == 0)) continue;
     member.is_regular = is_regular_member_ =
         archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;

@@ -1,4 +1,4 @@
-// The members of a tar or zip archive, one after another, with no scratch file.
+// Streams the members of a tar or zip archive one after another, with no scratch file.
 #pragma once
 
 #include <memory>
@@ -20,11 +20,12 @@ inline constexpr Diagnostic zero_filled{
 
 namespace profuse {
 
-// Asks libarchive, which needs this many leading bytes. It takes zeros for the end of a tar file.
+// How many leading bytes looks_like_archive needs. It asks libarchive, which takes zeros for an empty tar
+// file.
 inline constexpr size_t archive_signature_size = 512;
 bool looks_like_archive(std::string_view bytes);
 
-// For one thread at a time. As a Stream, it gives the bytes of the member that next() named.
+// Use it from one thread at a time. As a Stream, it yields the bytes of the member that next() last returned.
 class Archive final : public Stream {
  public:
   static constexpr size_t max_depth = 8;
@@ -35,7 +36,7 @@ class Archive final : public Stream {
     bool is_regular = false;
   };
 
-  // `start` is what has been read already: of `file`, or of the current member of `outer`.
+  // `start` holds the bytes already read from `file`, or from the current member of `outer`.
   Archive(Descriptor file, std::string start, const SizeLimit& limit);
   Archive(Archive& outer, std::string start);
   Archive(const Archive&) = delete;
@@ -44,14 +45,15 @@ class Archive final : public Stream {
   Archive& operator=(Archive&&) = delete;
   ~Archive() override;
 
-  // Moves to the next member that is not a directory, or gives nothing at the end. After an Error there is
-  // nothing more.
+  // Moves to the next member that is not a directory. Returns nothing at the end, and on any call after it
+  // has thrown an Error.
   std::optional<Member> next();
 
-  // After an Error there may be more members.
+  // If this throws an Error, next() may still find more members.
   size_t read(char* out, size_t size) override;
 
-  // A member goes into the merge, so a checksum that fails later can no longer be put right by skipping.
+  // Records that a member is being merged. A checksum that fails later is then fatal, because skipping the
+  // archive cannot undo that.
   void mark_used();
 
   [[nodiscard]] bool is_over() const { return is_over_; }
@@ -79,14 +81,14 @@ class Archive final : public Stream {
   std::unique_ptr<Stream> expanded_;  // null unless the whole archive is compressed
   std::optional<Message> stream_fault_;
 
-  std::string block_;      // what libarchive was given last,
-  size_t block_size_ = 0;  // of which this much is filled
-  u64 size_ = 0;           // of all that it was given
+  std::string block_;      // the block last handed to libarchive
+  size_t block_size_ = 0;  // how much of block_ is filled
+  u64 size_ = 0;           // the total bytes handed to libarchive
   bool ran_dry_ = false;
-  std::string tail_;  // of a zip
-  u64 zeros_ = 0;     // where the next header of a tar should be
+  std::string tail_;  // the last bytes of a zip
+  u64 zeros_ = 0;     // how many zeros are where the next header of a tar should be
   bool is_in_zeros_ = true;
-  u64 nested_bytes_ = 0;  // what the archives inside this one have read and given
+  u64 nested_bytes_ = 0;  // the bytes that archives nested in this one have read and produced
 
   archive* handle_ = nullptr;
   archive_entry* entry_ = nullptr;

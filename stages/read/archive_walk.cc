@@ -36,7 +36,7 @@ std::optional<ArchiveWalk::Step> ArchiveWalk::next(Loader& loader) {
       step = member ? enter(*member, loader) : leave();
     } catch (...) {
       step = Step{name(), message_of_current_exception(), false, archive.is_over()};
-      // One fault is reported once, however many of the archives it has ended.
+      // Drop every archive that the fault has ended, so that the fault is reported only once.
       while (!levels_.empty() && levels_.back().archive->is_over()) levels_.pop_back();
     }
     if (!step) continue;

@@ -1,4 +1,4 @@
-// The files in an archive, and in the archives inside it, that a selection takes.
+// Walks the files that a Selection takes from an archive, and from the archives nested in it.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@
 
 namespace profuse {
 
-// For one thread at a time.
+// Use it from one thread at a time.
 class ArchiveWalk {
  public:
   // A member that the loader has opened, or a fault.
@@ -19,17 +19,17 @@ class ArchiveWalk {
     std::string name;  // "member" or "inner-archive:member"; empty for the outermost archive itself
     std::optional<Message> fault{};
     bool is_empty = false;      // the fault is only that an archive has no members
-    bool ends_archive = false;  // the fault took the members that were still to come
+    bool ends_archive = false;  // the fault also loses the archive's remaining members
     std::string path{};         // of a member that was opened, within the innermost archive
   };
 
-  // `relative_path` is the archive's own within a named directory, or is empty.
+  // `relative_path` is the archive's path within a named directory, or empty if it was named directly.
   ArchiveWalk(std::unique_ptr<Archive> archive, std::string relative_path, const Selection& selection);
 
-  // Gives nothing at the end.
+  // Opens the next selected member in `loader`. Returns nothing at the end.
   std::optional<Step> next(Loader& loader);
 
-  // Each gives what has come up since it was last called.
+  // Each returns what has accumulated since it was last called.
   u64 take_excluded() { return std::exchange(excluded_, 0); }
   std::vector<Message> take_warnings() { return std::exchange(warnings_, {}); }
 
@@ -37,7 +37,7 @@ class ArchiveWalk {
   struct Level {
     std::unique_ptr<Archive> archive;
     bool has_members = false;
-    bool has_taken = false;  // at any depth below
+    bool has_taken = false;  // some file was taken from it, at any depth
   };
 
   std::optional<Step> enter(const Archive::Member& member, Loader& loader);

@@ -31,7 +31,7 @@ void Buffer::make_room(size_t bytes) {
   const size_t size = (wanted + alignment - 1) / alignment * alignment;
   if (before_growing) before_growing(size - capacity());
   Pages data = map(size, alignment);
-  // Small pages stay small where they are moved to, so a small buffer is copied.
+  // mremap does not turn small pages into huge ones, so a small buffer is copied instead.
   if (capacity() >= huge_page &&
       ::mremap(data_.get(), capacity(), size, MREMAP_MAYMOVE | MREMAP_FIXED, data.get()) != MAP_FAILED) {
     std::ignore = data_.release();

@@ -1,6 +1,6 @@
-// Memory for a file's bytes, used again for file after file. Unlike a vector it never fills what it is about
-// to be given, a large one asks for huge pages, it grows without copying, and what it frees goes back to the
-// system at once.
+// Memory for a file's bytes, reused from file to file. Unlike a vector, it never initialises the bytes that
+// are about to be written, asks for huge pages when it is large, grows without copying, and returns freed
+// memory to the system at once.
 #pragma once
 
 #include <functional>

@@ -34,9 +34,9 @@ struct Buffers {
 
 enum class Step : u8 { in_frame, frame_ended, corrupt };
 
-// Each codec advances the buffers as far as it can. Boost's are driven below their stream interface, which
-// cannot pass over padding. zlib reads the gzip header itself, since Boost's parser refuses an empty extra
-// field.
+// Each codec's step() advances the buffers as far as it can. Boost's filters are called directly, because
+// their stream interface cannot skip padding. zlib reads the gzip header itself, since Boost's parser refuses
+// an empty extra field.
 class GzipCodec {
  public:
   static constexpr std::string_view name = "gzip";
@@ -171,7 +171,8 @@ class CodecStream final : public Stream {
     at_.is_last = count == 0;
   }
 
-  // bsdtar pads what it writes to a pipe to whole blocks. Zeros that end elsewhere stand for a lost frame.
+  // Skips zeros, and returns whether a frame starts in the buffer. bsdtar pads what it writes to a pipe to
+  // whole blocks, so zeros that end at a block boundary are padding. Other zeros mean that a frame was lost.
   bool find_frame() {
     constexpr u64 block_size = 512;
     for (; at_.in != at_.in_end && *at_.in == '\0'; ++at_.in) is_in_padding_ = true;

@@ -7,8 +7,8 @@
 
 namespace profuse {
 
-// All frames or members of `source`, which must outlive the result. Zeros after one are padding. The
-// decompressor's own history may take `memory` bytes.
+// Returns a stream that decompresses all frames or members of `source`, which must outlive it, or null for
+// Compression::none. Zeros after a frame are padding. The decompressor's window may take `memory` bytes.
 std::unique_ptr<Stream> expanding(Compression compression, Stream& source, u64 memory);
 
 }  // namespace profuse

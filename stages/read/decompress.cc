@@ -18,7 +18,8 @@ namespace {
 
 constexpr size_t growth_step = size_t{64} << 10U;
 
-// Expands into nothing, so that a file that passes the limit is refused without the memory for it.
+// Returns the decompressed size. The output is discarded, so that a file over the limit is refused without
+// allocating memory for it.
 u64 count_zstd(std::string_view bytes, const SizeLimit& limit) {
   StoredStream stored(bytes);
   const std::unique_ptr<Stream> stream = expanding(Compression::zstd, stored, limit.memory);
@@ -64,8 +65,8 @@ void Decompressor::expand(Compression compression, std::string_view bytes, const
   read_all(*expanding(compression, stored, limit.memory), limit, out);
 }
 
-// One call straight into place is faster than a stream, and mostly the last file has left room enough. It
-// cannot pass over padding.
+// Decompresses in one call, which is faster than a stream; the buffer is usually large enough from the
+// previous file. Returns false if that fails, as it does on padding between frames.
 bool Decompressor::expand_zstd_at_once(std::string_view bytes, const SizeLimit& limit, Buffer& out) {
   if (!zstd_) zstd_.reset(ZSTD_createDCtx());
   if (!zstd_) throw std::bad_alloc();
@@ -78,7 +79,7 @@ bool Decompressor::expand_zstd_at_once(std::string_view bytes, const SizeLimit& 
     if (ZSTD_isError(count) == 0) out.grew(count);
     return ZSTD_isError(count) == 0;
   };
-  // No block of four bytes expands to more than 128 KiB.
+  // Allocate the stated size only if it is possible: a four-byte block expands to at most 128 KiB.
   return (stated / (2 * growth_step) <= bytes.size() / 4 && attempt(stated)) ||
          attempt(count_zstd(bytes, limit));
 }

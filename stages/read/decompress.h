@@ -23,16 +23,16 @@ struct SizeLimit {
   u64 memory = saturated;
 };
 
-// Appends all of `stream`.
+// Appends all of `stream` to `out`.
 void read_all(Stream& stream, const SizeLimit& limit, Buffer& out);
 
-// What the first zstd frame of `bytes` says that it holds.
+// Returns the decompressed size that the first zstd frame of `bytes` states, if it states one.
 std::optional<u64> stated_size(std::string_view bytes);
 
 class Decompressor {
  public:
-  // Replaces the contents of `out` with all frames or members of `bytes`. Throws an Error if they are cut
-  // short or damaged, or pass the limit.
+  // Decompresses all frames or members of `bytes` into `out`, replacing its contents. Throws an Error if they
+  // are truncated or damaged, or exceed the limit.
   void expand(Compression compression, std::string_view bytes, const SizeLimit& limit, Buffer& out);
 
  private:

@@ -1,4 +1,4 @@
-// Files that are no profiles of ours, named for what they are.
+// Identifies files that are not profiles that profuse reads, so that a message can say what they are.
 #pragma once
 
 #include <optional>
@@ -8,10 +8,11 @@
 
 namespace profuse {
 
-// If there is a sure sign. Text formats have no magic, so this is asked too when a reader has failed.
+// Returns a message if the file has a sure sign of what it is. Text formats have no magic number, so this is
+// also called after a reader has failed.
 std::optional<Message> identify_foreign_file(std::string_view bytes);
 
-// For a file that no family recognises.
+// Returns the message for a file that no family recognises.
 Message describe_foreign_file(std::string_view bytes);
 
 }  // namespace profuse

@@ -11,13 +11,15 @@ namespace profuse {
 
 namespace {
 
-// The ._NAME files and __MACOSX folders that its archivers add, and the Finder's .DS_Store.
+// Recognises the ._NAME files and the contents of __MACOSX folders that macOS archivers add, and the Finder's
+// .DS_Store.
 bool is_macos_metadata(std::string_view bytes) {
   using namespace std::string_view_literals;
   return bytes.starts_with("\0\5\26\7"sv) || bytes.starts_with("\0\0\0\1Bud1"sv);
 }
 
-// A live directory loses files at any time. A link that leads nowhere, or a named file, is another matter.
+// Returns whether a file disappeared after its directory was listed, which is normal while the directory is
+// in use. A dangling link, or a missing file that was named directly, does not count.
 bool has_vanished(const Input& input, const Message& fault) {
   std::error_code ignored;
   return input.was_found() && fault.diagnostic == diag::missing_file &&

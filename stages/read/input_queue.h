@@ -36,7 +36,7 @@ struct LoadedInput {
   Loaded content{};
   std::optional<Message> fault{};
   partial::SkipKind fault_kind = partial::SkipKind::bad;
-  bool ends_archive = false;  // a fault, now or later, takes members that were still to come
+  bool ends_archive = false;  // if this input is bad, any remaining archive members are lost with it
 };
 
 // Safe to use from any thread. An archive is read by one thread at a time, and its members are decoded by
@@ -46,13 +46,13 @@ class InputQueue {
   InputQueue(InputNames& names, const Selection& selection, Diagnostics& diagnostics, WaitTimer waits = {})
       : names_(&names), selection_(&selection), diagnostics_(&diagnostics), waits_(waits) {}
 
-  // Loads the next input. Gives nothing if all have been handed out, which may take a wait to find out.
+  // Loads the next input. Returns nothing once all have been handed out, and may block until that is known.
   std::optional<LoadedInput> next(Loader& loader);
 
   [[nodiscard]] bool is_exhausted() const;
-  // How many files a filter left out, or were the metadata of macOS.
+  // Returns how many files were left out by a filter or for being macOS metadata.
   [[nodiscard]] u64 excluded() const { return excluded_; }
-  // Hands out nothing more.
+  // Makes next() return nothing from now on.
   void stop();
 
  private:

@@ -116,7 +116,7 @@ class DirectoryWalk {
     ancestors_.pop_back();
   }
 
-  // As NAME or as NAME/*.
+  // Returns whether an --exclude glob matches the directory, as NAME or as NAME/*.
   [[nodiscard]] bool is_excluded(const Input& directory) const {
     return directory.was_found() && std::ranges::any_of(std::array{"", "/*"}, [&](const char* suffix) {
              const std::string path = directory.relative_path() + suffix;

@@ -33,14 +33,17 @@ Descriptor open_input(const std::string& path) {
   if (file.is_open()) return file;
   const int code = errno;
   if (code == EACCES || code == EIO) throw Error(diag::unreadable_file, "{}", describe_errno(code));
-  // The rest are faults of the command or of the system, and not of a profile.
+  // Other errors are faults of the command line or the system, not of a profile, so the file cannot be
+  // skipped.
   throw Error(is_missing(code) ? diag::missing_file : diag::unreadable_file, "{}", describe_errno(code))
       .fatal();
 }
 
-// To add its counts to a %m pool file, LLVM's runtime locks the file, cuts off its value data and writes it
-// again; a new one is empty meanwhile. A lock on any other file is somebody else's convention, and may be the
-// caller's own. The lock that is taken here lasts until the file is closed. Some file systems have no locks.
+// Takes a read lock, which lasts until the file is closed. To add its counts to a %m pool file, LLVM's
+// runtime locks the file, cuts off its value data and writes it again, and a new pool file is empty
+// meanwhile. So this waits for a locked file only if it is a raw profile or empty. A lock on any other file
+// follows somebody else's convention, and may be the caller's own. Some file systems have no locks, which is
+// not an error.
 void lock_for_reading(int file) {
   constexpr std::chrono::seconds patience{10};
   const Clock::time_point start = Clock::now();
@@ -68,7 +71,7 @@ std::string read_start(Stream& stream, size_t most) {
   return start;
 }
 
-// Reads whole pieces of a large file side by side, and leaves the file's position after them.
+// Reads whole 8 MiB pieces of a large file in parallel, and leaves the file's position after them.
 void read_in_pieces(int file, size_t size, Buffer& out) {
   constexpr size_t piece = size_t{8} << 20U;
   const off_t start = ::lseek(file, 0, SEEK_CUR);
@@ -78,7 +81,8 @@ void read_in_pieces(int file, size_t size, Buffer& out) {
     if (::pread(file, out.room() + i * piece, piece, start + static_cast<off_t>(i * piece)) != piece)
       is_complete = false;
   });
-  // After a short read, the plain loop starts over and finds out why.
+  // After a short read nothing is kept, and the caller's serial loop reads the file again and reports the
+  // cause.
   if (is_complete && ::lseek(file, static_cast<off_t>(size / piece * piece), SEEK_CUR) > 0)
     out.grew(size / piece * piece);
 }
@@ -108,7 +112,7 @@ void Loader::read_until(Stream& source, size_t size) {
   }
 }
 
-// The start of a file, of which the loader reads and keeps as much as a decompressor asks for.
+// A stream of the start of a file. The loader reads and keeps only as much as a decompressor asks for.
 class Loader::Head final : public Stream {
  public:
   Head(Loader& loader, Stream& source) : loader_(&loader), source_(&source) {}
@@ -132,8 +136,8 @@ class Loader::Head final : public Stream {
 };
 
 bool Loader::starts_as_archive(Stream& source, Intent intent, u64 max_at_once) {
-  // To libarchive, zeros are an empty tar file. They are no reason to take a file that a filter leaves out,
-  // unless another tar is joined to that one.
+  // libarchive takes zeros for an empty tar file. When peeking at a file that a filter leaves out, leading
+  // zeros count as an archive only if another tar follows them.
   constexpr size_t empty_tar_size = 10240;
   const size_t wanted = archive_signature_size + (intent == Intent::peek ? empty_tar_size : 0);
   const auto is_archive = [&](std::string_view start) {
@@ -145,7 +149,8 @@ bool Loader::starts_as_archive(Stream& source, Intent intent, u64 max_at_once) {
   const Compression compression = compression_of(stored_.view());
   if (compression == Compression::none) return is_archive(stored_.view());
   try {
-    // Peeking costs a block's worth of work, which a small file can spare: it has to be expanded anyway.
+    // Peeking would decompress one block twice. A small file has to be expanded anyway, so expand all of it
+    // now.
     if (intent == Intent::load && is_all_read_ &&
         stated_size(stored_.view()).value_or(saturated) <= max_at_once) {
       decompressor_.expand(compression, stored_.view(), limit_, expanded_);
@@ -166,7 +171,7 @@ bool Loader::starts_as_archive(Stream& source, Intent intent, u64 max_at_once) {
 std::unique_ptr<Archive> Loader::open(const std::string& path, Intent intent) {
   reset();
   file_ = open_input(path);
-  // The lock would outlive us on a descriptor that the caller shares.
+  // Standard input is not locked: the caller shares that descriptor, so the lock would outlive this process.
   if (intent == Intent::load && path != standard_stream) lock_for_reading(file_.number());
   struct stat status{};
   is_regular_ = ::fstat(file_.number(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
@@ -190,9 +195,9 @@ std::unique_ptr<Archive> Loader::open(Archive& archive, u64 member_size, Intent 
   reset();
   size_on_disk_ = std::min(member_size, limit_.bytes());
   if (intent == Intent::load) read_until(archive, 2 * read_step);
-  // Other threads wait for the archive meanwhile, so no more is expanded than the one block that a peek
-  // takes, and not even that if the member's size rules out a tar. Small zstd profiles would take half as
-  // long again.
+  // Other threads are waiting for the archive meanwhile, so at most the one block that a peek takes is
+  // expanded here, and not even that if the member's stated size rules out a tar. Always peeking would make
+  // small zstd profiles take half as long again.
   const bool may_be_archive = intent == Intent::peek || is_named_as_archive ||
                               stated_size(stored_.view()).value_or(0) % archive_signature_size == 0;
   if (may_be_archive && starts_as_archive(archive, intent, 2 * read_step)) {

@@ -19,8 +19,8 @@ struct Loaded {
   u32 partial_version = 0;  // if not 0, the bytes are the content of a partial merge
 };
 
-// Copies into buffers that it keeps. That measures faster than mapping each file, and a file that shrinks
-// meanwhile cannot raise SIGBUS. Errors do not name the path.
+// Reads files into buffers that it reuses. That measures faster than mapping each file, and a file that
+// shrinks meanwhile cannot raise SIGBUS. Errors do not name the path.
 class Loader {
  public:
   // For a file that a filter leaves out, all that matters is whether it is an archive.
@@ -33,8 +33,8 @@ class Loader {
   Loader& operator=(Loader&&) = delete;
   ~Loader() = default;
 
-  // Reads enough of a file, a pipe or standard input to tell whether it is an archive, and if so returns
-  // that.
+  // Reads enough of a file, a pipe or standard input to tell whether it is an archive. Returns the archive,
+  // or null for any other file.
   std::unique_ptr<Archive> open(const std::string& path, Intent intent = Intent::load);
   // The same for an archive's current member, which is read to its end if it is to be loaded.
   std::unique_ptr<Archive> open(Archive& archive, u64 member_size, Intent intent, bool is_named_as_archive);
@@ -43,14 +43,14 @@ class Loader {
 
   Loaded load(const std::string& path);
 
-  // Of the last file, even if it was bad. The second is then the best guess.
+  // The sizes of the last file, even if it was bad. For a bad file, expanded_size() is a best guess.
   [[nodiscard]] u64 stored_size() const { return std::max<u64>(stored_.size(), size_on_disk_); }
   [[nodiscard]] u64 expanded_size() const;
   [[nodiscard]] bool was_partial() const;
 
   // Forgets the last file.
   void reset();
-  // Gives back what the last file borrowed from the gate.
+  // Frees the buffers if the last file made them borrow memory from the gate.
   void trim();
   void free_buffers();
 
@@ -73,13 +73,13 @@ class Loader {
   Decompressor decompressor_;
 };
 
-// The first bytes of a file, decompressed: enough to tell its format.
+// Returns the first bytes of a file, decompressed: enough to tell its format.
 std::string load_head(const std::string& path);
 
-// The text of a list or response file, without a byte-order mark. Errors name the path.
+// Returns the text of a list or response file, without a byte-order mark. Errors name the path.
 std::string load_text(const std::string& path, const SizeLimit& limit = {});
 
-// Calls take(line) for each line of a list, trimmed, but for blank ones and those that start with #. Errors
+// Calls take(line) for each trimmed line of a list, skipping blank lines and those that start with #. Errors
 // name the path and the line.
 void for_each_listed(const std::string& path, const SizeLimit& limit,
                      const std::function<void(std::string_view)>& take);

@@ -1,4 +1,4 @@
-// Bounds the bytes of the files in flight, where the limiter of the graph bounds only their number.
+// Limits the total bytes of the files in flight. The graph's limiter node limits only their number.
 #pragma once
 
 #include <condition_variable>
@@ -11,8 +11,8 @@ namespace profuse {
 
 class MemoryGate {
  public:
-  // Each lease may hold `share` bytes for as long as it likes, with no lock. What it needs beyond that comes
-  // out of `budget`, for one file at a time.
+  // Each lease may keep `share` bytes indefinitely, without taking a lock. Anything beyond that is borrowed
+  // from the common `budget`, and returned after each file.
   MemoryGate(u64 share, u64 budget, WaitTimer waits = {}) : share_(share), budget_(budget), waits_(waits) {}
 
   class Lease {
@@ -22,7 +22,7 @@ class MemoryGate {
     // Waits until there is room. If every other borrower is waiting too, one goes ahead, over the budget.
     void grow(u64 bytes);
     [[nodiscard]] bool has_borrowed() const { return borrowed_ > 0; }
-    // For when all that it held has been freed.
+    // Call this once all of the lease's memory has been freed.
     void release();
 
    private:

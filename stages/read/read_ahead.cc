@@ -9,8 +9,8 @@
 namespace profuse {
 namespace {
 
-// The kernel reads no more than about a megabyte for one request. Past the start of a file, its own
-// read-ahead serves.
+// Asks the kernel for the first 16 MiB of a file, in steps, because it reads no more than about a megabyte
+// for one request. The kernel's own read-ahead covers the rest of the file.
 void ask_for(const std::string& path) {
   constexpr off_t step = off_t{1} << 20U;
   struct stat status{};
@@ -31,7 +31,7 @@ u64 ReadAhead::blocks_read() {
 
 void ReadAhead::after(std::span<const Input> files, size_t position, u64 blocks_before) {
   if (!is_cold_ && blocks_read() == blocks_before) return;
-  // The files just after this one are in other threads' hands already.
+  // Skip the files just after this one, which other threads are already reading.
   const auto threads = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
   const size_t end = std::min(files.size(), position + 2 * threads + 4);
   size_t first = next_;

@@ -1,5 +1,5 @@
-// Asks the kernel for the next files while the threads work on earlier ones, but only while the files are
-// coming from a disk: for those in the page cache that would be wasted calls.
+// Asks the kernel to read the next files while the threads work on earlier ones. It does so only while files
+// are coming from a disk, because the calls would be wasted on files in the page cache.
 #pragma once
 
 #include <atomic>
@@ -12,10 +12,11 @@ namespace profuse {
 // Safe to use from any thread.
 class ReadAhead {
  public:
-  // By the calling thread, ever.
+  // Returns how many blocks the calling thread has read from disk so far.
   static u64 blocks_read();
 
-  // For when the file at `position` has been read. `blocks_before` is what blocks_read() gave before that.
+  // Call this after reading the file at `position`. `blocks_before` is what blocks_read() returned before the
+  // read.
   void after(std::span<const Input> files, size_t position, u64 blocks_before);
 
  private:

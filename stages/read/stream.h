@@ -9,7 +9,7 @@ namespace profuse {
 
 enum class Compression : u8 { none, zstd, gzip, bzip2, xz };
 
-// By content.
+// Detects the compression from the first bytes.
 Compression compression_of(std::string_view bytes);
 
 class Stream {
@@ -21,11 +21,11 @@ class Stream {
   Stream& operator=(Stream&&) = delete;
   virtual ~Stream() = default;
 
-  // Gives at least one byte, or 0 at the end. Throws an Error if the bytes are cut short or damaged.
+  // Reads at least one byte and returns the count, or 0 at the end. Throws an Error on truncation or damage.
   virtual size_t read(char* out, size_t size) = 0;
 };
 
-// What is left of a file or a pipe.
+// The unread rest of a file or a pipe.
 class FileStream final : public Stream {
  public:
   explicit FileStream(int descriptor) : descriptor_(descriptor) {}
@@ -37,7 +37,7 @@ class FileStream final : public Stream {
   u64 bytes_read_ = 0;
 };
 
-// `start`, and then `rest` if there is one.
+// Yields the bytes of `start`, and then those of `rest` if it is not null.
 class StoredStream final : public Stream {
  public:
   explicit StoredStream(std::string_view start, Stream* rest = nullptr) : start_(start), rest_(rest) {}

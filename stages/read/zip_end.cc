@@ -19,7 +19,8 @@ constexpr size_t end_size = 22;
 constexpr size_t zip64_size = 56;
 constexpr size_t zip64_locator_size = 20;
 
-// The last record that only its comment and padding follow. A comment may hold the signature too.
+// Returns the offset of the last end record that is followed only by its comment and padding. The signature
+// alone is not enough, because a comment may hold it too.
 std::optional<size_t> find_end(std::string_view tail) {
   const size_t padding = tail.find_last_not_of("\0 \r\n"sv) + 1;
   for (size_t at = tail.size();

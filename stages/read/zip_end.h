@@ -8,10 +8,11 @@
 
 namespace profuse {
 
-// The record with the longest comment, and a megabyte of padding after it.
+// How much of a file's end to search: enough for the record with the longest comment, and a megabyte of
+// padding.
 inline constexpr size_t zip_tail_size = (size_t{1} << 20U) + (size_t{66} << 10U);
 
-// `tail` is the end of a file.
+// Returns whether `tail`, the end of a file, holds that record.
 bool has_zip_end(std::string_view tail);
 
 // Throws an Error unless the file, of `size` bytes, is one whole zip with this many entries.

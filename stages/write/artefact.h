@@ -1,4 +1,4 @@
-// What the emit stage gives, in every family.
+// What the emit stage of every family returns.
 #pragma once
 
 #include <map>

@@ -6,10 +6,10 @@
 
 namespace profuse {
 
-// By the suffix: .zst, .gz, .bz2 or .xz.
+// Returns the compression that the path's suffix asks for: .zst, .gz, .bz2 or .xz.
 Compression compression_for(std::string_view path);
 
-// One frame, with a checksum, so that any cut or damage is noticed.
+// Compresses into one frame with a checksum, so that a reader notices any truncation or damage.
 Pieces compress(Compression compression, Pieces plain);
 
 }  // namespace profuse

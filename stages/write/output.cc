@@ -21,7 +21,8 @@ namespace fs = std::filesystem;
 
 constexpr mode_t new_file_mode = 0666;  // before the umask
 
-// What the end of the process must know of its outputs, which are written one at a time.
+// The state that abandon_all needs. Outputs are written one at a time, so there is at most one temporary
+// file.
 struct Registry {
   std::recursive_mutex mutex;
   const char* temporary = nullptr;
@@ -52,8 +53,8 @@ DescriptorPath path_of_descriptor(int number) noexcept {
   return path;
 }
 
-// A file with no name, which not even SIGKILL can leave behind. Not every system can make one and name it
-// later.
+// Opens a file with no name, which not even SIGKILL can leave behind. Returns a closed descriptor if the
+// system cannot make such a file and name it later.
 Descriptor open_nameless([[maybe_unused]] const char* directory) noexcept {
 #ifdef O_TMPFILE
   Descriptor file(::open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode));
@@ -62,12 +63,14 @@ Descriptor open_nameless([[maybe_unused]] const char* directory) noexcept {
   return Descriptor();
 }
 
-// The directory is read-only or sticky, or the file is a mount point.
+// Returns whether an errno value means that the directory is read-only or sticky, or the file is a mount
+// point.
 bool forbids_replacing(int code) {
   return code == EACCES || code == EPERM || code == EROFS || code == EBUSY || code == EXDEV;
 }
 
-// As in /tmp, where a file can be replaced only by its owner, the directory's, or root.
+// Returns whether a sticky directory such as /tmp stops this user from replacing the file. Only the file's
+// owner, the directory's owner and root may.
 bool is_held_by_sticky_bit(const std::string& file, const std::string& directory) {
   const std::optional<struct stat> own = status_of_output(file);
   const std::optional<struct stat> above = status_of_output(directory);
@@ -80,7 +83,7 @@ bool write_pieces(int file, const Pieces& pieces, bool will_sync) noexcept {
   constexpr size_t stretch = size_t{1} << 20U;
   size_t unsent = 0;
   for (const std::string& piece : pieces) {
-    // The disk starts on what has been written, which leaves less for the sync to wait for.
+    // Start writing back what is there so far, which leaves less for the final sync to wait for.
     if (will_sync && unsent >= stretch) {
       ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
       unsent = 0;
@@ -99,7 +102,8 @@ void copy_permissions(const char* from, mode_t mode, int to) noexcept {
   ::fchmod(to, mode & ACCESSPERMS);
 }
 
-// A directory that may not be read cannot be synced, and some file systems sync none.
+// Only an I/O error or a full disk is a failure: an unreadable directory cannot be synced, and some file
+// systems sync no directories.
 bool sync_directory(const char* path) noexcept {
   const Descriptor directory(::open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   return !directory.is_open() || ::fsync(directory.number()) == 0 || (errno != EIO && errno != ENOSPC);
@@ -234,7 +238,7 @@ bool Output::rename_into_place(int file, const struct stat* old) noexcept {
     return false;
   }
   has_temporary_ = true;
-  // Only root may give a file away, but any member of a group may give it that.
+  // Only root may change a file's owner, but any member of the old group may still restore the group.
   if (old != nullptr && ::fchown(file, old->st_uid, old->st_gid) != 0)
     std::ignore = ::fchown(file, static_cast<uid_t>(-1), old->st_gid);
   if (::rename(temporary_.c_str(), target_.c_str()) != 0) {
@@ -246,7 +250,8 @@ bool Output::rename_into_place(int file, const struct stat* old) noexcept {
   return true;
 }
 
-// The room is secured before the first old byte is lost, and a signal waits for the end.
+// Overwrites the file in place. The space is reserved before any old byte is lost, and the handling of a
+// signal waits until the write has finished.
 bool Output::overwrite(const Pieces& pieces, std::atomic<bool>& is_written) noexcept {
   const u64 size = total_size(pieces);
   if (rlimit limit{}; ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {

@@ -13,7 +13,7 @@
 
 namespace profuse {
 
-// Of what an output's path names now, if anything.
+// Returns the status of the file that is at an output's path before it is written, if there is one.
 std::optional<struct stat> status_of_output(const std::string& path);
 
 // Whether the path names a descriptor that the caller holds, as - and /dev/stdout do.
@@ -25,15 +25,15 @@ std::filesystem::path follow_links(std::filesystem::path path);
 
 class Output {
  public:
-  // Opening a named pipe waits for its reader, who sees an end when it is closed.
+  // When to open a named pipe. Opening one waits for a reader, who sees end of file as soon as it is closed.
   enum class Fifo : u8 { open_now, open_at_commit, only_if_read };
 
   // Throws an Error if the destination cannot be written, so that this is found before the merge. A symbolic
   // link is followed; standard output, a pipe or a device is written as a stream.
   explicit Output(std::string path, Fifo fifo = Fifo::open_now);
 
-  // For the end of the process: removes the temporary file, and lets no other thread replace an output from
-  // now on. Does not allocate.
+  // Call this when the process is about to end. It removes the temporary file, and stops every other thread
+  // from replacing an output. Does not allocate.
   static void abandon_all() noexcept;
   // While the lock is held, abandon_all waits.
   [[nodiscard]] static std::unique_lock<std::recursive_mutex> delay_abandoning();
@@ -43,9 +43,10 @@ class Output {
   // Whether the file could not be replaced, and was overwritten.
   [[nodiscard]] bool is_in_place() const { return is_in_place_; }
 
-  // `is_written` is set in one step with the file's replacement, as far as abandon_all can tell.
+  // Writes the output, or throws an Error. `is_written` is set under the same lock as the file is replaced,
+  // so after abandon_all it tells whether the file was written.
   void commit(const Pieces& pieces, std::atomic<bool>* is_written = nullptr);
-  // The same, but it does not allocate, and sets errno on failure.
+  // Like commit, but it does not allocate, and on failure it returns false and sets errno.
   bool try_commit(const Pieces& pieces, std::atomic<bool>* is_written = nullptr) noexcept;
 
  private:
