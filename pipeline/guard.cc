@@ -40,7 +40,8 @@ std::optional<FileIdentity> identity_of(const std::string& output) {
   return status ? std::optional(FileIdentity(*status)) : std::nullopt;
 }
 
-// For the few bytes of an empty profile.
+// Returns whether the file holds exactly `bytes`. It reads only the file's head, which is enough for an empty
+// profile.
 bool holds_exactly(const std::string& path, const Pieces& bytes) try {
   return load_head(path) == fmt::to_string(fmt::join(bytes, ""));
 } catch (const Error&) {
@@ -101,11 +102,12 @@ void Guard::add_read(const std::string& path, bool is_profile) {
   const std::optional<struct stat> status = status_of(path, STDIN_FILENO);
   if (!status) return;
   for (Written& output : outputs_) {
-    // A directory may hold the YAML as an input.
+    // The YAML that would be replaced may be an input in this directory.
     if (S_ISDIR(status->st_mode) && output.role == Role::listing && output.content == Content::yaml)
       output.clash = holds_profile(output.path);
     if (!output.is_regular || output.identity != FileIdentity(*status)) continue;
-    // The shell has emptied a file before we start, but what it opened for appending is still whole.
+    // The shell's > has already emptied its file, so nothing more can be lost. A file opened with >> is still
+    // whole.
     if (is_inherited(output.path) && !output.has_data) continue;
     if (!is_profile) {
       output.clash = overwrites(output.path, "a file that the command reads");
@@ -118,7 +120,8 @@ void Guard::add_read(const std::string& path, bool is_profile) {
 }
 
 void Guard::add_inputs(std::span<const Input> inputs, const BinarySearch& binaries) {
-  // Mostly there is only the result, and 100,000 inputs need not be examined for it.
+  // Usually the only output is the result, which may be an input, and then 100,000 inputs need not be
+  // examined.
   const auto could_clash = [](const Written& output) {
     return output.is_regular &&
            (output.role != Role::result ||
@@ -177,7 +180,7 @@ Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics) {
   own.output = identity_of(options.output);
   own.reads_output = options.policy.reads_output_in_directory && !is_inherited(options.output);
   Listing listing = list_files(options.inputs, options.selection, own, diagnostics);
-  // No merge wrote these, so they are not the result of an earlier run.
+  // A merge never writes an archive or a raw dump, so such a file is an input and not an earlier result.
   if (listing.holds_output) {
     const Content content = content_of(options.output);
     if (content == Content::archive || (content == Content::raw_dump && !own.reads_output))

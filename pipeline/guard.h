@@ -1,5 +1,5 @@
-// Keeps every file that a command writes from destroying one that it reads, or another that it writes. Files
-// are compared by device and inode, so no link or spelling gets past it.
+// Stops a file that a command writes from destroying a file that it reads, or another that it writes. Files
+// are compared by device and inode, so links and different spellings of a path are caught.
 #pragma once
 
 #include <optional>
@@ -15,19 +15,20 @@ inline constexpr Diagnostic output_is_input{"output-is-input", "give the output 
 
 namespace profuse {
 
-// What a regular file holds, as far as its start shows. `other` is text that is no profile, or nothing.
+// What a regular file holds, judged by its first bytes. `other` is an empty file, or text that is not a
+// profile.
 enum class Content : u8 { other, unknown_data, archive, binary, raw_dump, partial, yaml, profile };
 Content content_of(const std::string& path);
 
 class Guard {
  public:
   enum class Role : u8 {
-    result,     // of a merge, which may be one of its inputs too: a rolling merge
-    side_file,  // such as a report, which never takes the place of a profile
-    listing,    // likewise, but `show` may have written YAML there before
+    result,     // the output of a merge, which in a rolling merge is also an input
+    side_file,  // such as a report, which must never replace a profile
+    listing,    // like a side file, but it may replace YAML, which `show` may have written earlier
   };
 
-  // These note a clash, and go on: every output that must not be written has to be found.
+  // These record a clash instead of throwing, because every output that must not be written has to be found.
   void add_output(const std::string& path, Role role);
   void add_inputs(std::span<const Input> inputs, const BinarySearch& binaries);
   void add_other_reads(std::span<const std::string> paths);
@@ -40,8 +41,8 @@ class Guard {
   struct Written {
     std::string path;
     Role role;
-    std::optional<FileIdentity> identity{};  // of what is there now, or else of its directory
-    std::string new_name{};                  // within that directory
+    std::optional<FileIdentity> identity{};  // of the existing file, or else of its directory
+    std::string new_name{};                  // the name within that directory, if the file does not exist
     bool has_data = false;
     bool is_regular = false;
     Content content = Content::other;
@@ -53,10 +54,11 @@ class Guard {
   std::vector<Written> outputs_;
 };
 
-// For a result with no record. Whether to leave the old output as it is, in which case `diagnostics` says so.
+// Call this for a result with no records. Returns whether to keep the old output instead, and if so adds a
+// diagnostic.
 bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Diagnostics& diagnostics);
 
-// Lists a merge's inputs, and throws an Error if its output would destroy one that a directory holds.
+// Lists a merge's inputs. Throws an Error if the output would destroy an input that was found in a directory.
 Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics);
 
 }  // namespace profuse

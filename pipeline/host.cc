@@ -99,7 +99,8 @@ std::optional<u64> cgroup_memory(const fs::path& root) {
 
 u64 usable_memory() {
   u64 usable = static_cast<u64>(::sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(::getpagesize());
-  // A cgroup also pays for the kernel's memory, and a limit on address space for stacks and unused arenas.
+  // Leave a margin: a cgroup's limit also covers kernel memory, and ulimit also covers stacks and unused
+  // arenas.
   if (const std::optional<u64> limit = cgroup_memory()) usable = std::min(usable, *limit / 8 * 7);
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     if (rlimit limit{}; ::getrlimit(resource, &limit) == 0)
@@ -115,7 +116,7 @@ std::chrono::microseconds processor_time() {
          std::chrono::microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
-// getrusage() would start from the peak of the process that started this one.
+// Reads VmHWM, because the peak from getrusage() includes that of the process that started this one.
 u64 peak_memory() {
   std::ifstream status("/proc/self/status");
   u64 kibibytes = 0;

@@ -9,7 +9,8 @@
 
 namespace profuse {
 
-// The processors in the affinity mask, or fewer if a cgroup's quota would throttle that many.
+// Returns the number of processors in the affinity mask, or fewer if a cgroup's quota would throttle that
+// many.
 unsigned usable_processors();
 
 // The tightest CPU quota on this process's cgroup and those above it, rounded up to whole processors.
@@ -19,10 +20,10 @@ std::optional<unsigned> cgroup_processors(const std::filesystem::path& root = "/
 // The tightest memory limit on this process's cgroup and those above it.
 std::optional<u64> cgroup_memory(const std::filesystem::path& root = "/");
 
-// What the machine, the cgroup and ulimit leave for a job's own data.
+// Returns how many bytes the machine, the cgroup and ulimit leave for a job's own data.
 u64 usable_memory();
 
-// Of all this process's threads.
+// Returns the user and system time of all this process's threads.
 std::chrono::microseconds processor_time();
 
 // The most resident memory that this process has had, in bytes.

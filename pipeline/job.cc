@@ -97,7 +97,7 @@ void Job::list_inputs() {
   report_->directories = std::move(listing.directories);
 }
 
-// The one way in which a file, of whatever family and for whatever reason, is left out.
+// Leaves the lane's file out of the merge, and reports it as a warning or an error according to the policy.
 void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   InFlightFile& file = lane.file;
   if (std::optional<Message> foreign =
@@ -108,7 +108,8 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   const bool is_bad = kind == SkipKind::bad;
   file.merger = nullptr;
   lane.statistics.add_skipped(file.input, reason, is_bad ? lane.loader.expanded_size() : 0, kind);
-  // Nobody knows how many files these stood for, so no limit can be shown to hold.
+  // An archive or a partial merge stands for an unknown number of files, so a --max-skipped limit cannot be
+  // checked if one is lost.
   const FailurePolicy& failure_policy = options_->failure_policy;
   if ((failure_policy.max_percent && file.ends_archive && is_bad) ||
       ((failure_policy.max_percent || failure_policy.max_files) && lane.loader.was_partial())) {
@@ -121,7 +122,8 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
     reason.diagnostic = diag::bad_rolling_input;
   }
   const bool is_tolerated = !is_bad || options_->failure_policy.skips();
-  // A file whose header clashes with the others' often has bad records too, and the clash explains them.
+  // Keep a bad file's traits: if its header conflicts with the other inputs', that often explains its bad
+  // records.
   if (!is_tolerated) lane.statistics.add_traits(file.facts, file.input);
   if (reason.is_fatal || (!is_tolerated && !options_->policy.bad_files_are_warnings)) {
     diagnostics_->error(std::move(reason), file.input);
@@ -315,7 +317,8 @@ Artefact Job::make_partial() {
   return {std::move(bytes), fmt::format("profuse partial {}", version)};
 }
 
-// A filter that keeps nothing may be meant, but not at the cost of a rolling merge's history.
+// Returns whether the result is empty and should not replace the old output. A filter that keeps nothing may
+// be intended, but must not wipe out the history of a rolling merge.
 bool Job::is_empty_by_accident() const {
   const auto says_empty = [](const DiagnosticGroup& group) {
     return group.examples.front().message.diagnostic == diag::filter_keeps_nothing;

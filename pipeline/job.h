@@ -20,14 +20,15 @@ class Job {
   [[nodiscard]] bool has_inputs_left() const { return !queue_.is_exhausted(); }
   [[nodiscard]] size_t lane_count() const { return lanes_.size(); }
 
-  // For each file, from any thread. A fault becomes a finding, since an exception would cancel the graph.
+  // These run for each file, on any thread. A failure becomes a diagnostic, since an exception would cancel
+  // the graph.
   Lane& read() noexcept;
   void decode(Lane& lane) noexcept;
   void normalise(Lane& lane) noexcept;
   void accumulate(Lane& lane) noexcept;
   void retire(Lane& lane) noexcept;
 
-  // Once, after the last file. They do nothing if the job has already failed.
+  // These run once, after the last file. They do nothing if the job has already failed.
   void shard_merge();
   void emit();
 

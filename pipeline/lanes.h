@@ -1,9 +1,9 @@
-// A lane holds what one file in flight needs: buffers, a tally, and (inside each merger) the maps it adds
-// into.
+// A lane holds what one file in flight needs: buffers, statistics, and (inside each merger) the sums that the
+// file is added to.
 //
-// Each thread asks for its own lane, which makes the maps thread-local; the spare ones stay empty. Handing
-// lanes out, rather than keying them by thread, keeps them safe even if the scheduler moves a file to another
-// thread.
+// Each thread tries the lane with its own index first, so in practice the sums are thread-local and the spare
+// lanes stay empty. Lanes are handed out, and not tied to threads, so that they stay safe even if the
+// scheduler moves a file to another thread.
 #pragma once
 
 #include <algorithm>
@@ -37,7 +37,8 @@ struct alignas(64) Lane {
   Loader loader;
   Statistics statistics;
   InFlightFile file;
-  std::vector<InFlightFile> maybe_foreign;  // merged, but not yet counted; their bytes are gone
+  // Files that are merged but not yet counted; see Job::may_be_foreign. Their bytes are no longer valid.
+  std::vector<InFlightFile> maybe_foreign;
 };
 
 class Lanes {

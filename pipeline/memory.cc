@@ -29,7 +29,7 @@ MemoryWatch::MemoryWatch(u64 limit)
     : limit_(limit), statistics_(::open("/proc/self/statm", O_RDONLY | O_CLOEXEC)) {}
 
 void MemoryWatch::check() const {
-  // In pages: size, resident, resident but backed by files, and more.
+  // The fields count pages: total size, resident, and resident but backed by files. The others are not used.
   std::array<char, 128> text{};
   const ssize_t size = ::pread(statistics_.number(), text.data(), text.size(), 0);
   const std::vector<std::string_view> fields =

@@ -8,7 +8,7 @@
 
 namespace profuse {
 
-// An eighth each goes to the shared cache, the threads' maps and the buffers that threads keep, and a quarter
+// An eighth each goes to the shared cache, the threads' sums and the buffers that threads keep, and a quarter
 // to larger files in flight. The rest is for the result.
 struct MemoryPlan {
   MemoryPlan(const MergeOptions& options, size_t threads);

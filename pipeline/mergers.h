@@ -10,7 +10,7 @@ namespace profuse {
 
 struct Recognition {
   Claim claim{};    // the strongest
-  size_t form = 0;  // that made it, counted through all the families
+  size_t form = 0;  // the form that made it, numbered across all the families
   std::string_view family{};
   std::string_view tied_with{};  // the family of another form whose claim is as strong
 };
@@ -23,7 +23,8 @@ class Mergers {
   Mergers() = default;
   Mergers(Families families, const FamilyContext& context, size_t lanes, bool is_inspecting);
 
-  // Throws an Error that says what the file is, unless exactly one form has the strongest claim on it.
+  // Returns the merger of the form with the strongest claim on the file. If no form claims it, or two tie, it
+  // throws an Error that describes the file.
   [[nodiscard]] Merger& for_file(std::string_view bytes) const;
 
   [[nodiscard]] auto begin() const { return mergers_.begin(); }

@@ -1,4 +1,4 @@
-// Everything that a merge can be told.
+// The options of a merge.
 #pragma once
 
 #include <optional>
@@ -18,7 +18,7 @@ namespace profuse {
 
 enum class FailureMode : u8 { any, all, warn };
 
-// How much a job may lose.
+// How many bad inputs a job may skip.
 struct FailurePolicy {
   // Whether the job goes on without a bad file.
   [[nodiscard]] bool skips() const { return mode ? mode != FailureMode::any : max_files || max_percent; }
@@ -34,7 +34,7 @@ struct Policy {
   bool bad_files_are_warnings = false;     // they still fail the job, with one error at the end
   bool empty_files_are_silent = false;
   bool allows_empty_result = false;           // unless every input is bad
-  bool foreign_options_are_warnings = false;  // those that the inputs' family has no use for
+  bool foreign_options_are_warnings = false;  // options that the inputs' family has no use for
   // If bad files are skipped and any input is of this family, the inputs of other families count as bad
   // files.
   std::string_view preferred_family{};
@@ -49,7 +49,7 @@ struct MergeOptions : FamilySettings {
   Policy policy;
 
   std::string output{standard_stream};
-  std::vector<std::string> side_files;  // reports and lists, which are no inputs where a directory holds them
+  std::vector<std::string> side_files;  // reports and lists, which are skipped in input directories
   Product product = Product::profile;
   bool writes_output = true;
   bool wants_timeline = false;

@@ -14,10 +14,10 @@ namespace profuse {
 
 struct Report {
   bool succeeded = false;
-  InputNames inputs;  // directories expanded; findings refer to them by index
+  InputNames inputs;  // with directories expanded; diagnostics refer to them by index
   std::vector<std::string> directories;
   u64 in_other_shards = 0;
-  u64 own_files = 0;  // outputs, lists and the like, which input directories hold
+  u64 own_files = 0;  // outputs, lists and the like that were skipped in input directories
   std::vector<DiagnosticGroup> diagnostics;
   Statistics statistics;
   Artefact output;  // without its bytes
@@ -34,9 +34,9 @@ struct Report {
 
 // How far a running job is, for another thread to watch.
 struct Progress {
-  std::atomic<u64> files = 0;  // an archive is one
+  std::atomic<u64> files = 0;  // an archive counts as one
   std::atomic<u64> files_started = 0;
-  std::atomic<u64> finished = 0;  // members of archives too
+  std::atomic<u64> finished = 0;  // counts each member of an archive
   std::atomic<u64> bytes = 0;
   std::atomic<bool> has_output = false;
 };

@@ -1,4 +1,4 @@
-// What went through the graph. Each lane keeps its own tally, and they are added at the end.
+// Statistics on what went through the graph. Each lane keeps its own, and they are added up at the end.
 #pragma once
 
 #include <array>
@@ -45,14 +45,14 @@ struct Statistics {
   std::map<std::string, std::string> readers;  // by format
   // The files that this job skipped. They join the manifest at the end, when their names are known.
   std::map<InputIndex, partial::Skipped> skipped;
-  // For each respect in which files must agree (its wording and diagnostic), the first input to show each
-  // value.
+  // For each property on which files must agree (keyed by its wording and diagnostic), the first input to
+  // have each value.
   std::map<std::pair<std::string_view, const Diagnostic*>, std::map<std::string, InputIndex>> traits;
   std::array<Clock::duration, stage_names.size()> times{};
   std::optional<std::vector<Span>> timeline;  // if one is wanted
 };
 
-// Adds the time until it goes out of scope to a stage's.
+// Adds the time from its construction to its destruction to a stage's total.
 class StageTimer {
  public:
   StageTimer(Statistics& statistics, Stage stage, InputIndex file = no_input)

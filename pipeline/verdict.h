@@ -1,5 +1,5 @@
-// Whether a job goes on to its output, once every input has been seen. Each objection is an error in
-// `diagnostics`.
+// The checks that decide, once every input has been seen, whether a job goes on to write its output. Each
+// failure is an error in `diagnostics`.
 #pragma once
 
 #include "pipeline/options.h"

@@ -21,7 +21,8 @@ constexpr std::string_view error_prefix = "profuse: error: ";
 
 std::atomic<AbortHandler*> current = nullptr;
 
-// It stays valid, since the exception is never let go.
+// Returns the text of the uncaught exception. The pointer stays valid, since the exception is never
+// destroyed.
 const char* describe_uncaught() noexcept {
   // GCC may leave a noexcept function without catching the exception, which is then out of reach.
   if (!std::current_exception()) return refusal;

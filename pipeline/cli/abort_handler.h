@@ -1,5 +1,5 @@
-// What the process says when it must end at once: on a signal, or on an exception that nothing can catch.
-// Memory may have run out by then, so all of it is prepared beforehand.
+// Prints a message and writes the report when the process must end at once: on a signal, or on an exception
+// that nothing can catch. Memory may have run out by then, so the texts are prepared beforehand.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ namespace profuse::cli {
 
 inline constexpr std::array<int, 3> ending_signals = {SIGINT, SIGTERM, SIGHUP};
 
-// There is one at a time.
+// Only one may exist at a time.
 class AbortHandler {
  public:
   // `report` is the path of the report, or is empty.
@@ -26,13 +26,15 @@ class AbortHandler {
   AbortHandler& operator=(AbortHandler&&) = delete;
   ~AbortHandler();
 
-  // The real report is about to be written, and a stream must not be given a second.
+  // Call this just before writing the real report. If that goes to a stream, the handler will then not write
+  // a second one.
   void hand_over_report() { is_handed_over_ = true; }
 
   // Abandons the outputs, prints the reason and writes the report. The caller must then end the process.
   void on_signal(int signal) noexcept;
 
-  // For std::set_terminate. oneTBB throws from its own threads when the system refuses it another.
+  // The handler for std::set_terminate. oneTBB throws from its own threads when the system refuses it a new
+  // thread.
   [[noreturn]] static void on_terminate() noexcept;
 
  private:

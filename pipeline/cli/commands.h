@@ -10,7 +10,8 @@ namespace profuse::cli {
 struct Invocation {
   Arguments arguments;
   std::vector<std::string> response_files;
-  // What its name implies: the options before the arguments are parsed, and the last changes to them after.
+  // What the program's name implies: the options to start from, and a function that adjusts them after
+  // parsing.
   MergeOptions defaults;
   std::function<void(MergeOptions&)> finish_options;
 };

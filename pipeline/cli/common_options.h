@@ -8,16 +8,16 @@ namespace profuse::cli {
 
 void declare_output(OptionGroup& group, std::string& path);
 
-// The flags that restrict a command to one family.
+// Declares the flags that restrict a command to one family.
 void declare_selectors(OptionGroup& group, MergeOptions& options);
 
-// Every family's own options for the command, in sections of their own.
+// Declares every family's own options for the command, in sections of their own.
 void declare_family_options(OptionTable& table, MergeOptions& options, Command command);
 
-// How large a file may be, and how much of the machine a job may use.
+// Declares the options that limit a file's size, and how much of the machine a job may use.
 void declare_resources(OptionTable& table, MergeOptions& options);
 
-// The last section of a command's help: its own examples, and then the families'.
+// Returns the last section of a command's help: its own examples, and then the families'.
 std::string with_family_examples(std::string_view own, Command command);
 
 }  // namespace profuse::cli

@@ -8,8 +8,9 @@
 
 namespace profuse::cli {
 
-// Each dependency is also a target with no recipe, so that removing it rebuilds the output and is no error. A
-// path that the two tools cannot both spell makes the output always out of date, with a warning.
+// Returns the rule. Each dependency is also a target with no recipe, so that removing it rebuilds the output
+// instead of causing an error. A path that cannot be escaped for both tools makes the output always out of
+// date, with a warning.
 std::string depfile_text(const std::string& output, std::span<const std::string> dependencies,
                          std::vector<Message>& warnings);
 

@@ -98,7 +98,8 @@ std::string as_text(const Comparison& found, std::span<const Comparison> others,
   return out;
 }
 
-// A part that only the new profile has is no drift, and nor is a main part that neither has.
+// Throws an Error if any part overlaps less than `least` percent. A part that only the new profile has is not
+// checked, and nor is a main part that neither has.
 void check_overlap(const Comparison& found, std::span<const Comparison> others, double least) {
   const bool has_only_others =
       found.old_total == 0 && found.new_total == 0 &&

@@ -15,7 +15,7 @@ std::set<std::string>& known_options() {
   return options;
 }
 
-// The clause with each option as the command spells it, or nothing if it lacks one.
+// Returns the clause with each option spelt as the command spells it, or nothing if the command lacks one.
 std::optional<std::string> in_known_options(std::string clause) {
   bool is_quoted = false;
   for (size_t i = 0; i < clause.size(); ++i) {

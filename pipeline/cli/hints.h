@@ -8,10 +8,11 @@
 
 namespace profuse::cli {
 
-// The long and short names of the command's options. Until this is called, hints are given whole.
+// Sets the long and short names of the running command's options. Until this is called, hints are shown
+// whole.
 void limit_hints_to(std::set<std::string> options);
 
-// Without the clauses that name an option that the command does not have.
+// Returns the hint without the clauses that name an option that the command does not have.
 std::string hint_of(const Diagnostic& diagnostic);
 
 }  // namespace profuse::cli

@@ -18,7 +18,7 @@ struct Inspected {
   std::string path;
   std::string format;
   std::string readers;
-  Inspection contents;  // ranked
+  Inspection contents;  // after rank_functions
 };
 
 struct InspectRequest {
@@ -32,14 +32,14 @@ struct InspectRequest {
   bool as_json = false;
 };
 
-// The options of both, in groups of their own.
+// Declares the options that both commands have, in groups of their own.
 void declare_inspection_options(OptionParser& table, InspectRequest& request, Command command);
 
 // Throws an Error if the output would destroy anything that the command reads.
 void guard_output(const InspectRequest& request, const Arguments& named,
                   const std::vector<std::string>& response_files);
 
-// Reads a file through the graph. Gives nothing if that fails, when the reasons have been printed.
+// Reads a file through the graph. If that fails, it prints the reasons and returns nothing.
 std::optional<Inspected> inspect(const std::string& path, MergeOptions options);
 
 }  // namespace profuse::cli

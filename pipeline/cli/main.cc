@@ -32,7 +32,7 @@ Each command has --help. Started as llvm-profdata, merge-fdata or profile_merger
 tool's arguments.
 )";
 
-// Also with a suffix such as -22, as Debian names its tools.
+// Returns whether the program is named `tool`, possibly with a suffix such as -22, as Debian names its tools.
 bool is_named(std::string_view program, std::string_view tool) {
   program.remove_prefix(program.rfind('/') + 1);
   return program.starts_with(tool) && (program.size() == tool.size() || program[tool.size()] == '-');
@@ -63,8 +63,8 @@ int run(std::string_view program, const Arguments& words) {
   return EXIT_SUCCESS;
 }
 
-// A standard descriptor that the caller closed would go to one of our own files. What is opened in its place
-// fails in the same way when it is used.
+// Fills any standard descriptor that the caller closed, so that one of profuse's own files cannot get its
+// number. Reading or writing the placeholder fails just as it would on a closed descriptor.
 void occupy_standard_descriptors() {
   for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(number, F_GETFD) < 0) ::open("/", O_PATH);
@@ -77,11 +77,12 @@ void occupy_standard_descriptors() {
 int main(int argc, char** argv) {
   using namespace profuse;
   cli::occupy_standard_descriptors();
-  // A closed pipe or a file size limit is then a failed write, which has a message and cleans up.
+  // Turn a closed pipe or a file size limit into a failed write, which prints a message and cleans up.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
 #ifdef __GLIBC__
-  // Fewer and larger requests to the kernel, each of which would stop every thread's page faults.
+  // Make malloc ask the kernel less often and for more, because each request stalls every thread's page
+  // faults.
   constexpr int step = 4 << 20;
   for (const int setting : {M_TOP_PAD, M_MMAP_THRESHOLD})
     ::mallopt(setting, step);  // NOLINT(concurrency-mt-unsafe)

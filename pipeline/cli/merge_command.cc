@@ -138,7 +138,7 @@ std::string describe_merge() {
   return text;
 }
 
-// All that the command line itself names, so that it is guarded before anything can fail.
+// Collects every file that the command line itself names, so that they are guarded before anything can fail.
 void gather_named_files(const Arguments& named, Request& request) {
   std::vector<Input>& inputs = request.options.inputs;
   std::vector<std::string>& dependencies = request.side.dependencies;
@@ -173,7 +173,8 @@ void print_input_list(Request& request) {
   MergeOptions& options = request.options;
   options.side_files = side.dependencies;
   options.side_files.insert(options.side_files.end(), {side.report, side.trace, side.depfile});
-  // A driver that hands the list to other hosts learns only here what this merge would refuse or pass over.
+  // Run the guard too: a driver that hands the list to other hosts can only find out here what this merge
+  // would refuse or skip.
   options.writes_output = false;
   Guard guard = guard_outputs(options, side);
   guard.add_inputs(options.inputs, options.binaries);

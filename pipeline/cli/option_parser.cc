@@ -50,7 +50,7 @@ bool is_negated_flag(const po::options_description& options, const std::string& 
   return flag != nullptr && flag->long_name() == word.substr(2) && flag->semantic()->max_tokens() == 0;
 }
 
-// Null if there is no such option.
+// Returns the option with this name, or null if there is none.
 const po::option_description* find_spelt(const po::options_description& options, const std::string& name) {
   return name.empty() || name.front() == '-' ? nullptr : find(options, name);
 }
@@ -101,7 +101,7 @@ std::string describe_final(const OptionTable& table) {
   return text.empty() ? text : text + '\n';
 }
 
-// The sections are in the order of their first options.
+// Converts the table for Boost. The help's sections are in the order of their first options.
 po::options_description describe_to_boost(const OptionTable& table) {
   po::options_description all(help_width, description_width);
   for (std::set<std::string_view> titles; const Option& first : table.options) {

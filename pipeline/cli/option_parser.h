@@ -1,10 +1,9 @@
 // Parses a command's options, in LLVM's syntax: one dash or two, "=VALUE" or a separate word, "-flag=false",
-// and options anywhere among the inputs. Nothing is guessed from a prefix. Options apply in the order given,
-// and of a repeated one only the last.
+// and options anywhere among the inputs. Names cannot be abbreviated. Options apply in the order given. If an
+// option that is not repeatable is given twice, only the last use counts.
 //
-// Boost.Program_options looks the names up and prints the help. Its own parser
-// would read -output=x as "-o utput=x", and takes quadratic time over 100,000 inputs, so the words are sorted
-// here.
+// Boost.Program_options looks the names up and prints the help. Its own parser would read -output=x as "-o
+// utput=x", and takes quadratic time over 100,000 inputs, so this class parses the arguments itself.
 #pragma once
 
 #include <optional>
@@ -17,8 +16,8 @@ namespace profuse::cli {
 
 class OptionParser : public OptionTable {
  public:
-  // A file that an option of the kind list_file named. The command reads it, since that needs its guard and
-  // limits.
+  // A file that an option of the kind list_file named. The command reads it, not the parser, because reading
+  // it needs the command's guard and size limits.
   struct ListFile {
     std::string path;
     Option::Take take_line;
@@ -26,7 +25,8 @@ class OptionParser : public OptionTable {
 
   // As in gflags, --noFLAG then means --FLAG=false.
   void accept_no_prefix() { accepts_no_prefix_ = true; }
-  // Options of `tool` that are refused by name.
+  // Declares options that `tool` has and profuse does not, so that using one fails with a message that says
+  // so.
   void lacks(const char* tool, std::vector<std::string> names);
 
   // Applies the options, and returns the other arguments.

@@ -32,7 +32,7 @@ void attempt(Report& report, const Step& step) {
   }
 }
 
-// Fails the job if an output would destroy an input, and sees to it that no such side file is written.
+// Fails the job if an output would destroy an input, and clears the path of any side file that would.
 void apply(Guard& guard, std::span<const Input> inputs, const MergeOptions& options, SideFiles& side,
            Report& report) {
   guard.add_inputs(inputs, options.binaries);
@@ -42,7 +42,7 @@ void apply(Guard& guard, std::span<const Input> inputs, const MergeOptions& opti
   attempt(report, [&] { guard.check(); });
 }
 
-// Finds before the merge that a side file cannot be written, and then empties its path.
+// Checks before the merge that a side file can be written. If not, it clears the path and throws an Error.
 void probe_side_file(std::string& path, MergeOptions& options) {
   if (path.empty()) return;
   const std::string wanted = std::exchange(path, "");
@@ -79,7 +79,7 @@ void write_side_files(const MergeOptions& options, const SideFiles& side, Report
   if (!side.trace.empty()) attempt(report, [&] { Output(side.trace).commit({timeline_as_json(report)}); });
   abort_handler.hand_over_report();
   if (!side.report.empty()) attempt(report, [&] { Output(side.report).commit({report_as_json(report)}); });
-  // Writing any of these may have touched an input directory, which the output must not look older than.
+  // Writing the side files may have touched an input directory, so touch the output to keep it up to date.
   if (has_depfile) ::utimensat(AT_FDCWD, options.output.c_str(), nullptr, 0);
 }
 
@@ -87,7 +87,7 @@ void write_side_files(const MergeOptions& options, const SideFiles& side, Report
 
 Guard guard_outputs(const MergeOptions& options, const SideFiles& side) {
   Guard guard;
-  // A dry run leaves standard output to the report.
+  // A dry run writes no result, so the report may go to standard output.
   if (options.writes_output || !is_inherited(options.output))
     guard.add_output(options.output, Guard::Role::result);
   for (const std::string& path : {side.report, side.trace, side.depfile})
@@ -109,7 +109,8 @@ Report run_job(MergeOptions& options, SideFiles& side, const std::function<void(
     if (!has_failed() && prepare) {
       const size_t named = options.inputs.size();
       attempt(report, prepare);
-      // Even if it failed, the lists may have named a side file by then.
+      // Check again even if `prepare` failed, because a list that it did read may name a side file as an
+      // input.
       apply(guard, std::span(options.inputs).subspan(named), options, side, report);
     }
     if (!has_failed()) attempt(report, [&] { report = run_merge(options, all_families(), &progress); });

@@ -9,7 +9,7 @@
 
 namespace profuse::cli {
 
-// Paths are empty for what is not wanted.
+// The files that a job writes besides its output. A path is empty if that file is not wanted.
 struct SideFiles {
   std::string report{};
   std::string trace{};
@@ -18,7 +18,7 @@ struct SideFiles {
   bool wants_statistics = false;
 };
 
-// A guard that knows the outputs and the dependencies, but not yet the inputs.
+// Returns a guard that knows the outputs and the dependencies, but not yet the inputs.
 Guard guard_outputs(const MergeOptions& options, const SideFiles& side);
 
 // `prepare` finishes the options by reading the dependencies. If it throws, the job has failed, and the

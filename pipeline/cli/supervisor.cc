@@ -15,7 +15,7 @@ Supervisor::Supervisor(const Progress& progress, AbortHandler& abort_handler)
     : progress_(&progress), abort_handler_(&abort_handler), stop_(::eventfd(0, EFD_CLOEXEC)) {
   sigemptyset(&handled_);
   for (const int signal : ending_signals) {
-    // nohup and a shell's & ask for one to be ignored.
+    // Leave a signal alone if it is ignored, as it is under nohup or a shell's &.
     if (struct sigaction action{}; ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
       sigaddset(&handled_, signal);
   }

@@ -11,7 +11,7 @@
 
 namespace profuse::cli {
 
-// Must be made before any other thread, which then inherits the blocked signals.
+// Construct it before starting any other thread, so that those threads inherit its blocked signals.
 class Supervisor {
  public:
   Supervisor(const Progress& progress, AbortHandler& abort_handler);

@@ -22,7 +22,7 @@ void act_as_llvm_profdata(std::string_view program, std::string_view command, In
     options.of<instr::Options>().emit.llvm_release = instr::parse_llvm_release(suffix);
 
   invocation.finish_options = [](MergeOptions& parsed) {
-    // It takes an empty file for an instrumentation profile, but not for a sample profile.
+    // llvm-profdata accepts an empty file as an instrumentation profile, but not as a sample profile.
     parsed.policy.allows_empty_result = parsed.only_family != sample::family_name;
     follow_shadowed_llvm_profdata(parsed);
   };

@@ -1,4 +1,4 @@
-// BOLT's merge-fdata, as its callers know it.
+// The drop-in for BOLT's merge-fdata.
 #include <cstdlib>
 #include <filesystem>
 

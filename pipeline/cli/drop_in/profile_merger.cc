@@ -1,4 +1,4 @@
-// AutoFDO's profile_merger, as its callers know it.
+// The drop-in for AutoFDO's profile_merger.
 #include <cstdlib>
 
 #include "pipeline/cli/commands.h"

@@ -29,8 +29,8 @@ std::optional<FileIdentity> identity_of_program(const std::string& path) {
   return FileIdentity(status);
 }
 
-// The other programs of this name on PATH, in order. There are none unless the first on PATH is this one,
-// because a caller who gave our full path may mean any toolchain.
+// Returns the other programs of this name on PATH, in order. Returns none unless the first on PATH is this
+// program, because a caller who gave its full path may mean any toolchain.
 std::vector<std::string> shadowed_programs(std::string_view name) {
   const char* search_path = std::getenv("PATH");  // NOLINT(concurrency-mt-unsafe)
   const std::optional<FileIdentity> self = identity_of_program("/proc/self/exe");
@@ -64,7 +64,7 @@ std::optional<pid_t> start_version_query(std::string program, const Descriptor& 
   return has_started ? std::optional(child) : std::nullopt;
 }
 
-// What arrives before the end of the stream or the timeout, up to a few lines.
+// Returns up to 1 KiB of what arrives before the end of the stream or the timeout.
 std::string read_answer(const Descriptor& input) {
   const auto deadline = std::chrono::steady_clock::now() + version_timeout;
   std::string text(1024, '\0');
@@ -83,7 +83,7 @@ std::string read_answer(const Descriptor& input) {
   return text;
 }
 
-// Empty if the program cannot be run.
+// Returns the program's version text, or an empty string if it cannot be run.
 std::string version_text_of(const std::string& program) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) return {};

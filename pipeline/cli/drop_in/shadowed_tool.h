@@ -1,4 +1,5 @@
-// The real llvm-profdata that our drop-in hides. It belongs to the toolchain that will read the output.
+// Finds the real llvm-profdata that the drop-in hides on PATH, since it belongs to the toolchain that will
+// read the output.
 #pragma once
 
 #include "pipeline/options.h"
