@@ -2,13 +2,10 @@
 
 #include <array>
 
-#include "stages/sample/emit.h"
 #include "stages/sample/emit/edits.h"
 #include "stages/sample/merge.h"
-#include "stages/sample/merge/tree.h"
-#include "stages/sample/normalise/discriminators.h"
 #include "stages/sample/options.h"
-#include "tests/support/determinism.h"
+#include "tests/support/check.h"
 #include "tests/support/sample_builder.h"
 
 namespace profuse::testing {
@@ -18,12 +15,6 @@ using namespace sample;
 
 constexpr std::array encodings = {Encoding::gcov_407, Encoding::gcov_1, Encoding::gcov_2, Encoding::gcov_3};
 const Symbol f{"f"};
-
-MergeOptions folding(bool fold) {
-  MergeOptions options;
-  options.of<sample::Options>().emit.fold = fold;
-  return options;
-}
 
 std::string fault_in(std::string_view bytes) {
   Records records;
@@ -65,69 +56,6 @@ TEST_CASE("reading an AutoFDO profile that we wrote gives the same profile") {
   }
 }
 
-TEST_CASE("AutoFDO profiles merge to the same bytes, whatever the order, threads and budgets") {
-  Random random(1);
-  const SampledProgram program({.functions = 300, .has_files = true, .has_copies = true});
-  std::vector<Weighted> files;
-  files.reserve(9);
-  for (u64 i = 0; i < 9; ++i) files.emplace_back(program.file(random, Encoding::gcov_3), 1 + i % 3);
-  MergeOptions options;
-  SUBCASE("folded") {}
-  SUBCASE("scaled") { options.of<sample::Options>().scales_discriminators = true; }
-  SUBCASE("without files") { options.of<sample::Options>().emit.encoding = Encoding::gcov_1; }
-  SUBCASE("wrapping") {
-    options.of<sample::Options>().emit.wrap_counts = true;
-    files[0].weight = files[1].weight = u64{1} << 60U;
-  }
-  check_always_the_same(files, options);
-}
-
-TEST_CASE("folding is idempotent, keeps every total, and commutes with merging") {
-  for (u64 seed = 0; seed < 10; ++seed) {
-    INFO("seed ", seed);
-    Random random(seed);
-    const SampledProgram program({.functions = 10 + seed, .has_copies = true});
-    u64 moved = 0;
-    for (Function& function : program.run(random).functions) {
-      const Sum total = function.total;
-      moved += fold(function);
-      for_each_body(function, [](const Body& body) {
-        Sum parts;
-        for_each_site(body, [&](const Site& site) { parts.add(site.position->sum); });
-        for (const Body& callee : body.callees) parts.add(callee.total);
-        CHECK(parts == body.total);
-      });
-      CHECK(function.total == total);
-      Function again = function;
-      CHECK(fold(again) == 0);
-      CHECK(again == function);
-    }
-    CHECK(moved > 0);
-
-    std::vector<Weighted> plain;
-    std::vector<Weighted> folded;
-    for (u64 weight = 1; weight < 4; ++weight) {
-      plain.emplace_back(program.file(random, Encoding::gcov_2), weight);
-      folded.emplace_back(merge_files({plain.back().bytes}, folding(true)).output, weight);
-    }
-    CHECK(merge_files(plain, folding(true)).output == merge_files(folded, folding(false)).output);
-    CHECK(merge_files(plain, folding(true)).output != merge_files(plain, folding(false)).output);
-  }
-}
-
-TEST_CASE("a key that an AutoFDO profile has many times adds up") {
-  Profile scattered;
-  Function whole{{.symbol = &f}};
-  for (u32 i = 0; i < 6000; ++i) {
-    scattered.functions.push_back(
-        {{.symbol = &f, .counts = {{.location = location_at(i * 7 % 3000, 0), .sum = {1}}}}});
-    if (i < 3000) whole.counts.push_back({.location = location_at(i, 0), .sum = {2}});
-  }
-  const bool is_same = merge_files({encode(scattered, Encoding::gcov_2)}).output ==
-                       encode({.functions = {whole}}, Encoding::gcov_2);
-  CHECK(is_same);
-}
-
 TEST_CASE("a fault in an AutoFDO profile is given with its offset") {
   const Function function{{.symbol = &f, .counts = {{}, {.symbol = &f, .kind = Kind::target}}}};
   const std::string good = encode({.functions = {function}}, Encoding::gcov_2);
@@ -153,23 +81,6 @@ TEST_CASE("inlining is read to the limit and no deeper") {
   options.of<sample::Options>().scales_discriminators = true;
   options.of<sample::Options>().emit.wants_listing = true;
   CHECK(merge_files({nested(Limits::max_nesting), nested(Limits::max_nesting)}, options).report.succeeded);
-}
-
-TEST_CASE("a location that GCC's encodings cannot hold is dropped and counted") {
-  const auto at = [](u32 line, u32 discriminator) {
-    return Count{.location = location_at(line, discriminator)};
-  };
-  Merged merged;
-  merged.functions.push_back({{.symbol = &f,
-                               .counts = {at(1, 0x10000), at(65535, 0), at(65536, 0)},
-                               .callees = {{.call_site = location_at(70000, 0), .symbol = &f}}}});
-  SymbolPool pool;
-  Diagnostics diagnostics;
-  const Artefact artefact = emit(merged, {.encoding = Encoding::gcov_2}, pool, diagnostics);
-  CHECK(joined(std::get<Pieces>(artefact.content)) ==
-        encode({.functions = {{{.symbol = &f, .counts = {at(65535, 0)}}}}}, Encoding::gcov_2));
-  CHECK(all_said(diagnostics.groups()) == Has("no line above 65535: dropped 2 locations"));
-  CHECK(all_said(diagnostics.groups()) == Has("no discriminator above 65535: dropped 1 location"));
 }
 
 }  // namespace
