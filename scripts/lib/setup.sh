@@ -20,15 +20,16 @@ is_installed() {
   [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
 }
 
-is_offered() {
-  [[ $(apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]
+# Those of the packages that this system can install. apt-cache is slow to start, so it is asked once.
+offered_among() {
+  LC_ALL=C apt-cache policy "$@" 2>/dev/null | awk -F: '/^[^ ]/ { name = $1 } /^ +Candidate: [0-9]/ { print name }'
 }
 
 # Installs what is missing from the named groups. What this system does not offer is named, and left for
 # CMake or the tests to miss.
 install_groups() {
   local wanted missing=() offered=() package
-  mapfile -t wanted < <(packages_of "$@")
+  mapfile -t wanted < <(packages_of "$@" | sort -u)
   if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
     echo "This is not a Debian system. Install your system's equivalents of: ${wanted[*]}" >&2
     return
@@ -40,8 +41,9 @@ install_groups() {
 
   echo "Installing ${missing[*]}" >&2
   as_root apt-get update -qq >&2 </dev/null || echo "The package lists could not all be updated." >&2
+  mapfile -t offered < <(offered_among "${missing[@]}")
   for package in "${missing[@]}"; do
-    if is_offered "$package"; then offered+=("$package"); else echo "This system has no $package." >&2; fi
+    [[ " ${offered[*]} " == *" $package "* ]] || echo "This system has no $package." >&2
   done
   ((${#offered[@]} > 0)) || return 0
   as_root env DEBIAN_FRONTEND=noninteractive \
