@@ -47,7 +47,8 @@ Job::Job(const MergeOptions& options, Families families, size_t lanes, Diagnosti
       plan_(options, report.threads),
       watch_(plan_.limit),
       gate_(plan_.kept_buffers, plan_.lent_buffers, waits),
-      lanes_(lanes, plan_.file_limit, gate_),
+      lanes_(lanes, plan_.file_limit, gate_,
+             [families](std::string_view start) { return recognise(families, start).claim.may_be_pool; }),
       queue_(report.inputs, options.selection, diagnostics, waits) {
   if (options.wants_timeline) {
     report.statistics.timeline.emplace();

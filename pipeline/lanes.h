@@ -30,7 +30,8 @@ struct InFlightFile {
 };
 
 struct alignas(64) Lane {
-  Lane(size_t number, SizeLimit limit, MemoryGate& gate) : index(number), loader(limit, &gate) {}
+  Lane(size_t number, SizeLimit limit, MemoryGate& gate, const Loader::IsPool& is_pool)
+      : index(number), loader(limit, &gate, is_pool) {}
 
   size_t index;
   std::atomic<bool> is_taken = false;
@@ -43,8 +44,8 @@ struct alignas(64) Lane {
 
 class Lanes {
  public:
-  Lanes(size_t count, SizeLimit limit, MemoryGate& gate) {
-    for (size_t i = 0; i < count; ++i) lanes_.emplace_back(i, limit, gate);
+  Lanes(size_t count, SizeLimit limit, MemoryGate& gate, const Loader::IsPool& is_pool) {
+    for (size_t i = 0; i < count; ++i) lanes_.emplace_back(i, limit, gate, is_pool);
   }
 
   // The caller must keep no more files in flight than there are lanes.

@@ -76,8 +76,9 @@ Payload decode_payload(std::string_view bytes, NamePool& names, FileFacts& facts
 }  // namespace
 
 Claim claim(std::string_view bytes) {
-  if (looks_like_raw(bytes) || memprof::looks_like_raw(bytes))
-    return {Evidence::magic, Claim::Kind::raw_dump};
+  if (looks_like_raw(bytes))
+    return {.evidence = Evidence::magic, .kind = Claim::Kind::raw_dump, .may_be_pool = true};
+  if (memprof::looks_like_raw(bytes)) return {Evidence::magic, Claim::Kind::raw_dump};
   if (looks_like_payload(bytes) || looks_like_indexed(bytes)) return {Evidence::magic};
   if (memprof::looks_like_yaml(bytes)) return {Evidence::record, Claim::Kind::listing};
   return {looks_like_text(bytes) ? Evidence::record : Evidence::none};

@@ -8,7 +8,6 @@
 #include <fcntl.h>
 
 #include "formats/common/text.h"
-#include "formats/instr/raw_image.h"
 #include "formats/partial/envelope.h"
 #include "stages/common/parallel.h"
 #include "stages/common/waits.h"
@@ -41,10 +40,10 @@ Descriptor open_input(const std::string& path) {
 
 // Takes a read lock, which lasts until the file is closed. To add its counts to a %m pool file, LLVM's
 // runtime locks the file, cuts off its value data and writes it again, and a new pool file is empty
-// meanwhile. So this waits for a locked file only if it is a raw profile or empty. A lock on any other file
+// meanwhile. So this waits for a locked file only if it may be a pool or is empty. A lock on any other file
 // follows somebody else's convention, and may be the caller's own. Some file systems have no locks, which is
 // not an error.
-void lock_for_reading(int file) {
+void lock_for_reading(int file, const Loader::IsPool& is_pool) {
   constexpr std::chrono::seconds patience{10};
   const Clock::time_point start = Clock::now();
   struct flock whole_file{};
@@ -52,7 +51,7 @@ void lock_for_reading(int file) {
   while (::fcntl(file, F_OFD_SETLK, &whole_file) != 0 && errno == EAGAIN) {
     std::array<char, sizeof(u64)> magic{};
     const ssize_t size = ::pread(file, magic.data(), magic.size(), 0);
-    if (size != 0 && !instr::looks_like_raw({magic.data(), magic.size()})) return;
+    if (size != 0 && !(is_pool && is_pool({magic.data(), magic.size()}))) return;
     if (Clock::now() - start > patience) {
       if (size == 0) return;
       throw Error(diag::file_locked, "another process has kept the file locked for {} seconds",
@@ -89,7 +88,8 @@ void read_in_pieces(int file, size_t size, Buffer& out) {
 
 }  // namespace
 
-Loader::Loader(SizeLimit limit, MemoryGate* gate) : limit_(limit) {
+Loader::Loader(SizeLimit limit, MemoryGate* gate, IsPool is_pool)
+    : limit_(limit), is_pool_(std::move(is_pool)) {
   if (gate == nullptr) return;
   lease_.emplace(*gate);
   for (Buffer* buffer : {&stored_, &expanded_, &unpacked_})
@@ -172,7 +172,7 @@ std::unique_ptr<Archive> Loader::open(const std::string& path, Intent intent) {
   reset();
   file_ = open_input(path);
   // Standard input is not locked: the caller shares that descriptor, so the lock would outlive this process.
-  if (intent == Intent::load && path != standard_stream) lock_for_reading(file_.number());
+  if (intent == Intent::load && path != standard_stream) lock_for_reading(file_.number(), is_pool_);
   struct stat status{};
   is_regular_ = ::fstat(file_.number(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
   if (is_regular_) {

@@ -26,7 +26,10 @@ class Loader {
   // For a file that a filter leaves out, all that matters is whether it is an archive.
   enum class Intent : u8 { load, peek };
 
-  explicit Loader(SizeLimit limit = {}, MemoryGate* gate = nullptr);
+  // Tells from a file's first eight bytes whether running programs may be rewriting it under a lock.
+  using IsPool = std::function<bool(std::string_view start)>;
+
+  explicit Loader(SizeLimit limit = {}, MemoryGate* gate = nullptr, IsPool is_pool = {});
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
   Loader(Loader&&) = delete;
@@ -62,6 +65,7 @@ class Loader {
   bool starts_as_archive(Stream& source, Intent intent, u64 max_at_once);
 
   SizeLimit limit_;
+  IsPool is_pool_;
   std::optional<MemoryGate::Lease> lease_;
   Descriptor file_;
   bool is_regular_ = false;
