@@ -62,4 +62,11 @@ std::string bolt_yaml(std::string_view functions, std::string_view header_lines,
       header_lines, functions, tail);
 }
 
+std::string function_with(std::string_view block_lines, std::string_view function_lines) {
+  return fmt::format(
+      "  - name: f\n    fid: 1\n    hash: 0xA\n    exec: 2\n    nblocks: 3\n    blocks:\n"
+      "      - bid: 0\n        insns: 4\n        hash: 0xB\n{}{}",
+      block_lines, function_lines);
+}
+
 }  // namespace profuse::testing

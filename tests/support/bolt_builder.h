@@ -17,4 +17,7 @@ std::string random_bolt_yaml(Random& random, size_t functions);
 std::string bolt_yaml(std::string_view functions, std::string_view header_lines = "",
                       std::string_view tail = "");
 
+// One function `f` of three blocks, whose block 0 has these further lines.
+std::string function_with(std::string_view block_lines, std::string_view function_lines = "");
+
 }  // namespace profuse::testing

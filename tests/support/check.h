@@ -6,7 +6,9 @@
 #include <vector>
 
 #include <doctest/doctest.h>
+#include <fmt/ranges.h>
 
+#include "formats/common/text.h"
 #include "formats/instr/profile.h"
 #include "tests/support/files.h"
 
@@ -27,5 +29,10 @@ struct Has {
 
   std::string part;
 };
+
+inline std::string replaced(std::string_view text, std::string_view old_part, std::string_view new_part) {
+  REQUIRE(text.find(old_part) != std::string_view::npos);
+  return fmt::format("{}", fmt::join(split(text, old_part), new_part));
+}
 
 }  // namespace profuse::testing

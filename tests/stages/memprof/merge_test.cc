@@ -9,7 +9,7 @@ namespace {
 
 using namespace memprof;
 
-MergeOptions writing(u32 version, bool all_fields = true) {
+MergeOptions writing_heap(u32 version, bool all_fields = true) {
   MergeOptions options;
   options.of<instr::Options>().emit.heap = {version, all_fields};
   return options;
@@ -30,7 +30,7 @@ std::string one_site(const std::string& block) {
 }
 
 u64 merged_field(const std::vector<Weighted>& files, std::string_view name) {
-  const Profile profile = heap_in(merge_files(files, writing(3)).output);
+  const Profile profile = heap_in(merge_files(files, writing_heap(3)).output);
   REQUIRE(profile.stacks.size() == 1);
   const auto index = static_cast<size_t>(std::ranges::find(fields, name, &Field::name) - fields.begin());
   return static_cast<u64>(profile.stacks.front().second.allocations.at(md5_hash("f")).values.at(index));
@@ -43,7 +43,7 @@ TEST_CASE("every field has a rule that order cannot change") {
        3},
       one_site(
           "AllocCount: 1, MinSize: 4, MaxSize: 5, AllocTimestamp: 7, DeallocTimestamp: 9, NumMigratedCpu: 1"),
-      merge_files({one_site("AllocCount: 1")}, writing(3)).output};
+      merge_files({one_site("AllocCount: 1")}, writing_heap(3)).output};
   const std::map<std::string_view, u64> expected = {{"AllocCount", 8},       {"MinSize", 4},
                                                     {"MaxSize", 9},          {"AllocTimestamp", 5},
                                                     {"DeallocTimestamp", 9}, {"NumMigratedCpu", 4}};
@@ -68,10 +68,10 @@ TEST_CASE("heap profiles merge to the same bytes, whatever the order, threads an
   files.reserve(5);
   for (u64 i = 0; i < 5; ++i) files.emplace_back(random_heap_yaml(random, 60), 1 + i);
   for (const u32 version : {2, 3, 4}) {
-    const std::string flat = check_always_the_same(files, writing(version));
+    const std::string flat = check_always_the_same(files, writing_heap(version));
     std::vector<Weighted> converted = files;
-    for (Weighted& file : converted) file.bytes = merge_files({file.bytes}, writing(version)).output;
-    const bool is_same = merge_files(converted, writing(version, false)).output == flat;
+    for (Weighted& file : converted) file.bytes = merge_files({file.bytes}, writing_heap(version)).output;
+    const bool is_same = merge_files(converted, writing_heap(version, false)).output == flat;
     CHECK(is_same);
   }
 }
@@ -82,7 +82,7 @@ TEST_CASE("what a MemProf version or schema cannot hold is named") {
   const std::string said = merge_files({yaml}).said;
   for (const char* loss : {"callee GUIDs are dropped", "data accesses are dropped", "dropped 23 fields"})
     CHECK(said == Has(loss));
-  const Outcome whole = merge_files({yaml, yaml}, writing(4));
+  const Outcome whole = merge_files({yaml, yaml}, writing_heap(4));
   CHECK(whole.said.empty());
   CHECK(heap_in(whole.output).data.sampled.at({"", 7}).count == 4);
 }

@@ -1,8 +1,5 @@
 #include "formats/bolt/yaml.h"
 
-#include <fmt/ranges.h>
-
-#include "formats/common/text.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/determinism.h"
 
@@ -10,19 +7,6 @@ namespace profuse::testing {
 namespace {
 
 using namespace bolt;
-
-// One function `f` of three blocks, whose block 0 has these further lines.
-std::string function_with(std::string_view block_lines, std::string_view function_lines = "") {
-  return fmt::format(
-      "  - name: f\n    fid: 1\n    hash: 0xA\n    exec: 2\n    nblocks: 3\n    blocks:\n"
-      "      - bid: 0\n        insns: 4\n        hash: 0xB\n{}{}",
-      block_lines, function_lines);
-}
-
-std::string replaced(std::string_view text, std::string_view old_part, std::string_view new_part) {
-  REQUIRE(text.find(old_part) != std::string_view::npos);
-  return fmt::format("{}", fmt::join(split(text, old_part), new_part));
-}
 
 YamlProfile merged(const std::vector<Weighted>& files) { return read_yaml(check_always_the_same(files)); }
 
@@ -66,24 +50,6 @@ TEST_CASE("every target of an indirect call, repeated successors and external en
         Counts{4, 7, 0, 0, 10, 0, 120, 3, 6, 0, 0, 0, 8, 1});
 }
 
-TEST_CASE("every spelling of a YAML profile gives the same bytes") {
-  const std::string plain =
-      bolt_yaml(function_with("        succ: [ { bid: 1, cnt: 5 }, { bid: 2, cnt: 6 } ]\n"));
-  const std::string expected = merge_files({plain}).output;
-  REQUIRE(expected == Has("cnt: 6"));
-  for (const std::string& spelling :
-       {replaced(plain, "{ bid: 2, cnt", "{ bid: 2, \n                  cnt"),
-        replaced(plain, "}, {", "},\n          {"), replaced(plain, "\n", "\r\n"),
-        replaced(plain, "\n", "  \n\n"), "\xef\xbb\xbf" + plain, replaced(plain, "0xA", "0x000000000000000a"),
-        replaced(plain, "name: f", "name:      'f'"), replaced(plain, "functions:\n", "functions:\n# hot\n"),
-        replaced(plain, "[ { bid: 1, cnt: 5 }, { bid: 2, cnt: 6 } ]",
-                 "\n          - bid: 2\n            cnt: 6\n          - { cnt: 5, bid: 1 }")}) {
-    const Outcome outcome = merge_files({spelling});
-    CHECK(outcome.output == expected);
-    CHECK(outcome.said.empty());
-  }
-}
-
 TEST_CASE("profiles of different binaries are refused, naming both files") {
   const std::string good = bolt_yaml(function_with(""));
   const std::vector<std::array<const char*, 3>> changes = {
@@ -102,31 +68,6 @@ TEST_CASE("profiles of different binaries are refused, naming both files") {
     CHECK(outcome.said == Has(change[2]));
     CHECK(outcome.report.diagnostics.at(0).examples.at(0).input == 0);
     CHECK(outcome.report.diagnostics.at(0).examples.at(0).other_input == input_index(2));
-  }
-}
-
-TEST_CASE("a bad YAML file is an error with its line") {
-  const std::string good = bolt_yaml(function_with(""));
-  const std::vector<std::pair<std::string, const char*>> faults = {
-      {replaced(good, "bid: 0", "bid: 3"), "line 13: f: bid 3 is not below nblocks"},
-      {replaced(good, "exec: 2", "exec: -2"), "line 10: "},
-      {replaced(good, "fid: 1", "fid: 4294967296"), "line 8: "},
-      {replaced(good, "    exec: 2\n", ""), "'exec'"},
-      {replaced(good, "profile-version: 1", "profile-version: 2"),
-       "line 3: unknown BOLT YAML profile version 2"},
-      {good + good, "line 17: "}};
-  for (const auto& fault : faults) {
-    const Outcome outcome = merge_files({good, fault.first});
-    CHECK(outcome.output.empty());
-    CHECK(outcome.said == Has(fault.second));
-  }
-}
-
-TEST_CASE("no cut of a YAML file passes in silence") {
-  const std::string whole = bolt_yaml(function_with("        succ: [ { bid: 1, cnt: 55 } ]\n"));
-  for (size_t size = 1; size + 1 < whole.size(); ++size) {
-    INFO(size);
-    CHECK_FALSE(merge_files({whole.substr(0, size)}).said.empty());
   }
 }
 
@@ -174,12 +115,6 @@ TEST_CASE("what cannot be kept is a warning") {
   const Outcome outcome = merge_files({{bolt_yaml(function_with("")), u64{1} << 63U}});
   CHECK(read_yaml(outcome.output).functions.at(0).executions == (u64{1} << 63U) - 1);
   CHECK(outcome.said == Has("counter overflow"));
-}
-
-TEST_CASE("fdata and YAML do not mix") {
-  const Outcome outcome = merge_files({bolt_yaml(function_with("")), std::string("1 f 0 1 f 1 0 1\n")});
-  CHECK(outcome.output.empty());
-  CHECK(outcome.said == Has("only the binary relates the two"));
 }
 
 }  // namespace
