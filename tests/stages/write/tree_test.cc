@@ -1,0 +1,38 @@
+#include "stages/write/tree.h"
+
+#include "tests/support/check.h"
+
+namespace profuse::testing {
+namespace {
+
+TEST_CASE("a tree replaces its own files and no others") {
+  const Scratch scratch;
+  scratch.write("out/a", "old");
+  scratch.write("out/other", "kept");
+  std::atomic<bool> is_written = false;
+  write_tree(scratch.path("out"), {{"a", {"n", "ew"}}, {"deep/b", {"b"}}}, is_written);
+  CHECK(is_written);
+  CHECK(read_file(scratch.path("out/a")) == "new");
+  CHECK(read_file(scratch.path("out/deep/b")) == "b");
+  CHECK(read_file(scratch.path("out/other")) == "kept");
+  CHECK(std::ranges::distance(std::filesystem::directory_iterator(scratch.path("out"))) == 3);
+}
+
+TEST_CASE("if one file of a tree cannot be written, none is replaced") {
+  const Scratch scratch;
+  scratch.write("out/a", "old");
+  scratch.write("out/directory/file", "kept");
+  std::atomic<bool> is_written = false;
+  for (const std::string& path : {scratch.path("z"), std::string("b/../../z"), std::string("directory"),
+                                  std::string("directory/file/z")}) {
+    INFO(path);
+    CHECK(error_of([&] { write_tree(scratch.path("out"), {{"a", {"new"}}, {path, {"z"}}}, is_written); }) !=
+          "no error");
+    CHECK(read_file(scratch.path("out/a")) == "old");
+    CHECK(std::ranges::distance(std::filesystem::recursive_directory_iterator(scratch.path())) == 4);
+  }
+  CHECK_FALSE(is_written);
+}
+
+}  // namespace
+}  // namespace profuse::testing
