@@ -8,7 +8,7 @@ import resource
 import signal
 import struct
 import subprocess
-import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
@@ -47,17 +47,12 @@ def test_a_signal_ends_the_run_with_a_message_and_a_report(number):
     assert json.loads(Path("report.json").read_text())["status"] == "failed"
 
 
-def test_sigkill_leaves_the_old_output_or_the_new():
-    paths = generate("raw10", files=4, functions=3000)
-    start = time.monotonic()
-    new = merge(*paths).stdout
-    length = time.monotonic() - start
-    for step in range(12):
-        Path("out").write_text("old")
-        with subprocess.Popen([PROFUSE, "merge", "-o", "out", *paths]) as process:
-            time.sleep(length * step / 10)
-            process.kill()
-        assert Path("out").read_bytes() in (b"old", new)
+@pytest.mark.parametrize("call", ["write", "sync", "rename"])
+def test_sigkill_at_any_step_of_writing_leaves_the_old_output(call):
+    Path("out").write_text("old")
+    killing = [tool("strace"), "-f", "-o", os.devnull, "-e", f"inject=/{call}:signal=KILL"]
+    run(*killing, PROFUSE, "merge", "-o", "out", *generate("raw10"), status=-signal.SIGKILL)
+    assert Path("out").read_text() == "old"
 
 
 @pytest.mark.parametrize("is_named", [False, True])
@@ -176,9 +171,20 @@ def test_a_result_that_cannot_fit_is_said_to():
 
 
 def test_files_larger_than_a_threads_share_take_turns():
-    paths = generate("fdata", files=6, functions=3000)
-    run(tool("zstd"), "-q", "--rm", *paths[:3])
-    assert merge("--max-memory=4G", "-j", 512, "profiles").stdout == merge("profiles").stdout
+    if is_sanitized():
+        pytest.skip("a sanitizer needs the memory for itself")
+    # Each of 16 threads has 1 MiB of its own, and they may borrow 32 MiB between them.
+    line = b"1 " + b"f" * 1010 + b" 0 1 g 0 0 1\n"
+    os.mkfifo("first")
+    os.mkfifo("second")
+    command = [PROFUSE, "merge", "--max-memory=128M", "-j16", "--report=report.json", "first", "second"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process, ThreadPoolExecutor() as writer:
+        with open("first", "wb") as first:
+            first.write(line * 34_000)
+            second = writer.submit(Path("second").write_bytes, line * 4_000)
+            assert not wait([second], timeout=1).done
+        assert process.communicate()[0].endswith(b" 0 38000\n")
+    assert json.loads(Path("report.json").read_text())["timings"]["waits"]["memory"] > 0
 
 
 def test_progress_is_shown_on_a_terminal_and_erased():
