@@ -44,5 +44,11 @@ TEST_CASE("a fault in a raw dump is given with its offset") {
   CHECK(fault(good + with(0, 0)) == Has("after the last dump do not start with MemProf's magic"));
 }
 
+TEST_CASE("one stack id for two different stacks is refused") {
+  std::string bytes = raw_dump(5, {{1}, {2}});
+  store<u64>(&bytes[bytes.size() - 3 * sizeof(u64)], 0);
+  CHECK(error_of([&] { read_raw(bytes); }) == Has("two different stacks have the id 0"));
+}
+
 }  // namespace
 }  // namespace profuse::testing

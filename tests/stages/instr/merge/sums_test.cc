@@ -135,5 +135,32 @@ TEST_CASE("sparse drops a name only when none of its records ran") {
   CHECK(names == std::multiset<std::string_view>{"bits", "half", "half"});
 }
 
+TEST_CASE("the values of a text profile take its weight, and saturate") {
+  const auto text = [](u64 count) { return fmt::format(":ir\nf\n1\n1\n1\n1\n1\n1\n1\n8:{}\n", count); };
+  CHECK(values_at(InstrMerge({{text(2), 5}})["f"], memory_size) == Values{{8, 10}});
+  const Values sum = values_at(InstrMerge({text(u64{1} << 63U), text(u64{1} << 63U)})["f"], memory_size);
+  CHECK(sum.at(0).second >= largest_count);
+}
+
+TEST_CASE("uniform counters take their file's weight, and one divergent profile is enough") {
+  const auto gpu_run = [](u64 count, u64 uniform) {
+    Writer out;
+    out.bytes("\x81rforpl\xff");
+    // The header, one record of one counter, the counter, and its uniform counter.
+    for (const u64 word : std::initializer_list<u64>{
+             11 | flag::ir,    0, 1, 0, 1, 0, 0, 0, 1,         0,     0,      6, 0, 0, 0, 0, 0, 2,
+             md5_hash("main"), 1, 0, 0, 0, 0, 0, 1, 64 << 16U, count, uniform})
+      out.write<u64>(word);
+    out.bytes({"\4\0main\0\0", 8});
+    return out.take();
+  };
+  const auto is_uniform = [](const InstrMerge& merge) { return merge["main"].uniformity.at(0).is_uniform(); };
+  CHECK_FALSE(is_uniform(InstrMerge({gpu_run(10, 10), gpu_run(10, 0)})));
+  CHECK(is_uniform(InstrMerge({{gpu_run(10, 10), 9}, gpu_run(10, 0)})));
+  in_every_order(
+      {merge_files({gpu_run(10, 0)}).output, merge_files({gpu_run(10, 10)}).output, gpu_run(10, 10)},
+      [&](const InstrMerge& merge) { CHECK_FALSE(is_uniform(merge)); });
+}
+
 }  // namespace
 }  // namespace profuse::testing
