@@ -26,6 +26,10 @@ TEST_CASE("a bad YAML file is an error with its line") {
   const std::string good = bolt_yaml(function_with(""));
   const std::vector<std::pair<std::string, const char*>> faults = {
       {replaced(good, "bid: 0", "bid: 3"), "line 13: f: bid 3 is not below nblocks"},
+      {bolt_yaml(function_with("        succ: [ { bid: 3, cnt: 1 } ]\n")),
+       "line 13: f: bid 3 is not below nblocks"},
+      {bolt_yaml(function_with(""), "", "pseudo_probe_desc: { gs: [ 1 ], gh: [ 1 ], hs: [ 3 ] }\n"),
+       "gh must have an index into hs"},
       {replaced(good, "exec: 2", "exec: -2"), "line 10: "},
       {replaced(good, "fid: 1", "fid: 4294967296"), "line 8: "},
       {replaced(good, "    exec: 2\n", ""), "'exec'"},

@@ -27,5 +27,13 @@ TEST_CASE("a version or a flag that is not known is refused by name") {
         Has("the names section has the unsupported flag 0x800000000 (indexed names)"));
 }
 
+TEST_CASE("a discriminator of more than 32 bits is refused") {
+  const std::string text = "f:1:1\n 1.4294967295: 1\n";
+  const std::string good = merge_files({text}, writing(Encoding::raw_binary)).output;
+  CHECK(as_text({good}) == text);
+  CHECK(merge_files({replaced(good, "\xff\xff\xff\xff\x0f", "\xff\xff\xff\xff\x1f")}).said ==
+        Has("is out of range"));
+}
+
 }  // namespace
 }  // namespace profuse::testing

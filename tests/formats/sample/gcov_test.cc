@@ -83,5 +83,13 @@ TEST_CASE("inlining is read to the limit and no deeper") {
   CHECK(merge_files({nested(Limits::max_nesting), nested(Limits::max_nesting)}, options).report.succeeded);
 }
 
+TEST_CASE("a file index just past the files is refused") {
+  const Symbol local{"local", "a.c"};
+  std::string bytes = encode({.functions = {{{.symbol = &local, .counts = {{}}}}}}, Encoding::gcov_3);
+  CHECK(fault_in(bytes) == "no error");
+  store<u32>(&bytes.at(bytes.find("local") + sizeof("local")), 2);
+  CHECK(fault_in(bytes) == Has("file index 2 is out of range: there are 2 files"));
+}
+
 }  // namespace
 }  // namespace profuse::testing

@@ -66,5 +66,17 @@ TEST_CASE("names keep their escapes") {
   CHECK(merge_files({line + "1\n", line + "2\n", line + "2\n"}).output == line + "5\n");
 }
 
+TEST_CASE("weights that add up past 64 bits saturate") {
+  const Weighted heavy("1 f 0 1 g 0 0 1\n", u64{1} << 63U);
+  CHECK(merge_files({heavy, heavy}, one_thread()).output == "1 f 0 1 g 0 0 9223372036854775807\n");
+}
+
+TEST_CASE("a line that was first met in a bad file counts with a good file's numbers") {
+  MergeOptions options = one_thread();
+  options.failure_policy.mode = FailureMode::all;
+  CHECK(merge_files({"1 f 0 1 g 0 0 1\n1 h 0 1 g 0 0 1\n1 cut\n"s, "1 f 0 1 g 0 0 5\n"s}, options).output ==
+        "1 f 0 1 g 0 0 5\n");
+}
+
 }  // namespace
 }  // namespace profuse::testing

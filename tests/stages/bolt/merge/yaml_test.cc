@@ -117,5 +117,25 @@ TEST_CASE("what cannot be kept is a warning") {
   CHECK(outcome.said == Has("counter overflow"));
 }
 
+TEST_CASE("weights of one YAML text that add up past 64 bits saturate") {
+  const Weighted heavy(bolt_yaml(function_with("")), u64{1} << 63U);
+  CHECK(read_yaml(merge_files({heavy, heavy}, one_thread()).output).functions.at(0).executions ==
+        largest_count);
+}
+
+TEST_CASE("probes and an inline tree that only one file has are kept, whichever comes first") {
+  const std::string table = "pseudo_probe_desc: { gs: [ 0x30 ], gh: [ 0 ], hs: [ 3 ] }\n";
+  const std::string with = bolt_yaml(
+      function_with("        probes: [ { blk: [ 1 ] } ]\n", "    inline_tree: [ { cs: 2 } ]\n"), "", table);
+  const std::string without = bolt_yaml(function_with(""), "", table);
+  MergeOptions options = one_thread();
+  options.budgets = {0, 0};  // so that the shards get the files in their order
+  for (const std::vector<Weighted>& files : {std::vector<Weighted>{with, without}, {without, with}}) {
+    const Function function = read_yaml(merge_files(files, options).output).functions.at(0);
+    CHECK(function.inline_tree.size() == 1);
+    CHECK(function.blocks.at(0).probes == Has("blk: [ 1 ]"));
+  }
+}
+
 }  // namespace
 }  // namespace profuse::testing
