@@ -61,7 +61,7 @@ void Sums::flush_allocations(std::span<const size_t> used) {
 }
 
 // Every frame but an allocation's is a call site of its function, and that function's record gets the whole
-// chain of the frame's address.
+// inline stack at the frame's address.
 void Sums::flush_calls(std::span<const size_t> used) {
   absl::flat_hash_map<const InlineStack*, bool> is_ever_caller;
   for (const size_t stack : used) {
@@ -86,7 +86,7 @@ void Sums::flush_calls(std::span<const size_t> used) {
 void Sums::flush() {
   std::vector<size_t> used;
   for (size_t i = 0; i < blocks_.size(); ++i) {
-    if (blocks_[i].known.any()) used.push_back(i);  // the others were learnt from a file that turned out bad
+    if (blocks_[i].known.any()) used.push_back(i);  // only bad files had the others
   }
   constexpr size_t stacks_in_a_batch = 1024;
   parallel_for_batches(used.size(), stacks_in_a_batch, [&](size_t first, size_t last) {

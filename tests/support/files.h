@@ -36,7 +36,7 @@ class Scratch {
   std::filesystem::path root_;
 };
 
-// The findings' texts and hints, one on each line.
+// The diagnostics' texts and hints, one on each line.
 std::string all_said(const std::vector<DiagnosticGroup>& diagnostics);
 
 struct Outcome {

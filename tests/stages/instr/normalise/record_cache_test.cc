@@ -63,7 +63,7 @@ TEST_CASE("a blank entry that was met in a bad file counts only once a good one 
   const std::string other = indexed({.functions = {{.name = "other"}}});
   MergeOptions options = one_thread();
   options.failure_policy.mode = FailureMode::all;
-  // Whichever name is stored second, the first has been learnt by the time that its damage is found.
+  // Whichever name is stored second, the first has been cached by the time that its damage is found.
   for (const char* name : {"cold", "hot"}) {
     std::string bad = good;
     bad[bad.find(name)] = 'x';

@@ -18,7 +18,7 @@ TEST_CASE("hashed and named inputs unite, and a name that stays unknown stays a 
   CHECK(merge_files({hashed}, writing(Encoding::raw_binary)).said == Has("known only by the MD5"));
 }
 
-TEST_CASE("a checksum conflict is settled by the larger total, at any depth") {
+TEST_CASE("a checksum conflict is resolved by the larger total, at any depth") {
   const std::string small = "f:5:1\n 1: g:3\n  1: 3\n  !CFGChecksum: 8\n !CFGChecksum: 1\n";
   const std::string large = "f:9:1\n 1: g:7\n  1: 7\n  !CFGChecksum: 9\n !CFGChecksum: 2\n";
   CHECK(as_text({small, large}) == large);
