@@ -56,7 +56,7 @@ Inspection inspect_counters(const AsStored& stored, const Provenance& inputs, co
   for (const auto& [input, records] : stored.records) {
     for (const Record& record : records) {
       if (record.is_pseudo || ((inputs.flags & flag::ir) != 0 &&
-                               is_context_sensitive(record.hash) != options.of_context_sensitive))
+                               is_context_sensitive(record.hash) != options.show.of_context_sensitive))
         continue;
       FunctionDigest& digest =
           inspection.functions.emplace_back(FunctionDigest{std::string(record.name->text)});
@@ -69,7 +69,8 @@ Inspection inspect_counters(const AsStored& stored, const Provenance& inputs, co
   }
   inspection.totals = {{"Counters", counters}};
   inspection.binary_ids = inputs.binary_ids;
-  if (options.of_context_sensitive) inspection.part = {"context_sensitive", "context-sensitive", "--showcs"};
+  if (options.show.of_context_sensitive)
+    inspection.part = {"context_sensitive", "context-sensitive", "--showcs"};
   return inspection;
 }
 
@@ -126,17 +127,17 @@ Inspection Inspector::inspect(Merged merged, Diagnostics& diagnostics) const {
   const Provenance& inputs = merged.counts.provenance;
   const bool has_counters =
       std::ranges::any_of(stored.records, [](const auto& file) { return !file.second.empty(); });
-  if (request_.of_heap || (!has_counters && !merged.heap.stacks.empty()))
+  if (request_.show.of_heap || (!has_counters && !merged.heap.stacks.empty()))
     return memprof::inspect(std::move(merged.heap), stored.dumps, request_,
-                            request_.of_heap && !request_.wants_counts);
+                            request_.show.of_heap && !request_.wants_counts);
 
   Inspection inspection = inspect_counters(stored, inputs, request_);
   if (!request_.wants_counts) inspection.listing = list_records(stored, inputs, request_);
-  if (request_.of_context_sensitive) return inspection;
+  if (request_.show.of_context_sensitive) return inspection;
 
   ShowRequest in_brief;
   in_brief.wants_counts = request_.wants_counts;
-  in_brief.of_context_sensitive = true;
+  in_brief.show.of_context_sensitive = true;
   if ((inputs.flags & flag::ir) != 0) inspection.others.push_back(inspect_counters(stored, inputs, in_brief));
   inspection.others.push_back(memprof::inspect(std::move(merged.heap), stored.dumps, in_brief, false));
   std::erase_if(inspection.others, [](const Inspection& other) { return other.functions.empty(); });

@@ -19,7 +19,9 @@ struct AsStored {
   memprof::DumpDetails dumps;
 };
 
-struct ShowRequest : InspectOptions, ShowOptions {};
+struct ShowRequest : InspectOptions {
+  ShowOptions show;
+};
 
 // Returns the summary and the records as text, in llvm-profdata's layout.
 std::string list_records(const AsStored& stored, const Provenance& inputs, const ShowRequest& options);

@@ -13,7 +13,7 @@ InstrMerge::InstrMerge(const std::vector<Weighted>& files, MergeOptions options)
     FileFacts facts;
     instr::Stages::File file = family_.decode(local, {files[input].bytes}, facts);
     instr::Stages::normalise(local, file, facts);
-    family_.accumulate(local, file, files[input].weight, input);
+    instr::Stages::accumulate(local, file, files[input].weight, input);
     for (const Message& warning : facts.warnings) diagnostics.warn(warning, input);
   }
   const std::array all = {&locals.front(), &locals.back()};

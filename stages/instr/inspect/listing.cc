@@ -33,7 +33,7 @@ class Lister {
     for (const auto& [input, records] : stored.records) {
       for (const Record& record : records) {
         names_.emplace(record.name->hash, record.name->text);
-        if (!is_ir() || is_context_sensitive(record.hash) == options.of_context_sensitive)
+        if (!is_ir() || is_context_sensitive(record.hash) == options.show.of_context_sensitive)
           records_.push_back(&record);
       }
     }
@@ -42,7 +42,7 @@ class Lister {
   }
 
   std::string list() {
-    const ListingOptions& wanted = options_->listing;
+    const ListingOptions& wanted = options_->show.listing;
     for (const Record* record : records_) {
       summary_.add(*record);
       if (wanted.covered && std::ranges::max(record->counts) > 0) print("{}\n", name_of(*record));
@@ -79,7 +79,7 @@ class Lister {
   }
 
   [[nodiscard]] bool shows(const KindLabels& labels, const Record& record) const {
-    return options_->listing.*labels.is_wanted &&
+    return options_->show.listing.*labels.is_wanted &&
            (labels.kind != memory_size || record.sites[memory_size] > 0);
   }
 
@@ -95,7 +95,7 @@ class Lister {
     for (const KindLabels& labels : kinds) {
       if (shows(labels, record)) print("    {}: {}\n", labels.sites, record.sites[labels.kind]);
     }
-    if (options_->listing.counts)
+    if (options_->show.listing.counts)
       print("    Block counts: [{}]\n", fmt::join(std::span(record.counts).subspan(is_ir() ? 0 : 1), ", "));
     for (const KindLabels& labels : kinds) {
       if (!shows(labels, record)) continue;

@@ -42,7 +42,7 @@ TEST_CASE("blank entries that outgrow their room are not kept, and cost the sums
     FileFacts facts;
     instr::Stages::File decoded = family.decode(local, {file}, facts);
     instr::Stages::normalise(local, decoded, facts);
-    family.accumulate(local, decoded, 1, input);
+    instr::Stages::accumulate(local, decoded, 1, input);
   }
   CHECK(local.counts.record_cache().placements().size() == 100);
   CHECK(local.list.blanks.size() > 5);
