@@ -120,7 +120,7 @@ TEST_CASE("what cannot be kept is a warning") {
 TEST_CASE("weights of one YAML text that add up past 64 bits saturate") {
   const Weighted heavy(bolt_yaml(function_with("")), u64{1} << 63U);
   CHECK(read_yaml(merge_files({heavy, heavy}, one_thread()).output).functions.at(0).executions ==
-        largest_count);
+        (u64{1} << 63U) - 1);
 }
 
 TEST_CASE("probes and an inline tree that only one file has are kept, whichever comes first") {
