@@ -36,7 +36,8 @@ else()
   add_library(profuse_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/fuzzer.cc fuzz/containers.cc)
 endif()
 profuse_speed_up_build(profuse_fuzzer)
-target_link_libraries(profuse_fuzzer PRIVATE profuse_test_support profuse_cli PkgConfig::archive)
+# The seeds are written with the shared libarchive, because the writers of the static one need libxml2.
+target_link_libraries(profuse_fuzzer PRIVATE ${archive_LINK_LIBRARIES} profuse_test_support profuse_cli)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cc)
 add_executable(profuse_tests main.cc ${unit_tests})
