@@ -7,6 +7,7 @@ FINAL_OPTIONS = [
     "binary",
     "compress-all-sections",
     "convert-sample-profile-layout",
+    "discriminators",
     "drop-profile-symbol-list",
     "extbinary",
     "extbinary-write-vtable-type-prof",
@@ -57,6 +58,12 @@ def _name_of(option):
     if not option.startswith("-"):
         fail("'%s' is not an option: write --name or --name=value" % option)
     return option.lstrip("-").partition("=")[0]
+
+# The one final option that also acts on each input is --discriminators=scale.
+def _options_for_leaves(options):
+    scales = "discriminators=scale" in [option.lstrip("-") for option in options]
+    left_out = [name for name in FINAL_OPTIONS if not (scales and name == "discriminators")]
+    return [option for option in options if _name_of(option) not in left_out]
 
 def _program(ctx):
     found = [file for file in ctx.files.tool if file.basename == "profuse"]
@@ -109,7 +116,7 @@ def _profile_merge_impl(ctx):
 
     if len(items) > ctx.attr.fan_in:
         names = [_name_of(option) for option in options]
-        for_leaves = [option for option in options if _name_of(option) not in FINAL_OPTIONS]
+        for_leaves = _options_for_leaves(options)
         if "max-skipped" in names and "failure-mode" not in names:
             for_leaves.append("--failure-mode=all")
         items = [_partial(ctx, 0, node, for_leaves, other_inputs) for node in group(items, ctx.attr.fan_in)]
@@ -122,7 +129,7 @@ def _profile_merge_impl(ctx):
             items = [_partial(ctx, level, node, limits) if len(node.items) > 1 else node.items[0] for node in nodes]
 
         # A damaged partial merge stands for many files, so the root does not skip it as one.
-        options = [option for option in options if _name_of(option) in FINAL_OPTIONS + _LIMITS + ["discriminators"]]
+        options = [option for option in options if _name_of(option) in FINAL_OPTIONS + _LIMITS]
         options.append("--failure-mode=" + ("warn" if "--failure-mode=warn" in for_leaves else "any"))
         other_inputs = ctx.files.data
 

@@ -20,7 +20,7 @@ from typing import IO, Any
 
 # These act on the result alone.
 FINAL_OPTIONS = frozenset(
-    """binary compress-all-sections convert-sample-profile-layout drop-profile-symbol-list extbinary
+    """binary compress-all-sections convert-sample-profile-layout discriminators drop-profile-symbol-list extbinary
     extbinary-write-vtable-type-prof function gcov-version gen-partial-profile keep-hottest keep-vtable-symbols
     llvm-version max-skipped memprof-full-schema memprof-version min-function-count no-function prof-sym-list sparse
     split-layout temporal-profile-max-trace-length temporal-profile-trace-reservoir-size text use-md5 wrap-counts
@@ -117,7 +117,10 @@ class Merger:
         return [weight + b"," + os.path.abspath(path) for weight, _, path in (line.partition(b",") for line in lines)]
 
     def leaf(self, number: int, lines: Iterable[bytes]) -> Iterator[Chunk]:
-        options = [option for option in self.options if name_of(option) not in FINAL_OPTIONS | LISTING_OPTIONS]
+        left_out = FINAL_OPTIONS | LISTING_OPTIONS
+        if any(option.lstrip("-") == "discriminators=scale" for option in self.options):
+            left_out -= {"discriminators"}  # scaling acts on each input too
+        options = [option for option in self.options if name_of(option) not in left_out]
         skipping = ["--failure-mode=all"] if self._only(frozenset({"max-skipped"})) else []
         return self._partial(number, [*skipping, *options, "--input-files=-"], b"\n".join(lines))
 
@@ -126,7 +129,7 @@ class Merger:
             yield from self._partial(number, [*self._only(LIMITS), *map(str, assemble(chunks, directory))])
 
     def root(self, partial: IO[bytes], outputs: Sequence[str]) -> int:
-        options = self._only(FINAL_OPTIONS | LIMITS | {"discriminators", "failure-mode", "dry-run"})
+        options = self._only(FINAL_OPTIONS | LIMITS | {"failure-mode", "dry-run"})
         return subprocess.run([self.program, "merge", *options, *outputs, "-"], stdin=partial, check=False).returncode
 
 

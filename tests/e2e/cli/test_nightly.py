@@ -144,6 +144,14 @@ def test_a_final_option_on_a_partial_merge_is_called_out():
     )
 
 
+@pytest.mark.parametrize("mode, is_final", [("keep", True), ("fold", True), ("scale", False)])
+def test_only_scaling_of_discriminators_acts_on_a_partial_merge(mode, is_final):
+    Path("a").write_text("f:10:1\n 1.1024: 10\n")
+    result = merge("--partial", f"--discriminators={mode}", "a")
+    assert ("--discriminators does not act on a partial merge" in result.stderr) == is_final
+    assert (result.stdout == merge("--partial", "a").stdout) == is_final
+
+
 def test_a_side_file_that_cannot_be_written_is_in_the_report():
     assert report_of("--trace=nowhere/trace", *generate("raw10"), status=1)[0]["status"] == "failed"
 

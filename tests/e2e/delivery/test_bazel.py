@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+from afdo_builder import write
 from tools import PROFUSE, ROOT, cached_tool, generate, merge, run
 
 OFFLINE = """\
@@ -33,6 +34,14 @@ profile_merge(
     threads = 1,
     tool = ":profuse_files",
 )
+
+[profile_merge(
+    name = mode,
+    srcs = glob(["*.afdo"]),
+    options = ["--discriminators=" + mode],
+    fan_in = 2,
+    tool = ":profuse_files",
+) for mode in ["fold", "scale"]]
 """
 
 # All that local_path_override needs of Bazel's own tools, which would otherwise be downloaded.
@@ -70,6 +79,8 @@ def set_up_workspace(top):
     Path("BUILD.bazel").write_text(Path("BUILD.bazel").read_text() + MORE_RULES)
     Path("unpack.bzl").write_text(AS_TREE)
     Path("names").write_text("function0 function1\nfunction1 function2\n")
+    for name in "abc":
+        write(f"{name}.afdo", 2, {("f", (1, 0x400)): 10})
 
 
 def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch):
@@ -84,7 +95,7 @@ def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch
     def build(*targets, base="base"):
         """Gives the levels of the actions that ran, where the root's is None, and how many the disk cache served."""
         log = tmp_path / "log.json"
-        run(
+        result = run(
             bazel,
             f"--output_base={tmp_path / base}",
             "build",
@@ -92,6 +103,7 @@ def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch
             *targets,
             env={"JAVA_HOME": str(bazel.parents[1] / "lib/jvm")},
         )
+        assert "does not act on a partial merge" not in result.stderr
         spawns = json.loads("[" + log.read_text().replace("}{", "},{") + "]")
         ran = [spawn for spawn in spawns if not spawn.get("cacheHit")]
         assert all("sandbox" in spawn["runner"] for spawn in ran)
@@ -118,3 +130,8 @@ def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch
     build("//:app", "//:weighted", base="second")
     flat = merge("-r", "names", "--text", "more", *paths[:10], f"--weighted-input=3,{paths[11]}")
     assert Path("bazel-bin/weighted.txt").read_bytes() == flat.stdout
+
+    build("//:app", "//:fold", "//:scale", base="second")
+    for mode in ("fold", "scale"):
+        flat = merge(f"--discriminators={mode}", *Path().glob("*.afdo"))
+        assert Path(f"bazel-bin/{mode}.profdata").read_bytes() == flat.stdout

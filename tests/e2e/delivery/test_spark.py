@@ -6,6 +6,7 @@ import runpy
 from pathlib import Path
 
 import pytest
+from afdo_builder import write
 from tools import PROFUSE, ROOT, cached_tool, generate, merge, run
 
 JOB = ROOT / "scripts/spark/profuse_spark.py"
@@ -101,6 +102,16 @@ def test_the_callers_limits_win():
         list(merger.leaf(0, [f"1,{path}".encode()]))
     with pytest.raises(RuntimeError, match="max-memory"):
         list(merger.join(0, [((0, 0), merge("--partial", path).stdout)]))
+
+
+@pytest.mark.parametrize("mode", ["keep", "fold", "scale"])
+def test_only_scaling_of_discriminators_reaches_a_leaf(mode, capsys):
+    write("a", 2, {("f", (1, 0x400)): 10})
+    option = f"--discriminators={mode}"
+    merger = runpy.run_path(JOB)["Merger"](str(PROFUSE), [option])
+    Path("partial").write_bytes(b"".join(data for _, data in merger.leaf(0, [b"1,a"])))
+    assert "warning" not in capsys.readouterr().err
+    assert merge(option, "partial").stdout == merge(option, "a").stdout
 
 
 def test_the_rules_know_which_options_are_final():
