@@ -1,5 +1,6 @@
 """The source keeps the layout that docs/architecture.md describes."""
 
+import os
 import re
 
 import pytest
@@ -15,6 +16,11 @@ def sources(*folders):
     return {str(path.relative_to(ROOT)): path.read_text() for path in paths}
 
 
+def includes(folders, opening):
+    include = re.compile(rf'^\s*#\s*include\s*(?:{opening})([^">]*)', re.M)
+    return [(path, header) for path, text in sources(*folders).items() for header in include.findall(text)]
+
+
 def family_of(path):
     layer, folder, *rest = path.split("/")
     return folder if rest and layer in SHARED and folder not in SHARED[layer] else None
@@ -22,7 +28,7 @@ def family_of(path):
 
 def may_include(path, header):
     layer, header_layer = path.split("/")[0], header.split("/")[0]
-    if header_layer not in LAYERS[: LAYERS.index(layer) + 1]:
+    if header_layer not in LAYERS[: LAYERS.index(layer) + 1] or header != os.path.normpath(header):
         return False
     if path.startswith(f"{layer}/common/") and header_layer == layer:
         return header.startswith(f"{layer}/common/")
@@ -47,6 +53,9 @@ def may_include(path, header):
         ("pipeline/options.h", "stages/sample/emit.h"),
         ("pipeline/job.cc", "pipeline/cli/console.h"),
         ("pipeline/job.cc", "tests/support/files.h"),
+        ("stages/family.h", "instr/emit.h"),
+        ("stages/bolt/emit.h", "./../instr/emit.h"),
+        ("stages/bolt/emit.h", "stages/bolt/../instr/emit.h"),
     ],
 )
 def test_the_rule_refuses(path, header):
@@ -54,16 +63,24 @@ def test_the_rule_refuses(path, header):
 
 
 def test_includes_point_one_way():
-    include = re.compile(r'^\s*#\s*include\s*["<]((?:\.\.|formats|stages|pipeline|tests|bench)/.*)[">]', re.M)
-    includes = [(path, header) for path, text in sources(*LAYERS).items() for header in include.findall(text)]
-    assert len(includes) > 500
-    assert [(path, header) for path, header in includes if not may_include(path, header)] == []
+    own = includes(LAYERS, r'"|<(?=(?:\.+|formats|stages|pipeline|tests|bench)/)')
+    assert len(own) > 500
+    assert [(path, header) for path, header in own if not may_include(path, header)] == []
+
+
+def test_formats_know_no_threads_options_or_terminal():
+    libraries = includes(["formats"], "<")
+    assert len(libraries) > 50
+    banned = re.compile(r"(oneapi|tbb)/|boost/program_options|(thread|future|iostream)$")
+    assert [(path, header) for path, header in libraries if banned.match(header)] == []
 
 
 def test_the_pipeline_names_no_family():
     families = {family_of(path) for path in sources("stages")} - {None}
     assert {"instr", "bolt"} <= families
-    names = re.compile(rf"\b({'|'.join(families)}|instrumentation|autofdo|afdo)s?\b", re.I)
+    # A family's name may be an ordinary word, so only its namespace is a sure sign. These words are never ordinary.
+    words = "instr|instrumentation|bolt|memprof|sample|autofdo|afdo"
+    names = re.compile(rf"\b(?:{'|'.join(families)})::|\b(?:{words})s?\b", re.I)
     named = {path: names.findall(text) for path, text in sources("pipeline").items()}
     assert {path: words for path, words in named.items() if words and not path.startswith(MAY_NAME_FAMILIES)} == {}
 
