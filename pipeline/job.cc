@@ -155,7 +155,7 @@ Lane& Job::read() noexcept {
   lane.file = {loaded->input, loaded->weight};
   lane.file.ends_archive = loaded->ends_archive;
   timer.input = loaded->input;
-  ++lane.statistics.arrived;
+  ++lane.statistics.started;
   lane.statistics.stored_bytes += lane.loader.stored_size();
   lane.statistics.expanded_bytes += loaded->content.bytes.size();
   try {
@@ -272,7 +272,7 @@ void Job::gather_statistics() {
     lane.loader.free_buffers();
   }
   add_to(statistics.manifest.excluded, queue_.excluded());
-  if (statistics.finished != statistics.arrived || has_inputs_left())
+  if (statistics.finished != statistics.started || has_inputs_left())
     throw Error(diag::internal_error, "internal error: not every file left the graph");
   std::ranges::sort(statistics.manifest.skipped);
   for (auto& [input, file] : statistics.skipped) {

@@ -23,7 +23,7 @@ void Statistics::add_skipped(InputIndex input, const Message& reason, u64 bytes,
 }
 
 void Statistics::add(const Statistics& other) {
-  arrived += other.arrived;
+  started += other.started;
   finished += other.finished;
   partials += other.partials;
   stored_bytes += other.stored_bytes;

@@ -36,7 +36,7 @@ struct Statistics {
   void add_skipped(InputIndex input, const Message& reason, u64 bytes, SkipKind kind);
   void add(const Statistics& other);
 
-  u64 arrived = 0;   // files and members of archives
+  u64 started = 0;   // files and members of archives
   u64 finished = 0;  // whatever became of them
   u64 partials = 0;
   u64 stored_bytes = 0;

@@ -73,10 +73,10 @@ void print_diagnostics(const Report& report, bool with_details) {
   }
 }
 
-void print_summary(const Report& report, bool passes_over_empty_files) {
+void print_summary(const Report& report, bool empty_files_are_silent) {
   const partial::Manifest& manifest = report.statistics.manifest;
   const u64 empty = manifest.count(SkipKind::empty);
-  if (!report.succeeded || manifest.skipped.size() == (passes_over_empty_files ? empty : 0)) return;
+  if (!report.succeeded || manifest.skipped.size() == (empty_files_are_silent ? empty : 0)) return;
   std::string line = fmt::format("profuse: merged {} of {}; skipped {} bad and {} empty", manifest.merged,
                                  plural(manifest.merged + manifest.skipped.size(), "file"),
                                  manifest.count(SkipKind::bad), empty);

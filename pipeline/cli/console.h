@@ -17,7 +17,7 @@ void print_diagnostics(const Report& report, bool with_details);
 void print_status_line(std::string_view text);
 
 // Prints a one-line summary if any file was skipped.
-void print_summary(const Report& report, bool passes_over_empty_files);
+void print_summary(const Report& report, bool empty_files_are_silent);
 
 inline double seconds(Clock::duration time) { return std::chrono::duration<double>(time).count(); }
 

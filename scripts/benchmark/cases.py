@@ -14,9 +14,9 @@ from .measure import Command
 class Case:
     peer: Callable[[list[Path], Path, int], Command]  # from the inputs, the output and the threads
     differences: Callable[[Path, Path], list[str]]  # between our output and the peer's
-    least_speedup: float | None = None  # over the peer
-    most_over_floor: float | None = None
-    most_memory: float = 1  # as a share of the peer's
+    min_speedup: float | None = None  # over the peer
+    max_over_floor: float | None = None
+    max_memory_share: float = 1  # as a share of the peer's
     peer_corpus: str | None = None  # the same profiles, where the peer cannot read this corpus
     options: Callable[[], list[str]] = list  # for both tools
 
@@ -78,20 +78,20 @@ def _same_samples(ours: Path, theirs: Path) -> list[str]:
 
 
 CASES = {
-    "coverage": Case(_llvm_profdata, _same_text, least_speedup=100),
-    "coverage-zstd": Case(_llvm_profdata, _same_text, most_over_floor=1.3, peer_corpus="coverage"),
-    "pgo": Case(_llvm_profdata, _same_counts, least_speedup=60),
-    "fdata": Case(_merge_fdata, _bolt_accepts(_same_lines), least_speedup=6),
-    "indexed": Case(_llvm_profdata, _same_text, least_speedup=5),
-    "one-raw": Case(_llvm_profdata, _same_text, least_speedup=4),
-    "distinct": Case(_llvm_profdata, _same_text, least_speedup=3),
-    "many-binaries": Case(_llvm_profdata, _same_text, least_speedup=20),
+    "coverage": Case(_llvm_profdata, _same_text, min_speedup=100),
+    "coverage-zstd": Case(_llvm_profdata, _same_text, max_over_floor=1.3, peer_corpus="coverage"),
+    "pgo": Case(_llvm_profdata, _same_counts, min_speedup=60),
+    "fdata": Case(_merge_fdata, _bolt_accepts(_same_lines), min_speedup=6),
+    "indexed": Case(_llvm_profdata, _same_text, min_speedup=5),
+    "one-raw": Case(_llvm_profdata, _same_text, min_speedup=4),
+    "distinct": Case(_llvm_profdata, _same_text, min_speedup=3),
+    "many-binaries": Case(_llvm_profdata, _same_text, min_speedup=20),
     "large-files": Case(_llvm_profdata, _same_text),
-    "memprof": Case(_llvm_profdata, _same_heap, least_speedup=30, options=_heap_options),
-    "yaml": Case(_merge_fdata, _bolt_accepts(bolt_text.yaml_differences), least_speedup=20),
-    "autofdo": Case(_profile_merger, afdo.differences, least_speedup=20),
-    "sample-text": Case(_llvm_samples, _same_samples, least_speedup=25, most_memory=0.1),
-    "sample-extbinary": Case(_llvm_samples, _same_samples, least_speedup=25, most_memory=0.1),
+    "memprof": Case(_llvm_profdata, _same_heap, min_speedup=30, options=_heap_options),
+    "yaml": Case(_merge_fdata, _bolt_accepts(bolt_text.yaml_differences), min_speedup=20),
+    "autofdo": Case(_profile_merger, afdo.differences, min_speedup=20),
+    "sample-text": Case(_llvm_samples, _same_samples, min_speedup=25, max_memory_share=0.1),
+    "sample-extbinary": Case(_llvm_samples, _same_samples, min_speedup=25, max_memory_share=0.1),
 }
 
 
@@ -104,4 +104,4 @@ def case_for_format(name: str) -> Case:
         "LLVM sample": (_llvm_samples, _same_samples),
     }
     peer, differences = next((known[each] for each in known if name.startswith(each)), (_llvm_profdata, _same_counts))
-    return Case(peer, differences, most_memory=float("inf"))
+    return Case(peer, differences, max_memory_share=float("inf"))

@@ -6,7 +6,7 @@ from pathlib import Path
 from .peers import Result
 
 GIB = 1 << 30
-MOST_LINES = 5
+MAX_LINES = 5
 
 
 def draw(results: Sequence[Result], path: Path) -> None:
@@ -22,7 +22,7 @@ def draw(results: Sequence[Result], path: Path) -> None:
     bars.bar_label(drawn, fmt="%.0fx", padding=3)
     bars.set(title=f"Speed against the peer, on {results[0].threads} threads", xlabel="times faster", xmargin=0.15)
 
-    for result in results[:MOST_LINES]:
+    for result in results[:MAX_LINES]:
         counts = sorted(result.ours)
         rates = [
             [result.expanded_bytes / GIB / runs[count].median for count in counts]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 PROFDATA = "llvm-profdata-22"
-MOST_VALUES = 255  # that a site can hold
+MAX_VALUES = 255  # that a site can hold
 
 
 @dataclass
@@ -62,7 +62,7 @@ def parse(text: str) -> Profile:
 
 def _site_agrees(ours: Counter[str], theirs: Counter[str]) -> bool:
     """llvm-profdata cuts a full site after every input, so there its counts are only lower bounds."""
-    if len(ours) < MOST_VALUES:
+    if len(ours) < MAX_VALUES:
         return ours == theirs
     coldest = min(ours.values())
     return ours.total() >= theirs.total() and all(count <= ours.get(value, coldest) for value, count in theirs.items())

@@ -37,13 +37,13 @@ class Result:
         return self.ours[self.threads].median / self.floor[self.threads].median
 
     def judge(self, case: Case) -> None:
-        self.has_goal = bool(case.most_over_floor or (self.peer and case.most_memory < float("inf")))
-        if case.least_speedup and self.speedup and self.speedup < case.least_speedup:
-            self.missed.append(f"under {case.least_speedup:g}x the peer")
-        if case.most_over_floor and self.over_floor > case.most_over_floor:
-            self.missed.append(f"over {case.most_over_floor:g}x the floor")
-        if self.peer and self.ours[self.threads].peak_bytes > case.most_memory * self.peer.peak_bytes:
-            self.missed.append(f"over {case.most_memory:g} of the peer's memory")
+        self.has_goal = bool(case.max_over_floor or (self.peer and case.max_memory_share < float("inf")))
+        if case.min_speedup and self.speedup and self.speedup < case.min_speedup:
+            self.missed.append(f"under {case.min_speedup:g}x the peer")
+        if case.max_over_floor and self.over_floor > case.max_over_floor:
+            self.missed.append(f"over {case.max_over_floor:g}x the floor")
+        if self.peer and self.ours[self.threads].peak_bytes > case.max_memory_share * self.peer.peak_bytes:
+            self.missed.append(f"over {case.max_memory_share:g} of the peer's memory")
 
     def print_row(self) -> None:
         ours = self.ours[self.threads]

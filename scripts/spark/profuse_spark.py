@@ -37,7 +37,7 @@ CHUNK_SIZE = 64_000
 RESULT_SIZE = 1000 * CHUNK_SIZE
 FAN_IN = 16
 # The least that Spark sets aside for an executor's other processes.
-LEAST_MEMORY = 384 << 20
+MIN_MEMORY = 384 << 20
 
 # ((number of the partial merge, offset in it), bytes)
 Chunk = tuple[tuple[int, int], bytes]
@@ -62,7 +62,7 @@ def task_limits(settings: Mapping[str, str]) -> list[str]:
     overhead = int(bytes_of(settings.get("spark.executor.memory", "1g")) * float(factor or 0.1))
     stated = settings.get("spark.executor.pyspark.memory", settings.get("spark.executor.memoryOverhead"))
     share = (bytes_of(stated) if stated else overhead) // max(cores // cpus, 1)
-    return [f"--num-threads={cpus}", f"--max-memory={max(share, LEAST_MEMORY) >> 20}M"]
+    return [f"--num-threads={cpus}", f"--max-memory={max(share, MIN_MEMORY) >> 20}M"]
 
 
 def scratch_directory() -> tempfile.TemporaryDirectory[str]:

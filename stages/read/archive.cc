@@ -190,10 +190,10 @@ Error Archive::library_failure() const {
 
 // A tar ends with zeros up to a whole record, which is 20 blocks unless `tar -b` chose a round number.
 void Archive::check_tar_end() {
-  constexpr u64 usual_most = u64{1} << 20U;
+  constexpr u64 usual_padding = u64{1} << 20U;
   if (zeros_ == 0) throw archive_cut_short();
   if (entries_ == 0 && size_ != 2 * tar_block && size_ % usual_tar_record != 0) throw library_failure();
-  if (zeros_ <= usual_most) return;
+  if (zeros_ <= usual_padding) return;
   if (size_ % (512 * tar_block) != 0 && size_ % (500 * tar_block) != 0) {
     throw Error(diag::truncated_file,
                 "truncated file: the archive ends in {} of zeros, which is no tar's padding",
