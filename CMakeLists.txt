@@ -21,6 +21,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
   add_compile_options(-Wno-subobject-linkage)  # meant for headers, which is what a unity build makes of every file
+  # GCC caps inlining only in large units. At the default growth of 40%, the readers' number parsers stay calls. This
+  # has no effect on one target alone, because the precompiled header brings its own value.
+  add_compile_options(--param=inline-unit-growth=100)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
   add_compile_options(-Wno-c2y-extensions)  # doctest's and Google Benchmark's macros use __COUNTER__
@@ -91,6 +94,13 @@ function(profuse_speed_up_build target)
     string(MAKE_C_IDENTIFIER "${folder}" group)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
   endforeach()
+endfunction()
+
+# GCC 12 raises false alarms in std::string::insert, where Boost's gzip filter appends one character.
+function(profuse_uses_gzip_filter source)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-Wno-array-bounds;-Wno-stringop-overread")
+  endif()
 endfunction()
 
 # Includes and links point one way: pipeline -> stages -> formats.

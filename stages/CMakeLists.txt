@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 add_library(profuse_stages STATIC ${sources})
 profuse_speed_up_build(profuse_stages)
+profuse_uses_gzip_filter(write/compress.cc)
 target_link_libraries(profuse_stages
   PUBLIC profuse_formats TBB::tbb
   PRIVATE Boost::iostreams PkgConfig::archive PkgConfig::zstd ${CMAKE_DL_LIBS})

@@ -13,6 +13,7 @@ endfunction()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
 add_library(profuse_test_support STATIC ${support_sources})
 profuse_speed_up_build(profuse_test_support)
+profuse_uses_gzip_filter(support/files.cc)
 target_link_libraries(profuse_test_support PUBLIC profuse_pipeline PkgConfig::zstd PRIVATE Boost::iostreams)
 
 # The binary that the generated heap dumps are from. Its build id spells "heap-app".
