@@ -21,7 +21,7 @@ struct InputFile {
 
   std::string_view bytes{};  // of a partial merge, only the family's payload
   // The path relative to the named directory or the innermost archive in which the file was found. For a file
-  // that was named directly, it is the base name.
+  // that was named directly or in a list, it is the base name. It has no suffix of compression.
   std::string path{};
   u32 partial_version = 0;  // 0 unless it is a partial merge
 };
@@ -34,9 +34,9 @@ struct Trait {
 };
 
 struct FileFacts {
-  std::string format;   // with its version
-  std::string readers;  // the tools that read that format; empty if it is only for merging
-  bool has_records = false;
+  std::string format;        // with its version
+  std::string readers;       // the tools that read that format; empty if it is only for merging
+  bool has_records = false;  // decode must set it, or the file is passed over as empty
   std::vector<Trait> traits;
   std::vector<Message> warnings;
 };

@@ -61,7 +61,7 @@ bool InputQueue::open_next(Source& source, Loader& loader, LoadedInput& loaded, 
     const Input& input = names_->files[source.file];
     std::unique_ptr<Archive> archive = loader.open(input.path);
     if (!archive) {
-      loaded.path = input.was_found() ? input.relative_path() : input.path.substr(input.path.rfind('/') + 1);
+      loaded.path = input.matching_path();
       return true;
     }
     source.archive = std::make_unique<ArchiveWalk>(std::move(archive), input.relative_path(), *selection_);
@@ -76,7 +76,7 @@ bool InputQueue::open_next(Source& source, Loader& loader, LoadedInput& loaded, 
   }
   member = std::move(step->name);
   if (!member.empty()) loaded.input = input_index(source.file, ++source.members);
-  loaded.path = std::move(step->path);
+  loaded.path = matching_path(step->path);
   loaded.fault = std::move(step->fault);
   if (step->is_empty) loaded.fault_kind = partial::SkipKind::empty;
   loaded.ends_archive = step->ends_archive;

@@ -127,10 +127,12 @@ class DirectoryWalk {
   void add_found(Input input) {
     struct stat status{};
     const bool is_known = ::stat(input.path.c_str(), &status) == 0;
-    if (is_known && S_ISDIR(status.st_mode)) {
-      add_directory(input, FileIdentity(status));
-    } else {
+    if (!is_known || !S_ISDIR(status.st_mode)) {
       add_file(std::move(input), is_known ? &status : nullptr);
+    } else if (FileIdentity(status) == own_->output) {
+      ++listing_->own_files;
+    } else {
+      add_directory(input, FileIdentity(status));
     }
   }
 
@@ -175,6 +177,14 @@ class DirectoryWalk {
   std::vector<size_t> unmatched_;  // positions in the listing
 };
 
+std::string_view without_compression_suffixes(std::string_view path) {
+  for (const std::string_view suffix : {".gz", ".zst", ".xz", ".bz2", ".lz4"}) {
+    if (path.ends_with(suffix))
+      return without_compression_suffixes(path.substr(0, path.size() - suffix.size()));
+  }
+  return path;
+}
+
 Input parse_list_line(std::string_view line) {
   const size_t comma = line.find(',');
   if (comma == std::string_view::npos) return {std::string(line)};
@@ -185,6 +195,14 @@ Input parse_list_line(std::string_view line) {
 }
 
 }  // namespace
+
+std::string matching_path(std::string_view path) {
+  return fs::path(without_compression_suffixes(path)).lexically_normal();
+}
+
+std::string Input::matching_path() const {
+  return profuse::matching_path(std::string_view(path).substr(was_found() ? root_size : path.rfind('/') + 1));
+}
 
 Input parse_weighted_input(std::string_view text) {
   const size_t comma = text.find(',');
@@ -203,9 +221,7 @@ std::vector<Input> read_input_list(const std::string& path, const SizeLimit& lim
 }
 
 bool is_named_as_archive(std::string_view path) {
-  for (const std::string_view suffix : {".gz", ".zst", ".xz", ".bz2", ".lz4"}) {
-    if (path.ends_with(suffix)) return is_named_as_archive(path.substr(0, path.size() - suffix.size()));
-  }
+  path = without_compression_suffixes(path);
   constexpr std::array suffixes = {".tar", ".tgz", ".tzst", ".txz", ".tbz", ".tbz2", ".zip", ".7z", ".rar"};
   return std::ranges::any_of(suffixes, [&](const char* suffix) { return path.ends_with(suffix); });
 }

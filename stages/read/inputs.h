@@ -17,6 +17,8 @@ struct Input {
   [[nodiscard]] bool was_found() const { return root_size > 0; }
   // Returns the path within the named directory in which the file was found, or an empty string.
   [[nodiscard]] std::string relative_path() const { return was_found() ? path.substr(root_size) : ""; }
+  // Returns InputFile::path for a file that is not an archive.
+  [[nodiscard]] std::string matching_path() const;
 
   friend bool operator==(const Input& a, const Input& b) { return a.path == b.path && a.weight == b.weight; }
 
@@ -25,6 +27,10 @@ struct Input {
   size_t root_size = 0;    // of that directory's path, with its slash
   bool is_output = false;  // it is also the output, as in a rolling merge
 };
+
+// Returns a relative path in the one spelling by which families match files: with no "./", and no suffix of
+// compression.
+std::string matching_path(std::string_view path);
 
 // "WEIGHT,PATH"
 Input parse_weighted_input(std::string_view text);
@@ -60,8 +66,8 @@ struct Selection {
 // read to find out.
 Message unexamined(const Error& error);
 
-// The files that a job writes, and its list files. They are skipped when found in an input directory, but are
-// read when named as inputs.
+// The files that a job writes, or the root of its tree, and its list files. They are skipped when found in an
+// input directory, but are read when named as inputs.
 struct OwnFiles {
   std::optional<FileIdentity> output{};
   std::vector<FileIdentity> others{};
