@@ -21,29 +21,47 @@ bool stays_below_root(const fs::path& path) {
   return path.is_relative() && path.has_filename() && std::find(path.begin(), path.end(), "..") == path.end();
 }
 
+Error cannot_write(const fs::path& path, int code) {
+  return {diag::cannot_write_output, "{}: cannot write the output: {}", path.string(), describe_errno(code)};
+}
+
+void check_file(const fs::path& root, const fs::path& path, const Tree& tree) {
+  if (!stays_below_root(path)) {
+    throw Error(diag::path_leaves_output, "{}: '{}' is not the path of a file in this directory",
+                root.string(), path.string());
+  }
+  std::error_code failure;
+  if (fs::is_directory(root / path, failure)) throw cannot_write(root / path, EISDIR);
+  if (failure && failure.value() != ENOENT) throw cannot_write(root / path, failure.value());
+  for (fs::path above = path.parent_path(); !above.empty(); above = above.parent_path()) {
+    if (tree.contains(above)) throw cannot_write(root / path, ENOTDIR);
+  }
+}
+
 // Prepares the files in `staging`, which must be on the root's file system, and then moves them into place.
 void stage_and_rename(const fs::path& root, const fs::path& staging, const Tree& tree) {
   size_t number = 0;
-  for (const auto& [path, pieces] : tree) Output(staging / std::to_string(number++)).commit(pieces);
-  for (const auto& [path, pieces] : tree) fs::create_directories((root / path).parent_path());
   for (const auto& [path, pieces] : tree) {
-    if (fs::is_directory(root / path))
-      throw fs::filesystem_error("", root / path, std::make_error_code(std::errc::is_a_directory));
+    const fs::path staged = staging / std::to_string(number++);
+    Output(staged).commit(pieces);
+    if (const fs::file_status old = fs::symlink_status(root / path); fs::is_regular_file(old))
+      fs::permissions(staged, old.permissions() & fs::perms::all);
   }
+  for (const auto& [path, pieces] : tree) fs::create_directories((root / path).parent_path());
   number = 0;
   for (const auto& [path, pieces] : tree) fs::rename(staging / std::to_string(number++), root / path);
 }
 
 }  // namespace
 
-void write_tree(const std::string& root, const Tree& tree, std::atomic<bool>& is_written) try {
+void check_tree(const std::string& root, const Tree& tree) {
   if (is_inherited(root))
     throw Error(diag::tree_to_stream, "the output is a tree of files, and cannot go to a stream");
-  for (const auto& [path, pieces] : tree) {
-    if (!stays_below_root(path))
-      throw Error(diag::path_leaves_output, "{}: '{}' is not the path of a file in this directory", root,
-                  path);
-  }
+  for (const auto& [path, pieces] : tree) check_file(root, path, tree);
+}
+
+void write_tree(const std::string& root, const Tree& tree, std::atomic<bool>& is_written) try {
+  check_tree(root, tree);
   const std::unique_lock signals_wait = Output::delay_abandoning();
   fs::create_directories(root);
   std::string staging = root + "/.profuse-XXXXXX";
@@ -59,9 +77,7 @@ void write_tree(const std::string& root, const Tree& tree, std::atomic<bool>& is
   fs::remove(staging, ignored);
   is_written = true;
 } catch (const fs::filesystem_error& error) {
-  throw Error(diag::cannot_write_output, "{}: cannot write the output: {}",
-              (error.path2().empty() ? error.path1() : error.path2()).string(),
-              describe_errno(error.code().value()));
+  throw cannot_write(error.path2().empty() ? error.path1() : error.path2(), error.code().value());
 }
 
 }  // namespace profuse

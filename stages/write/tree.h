@@ -9,8 +9,12 @@
 
 namespace profuse {
 
-// Makes `root` if it is missing. Throws an Error, with no file replaced, if a file cannot be prepared or its
-// path would leave the root. Sets `is_written` once all are in place.
+// Throws an Error if a file's path would leave the root, or cannot be that of a file. It changes nothing.
+void check_tree(const std::string& root, const Tree& tree);
+
+// Checks the tree, and makes `root` if it is missing. Throws an Error, with no file replaced, if a file
+// cannot be prepared. A replaced file keeps its mode. A symbolic link is replaced and not followed, since it
+// may lead out of the root. Sets `is_written` once all are in place.
 void write_tree(const std::string& root, const Tree& tree, std::atomic<bool>& is_written);
 
 }  // namespace profuse

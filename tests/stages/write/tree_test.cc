@@ -9,9 +9,11 @@ TEST_CASE("a tree replaces its own files and no others") {
   const Scratch scratch;
   scratch.write("out/a", "old");
   scratch.write("out/other", "kept");
+  std::filesystem::permissions(scratch.path("out/a"), std::filesystem::perms::owner_read);
   std::atomic<bool> is_written = false;
   write_tree(scratch.path("out"), {{"a", {"n", "ew"}}, {"deep/b", {"b"}}}, is_written);
   CHECK(is_written);
+  CHECK(std::filesystem::status(scratch.path("out/a")).permissions() == std::filesystem::perms::owner_read);
   CHECK(read_file(scratch.path("out/a")) == "new");
   CHECK(read_file(scratch.path("out/deep/b")) == "b");
   CHECK(read_file(scratch.path("out/other")) == "kept");
@@ -31,6 +33,10 @@ TEST_CASE("if one file of a tree cannot be written, none is replaced") {
     CHECK(read_file(scratch.path("out/a")) == "old");
     CHECK(std::ranges::distance(std::filesystem::recursive_directory_iterator(scratch.path())) == 4);
   }
+  CHECK(error_of([&] {
+          write_tree(scratch.path("out"), {{"b", {"b"}}, {"b/c", {"c"}}}, is_written);
+        }).ends_with("Not a directory"));
+  CHECK_FALSE(std::filesystem::exists(scratch.path("out/b")));
   CHECK_FALSE(is_written);
 }
 
