@@ -40,6 +40,12 @@ std::optional<FileIdentity> identity_of(const std::string& output) {
   return status ? std::optional(FileIdentity(*status)) : std::nullopt;
 }
 
+// Returns one spelling of a path, whether or not the file exists.
+std::filesystem::path resolved(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(follow_links(path), ignored), ignored);
+}
+
 // Returns whether the file holds exactly `bytes`. It reads only the file's head, which is enough for an empty
 // profile.
 bool holds_exactly(const std::string& path, const Pieces& bytes) try {
@@ -187,6 +193,34 @@ Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics) {
       throw Error(overwrites(options.output, "an input that its directory holds"));
   }
   return listing;
+}
+
+void guard_tree(const MergeOptions& options, const Tree& tree, const Report& report) {
+  std::map<FileIdentity, std::string> replaced;  // with their paths in the tree
+  const auto place_of = [&](const std::string& path) {
+    return (std::filesystem::path(options.output) / path).string();
+  };
+  std::vector<std::filesystem::path> side_files(options.side_files.size());
+  std::ranges::transform(options.side_files, side_files.begin(), resolved);
+  for (const auto& [path, bytes] : tree) {
+    const std::string place = place_of(path);
+    if (std::ranges::find(side_files, resolved(place)) != side_files.end())
+      throw Error(overwrites(place, "a list or a report of this command"));
+    if (content_of(place) == Content::archive) throw Error(overwrites(place, "an archive"));
+    if (const std::optional<FileIdentity> identity = identity_of(place)) replaced.emplace(*identity, path);
+  }
+  if (replaced.empty()) return;
+  for (size_t i = 0; i < report.inputs.files.size(); ++i) {
+    const Input& input = report.inputs.files[i];
+    const std::optional<struct stat> status = status_of(input.path, STDIN_FILENO);
+    const auto found = status ? replaced.find(FileIdentity(*status)) : replaced.end();
+    if (found == replaced.end()) continue;
+    if (found->second != input.matching_path())
+      throw Error(overwrites(place_of(found->second), "an input that is merged under another path"));
+    const auto skipped = report.statistics.skipped.find(input_index(i));
+    if (skipped != report.statistics.skipped.end() && skipped->second.kind == SkipKind::bad)
+      throw Error(overwrites(place_of(found->second), "an input that was skipped"));
+  }
 }
 
 }  // namespace profuse

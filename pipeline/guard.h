@@ -8,6 +8,7 @@
 
 #include "formats/common/writer.h"
 #include "pipeline/options.h"
+#include "pipeline/report.h"
 
 namespace profuse::diag {
 inline constexpr Diagnostic output_is_input{"output-is-input", "give the output another name"};
@@ -60,5 +61,9 @@ bool spares_old_output(const MergeOptions& options, const Pieces& new_bytes, Dia
 
 // Lists a merge's inputs. Throws an Error if the output would destroy an input that was found in a directory.
 Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics);
+
+// A tree's files are known only after the merge. Throws an Error if one would replace a side file, an
+// archive, or an input whose counts it does not hold.
+void guard_tree(const MergeOptions& options, const Tree& tree, const Report& report);
 
 }  // namespace profuse

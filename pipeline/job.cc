@@ -41,6 +41,7 @@ Message wrong_family(std::string_view found, std::string_view wanted) {
 Job::Job(const MergeOptions& options, Families families, size_t lanes, Diagnostics& diagnostics,
          Report& report, Progress& progress, WaitTimer waits)
     : options_(&options),
+      families_(families),
       diagnostics_(&diagnostics),
       report_(&report),
       progress_(&progress),
@@ -56,22 +57,31 @@ Job::Job(const MergeOptions& options, Families families, size_t lanes, Diagnosti
   }
   list_inputs();
   const bool is_inspecting = options.product == Product::inspection;
-  if (!is_inspecting) open_output(families);
+  if (!is_inspecting) open_output();
   mergers_ = Mergers(
       families, {&options, report.threads, report.inputs.files.size(), plan_.budgets, plan_.limits, waits},
       lanes, is_inspecting);
 }
 
-// Opens the output before the merge, so that a path that cannot be written is found early. If it could become
-// the root of a tree, that has to wait until the family is known.
-void Job::open_output(Families families) {
-  std::error_code ignored;
-  const bool may_be_tree =
-      options_->product == Product::profile && std::ranges::any_of(families, &Family::writes_tree);
-  if (may_be_tree && std::filesystem::is_directory(options_->output, ignored)) return;
+// Opens the output before the merge, so that a path that cannot be written is found early. A directory can be
+// the root of a tree, so its error waits until the family is known.
+void Job::open_output() try {
   Output output(options_->output,
                 options_->writes_output ? Output::Fifo::open_now : Output::Fifo::open_at_commit);
   if (options_->writes_output) output_ = std::move(output);
+} catch (const Error& error) {
+  std::error_code ignored;
+  const bool is_directory =
+      options_->output.ends_with('/') || std::filesystem::is_directory(options_->output, ignored);
+  if (!is_directory || options_->product != Product::profile ||
+      std::ranges::none_of(families_, &Family::writes_tree))
+    throw;
+  error_unless_tree_ = error.message();
+}
+
+// Returns whether the output is a directory, and the merger's family writes one file.
+bool Job::cannot_write_for(const Merger& merger) const {
+  return error_unless_tree_ && !std::ranges::find(families_, merger.name(), &Family::name)->writes_tree;
 }
 
 void Job::list_inputs() {
@@ -219,6 +229,7 @@ void Job::accumulate(Lane& lane) noexcept {
       lane.maybe_foreign.push_back(file);
     } else {
       lane.statistics.add_merged(file.facts, file.manifest, file.input);
+      if (cannot_write_for(*file.merger) && !is_output_refused_.exchange(true)) queue_.stop();
     }
   });
 }
@@ -296,6 +307,8 @@ Merger* Job::choose_merger() const {
 void Job::shard_merge() {
   gather_statistics();
   if (is_out_of_memory_) return;
+  if (error_unless_tree_ && (is_output_refused_ || cannot_write_for(*choose_merger())))
+    throw Error(*error_unless_tree_);
   check_losses(report_->statistics, *options_, *diagnostics_);
   check_inputs_agree(report_->statistics, *diagnostics_);
   if (diagnostics_->has_errors()) return;
@@ -340,12 +353,12 @@ void Job::emit() {
   }
   auto content = std::exchange(report_->output.content, {});
   watch_.check();
-  if (diagnostics_->has_errors() || !options_->writes_output) return;
+  if (diagnostics_->has_errors()) return;
   std::visit([&](auto& files) { write(std::move(files)); }, content);
 }
 
 void Job::write(Pieces bytes) {
-  if (bytes.empty()) return;
+  if (bytes.empty() || !options_->writes_output) return;
   if (is_empty_by_accident() && spares_old_output(*options_, bytes, *diagnostics_)) return;
   Output output = output_ ? std::move(*output_) : Output(options_->output);
   if (!report_->output.is_text && output.is_terminal())
@@ -364,6 +377,11 @@ void Job::write(Pieces bytes) {
 }
 
 void Job::write(const Tree& tree) {
+  // A dry run needs no output, but checks the one that it is given.
+  if (!options_->writes_output && is_inherited(options_->output)) return;
+  check_tree(options_->output, tree);
+  guard_tree(*options_, tree, *report_);
+  if (!options_->writes_output) return;
   const StageTimer timer(report_->statistics, Stage::write);
   write_tree(options_->output, tree, progress_->has_output);
   for (const auto& [path, bytes] : tree) report_->output_bytes += total_size(bytes);

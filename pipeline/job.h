@@ -34,7 +34,8 @@ class Job {
 
  private:
   void list_inputs();
-  void open_output(Families families);
+  void open_output();
+  [[nodiscard]] bool cannot_write_for(const Merger& merger) const;
   void admit(Lane& lane);
   template <class Step>
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
@@ -50,6 +51,7 @@ class Job {
   [[nodiscard]] bool is_empty_by_accident() const;
 
   const MergeOptions* options_;
+  Families families_;
   Diagnostics* diagnostics_;
   Report* report_;
   Progress* progress_;
@@ -59,6 +61,8 @@ class Job {
   Lanes lanes_;
   InputQueue queue_;
   std::optional<Output> output_;
+  std::optional<Message> error_unless_tree_;  // why the output cannot be one file
+  std::atomic<bool> is_output_refused_ = false;
   Mergers mergers_;
   Merger* chosen_ = nullptr;
   bool has_merged_ = false;

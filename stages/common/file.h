@@ -49,7 +49,7 @@ std::optional<struct stat> status_of(const std::string& path, int stream);
 struct FileIdentity {
   explicit FileIdentity(const struct stat& status) : device(status.st_dev), inode(status.st_ino) {}
 
-  friend bool operator==(const FileIdentity&, const FileIdentity&) = default;
+  friend auto operator<=>(const FileIdentity&, const FileIdentity&) = default;
 
   dev_t device;
   ino_t inode;

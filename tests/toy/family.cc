@@ -77,6 +77,7 @@ class Stages {
       return partial::Decoder(input.bytes.substr(payload_magic.size())).read<Counts>();
     Counts counts = read_counts(input);
     facts.format = "toy";
+    facts.readers = "toy compilers";
     facts.has_records = !counts.empty();
     return counts;
   }

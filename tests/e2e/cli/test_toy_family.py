@@ -47,11 +47,12 @@ def test_other_files_in_the_output_stay():
 
 
 def test_weights_compression_and_archives():
-    Path("two/lib/a").write_bytes(gzip.compress(Path("two/lib/a").read_bytes()))
+    Path("two/lib/a.gz").write_bytes(gzip.compress(Path("two/lib/a").read_bytes()))
+    Path("two/lib/a").unlink()
     with tarfile.open("two.tar", "w") as archive:
-        archive.add("two/lib/a", "lib/a")
-    toy("merge", "-o", "out", "one", "--weighted-input=3,two.tar")
-    assert tree("out")["lib/a"] == "toy\nx 7\ny 10\nz 15\n"
+        archive.add("two/lib/a.gz", "./lib/a.gz")
+    toy("merge", "-o", "out", "one", "two", "--weighted-input=2,two.tar")
+    assert tree("out") == {**MERGED, "lib/a": "toy\nx 7\ny 10\nz 15\n"}
 
 
 def test_its_option_acts_on_the_result():
@@ -70,7 +71,56 @@ def test_options_and_files_of_two_families_do_not_mix():
     assert "--sparse is for LLVM instrumentation" in toy("merge", "--sparse", "-o", "out", "one", status=1).stderr
     assert "cannot mix two families" in toy("merge", "-o", "out", "one", *raw, status=1).stderr
     assert toy("merge", *raw).stdout == merge(*raw).stdout
-    assert "Is a directory" in toy("merge", "-o", "one", *raw, status=1).stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--dry-run"]])
+def test_each_family_refuses_the_other_kind_of_output(options):
+    for inputs in (generate("raw10"), ["missing.profraw"]):
+        assert "Is a directory" in toy("merge", *options, "-o", "one", *inputs, status=1).stderr
+    assert "Not a directory" in toy("merge", *options, "-o", "one/b", "two", status=1).stderr
+
+
+def test_a_dry_run_writes_nothing():
+    toy("merge", "--dry-run", "one")
+    toy("merge", "--dry-run", "-o", "out", "one")
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("output", ["out/", "one/out"])
+def test_a_second_run_gives_the_same_tree(output):
+    for _ in range(2):
+        toy("merge", "-o", output, "one", "two")
+        assert tree(output) == MERGED
+
+
+def test_the_output_may_be_named_as_an_input():
+    toy("merge", "-o", "one", "one", "two")
+    assert tree("one") == MERGED
+
+
+@pytest.mark.parametrize(
+    "arguments, what",
+    [
+        (["-f", "out/b"], "a list or a report"),
+        (["--report=out/../out/lib/a", "one"], "a list or a report"),
+        (["--max-skipped=1", "out", "one"], "an input that was skipped"),
+        (["out/lib/c", "three"], "an input that is merged under another path"),
+    ],
+)
+def test_a_tree_replaces_no_file_that_it_does_not_hold(arguments, what):
+    write("out/b", "one\n")
+    write("out/lib/c", "toy\nx 1\n")
+    write("three/lib/c", "toy\nx 2\n")
+    before = tree("out")
+    assert f"this is {what}" in toy("merge", "-o", "out", *arguments, status=1).stderr
+    assert tree("out").items() >= before.items()
+
+
+def test_a_tree_replaces_no_archive():
+    with tarfile.open("two/b", "w") as archive:
+        archive.add("one/b", "b")
+    assert "two/b: this is an archive" in toy("merge", "-o", "two", "two/b", status=1).stderr
+    assert tarfile.is_tarfile("two/b")
 
 
 def test_a_bad_file_is_named_or_skipped():
@@ -97,4 +147,5 @@ def test_a_tree_goes_only_into_its_directory():
 
 def test_show_and_diff():
     assert json.loads(toy("show", "--json", "one").stdout)["hottest"][0] == {"name": "x", "count": 101}
+    assert json.loads(toy("show", "--json", "one").stdout)["read_by"] == "toy compilers"
     assert json.loads(toy("diff", "--json", "one", "one").stdout)["overlap"] == 100
