@@ -4,7 +4,8 @@
 #define PROFUSE_FAMILIES(FAMILY) \
   FAMILY(instr)                  \
   FAMILY(sample)                 \
-  FAMILY(bolt)
+  FAMILY(bolt)                   \
+  /* end of the list */
 
 #define PROFUSE_DECLARE(folder) \
   namespace folder {            \

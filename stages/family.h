@@ -77,7 +77,8 @@ struct FamilyContext {
 
 // The stages that take files in. An object of the type holds what a job's threads share, and each thread has
 // a Local of its own. decode and normalise may throw an Error, and must add nothing to the sums. A file that
-// has passed both is added whole by accumulate. Every Local has been flushed when shard_merge is called.
+// has passed both is added whole by accumulate. flush() has been called on every Local before shard_merge,
+// which must collect any sums that a family keeps outside memory() and flush().
 template <class S>
 concept InputStages =
     std::constructible_from<S, const FamilyContext&> && Flushable<typename S::Local> &&
