@@ -100,7 +100,7 @@ class DirectoryWalk {
       paths.push_back(entry->path());
     }
     if (directory.was_found() && is_missing(failure.value()) && paths.empty()) {
-      add_file(directory, nullptr);  // reading it reports that it vanished
+      add_file(directory, std::nullopt);  // reading it reports that it vanished
       return;
     }
     if (failure && is_excluded(directory)) {
@@ -125,24 +125,23 @@ class DirectoryWalk {
   }
 
   void add_found(Input input) {
-    struct stat status{};
-    const bool is_known = ::stat(input.path.c_str(), &status) == 0;
-    if (!is_known || !S_ISDIR(status.st_mode)) {
-      add_file(std::move(input), is_known ? &status : nullptr);
-    } else if (FileIdentity(status) == own_->output) {
+    const std::optional<struct stat> status = status_of(input.path, STDIN_FILENO);
+    if (!status || !S_ISDIR(status->st_mode)) {
+      add_file(std::move(input), status);
+    } else if (FileIdentity(*status) == own_->output) {
       ++listing_->own_files;
     } else {
-      add_directory(input, FileIdentity(status));
+      add_directory(input, FileIdentity(*status));
     }
   }
 
-  // `status` is null if the file could not be examined.
-  void add_file(Input input, const struct stat* status) {
+  // `status` is empty if the file could not be examined.
+  void add_file(Input input, const std::optional<struct stat>& status) {
     const std::string relative_path = input.relative_path();
     const Choice choice = selection_->choose({&relative_path, 1});
-    const bool is_special = status != nullptr && !S_ISREG(status->st_mode);
-    const bool is_ours = status != nullptr && !is_special && choice != Choice::exclude &&
-                         is_own(input, choice, FileIdentity(*status));
+    const bool is_special = status && !S_ISREG(status->st_mode);
+    const bool is_ours =
+        status && !is_special && choice != Choice::exclude && is_own(input, choice, FileIdentity(*status));
     if (!selection_->is_in_shard(relative_path)) {
       ++listing_->in_other_shards;
     } else if (choice == Choice::exclude || (choice != Choice::take && is_special)) {
