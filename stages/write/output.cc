@@ -132,6 +132,11 @@ bool is_same_descriptor(const std::string& a, const std::string& b) {
 
 bool is_inherited(const std::string& path) { return inherited_descriptor(path).has_value(); }
 
+Error cannot_write(const std::string& path, int code, std::string_view context) {
+  return {diag::cannot_write_output, "{}: cannot write the output: {}{}",
+          path == standard_stream ? "standard output" : path, context, describe_errno(code)};
+}
+
 Output::Output(std::string path, Fifo fifo) : path_(std::move(path)), fifo_(fifo) {
   if (const std::optional<int> number = inherited_descriptor(path_)) {
     const bool is_read_only = (::fcntl(*number, F_GETFL) & O_ACCMODE) == O_RDONLY;
@@ -270,10 +275,6 @@ bool Output::overwrite(const Pieces& pieces, std::atomic<bool>& is_written) noex
                       ::fsync(file.number()) == 0;
 }
 
-void Output::fail(std::string_view context) const {
-  const std::string reason = describe_errno(errno);
-  throw Error(diag::cannot_write_output, "{}: cannot write the output: {}{}",
-              path_ == standard_stream ? "standard output" : path_, context, reason);
-}
+void Output::fail(std::string_view context) const { throw cannot_write(path_, errno, context); }
 
 }  // namespace profuse

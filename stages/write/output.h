@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "formats/common/error.h"
 #include "formats/common/writer.h"
 #include "stages/common/file.h"
 
@@ -22,6 +23,9 @@ bool is_same_descriptor(const std::string& a, const std::string& b);
 
 // Follows links, also to a file that does not exist yet.
 std::filesystem::path follow_links(std::filesystem::path path);
+
+// Returns the error for an output that failed with this errno value. `context` goes before the cause.
+Error cannot_write(const std::string& path, int code, std::string_view context = "");
 
 class Output {
  public:

@@ -21,10 +21,6 @@ bool stays_below_root(const fs::path& path) {
   return path.is_relative() && path.has_filename() && std::find(path.begin(), path.end(), "..") == path.end();
 }
 
-Error cannot_write(const fs::path& path, int code) {
-  return {diag::cannot_write_output, "{}: cannot write the output: {}", path.string(), describe_errno(code)};
-}
-
 void check_file(const fs::path& root, const fs::path& path, const Tree& tree) {
   if (!stays_below_root(path)) {
     throw Error(diag::path_leaves_output, "{}: '{}' is not the path of a file in this directory",
