@@ -28,6 +28,22 @@ struct Members<Manifest> {
   }
 };
 
+template <>
+struct Members<Ledger::Receipt> {
+  static auto of(auto& receipt) { return std::tie(receipt.batch, receipt.digest); }
+};
+template <>
+struct Members<Ledger> {
+  static auto of(auto& ledger) { return std::tie(ledger.receipts, ledger.folders); }
+};
+template <>
+struct Members<Section> {
+  static auto of(auto& section) {
+    return std::tie(section.denominator, section.binary_ids, section.is_pooled, section.files,
+                    section.payload_version, section.payload_size);
+  }
+};
+
 void Manifest::add(const Manifest& other) {
   add_to(merged, other.merged);
   add_to(merged_bytes, other.merged_bytes);
@@ -84,6 +100,48 @@ Manifest read_manifest(std::string_view& content, u32 version) {
   }
   content = in.reader().rest();
   return manifest;
+}
+
+std::string write_index(const Index& index) {
+  Encoder body;
+  body.bytes(write_manifest(index.manifest, first_version_with_sections));
+  body(index.ledger, index.sections.size());
+  for (const Section& section : index.sections)
+    body(section.day ? (*section.day - first_day).count() + 1 : 0, section);
+  const std::string bytes = body.take();
+  Writer out;
+  out.write<u32>(static_cast<u32>(bytes.size()));
+  out.bytes(bytes);
+  return out.take();
+}
+
+Index read_index(std::string_view& content) {
+  Reader whole = Reader(content).within(content, "the partial merge");
+  std::string_view bytes = whole.bytes(whole.read<u32>("the index"), "the index");
+  content = whole.rest();
+  Index index{read_manifest(bytes, first_version_with_sections)};
+  Decoder in(bytes);
+  in(index.ledger);
+  for (auto count = in.read<u64>(); count > 0; --count) {
+    const auto day = in.read<u32>();
+    Section& section = index.sections.emplace_back(in.read<Section>());
+    if (day > 0) section.day = first_day + std::chrono::days(day - 1);
+    in.require(section.day <= last_day && section.denominator > 0 && section.files.skipped.empty() &&
+                   section.payload_version > 0 && section.payload_version <= newest_version,
+               "a section that contradicts itself");
+  }
+  in.require(in.reader().empty(), "the end of its index");
+  return index;
+}
+
+std::vector<std::string_view> split_payloads(const Index& index, std::string_view payloads) {
+  Decoder in(payloads);
+  std::vector<std::string_view> parts;
+  parts.reserve(index.sections.size());
+  for (const Section& section : index.sections)
+    parts.push_back(in.reader().bytes(section.payload_size, "a section"));
+  in.require(in.reader().empty(), "its end");
+  return parts;
 }
 
 }  // namespace profuse::partial

@@ -6,20 +6,33 @@
 //   bytes and kind;  from version 2, the number of excluded files and the id of each skipped file's reason;
 //   and, to the end, the family's payload, which is empty if no file had a record
 //
+// Version 3 has sections: sums that must stay apart until the last merge, because they differ in day, in the
+// denominator of their weight, or in build. Its content is in two or more frames, so that the first can be read
+// alone:
+//
+//   index     u32 size of the rest of the index; a manifest as above, of the files that are in no section; the
+//             ledger; how many sections, and for each its days since 1970 plus 1 (0 for none), denominator,
+//             binary ids, whether it is pooled, its manifest up to the skipped files, and its payload's version
+//             and size
+//   payloads  of the sections, in order
+//
 // The writer uses the lowest version that holds everything, so that older releases read what they can. BOLT's
 // payload is its own fdata or YAML, and the other families describe theirs in stages/*/partial.h. Every
 // version must stay readable.
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "formats/common/day.h"
 #include "formats/common/integers.h"
 
 namespace profuse::partial {
 
-inline constexpr u32 newest_version = 2;
+inline constexpr u32 newest_version = 3;
+inline constexpr u32 first_version_with_sections = 3;
 
 // Partial merges store these numbers. Version 1 has only the first two.
 enum class SkipKind : u8 { bad = 0, empty = 1, vanished = 2, special = 3 };
@@ -63,5 +76,40 @@ Envelope open_envelope(std::string_view bytes);
 std::string write_manifest(Manifest manifest, u32 version);
 // Removes the manifest from the start of `content`, which leaves the payload.
 Manifest read_manifest(std::string_view& content, u32 version);
+
+// The sums of the files that share a day, a denominator and, in a store, a build.
+struct Section {
+  std::optional<Day> day{};
+  u64 denominator = 1;  // by which the last merge divides the counts
+  std::set<std::string> binary_ids{};
+  bool is_pooled = false;  // its files do not all have the same binary ids
+  Manifest files{};
+  u32 payload_version = 1;
+  u64 payload_size = 0;
+};
+
+// What a store records with a day's sums, so that one rename commits both. A merge ignores it.
+struct Ledger {
+  // A batch that its sender gave an id.
+  struct Receipt {
+    u64 batch = 0;   // the batch's random number
+    u64 digest = 0;  // of its files' contents
+  };
+
+  std::map<std::string, Receipt> receipts;  // by id
+  std::set<u64> folders;                    // batch folders that are counted, and may not be deleted yet
+};
+
+struct Index {
+  Manifest manifest{};
+  Ledger ledger{};
+  std::vector<Section> sections{};
+};
+
+std::string write_index(const Index& index);
+// Removes the index from the start of `content`, which leaves the payloads.
+Index read_index(std::string_view& content);
+// Returns the payload of each section. Throws an Error unless they fill `payloads` exactly.
+std::vector<std::string_view> split_payloads(const Index& index, std::string_view payloads);
 
 }  // namespace profuse::partial

@@ -31,6 +31,21 @@ TEST_CASE("manifests add every field, and are written alike in any order") {
   CHECK(read.excluded == 7);
 }
 
+TEST_CASE("an index is read back, and no truncation of it or of its payloads is") {
+  const partial::Index index{.manifest = {.skipped = {cut_file}},
+                             .ledger = {{{"job 7", {1, 2}}}, {3}},
+                             .sections = {{.day = first_day, .binary_ids = {"id"}, .payload_size = 2},
+                                          {.denominator = 4, .files = {5}, .payload_size = 1}}};
+  const std::string content = write_index(index) + "abc";
+  const auto rewritten = [](std::string_view rest) {
+    const partial::Index read = partial::read_index(rest);
+    return fmt::format("{}{}", write_index(read), fmt::join(split_payloads(read, rest), "|"));
+  };
+  CHECK(rewritten(content) == write_index(index) + "ab|c");
+  for (size_t size = 0; size < content.size(); ++size)
+    CHECK(error_of([&] { rewritten(content.substr(0, size)); }) != "no error");
+}
+
 TEST_CASE("the enumerators that partial merges store keep their numbers") {
   const auto numbers = [](auto... values) { return Counts{static_cast<u64>(values)...}; };
   using enum partial::SkipKind;
