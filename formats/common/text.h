@@ -88,6 +88,8 @@ inline std::optional<u64> take_decimal(std::string_view& text) {
 std::optional<u64> parse_c_number(std::string_view text);
 
 std::string to_hex(std::string_view bytes);
+// Returns nothing unless `text` is one or more pairs of hexadecimal digits.
+std::optional<std::string> from_hex(std::string_view text);
 
 // "212 B", "1.5 MiB"
 std::string in_units(u64 bytes);

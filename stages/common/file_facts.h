@@ -1,6 +1,7 @@
 // The input of the decode stage, and what that stage finds out about a file besides its counts.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,12 +34,16 @@ struct Trait {
   const Diagnostic* diagnostic = &diag::incompatible_profiles;
 };
 
+// The build ids of the binaries that a profile is from, as bytes.
+using BinaryIds = std::set<std::string>;
+
 struct FileFacts {
   std::string format;        // with its version
   std::string readers;       // the tools that read that format; empty if it is only for merging
   bool has_records = false;  // decode must set it, or the file is passed over as empty
   std::vector<Trait> traits;
   std::vector<Message> warnings;
+  BinaryIds binary_ids;
 };
 
 // Returns whether the input is a partial merge. Throws an Error if that disagrees with `has_magic`, which

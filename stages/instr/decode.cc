@@ -13,6 +13,7 @@ void describe_list(const RecordList& list, ListedFile& file, FileFacts& facts) {
   file.has_counts = list.has_functions() || !list.traces.sample.empty();
   facts.has_records = file.has_counts || !file.heap.empty();
   if (list.has_functions()) add_traits(list.flags, facts);
+  for (const std::string_view id : list.binary_ids) facts.binary_ids.emplace(id);
 }
 
 ListedFile decode_indexed(std::string_view bytes, const EntryCache& known, RecordList& list,
@@ -56,6 +57,9 @@ HeapDumps decode_heap_dumps(std::string_view bytes, FileFacts& facts) {
   facts.has_records =
       std::ranges::any_of(dumps, [](const memprof::Dump& dump) { return !dump.contexts.empty(); });
   if (!facts.has_records) dumps.clear();
+  for (const memprof::Dump& dump : dumps) {
+    if (!dump.segments.empty()) facts.binary_ids.emplace(dump.segments.front().build_id);
+  }
   return {std::move(dumps)};
 }
 
@@ -70,6 +74,8 @@ HeapYaml decode_heap_yaml(std::string_view bytes, FileFacts& facts) {
 Payload decode_payload(std::string_view bytes, NamePool& names, FileFacts& facts) {
   Payload payload = read_payload(bytes, names);
   if (!payload.records.empty()) add_traits(payload.provenance.flags, facts);
+  facts.binary_ids = payload.provenance.binary_ids;
+  facts.binary_ids.insert(payload.heap.extras.build_ids.begin(), payload.heap.extras.build_ids.end());
   return payload;
 }
 

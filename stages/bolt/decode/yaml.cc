@@ -36,6 +36,7 @@ void describe(const YamlProfile& frame, const YamlFile& file, FileFacts& facts) 
   const YamlHeader& header = file.header;
   facts.format = yaml_format;
   facts.readers = "llvm-bolt";
+  if (const std::optional<std::string> id = from_hex(header.build_id)) facts.binary_ids = {*id};
   facts.traits = {
       form_trait("YAML"),
       {"cannot mix lbr and sample profiles", header.has_samples ? "has samples" : "has branches"},

@@ -185,6 +185,7 @@ RawFile RawDecoder::read_and_check(std::string_view bytes, FileFacts& facts) try
 
 RawFile RawDecoder::decode(std::string_view bytes, FileFacts& facts) {
   RawFile file = read_and_check(bytes, facts);
+  for (const std::string_view id : file.binary_ids) facts.binary_ids.emplace(id);
   u32 newest = 0;
   for (const Run& run : file.runs) {
     describe(run, facts);
