@@ -24,6 +24,7 @@
 #include "stages/common/waits.h"
 #include "stages/inspect/inspection.h"
 #include "stages/merge/budget.h"
+#include "stages/merge/current_build.h"
 #include "stages/write/artefact.h"
 
 namespace profuse {
@@ -91,10 +92,19 @@ concept InputStages =
       { stages.shard_merge(locals) } -> std::same_as<typename S::Merged>;
     };
 
+struct AnyRevision {
+  bool operator()(const FunctionId& /*function*/, const auto& /*for_each_count*/) const { return true; }
+};
+
 // The merge becomes a profile (emit), or the payload of a partial merge (save), which decode must take back.
+//
+// Before either, ageing and weights may change it. revise calls visit(id, for_each_count) for each function,
+// and drops the function if that returns false. for_each_count(change) calls change(u64&) for each of the
+// function's counts. A format that numbers its functions also has renumber(merged, current_build).
 template <class S>
 concept MergeStages =
     InputStages<S> && requires(S stages, typename S::Merged merged, Diagnostics diagnostics) {
+      S::revise(merged, AnyRevision());
       { stages.emit(std::move(merged), diagnostics) } -> std::same_as<Artefact>;
       { stages.save(std::move(merged), diagnostics) } -> std::same_as<PartialPayload>;
     };

@@ -1,4 +1,5 @@
-// Weights that need not be whole numbers. All arithmetic is in integers, so every machine gets the same counts.
+// Weights that need not be whole numbers. All arithmetic is in integers, so every machine gets the same
+// counts.
 #pragma once
 
 #include <algorithm>

@@ -44,6 +44,16 @@ void Block::add(const Block& other, u64 weight) {
   for (size_t i = 0; i < other.histogram.size(); ++i) add_to(histogram[i], other.histogram[i], weight);
 }
 
+void Block::set_count(u64 count) {
+  const u128 old_count = values[field::count];
+  if (count == narrow(old_count) || count == 0 || old_count == 0 || old_count > saturated) return;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i].rule != Rule::sum || values[i] == 0) continue;
+    const u128 of_remainder = (values[i] % old_count * count + old_count / 2) / old_count;
+    values[i] = std::max<u128>(weighted_sum(of_remainder, values[i] / old_count, count), 1);
+  }
+}
+
 bool Block::fit(const Schema& written) {
   const u128 count = values[field::count];
   u128 scaled = std::min(count, largest_of(fields[field::count]));

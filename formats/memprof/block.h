@@ -74,6 +74,9 @@ struct Block {
 
   void add(const Block& other, u64 weight = 1);
 
+  // Changes the number of allocations, and the other sums in proportion, which keeps their averages.
+  void set_count(u64 count);
+
   // If a sum is too large for its width, scales all the sums down together, so that the averages by which a
   // compiler tells hot from cold stay true. Returns whether it had to.
   bool fit(const Schema& written);

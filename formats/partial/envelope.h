@@ -7,13 +7,14 @@
 //   and, to the end, the family's payload, which is empty if no file had a record
 //
 // Version 3 has sections: sums that must stay apart until the last merge, because they differ in day, in the
-// denominator of their weight, or in build. Its content is in two or more frames, so that the first can be read
-// alone:
+// denominator of their weight, or in build. Its content is in two or more frames, so that the first can be
+// read alone:
 //
-//   index     u32 size of the rest of the index; a manifest as above, of the files that are in no section; the
+//   index     u32 size of the rest of the index; a manifest as above, of the files that are in no section;
+//   the
 //             ledger; how many sections, and for each its days since 1970 plus 1 (0 for none), denominator,
-//             binary ids, whether it is pooled, its manifest up to the skipped files, and its payload's version
-//             and size
+//             binary ids, whether it is pooled, its manifest up to the skipped files, and its payload's
+//             version and size
 //   payloads  of the sections, in order
 //
 // The writer uses the lowest version that holds everything, so that older releases read what they can. BOLT's

@@ -5,6 +5,8 @@
 #include "stages/instr/emit.h"
 #include "stages/instr/normalise.h"
 #include "stages/instr/options.h"
+#include "stages/instr/revise.h"
+#include "stages/memprof/revise.h"
 #include "stages/merge/merger.h"
 
 namespace profuse::instr {
@@ -71,6 +73,11 @@ class Stages {
     decoder_.forget_layouts();
     return {instr::shard_merge(members_of(locals, &Local::counts), shards_),
             memprof::shard_merge(members_of(locals, &Local::heap), heap_shards_)};
+  }
+
+  static void revise(Merged& merged, const auto& visit) {
+    instr::revise(merged.counts, visit);
+    memprof::revise(merged.heap, heap_part, visit);
   }
 
   Artefact emit(Merged merged, Diagnostics& diagnostics) const {

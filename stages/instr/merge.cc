@@ -4,6 +4,7 @@
 
 #include "formats/instr/indexed.h"
 #include "stages/common/parallel.h"
+#include "stages/instr/revise.h"
 
 namespace profuse::instr {
 namespace {
@@ -48,12 +49,7 @@ void LocalSums::add(const Provenance& inputs, std::vector<Record> records, u64 w
   const auto weigh = [weight](u64& count) { count = saturating_multiply(count, weight); };
   for (Record& record : records) {
     record.origin = input;
-    if (!record.is_pseudo) std::ranges::for_each(record.counts, weigh);
-    for (SiteValue& value : record.values) weigh(value.count);
-    for (Uniformity& block : record.uniformity) {
-      weigh(block.uniform);
-      weigh(block.count);
-    }
+    for_each_count(record, weigh);
   }
   shards_->add_as_named(records);
 }

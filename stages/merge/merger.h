@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "stages/family.h"
+#include "stages/merge/revision.h"
 
 namespace profuse {
 
@@ -31,7 +31,11 @@ class Merger {
   [[nodiscard]] virtual bool has_merged() const = 0;
 
   virtual void shard_merge() = 0;
-  // The first two are for what Form::make_merger made, and the last for what Form::make_inspector made.
+  // The last is for what Form::make_inspector made, and the others for what Form::make_merger made.
+  virtual void list_functions(CurrentBuild& build) = 0;
+  virtual Pruning prune(const CurrentBuild& build, FunctionHistory* history) = 0;
+  virtual u64 largest_count() = 0;
+  virtual void rescale(const Rescaling& rescaling) = 0;
   virtual Artefact emit(Diagnostics& diagnostics) = 0;
   virtual PartialPayload save(Diagnostics& diagnostics) = 0;
   virtual Inspection inspect(Diagnostics& diagnostics) = 0;
@@ -86,6 +90,22 @@ class MergerOf final : public Merger {
     parallel_for(lanes_.size(), [&](size_t lane) { lanes_[lane].reset(); });
   }
 
+  void list_functions(CurrentBuild& build) override {
+    if constexpr (MergeStages<S>) return profuse::list_functions<S>(merged_, build);
+    throw wrong_stages();
+  }
+  Pruning prune(const CurrentBuild& build, FunctionHistory* history) override {
+    if constexpr (MergeStages<S>) return profuse::prune<S>(merged_, build, history);
+    throw wrong_stages();
+  }
+  u64 largest_count() override {
+    if constexpr (MergeStages<S>) return largest_count_in<S>(merged_);
+    throw wrong_stages();
+  }
+  void rescale(const Rescaling& rescaling) override {
+    if constexpr (MergeStages<S>) return profuse::rescale<S>(merged_, rescaling);
+    throw wrong_stages();
+  }
   Artefact emit(Diagnostics& diagnostics) override {
     if constexpr (MergeStages<S>) return stages_.emit(std::move(merged_), diagnostics);
     throw wrong_stages();

@@ -9,6 +9,7 @@
 #include "stages/sample/normalise/symbols.h"
 #include "stages/sample/options.h"
 #include "stages/sample/partial.h"
+#include "stages/sample/revise.h"
 
 namespace profuse::sample {
 
@@ -73,6 +74,8 @@ class Stages {
   Merged shard_merge(std::span<Local* const> locals) {
     return sample::shard_merge(members_of(locals, &Local::sums), shards_);
   }
+
+  static void revise(Merged& merged, const auto& visit) { sample::revise(merged, visit); }
 
   Artefact emit(Merged merged, Diagnostics& diagnostics) {
     return sample::emit(std::move(merged), options_->emit, pool_, diagnostics);

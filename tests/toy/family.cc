@@ -94,6 +94,12 @@ class Stages {
     return merged;
   }
 
+  // Toy profiles have no checksums, so no entry is ever stale.
+  static void revise(Merged& merged, const auto& visit) {
+    for (Counts::value_type& entry : merged)
+      visit(FunctionId{absl::HashOf(entry.first)}, [&](const auto& change) { change(entry.second); });
+  }
+
   Artefact emit(const Merged& merged, Diagnostics& /*diagnostics*/) const {
     Tree tree;
     for (const auto& [key, count] : merged) {

@@ -6,6 +6,7 @@
 #include "stages/bolt/inspect.h"
 #include "stages/bolt/merge/fdata.h"
 #include "stages/bolt/options.h"
+#include "stages/bolt/revise.h"
 #include "stages/merge/merger.h"
 
 namespace profuse::bolt {
@@ -55,6 +56,8 @@ class FdataStages {
   }
 
   Merged shard_merge(std::span<Local* const> locals) { return bolt::shard_merge(locals, shards_); }
+
+  static void revise(Merged& merged, const auto& visit) { bolt::revise(merged, visit); }
 
   Artefact emit(Merged merged, Diagnostics& diagnostics) const {
     return emit_fdata(std::move(merged), options_->emit, diagnostics);

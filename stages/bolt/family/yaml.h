@@ -6,6 +6,7 @@
 #include "stages/bolt/inspect.h"
 #include "stages/bolt/merge/yaml.h"
 #include "stages/bolt/options.h"
+#include "stages/bolt/revise.h"
 #include "stages/merge/merger.h"
 
 namespace profuse::bolt {
@@ -45,6 +46,9 @@ class YamlStages {
   Merged shard_merge(std::span<Local* const> locals) {
     return bolt::shard_merge(members_of(locals, &Local::sums), shards_);
   }
+
+  static void revise(Merged& merged, const auto& visit) { bolt::revise(merged, visit); }
+  static void renumber(Merged& merged, const CurrentBuild& build) { bolt::renumber(merged, build); }
 
   Artefact emit(Merged merged, Diagnostics& diagnostics) const {
     return emit_yaml(std::move(merged), options_->emit, diagnostics);
