@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <fmt/ranges.h>
-
 #include "formats/partial/envelope.h"
 #include "pipeline/families.h"
 #include "pipeline/mergers.h"
@@ -49,7 +47,7 @@ std::filesystem::path resolved(const std::string& path) {
 // Returns whether the file holds exactly `bytes`. It reads only the file's head, which is enough for an empty
 // profile.
 bool holds_exactly(const std::string& path, const Pieces& bytes) try {
-  return load_head(path) == fmt::to_string(fmt::join(bytes, ""));
+  return load_head(path) == joined(bytes);
 } catch (const Error&) {
   return false;
 }

@@ -20,6 +20,13 @@ inline u64 total_size(const Pieces& pieces) {
   return size;
 }
 
+inline std::string joined(const Pieces& pieces) {
+  std::string bytes;
+  bytes.reserve(total_size(pieces));
+  for (const std::string& piece : pieces) bytes += piece;
+  return bytes;
+}
+
 inline void append(Pieces& pieces, Pieces more) {
   for (std::string& piece : more) pieces.push_back(std::move(piece));
 }

@@ -205,8 +205,7 @@ Artefact emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Diagn
                     .format = std::string(name_of(*encoding)),
                     .is_text = encoding == Encoding::text,
                     .functions = profile.functions.size()};
-  if (options.wants_listing)
-    artefact.listing = fmt::to_string(fmt::join(text::write(profile, parallel_for), ""));
+  if (options.wants_listing) artefact.listing = joined(text::write(profile, parallel_for));
   return artefact;
 }
 

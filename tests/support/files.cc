@@ -35,12 +35,6 @@ std::string read_file(const fs::path& path) {
   return bytes.str();
 }
 
-std::string joined(const Pieces& pieces) {
-  std::string whole;
-  for (const std::string& piece : pieces) whole += piece;
-  return whole;
-}
-
 Scratch::Scratch() {
   std::string name = fs::temp_directory_path() / "profuse-test-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) throw Error(diag::system_error, "cannot make {}", name);

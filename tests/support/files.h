@@ -15,7 +15,6 @@ inline constexpr std::array compressions = {Compression::zstd, Compression::gzip
 
 std::string compress(Compression compression, std::string_view bytes);
 std::string read_file(const std::filesystem::path& path);
-std::string joined(const Pieces& pieces);
 
 // A directory that goes when the test ends.
 class Scratch {
