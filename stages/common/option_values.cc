@@ -11,6 +11,18 @@
 #include "formats/common/text.h"
 
 namespace profuse {
+namespace {
+
+// Returns the number that the text starts with, and the rest in capitals.
+std::pair<std::optional<u64>, std::string> split_unit(const std::string& text) {
+  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  std::string unit = text.substr(digits);
+  std::ranges::transform(unit, unit.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+  return {parse_number(std::string_view(text).substr(0, digits)), unit};
+}
+
+}  // namespace
 
 u64 parse_in_range(const std::string& text, u64 least, u64 most) {
   const std::optional<u64> number = parse_number(text);
@@ -34,11 +46,7 @@ double parse_percentage(const std::string& text) {
 }
 
 u64 parse_size(const std::string& text) {
-  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-  std::string suffix = text.substr(digits);
-  std::ranges::transform(suffix, suffix.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-  const std::optional<u64> number = parse_number(std::string_view(text).substr(0, digits));
+  const auto [number, suffix] = split_unit(text);
   u64 unit = 1;
   for (const std::string letter : {"", "K", "M", "G", "T"}) {
     const bool matches = suffix == letter || suffix == letter + "B" || (unit > 1 && suffix == letter + "IB");
@@ -46,6 +54,28 @@ u64 parse_size(const std::string& text) {
     unit <<= 10U;
   }
   throw Error(diag::invalid_value, "'{}' is not a size such as 4096, 512M or 2G", text);
+}
+
+Day parse_date(const std::string& text) {
+  if (const std::optional<Day> day = parse_day(text)) return *day;
+  throw Error(diag::invalid_value, "'{}' is not a date with the year first, such as 2026-03-09", text);
+}
+
+std::chrono::hours parse_period(const std::string& text) {
+  constexpr u64 most = 1'000'000;
+  const auto [number, unit] = split_unit(text);
+  for (const auto& [name, hours] : {std::pair{"DAYS", 24}, {"HOURS", 1}, {"WEEKS", 7 * 24}}) {
+    if (number > 0 && number <= most && std::string_view(name).starts_with(unit))
+      return std::chrono::hours(number.value_or(0) * hours);
+  }
+  throw Error(diag::invalid_value, "'{}' is not a period such as 7d, 2w or 36h", text);
+}
+
+std::chrono::days parse_days(const std::string& text) {
+  const std::chrono::hours period = parse_period(text);
+  const auto days = std::chrono::floor<std::chrono::days>(period);
+  if (days != period) throw Error(diag::invalid_value, "'{}' is not a whole number of days", text);
+  return days;
 }
 
 bool parse_bool(const std::string& text) {

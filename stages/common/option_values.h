@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/common/day.h"
 #include "formats/common/integers.h"
 
 namespace profuse {
@@ -17,6 +18,9 @@ u64 parse_in_range(const std::string& text, u64 least, u64 most);
 double parse_real(std::string_view text, double most);
 double parse_percentage(const std::string& text);  // with or without a % sign
 u64 parse_size(const std::string& text);           // bytes, or with K, M, G or T for powers of 1024
+Day parse_date(const std::string& text);
+std::chrono::hours parse_period(const std::string& text);  // days, or with h, d or w; above zero
+std::chrono::days parse_days(const std::string& text);     // the same, but whole days
 
 bool parse_bool(const std::string& text);
 
