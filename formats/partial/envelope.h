@@ -56,8 +56,8 @@ struct Manifest {
 
   u64 merged = 0;
   u64 merged_bytes = 0;  // after decompression
-  std::map<std::string, u64> formats;
-  std::vector<Skipped> skipped;
+  std::map<std::string, u64> formats{};
+  std::vector<Skipped> skipped{};
   u64 excluded = 0;  // by a filter
 };
 
