@@ -28,6 +28,10 @@ Recognition recognise(Families families, std::string_view bytes) {
   return best;
 }
 
+Trait family_trait(std::string_view family) {
+  return {"cannot mix two families of profile", fmt::format("is from {}", family)};
+}
+
 Mergers::Mergers(Families families, const FamilyContext& context, size_t lanes, bool is_inspecting)
     : families_(families) {
   for (const Family& family : families) {
@@ -45,6 +49,22 @@ Merger& Mergers::for_file(std::string_view bytes) const {
                 std::min(found.family, found.tied_with), std::max(found.family, found.tied_with));
   }
   return *mergers_[found.form];
+}
+
+FileFacts Mergers::add_payload(size_t lane, std::string_view bytes, u32 version, u64 weight,
+                               InputIndex input) const {
+  Merger& merger = for_file(bytes);
+  FileFacts facts;
+  merger.decode(lane, {bytes, "", version}, facts);
+  merger.normalise(lane, facts);
+  merger.accumulate(lane, weight, input);
+  facts.traits.push_back(family_trait(merger.name()));
+  return facts;
+}
+
+Merger* Mergers::used() const {
+  const auto found = std::ranges::find_if(mergers_, &Merger::has_merged);
+  return found != mergers_.end() ? found->get() : nullptr;
 }
 
 }  // namespace profuse

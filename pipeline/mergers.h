@@ -17,6 +17,9 @@ struct Recognition {
 
 Recognition recognise(Families families, std::string_view bytes);
 
+// The trait that every file of the family has.
+Trait family_trait(std::string_view family);
+
 // One merger for each form of each family.
 class Mergers {
  public:
@@ -26,6 +29,13 @@ class Mergers {
   // Returns the merger of the form with the strongest claim on the file. If no form claims it, or two tie, it
   // throws an Error that describes the file.
   [[nodiscard]] Merger& for_file(std::string_view bytes) const;
+
+  // Takes a family's payload through all the stages of one file, and returns what they found.
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  FileFacts add_payload(size_t lane, std::string_view bytes, u32 version, u64 weight, InputIndex input) const;
+
+  // Returns the merger that has merged something, or null. If several have, the inputs do not agree.
+  [[nodiscard]] Merger* used() const;
 
   [[nodiscard]] auto begin() const { return mergers_.begin(); }
   [[nodiscard]] auto end() const { return mergers_.end(); }

@@ -7,6 +7,12 @@
 
 namespace profuse {
 
+Traits Statistics::trait_values() const {
+  Traits values;
+  for (const auto& [property, firsts] : traits) values.emplace(property.first, firsts.begin()->first);
+  return values;
+}
+
 void Statistics::add_traits(const FileFacts& facts, InputIndex input) {
   for (const Trait& trait : facts.traits)
     keep_first(traits[{trait.conflict, trait.diagnostic}], trait.value, input);
@@ -31,6 +37,7 @@ void Statistics::add(const Statistics& other) {
   manifest.add(other.manifest);
   readers.insert(other.readers.begin(), other.readers.end());
   skipped.insert(other.skipped.begin(), other.skipped.end());
+  merged.insert(other.merged.begin(), other.merged.end());
   for (const auto& [conflict, firsts] : other.traits) {
     for (const auto& [value, input] : firsts) keep_first(traits[conflict], value, input);
   }

@@ -30,7 +30,16 @@ struct Span {
   Clock::duration length{};
 };
 
+struct MergedFile {
+  std::string format;
+  u64 bytes = 0;
+  BinaryIds binary_ids;
+};
+
 struct Statistics {
+  // If the inputs disagree in a property, this has one of their values.
+  [[nodiscard]] Traits trait_values() const;
+
   void add_traits(const FileFacts& facts, InputIndex input);
   void add_merged(const FileFacts& facts, const partial::Manifest& files, InputIndex input);
   void add_skipped(InputIndex input, const Message& reason, u64 bytes, SkipKind kind);
@@ -45,6 +54,7 @@ struct Statistics {
   std::map<std::string, std::string> readers;  // by format
   // The files that this job skipped. They join the manifest at the end, when their names are known.
   std::map<InputIndex, partial::Skipped> skipped;
+  std::map<InputIndex, MergedFile> merged;  // only if the job lists them
   // For each property on which files must agree (keyed by its wording and diagnostic), the first input to
   // have each value.
   std::map<std::pair<std::string_view, const Diagnostic*>, std::map<std::string, InputIndex>> traits;

@@ -9,6 +9,23 @@ constexpr Diagnostic no_end_marker{"no-end-marker", "if the file is whole, end i
 
 namespace profuse {
 
+std::optional<Message> find_conflict(const Traits& ours, std::string_view our_name, const Traits& theirs,
+                                     std::string_view their_name) {
+  for (const auto& [conflict, value] : ours) {
+    const auto other = theirs.find(conflict);
+    if (other == theirs.end() || other->second == value) continue;
+    return Message(diag::incompatible_profiles, "{}: {} {}, but {} {}", conflict, our_name, value, their_name,
+                   other->second);
+  }
+  return std::nullopt;
+}
+
+Traits FileFacts::trait_values() const {
+  Traits values;
+  for (const Trait& trait : traits) values.emplace(trait.conflict, trait.value);
+  return values;
+}
+
 bool is_payload(bool has_magic, const InputFile& input) {
   if (has_magic != input.is_partial())
     throw damaged({}, "the content of a partial merge and its wrapping do not belong together");

@@ -1,6 +1,8 @@
 // The input of the decode stage, and what that stage finds out about a file besides its counts.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -34,10 +36,20 @@ struct Trait {
   const Diagnostic* diagnostic = &diag::incompatible_profiles;
 };
 
+// The value of each property, by Trait::conflict.
+using Traits = std::map<std::string_view, std::string>;
+
+// Returns a message if `ours` differ in some property from `theirs`. The two names are subjects of a
+// sentence.
+std::optional<Message> find_conflict(const Traits& ours, std::string_view our_name, const Traits& theirs,
+                                     std::string_view their_name);
+
 // The build ids of the binaries that a profile is from, as bytes.
 using BinaryIds = std::set<std::string>;
 
 struct FileFacts {
+  [[nodiscard]] Traits trait_values() const;
+
   std::string format;        // with its version
   std::string readers;       // the tools that read that format; empty if it is only for merging
   bool has_records = false;  // decode must set it, or the file is passed over as empty

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -67,16 +68,13 @@ class MergerOf final : public Merger {
 
   void accumulate(size_t lane, u64 weight, InputIndex input) override {
     stages_.accumulate(lanes_[lane]->local, lanes_[lane]->file, weight, input);
-    lanes_[lane]->has_merged = true;
+    if (!has_merged_) has_merged_ = true;
     flush_if_over_budget(lanes_[lane]->local, budgets_);
   }
   [[nodiscard]] bool has_decoded() const override {
     return std::ranges::any_of(lanes_, [](const std::unique_ptr<Lane>& lane) { return lane != nullptr; });
   }
-  [[nodiscard]] bool has_merged() const override {
-    return std::ranges::any_of(lanes_,
-                               [](const std::unique_ptr<Lane>& lane) { return lane && lane->has_merged; });
-  }
+  [[nodiscard]] bool has_merged() const override { return has_merged_; }
 
   void shard_merge() override {
     std::vector<typename S::Local*> locals;
@@ -125,7 +123,6 @@ class MergerOf final : public Merger {
 
     typename S::Local local;
     typename S::File file;
-    bool has_merged = false;
   };
 
   static Error wrong_stages() {
@@ -135,6 +132,7 @@ class MergerOf final : public Merger {
   S stages_;
   Budgets budgets_;
   std::vector<std::unique_ptr<Lane>> lanes_;  // each made by the thread that first needs it
+  std::atomic<bool> has_merged_ = false;
   typename S::Merged merged_;
 };
 
