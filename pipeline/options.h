@@ -38,21 +38,56 @@ struct Policy {
   // If bad files are skipped and any input is of this family, the inputs of other families count as bad
   // files.
   std::string_view preferred_family{};
+  Weights weights = Weights::decimal;
 };
 
-enum class Product : u8 { profile, partial, inspection };
+enum class Product : u8 {
+  profile,
+  partial,
+  // The others go into the report, and not to an output.
+  inspection,
+  sections,   // those of a store's day
+  functions,  // for another job's --current
+  verdict,    // the inputs are only checked
+};
+
+constexpr bool has_output(Product product) {
+  return product == Product::profile || product == Product::partial;
+}
+
+// How the inputs' days count in a profile.
+struct Ageing {
+  [[nodiscard]] bool is_set() const { return half_life || window || as_of || !current.empty(); }
+
+  std::optional<std::chrono::hours> half_life{};
+  std::optional<std::chrono::days> window{};
+  std::optional<Day> as_of{};
+  std::vector<Input> current{};  // profiles of today's build
+};
+
+// For Product::sections, which adds files to one day of a store.
+struct Filing {
+  Day day{};
+  size_t stored_days = 0;           // how many of the first inputs are files of a store
+  std::vector<BinaryIds> builds{};  // that the day already keeps apart
+  Traits traits{};                  // of the store; a file that differs in one is skipped
+};
 
 struct MergeOptions : FamilySettings {
   std::vector<Input> inputs;  // files, directories and archives
   Selection selection;
   FailurePolicy failure_policy;
   Policy policy;
+  BinaryIds binary_ids;  // if there are any, an input must have one of them
+  Ageing ageing;
+  Filing filing;
 
   std::string output{standard_stream};
   std::vector<std::string> side_files;  // reports and lists, which are skipped in input directories
   Product product = Product::profile;
   bool writes_output = true;
   bool wants_timeline = false;
+  bool lists_merged_files = false;
 
   unsigned threads = 0;  // 0 for as many as the process may use
   std::optional<u64> max_memory;

@@ -7,8 +7,10 @@
 
 #include "pipeline/statistics.h"
 #include "stages/inspect/inspection.h"
+#include "stages/merge/current_build.h"
 #include "stages/read/input_queue.h"
 #include "stages/write/artefact.h"
+#include "stages/write/partial.h"
 
 namespace profuse {
 
@@ -22,6 +24,8 @@ struct Report {
   Statistics statistics;
   Artefact output;  // without its bytes
   Inspection inspection;
+  std::vector<SavedSection> sections;
+  CurrentBuild functions;
   u64 output_bytes = 0;
   unsigned threads = 0;
   std::string_view kernel;
