@@ -123,6 +123,23 @@ void run_graph(Job& job) {
   run_to_end(graph, steps, [&] { shard_merge.try_put(Ticket()); });
 }
 
+// Reads the profiles of --current, with the options that say how to read any input. Throws an Error if that
+// fails.
+Report read_current_build(MergeOptions options, Families families) {
+  options.inputs = std::exchange(options.ageing, {}).current;
+  options.product = Product::functions;
+  options.output = standard_stream;
+  options.writes_output = false;
+  options.selection = {};
+  options.binary_ids.clear();
+  options.given.clear();
+  Report report = run_merge(options, families);
+  if (report.succeeded) return report;
+  const auto error = std::ranges::find(report.diagnostics, Severity::error, &DiagnosticGroup::severity);
+  const auto& [input, message, other] = error->examples.front();
+  throw Error(message).within(input == no_input ? "--current" : "--current: " + report.inputs[input]);
+}
+
 }  // namespace
 
 Report run_merge(const MergeOptions& options, Families families, Progress* progress) {
@@ -133,12 +150,15 @@ Report run_merge(const MergeOptions& options, Families families, Progress* progr
   Diagnostics diagnostics;
   WaitTotals waits;
   try {
+    std::optional<Report> current;
+    if (options.product == Product::profile && !options.ageing.current.empty())
+      current = read_current_build(options, families);
     // More threads than cores takes both the global limit and an arena, with the graph made inside it.
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, report.threads);
     tbb::task_arena arena(static_cast<int>(report.threads));
     arena.execute([&] {
-      Job job(options, families, lanes_for_each_thread * report.threads, diagnostics, report,
-              progress != nullptr ? *progress : unwatched, WaitTimer(waits));
+      Job job(options, families, lanes_for_each_thread * report.threads, current ? &*current : nullptr,
+              diagnostics, report, progress != nullptr ? *progress : unwatched, WaitTimer(waits));
       run_graph(job);
     });
   } catch (...) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pipeline/blend.h"
 #include "pipeline/guard.h"
 #include "pipeline/verdict.h"
 #include "stages/read/foreign.h"
@@ -15,6 +16,9 @@ constexpr Diagnostic empty_file{"empty-file",
                                 "a process that crashes or is killed leaves an empty profile, and so may one "
                                 "that mixes objects of two compilers"};
 constexpr Diagnostic wrong_family{"wrong-family", "plain `profuse merge` takes any kind"};
+constexpr Diagnostic already_dated{"already-dated", "name it to `profuse merge`, beside the store"};
+constexpr Diagnostic builds_pooled{
+    "builds-pooled", "a day of a store keeps only 32 builds apart, so give each program a store of its own"};
 constexpr Diagnostic no_records{"no-records"};
 constexpr Diagnostic binary_to_terminal{"binary-to-terminal", "name a file with -o"};
 constexpr Diagnostic unknown_loss{"unknown-loss",
@@ -38,10 +42,11 @@ Message wrong_family(std::string_view found, std::string_view wanted) {
 
 }  // namespace
 
-Job::Job(const MergeOptions& options, Families families, size_t lanes, Diagnostics& diagnostics,
-         Report& report, Progress& progress, WaitTimer waits)
+Job::Job(const MergeOptions& options, Families families, size_t lanes, const Report* current,
+         Diagnostics& diagnostics, Report& report, Progress& progress, WaitTimer waits)
     : options_(&options),
       families_(families),
+      current_(current),
       diagnostics_(&diagnostics),
       report_(&report),
       progress_(&progress),
@@ -56,11 +61,11 @@ Job::Job(const MergeOptions& options, Families families, size_t lanes, Diagnosti
     for (Lane& lane : lanes_) lane.statistics.timeline.emplace();
   }
   list_inputs();
-  const bool is_inspecting = options.product == Product::inspection;
-  if (!is_inspecting) open_output();
-  mergers_ = Mergers(
-      families, {&options, report.threads, report.inputs.files.size(), plan_.budgets, plan_.limits, waits},
-      lanes, is_inspecting);
+  if (has_output(options.product)) open_output();
+  cohorts_.emplace(
+      options, families,
+      FamilyContext{&options, report.threads, report.inputs.files.size(), plan_.budgets, plan_.limits, waits},
+      lanes);
 }
 
 // Opens the output before the merge, so that a path that cannot be written is found early. A directory can be
@@ -117,7 +122,7 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
     kind = SkipKind::bad;
   }
   const bool is_bad = kind == SkipKind::bad;
-  file.merger = nullptr;
+  file.is_admitted = false;
   lane.statistics.add_skipped(file.input, reason, is_bad ? lane.loader.expanded_size() : 0, kind);
   // An archive or a partial merge stands for an unknown number of files, so a --max-skipped limit cannot be
   // checked if one is lost.
@@ -145,7 +150,7 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
 
 template <class Step>
 void Job::attempt(Lane& lane, Stage stage, const Step& step) noexcept {
-  if (lane.file.merger == nullptr) return;
+  if (!lane.file.is_admitted) return;
   const StageTimer timer(lane.statistics, stage, lane.file.input);
   try {
     step(lane.file);
@@ -183,55 +188,139 @@ Lane& Job::read() noexcept {
 
 void Job::admit(Lane& lane) {
   InFlightFile& file = lane.file;
-  if (file.content.is_partial()) {
-    ++lane.statistics.partials;
-    file.manifest = partial::read_manifest(file.content.bytes, file.content.partial_version);
+  lane.statistics.partials += file.content.is_partial() ? 1 : 0;
+  if (file.content.partial_version >= partial::first_version_with_sections) {
+    if (options_->product == Product::sections && file_of(file.input) >= options_->filing.stored_days)
+      throw Error(diag::already_dated, "this partial merge has days or fractional weights of its own");
+    file.index = partial::read_index(file.content.bytes);
+    for (const std::string_view payload : partial::split_payloads(file.index, file.content.bytes))
+      check_family(cohorts_->plain_mergers().for_file(payload).name());
+    file.is_admitted = true;
+    return;
   }
+  if (file.content.is_partial())
+    file.index.manifest = partial::read_manifest(file.content.bytes, file.content.partial_version);
   if (!file.content.bytes.empty()) {
-    file.merger = &merger_for(file.content.bytes);
+    file.cohort = {.denominator = file.weight.denominator};
+    const bool is_filing = options_->product == Product::sections;
+    const Mergers& mergers = is_filing ? cohorts_->plain_mergers() : cohorts_->mergers_for(file.cohort);
+    file.merger = &mergers.for_file(file.content.bytes);
+    check_family(file.merger->name());
+    file.is_admitted = true;
   } else if (file.content.is_partial()) {
-    lane.statistics.manifest.add(file.manifest);
+    lane.statistics.manifest.add(file.index.manifest);
   } else {
     skip(lane, Message(diag::empty_file, "the file is empty, and is passed over"), SkipKind::empty);
   }
 }
 
-Merger& Job::merger_for(std::string_view bytes) const {
-  Merger& merger = mergers_.for_file(bytes);
-  if (options_->only_family.empty() || options_->only_family == merger.name()) return merger;
-  throw Error(wrong_family(merger.name(), options_->only_family));
+void Job::check_family(std::string_view family) const {
+  if (!options_->only_family.empty() && options_->only_family != family)
+    throw Error(wrong_family(family, options_->only_family));
+}
+
+bool Job::is_wanted(const BinaryIds& ids) const {
+  const BinaryIds& wanted = options_->binary_ids;
+  return wanted.empty() ||
+         std::ranges::any_of(ids, [&](const std::string& id) { return wanted.contains(id); });
 }
 
 void Job::decode(Lane& lane) noexcept {
-  attempt(lane, Stage::decode,
-          [&](InFlightFile& file) { file.merger->decode(lane.index, file.content, file.facts); });
+  attempt(lane, Stage::decode, [&](InFlightFile& file) {
+    if (file.merger == nullptr) return;
+    file.merger->decode(lane.index, file.content, file.facts);
+    if (!is_wanted(file.facts.binary_ids)) {
+      add_to(lane.statistics.manifest.excluded, file.content.is_partial() ? file.index.manifest.merged : 1);
+      file.is_admitted = false;
+      return;
+    }
+    file.facts.traits.push_back(family_trait(file.merger->name()));
+    if (options_->product == Product::sections) file_by_build(lane);
+  });
+}
+
+// Which of a store's cohorts a file belongs to is known only once it has been decoded.
+void Job::file_by_build(Lane& lane) {
+  InFlightFile& file = lane.file;
+  if (!file.facts.has_records && !file.content.is_partial()) return;
+  if (std::optional<Message> conflict =
+          find_conflict(file.facts.trait_values(), "this file", options_->filing.traits, "the store"))
+    throw Error(std::move(*conflict));
+  file.cohort = cohorts_->key_for(file.weight.denominator, file.facts.binary_ids);
+  Merger* merger = &cohorts_->mergers_for(file.cohort).for_file(file.content.bytes);
+  if (std::exchange(file.merger, merger) == merger) return;
+  FileFacts same;
+  merger->decode(lane.index, file.content, same);
 }
 
 void Job::normalise(Lane& lane) noexcept {
-  attempt(lane, Stage::normalise,
-          [&](InFlightFile& file) { file.merger->normalise(lane.index, file.facts); });
+  attempt(lane, Stage::normalise, [&](InFlightFile& file) {
+    if (file.merger != nullptr) file.merger->normalise(lane.index, file.facts);
+  });
 }
 
 void Job::accumulate(Lane& lane) noexcept {
-  attempt(lane, Stage::accumulate, [&](InFlightFile& file) {
-    for (Message& warning : file.facts.warnings) diagnostics_->warn(std::move(warning), file.input);
-    if (!file.facts.has_records && !file.content.is_partial()) {
-      skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"),
-           SkipKind::empty);
-      return;
+  attempt(lane, Stage::accumulate,
+          [&](InFlightFile& file) { file.merger != nullptr ? add_file(lane) : add_sections(lane); });
+}
+
+void Job::add_file(Lane& lane) {
+  InFlightFile& file = lane.file;
+  for (Message& warning : file.facts.warnings) diagnostics_->warn(std::move(warning), file.input);
+  if (!file.facts.has_records && !file.content.is_partial()) {
+    skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"), SkipKind::empty);
+    return;
+  }
+  file.merger->accumulate(lane.index, file.weight.numerator, file.input);
+  if (!file.content.is_partial())
+    file.index.manifest = {1, file.content.bytes.size(), {{file.facts.format, 1}}};
+  if (may_be_foreign(file)) {
+    lane.maybe_foreign.push_back(file);
+  } else {
+    count_merged(lane, file);
+    if (cannot_write_for(*file.merger) && !is_output_refused_.exchange(true)) queue_.stop();
+  }
+}
+
+// The sections have passed their checksums. Only a faulty writer or a limit can make one fail now, which is
+// fatal.
+void Job::add_sections(Lane& lane) {
+  InFlightFile& file = lane.file;
+  const std::vector<std::string_view> payloads = partial::split_payloads(file.index, file.content.bytes);
+  for (size_t i = 0; i < payloads.size(); ++i) {
+    const partial::Section& section = file.index.sections[i];
+    if (!is_wanted(section.binary_ids)) {
+      add_to(file.index.manifest.excluded, section.files.merged);
+      continue;
     }
-    file.merger->accumulate(lane.index, file.weight, file.input);
-    file.facts.traits.push_back(
-        {"cannot mix two families of profile", fmt::format("is from {}", file.merger->name())});
-    if (!file.content.is_partial())
-      file.manifest = {1, file.content.bytes.size(), {{file.facts.format, 1}}, {}};
-    if (may_be_foreign(file)) {
-      lane.maybe_foreign.push_back(file);
+    if (section.is_pooled && !options_->binary_ids.empty() &&
+        !std::ranges::includes(options_->binary_ids, section.binary_ids)) {
+      throw Error(diag::builds_pooled,
+                  "it has added a build that --binary-id takes to others that it does not");
+    }
+    file.facts.binary_ids.insert(section.binary_ids.begin(), section.binary_ids.end());
+    if (cohorts_->is_plain(section, file.weight)) {
+      const FileFacts facts = cohorts_->mergers_for({}).add_payload(
+          lane.index, payloads[i], section.payload_version, file.weight.numerator, file.input);
+      lane.statistics.add_merged(facts, section.files, file.input);
+      cohorts_->count_file({}, section.files, section.binary_ids, file.input);
     } else {
-      lane.statistics.add_merged(file.facts, file.manifest, file.input);
-      if (cannot_write_for(*file.merger) && !is_output_refused_.exchange(true)) queue_.stop();
+      cohorts_->add_section(section, payloads[i], file.weight, file.input);
+      file.facts.traits.push_back(family_trait(recognise(families_, payloads[i]).family));
     }
-  });
+  }
+  count_merged(lane, file);
+}
+
+void Job::count_merged(Lane& lane, const InFlightFile& file) {
+  lane.statistics.add_merged(file.facts, file.index.manifest, file.input);
+  if (file.merger != nullptr)
+    cohorts_->count_file(file.cohort, file.index.manifest, file.facts.binary_ids, file.input);
+  if (!options_->lists_merged_files) return;
+  const u32 version = file.content.partial_version;
+  lane.statistics.merged[file.input] = {
+      version != 0 ? fmt::format("profuse partial {}", version) : file.facts.format,
+      file.content.bytes.size(), file.facts.binary_ids};
 }
 
 // Whether the file may have to be skipped for not being of the preferred family. That is known only at the
@@ -244,16 +333,17 @@ bool Job::may_be_foreign(const InFlightFile& file) const {
 
 void Job::finalise_foreign_files(Lane& lane) {
   const std::string_view preferred = options_->policy.preferred_family;
-  const bool has_preferred = std::ranges::any_of(mergers_, [&](const std::unique_ptr<Merger>& merger) {
-    return merger->name() == preferred && merger->has_merged();
-  });
+  const bool has_preferred =
+      std::ranges::any_of(cohorts_->plain_mergers(), [&](const std::unique_ptr<Merger>& merger) {
+        return merger->name() == preferred && merger->has_merged();
+      });
   for (const InFlightFile& file : lane.maybe_foreign) {
     if (has_preferred) {
       Message reason = wrong_family(file.merger->name(), preferred);
-      lane.statistics.add_skipped(file.input, reason, file.manifest.merged_bytes, SkipKind::bad);
+      lane.statistics.add_skipped(file.input, reason, file.index.manifest.merged_bytes, SkipKind::bad);
       diagnostics_->warn(std::move(reason), file.input);
     } else {
-      lane.statistics.add_merged(file.facts, file.manifest, file.input);
+      count_merged(lane, file);
     }
   }
 }
@@ -283,6 +373,8 @@ void Job::gather_statistics() {
     lane.loader.free_buffers();
   }
   add_to(statistics.manifest.excluded, queue_.excluded());
+  as_of_ = apply_window(*cohorts_, options_->product == Product::profile ? options_->ageing : Ageing(),
+                        statistics, *diagnostics_);
   if (statistics.finished != statistics.started || has_inputs_left())
     throw Error(diag::internal_error, "internal error: not every file left the graph");
   std::ranges::sort(statistics.manifest.skipped);
@@ -294,41 +386,70 @@ void Job::gather_statistics() {
 
 // If no file was merged, an empty profile is written for the family that the files or the options suggest.
 Merger* Job::choose_merger() const {
+  const Traits traits = report_->statistics.trait_values();
+  const auto is_inputs_family = [&](std::string_view family) {
+    const Trait trait = family_trait(family);
+    return traits.contains(trait.conflict) && traits.at(trait.conflict) == trait.value;
+  };
   const auto rank = [&](const std::unique_ptr<Merger>& merger) {
     const auto is_for_it = [&](const GivenOption& given) {
       return given.families == std::vector{merger->name()};
     };
-    return std::tuple(merger->has_merged(), merger->name() == options_->only_family, merger->has_decoded(),
+    return std::tuple(is_inputs_family(merger->name()), merger->has_merged(),
+                      merger->name() == options_->only_family, merger->has_decoded(),
                       std::ranges::any_of(options_->given, is_for_it));
   };
-  return std::ranges::max_element(mergers_, {}, rank)->get();
+  return std::ranges::max_element(cohorts_->plain_mergers(), {}, rank)->get();
 }
 
 void Job::shard_merge() {
   gather_statistics();
   if (is_out_of_memory_) return;
-  if (error_unless_tree_ && (is_output_refused_ || cannot_write_for(*choose_merger())))
-    throw Error(*error_unless_tree_);
+  if (is_output_refused_ && error_unless_tree_) throw Error(*error_unless_tree_);
   check_losses(report_->statistics, *options_, *diagnostics_);
   check_inputs_agree(report_->statistics, *diagnostics_);
-  if (diagnostics_->has_errors()) return;
+  has_merged_ = !cohorts_->all().empty();
   chosen_ = choose_merger();
-  has_merged_ = chosen_->has_merged();
+  if (error_unless_tree_ && cannot_write_for(*chosen_)) throw Error(*error_unless_tree_);
+  if (diagnostics_->has_errors()) return;
   if (has_merged_) check_options_apply(*options_, chosen_->name(), *diagnostics_);
   if (diagnostics_->has_errors()) return;
   const StageTimer timer(report_->statistics, Stage::shard_merge);
-  chosen_->shard_merge();
+  join_sums();
   watch_.check();
 }
 
+// Leaves the result in the chosen merger, or in the report's sections if its cohorts must stay apart.
+void Job::join_sums() {
+  const Product product = options_->product;
+  Statistics& statistics = report_->statistics;
+  if (product == Product::verdict) return;
+  if (product == Product::sections || (product == Product::partial && !cohorts_->has_only_plain())) {
+    report_->sections = cohorts_->save(statistics, *diagnostics_);
+    return;
+  }
+  if (!has_merged_ || (cohorts_->has_only_plain() && current_ == nullptr)) {
+    chosen_->shard_merge();
+    return;
+  }
+  // The plain cohort of an inspection has stages that cannot be scaled, so the others are added to it.
+  if (product == Product::inspection) cohorts_->all().erase(CohortKey());
+  blended_ = blend(*cohorts_, options_->ageing, as_of_, current_, statistics, *diagnostics_);
+  if (!blended_) return;
+  chosen_ = blended_->used();
+  if (product != Product::inspection) return;
+  const PartialPayload payload = chosen_->save(*diagnostics_);
+  cohorts_->plain_mergers().add_payload(0, joined(payload.bytes), payload.version, 1, no_input);
+  chosen_ = cohorts_->plain_mergers().used();
+  chosen_->shard_merge();
+}
+
 Artefact Job::make_partial() {
-  PartialPayload payload = has_merged_ ? chosen_->save(*diagnostics_) : PartialPayload();
-  const u32 version = std::max(payload.version, report_->statistics.manifest.min_version());
-  Pieces content = {partial::write_manifest(report_->statistics.manifest, version)};
-  append(content, std::move(payload.bytes));
-  Pieces bytes = {partial::header(version)};
-  append(bytes, compress(Compression::zstd, std::move(content)));
-  return {std::move(bytes), fmt::format("profuse partial {}", version)};
+  const partial::Manifest& manifest = report_->statistics.manifest;
+  if (report_->sections.empty())
+    return write_partial(manifest, has_merged_ ? chosen_->save(*diagnostics_) : PartialPayload());
+  return write_partial(partial::Index{{.skipped = manifest.skipped, .excluded = manifest.excluded}},
+                       std::move(report_->sections));
 }
 
 // Returns whether the result is empty and should not replace the old output. A filter that keeps nothing may
@@ -349,6 +470,13 @@ void Job::emit() {
       case Product::profile: report_->output = chosen_->emit(*diagnostics_); break;
       case Product::partial: report_->output = make_partial(); break;
       case Product::inspection: report_->inspection = chosen_->inspect(*diagnostics_); break;
+      case Product::functions:
+        chosen_->list_functions(report_->functions);
+        for (const auto& [key, cohort] : cohorts_->all())
+          report_->functions.binary_ids = cohort.header.binary_ids;
+        break;
+      case Product::sections:
+      case Product::verdict: break;
     }
   }
   auto content = std::exchange(report_->output.content, {});

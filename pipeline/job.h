@@ -13,9 +13,10 @@ namespace profuse {
 
 class Job {
  public:
-  // Lists the inputs and opens the output. Throws an Error if either fails.
-  Job(const MergeOptions& options, Families families, size_t lanes, Diagnostics& diagnostics, Report& report,
-      Progress& progress, WaitTimer waits);
+  // Lists the inputs and opens the output. Throws an Error if either fails. `current` is the report of the
+  // job that read the profiles of --current, or null.
+  Job(const MergeOptions& options, Families families, size_t lanes, const Report* current,
+      Diagnostics& diagnostics, Report& report, Progress& progress, WaitTimer waits);
 
   [[nodiscard]] bool has_inputs_left() const { return !queue_.is_exhausted(); }
   [[nodiscard]] size_t lane_count() const { return lanes_.size(); }
@@ -40,11 +41,17 @@ class Job {
   template <class Step>
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
   void skip(Lane& lane, Message reason, SkipKind kind = SkipKind::bad);
-  [[nodiscard]] Merger& merger_for(std::string_view bytes) const;
+  void check_family(std::string_view family) const;
+  [[nodiscard]] bool is_wanted(const BinaryIds& ids) const;
+  void file_by_build(Lane& lane);
+  void add_file(Lane& lane);
+  void add_sections(Lane& lane);
+  void count_merged(Lane& lane, const InFlightFile& file);
   [[nodiscard]] bool may_be_foreign(const InFlightFile& file) const;
   void finalise_foreign_files(Lane& lane);
   void gather_statistics();
   [[nodiscard]] Merger* choose_merger() const;
+  void join_sums();
   Artefact make_partial();
   void write(Pieces bytes);
   void write(const Tree& tree);
@@ -52,6 +59,7 @@ class Job {
 
   const MergeOptions* options_;
   Families families_;
+  const Report* current_;
   Diagnostics* diagnostics_;
   Report* report_;
   Progress* progress_;
@@ -63,7 +71,9 @@ class Job {
   std::optional<Output> output_;
   std::optional<Message> error_unless_tree_;  // why the output cannot be one file
   std::atomic<bool> is_output_refused_ = false;
-  Mergers mergers_;
+  std::optional<Cohorts> cohorts_;
+  std::optional<Day> as_of_;
+  std::shared_ptr<Mergers> blended_;
   Merger* chosen_ = nullptr;
   bool has_merged_ = false;
   std::atomic<bool> is_out_of_memory_ = false;

@@ -12,6 +12,7 @@
 
 #include <tbb/task_arena.h>
 
+#include "pipeline/cohorts.h"
 #include "pipeline/statistics.h"
 #include "stages/merge/merger.h"
 #include "stages/read/input_queue.h"
@@ -21,12 +22,14 @@ namespace profuse {
 // The file that is in a lane.
 struct InFlightFile {
   InputIndex input = no_input;
-  u64 weight = 1;
+  Weight weight{};
   InputFile content{};
-  Merger* merger = nullptr;  // null once the later stages have nothing to do with it
+  bool is_admitted = false;  // false once the later stages have nothing to do with it
+  Merger* merger = nullptr;  // null for a partial merge with sections, which goes through them one at a time
+  CohortKey cohort{};
   bool ends_archive = false;
   FileFacts facts{};
-  partial::Manifest manifest{};  // if it is a partial merge
+  partial::Index index{};  // if it is a partial merge
 };
 
 struct alignas(64) Lane {

@@ -57,13 +57,15 @@ void check_losses(const Statistics& statistics, const MergeOptions& options, Dia
                               "no profile can be merged while an input is bad; nothing was written"));
     return;
   }
-  if (options.product == Product::partial) return;
+  if (options.product == Product::partial || options.product == Product::sections) return;
   check_limit(statistics.manifest, failure_policy, diagnostics);
   if (statistics.manifest.merged > 0 || diagnostics.has_errors() || failure_policy.mode == FailureMode::warn)
     return;
   if (options.policy.allows_empty_result && (bad == 0 || bad < statistics.finished)) return;
-  diagnostics.error(Message(diag::nothing_merged, "no profile can be merged: {}",
-                            bad > 0 ? "no input is good" : "no input has a record"));
+  const char* cause = bad > 0 ? "no input is good" : "no input has a record";
+  if (bad == 0 && !options.binary_ids.empty()) cause = "no input is from a build that --binary-id names";
+  if (bad == 0 && options.ageing.as_of) cause = "no input has a day in the window";
+  diagnostics.error(Message(diag::nothing_merged, "no profile can be merged: {}", cause));
 }
 
 void check_inputs_agree(const Statistics& statistics, Diagnostics& diagnostics) {

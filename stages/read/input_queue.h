@@ -31,7 +31,7 @@ struct InputNames {
 
 struct LoadedInput {
   InputIndex input = no_input;
-  u64 weight = 1;
+  Weight weight{};
   std::string path{};  // as in InputFile
   Loaded content{};
   std::optional<Message> fault{};

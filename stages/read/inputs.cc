@@ -72,10 +72,10 @@ class DirectoryWalk {
     parallel_for_batches(unmatched_.size(), grain, [&](size_t first, size_t last) {
       Loader loader;
       for (const size_t i : std::span(unmatched_).subspan(first, last - first)) {
-        if (!is_archive(files[i].path, loader)) files[i].weight = 0;
+        if (!is_archive(files[i].path, loader)) files[i].weight.numerator = 0;
       }
     });
-    listing_->excluded += std::erase_if(files, [](const Input& file) { return file.weight == 0; });
+    listing_->excluded += std::erase_if(files, [](const Input& file) { return file.weight.numerator == 0; });
   }
 
  private:
@@ -184,13 +184,13 @@ std::string_view without_compression_suffixes(std::string_view path) {
   return path;
 }
 
-Input parse_list_line(std::string_view line) {
+Input parse_list_line(std::string_view line, Weights weights) {
   const size_t comma = line.find(',');
   if (comma == std::string_view::npos) return {std::string(line)};
   // A comma usually ends a weight, but a path may have one too.
   std::error_code ignored;
   if (!parse_number(line.substr(0, comma)) && fs::exists(line, ignored)) return {std::string(line)};
-  return parse_weighted_input(line);
+  return parse_weighted_input(line, weights);
 }
 
 }  // namespace
@@ -203,19 +203,21 @@ std::string Input::matching_path() const {
   return profuse::matching_path(std::string_view(path).substr(was_found() ? root_size : path.rfind('/') + 1));
 }
 
-Input parse_weighted_input(std::string_view text) {
+Input parse_weighted_input(std::string_view text, Weights weights) {
   const size_t comma = text.find(',');
-  const std::optional<u64> weight = parse_number(text.substr(0, comma));
-  if (comma == std::string_view::npos || comma + 1 == text.size() || weight.value_or(0) == 0) {
-    throw Error(diag::invalid_weight, "'{}' is not WEIGHT,FILE: input weight must be a positive integer",
-                text);
+  const std::optional<Weight> weight = parse_weight(text.substr(0, comma));
+  if (comma == std::string_view::npos || comma + 1 == text.size() || !weight ||
+      (weights == Weights::whole && text.find('.') < comma)) {
+    throw Error(diag::invalid_weight, "'{}' is not WEIGHT,FILE: input weight must be a positive integer{}",
+                text, weights == Weights::whole ? "" : ", or a decimal fraction such as 0.25");
   }
-  return {std::string(text.substr(comma + 1)), weight.value_or(0)};
+  return {std::string(text.substr(comma + 1)), *weight};
 }
 
-std::vector<Input> read_input_list(const std::string& path, const SizeLimit& limit) {
+std::vector<Input> read_input_list(const std::string& path, const SizeLimit& limit, Weights weights) {
   std::vector<Input> inputs;
-  for_each_listed(path, limit, [&](std::string_view line) { inputs.push_back(parse_list_line(line)); });
+  for_each_listed(path, limit,
+                  [&](std::string_view line) { inputs.push_back(parse_list_line(line, weights)); });
   return inputs;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/common/scale.h"
 #include "formats/partial/envelope.h"
 #include "stages/common/diagnostics.h"
 #include "stages/common/file.h"
@@ -23,7 +24,7 @@ struct Input {
   friend bool operator==(const Input& a, const Input& b) { return a.path == b.path && a.weight == b.weight; }
 
   std::string path;
-  u64 weight = 1;
+  Weight weight{};
   size_t root_size = 0;    // of that directory's path, with its slash
   bool is_output = false;  // it is also the output, as in a rolling merge
 };
@@ -32,12 +33,15 @@ struct Input {
 // compression.
 std::string matching_path(std::string_view path);
 
+enum class Weights : u8 { decimal, whole };
+
 // "WEIGHT,PATH"
-Input parse_weighted_input(std::string_view text);
+Input parse_weighted_input(std::string_view text, Weights weights = Weights::decimal);
 
 // Reads a list with one "PATH" or "WEIGHT,PATH" on each line. Blank lines and lines starting with # are
 // skipped.
-std::vector<Input> read_input_list(const std::string& path, const SizeLimit& limit = {});
+std::vector<Input> read_input_list(const std::string& path, const SizeLimit& limit = {},
+                                   Weights weights = Weights::decimal);
 
 // Returns whether the path has an archive's suffix. Content normally decides what a file is, but damage can
 // hide it, and a name such as runs.tar.zst then still shows that many profiles may be lost with the file.

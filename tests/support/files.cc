@@ -65,7 +65,7 @@ Outcome merge_files(const std::vector<Weighted>& files, MergeOptions options) {
   const Scratch scratch;
   for (const Weighted& file : files) {
     options.inputs.push_back(
-        {scratch.write(fmt::format("input{}", options.inputs.size()), file.bytes), file.weight});
+        {scratch.write(fmt::format("input{}", options.inputs.size()), file.bytes), {file.weight}});
   }
   options.output = scratch.path("output");
   Report report = run_merge(options);

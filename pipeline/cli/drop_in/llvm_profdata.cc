@@ -13,7 +13,8 @@ void act_as_llvm_profdata(std::string_view program, std::string_view command, In
                     .bad_files_are_warnings = command == "merge",
                     .empty_files_are_silent = true,
                     .foreign_options_are_warnings = true,
-                    .preferred_family = instr::family_name};
+                    .preferred_family = instr::family_name,
+                    .weights = Weights::whole};
   options.inspect.notes_other_parts = false;
   options.inspect.style = InspectOptions::Style::listing_if_any;
   options.of<sample::Options>().emit.keeps_flat_marks = false;

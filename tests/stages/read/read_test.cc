@@ -100,14 +100,14 @@ TEST_CASE("expansion stops at the limit") {
 TEST_CASE("a list holds paths and weights, however it was saved") {
   const Scratch scratch;
   const std::string with_comma = scratch.write("a,b", "");
-  const std::string list = "\xef\xbb\xbf# note\r\none two  \r\n\r\n  3,x,y\n" + with_comma;
+  const std::string list = "\xef\xbb\xbf# note\r\none two  \r\n\r\n  0.75,x,y\n" + with_comma;
   CHECK(read_input_list(scratch.write("list", list)) ==
-        std::vector<Input>{{"one two", 1}, {"x,y", 3}, {with_comma, 1}});
+        std::vector<Input>{{"one two"}, {"x,y", {3, 4}}, {with_comma}});
 }
 
 TEST_CASE("a bad weight is refused with its line") {
   const Scratch scratch;
-  for (const std::string line : {"0,x", "-1,x", "1.5,x", "3,", "99999999999999999999,x"}) {
+  for (const std::string line : {"0,x", "-1,x", "1e5,x", "3,", "99999999999999999999,x"}) {
     CHECK(error_of([&] { read_input_list(scratch.write("list", "good\n" + line)); }) ==
           Has("list: line 2: '" + line + "' is not WEIGHT,FILE"));
   }
