@@ -4,6 +4,10 @@
 #include "pipeline/cli/option_parser.h"
 #include "pipeline/options.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic usage{"usage", "the command's --help says what it takes"};
+}  // namespace profuse::diag
+
 namespace profuse::cli {
 
 // How the program was started.

@@ -3,14 +3,9 @@
 
 #include <optional>
 
-#include "formats/common/diagnostic.h"
-#include "pipeline/cli/option_parser.h"
+#include "pipeline/cli/commands.h"
 #include "pipeline/options.h"
 #include "stages/inspect/inspection.h"
-
-namespace profuse::diag {
-inline constexpr Diagnostic usage{"usage", "the command's --help says what it takes"};
-}  // namespace profuse::diag
 
 namespace profuse::cli {
 

@@ -30,6 +30,7 @@ or xz. The family is found from the content:
 constexpr const char* merge_examples = R"(  profuse merge -o merged profiles/
   profuse merge -o merged --weighted-input=10,server/ tests/
   profuse merge --max-skipped=1% --report=report.json -o merged.zst nightly.tar.zst
+  profuse merge --half-life=7d --current=today.profile -o merged store/
   profuse merge --partial --shard=0/8 -o part0 profiles/
 )";
 
@@ -67,6 +68,12 @@ void parse_loss_limit(Text text, FailurePolicy& failure_policy) {
   }
 }
 
+std::string parse_binary_id(Text text) {
+  const std::string_view digits = trim(text);
+  if (std::optional<std::string> id = from_hex(digits.substr(digits.starts_with("0x") ? 2 : 0))) return *id;
+  throw Error(diag::invalid_value, "'{}' is not a build id in hexadecimal", text);
+}
+
 void declare_inputs(OptionParser& table, Request& request) {
   OptionGroup group = table.group("Input and output", ActsOn::job);
   declare_output(group, request.options.output);
@@ -75,16 +82,40 @@ void declare_inputs(OptionParser& table, Request& request) {
       "input-files,f", "LIST", [&](Text path) { request.lists.push_back(path); },
       "read inputs from LIST, or from standard input if it is -: a FILE or WEIGHT,FILE on each line");
   group.repeatable(
-      "weighted-input", "W,FILE", [&](Text text) { request.weighted.push_back(parse_weighted_input(text)); },
-      "an input whose counts are multiplied by W");
+      "weighted-input", "W,FILE",
+      [&](Text text) {
+        request.weighted.push_back(parse_weighted_input(text, request.options.policy.weights));
+      },
+      "an input whose counts are multiplied by W, such as 3 or 0.25");
   group.repeatable(
       "include", "GLOB", [&](Text glob) { selection.includes.push_back(glob); },
       "take only these of a directory's or an archive's files");
   group.repeatable(
       "exclude", "GLOB", [&](Text glob) { selection.excludes.push_back(glob); }, "leave these of them out");
+  group.repeatable(
+      "binary-id", "HEX", [&](Text text) { request.options.binary_ids.insert(parse_binary_id(text)); },
+      "take only the inputs of the builds with these ids");
   group.flag("dump-input-file-list", request.wants_input_list,
              "print the inputs as WEIGHT,FILE, and merge nothing");
   declare_selectors(group, request.options);
+}
+
+void declare_ageing(OptionParser& table, Ageing& ageing) {
+  OptionGroup group = table.group("Ageing, for inputs from a store", ActsOn::result);
+  group.value(
+      "half-life", "PERIOD", [&](Text text) { ageing.half_life = parse_period(text); },
+      "halve a day's weight for each PERIOD of its age, such as 7d");
+  group.value(
+      "window", "DAYS", [&](Text text) { ageing.window = parse_days(text); },
+      "leave out the days that are this old or older, such as 30d");
+  group.value(
+      "as-of", "DATE", [&](Text text) { ageing.as_of = parse_date(text); },
+      "count ages from DATE, and leave out later days (default: the newest day among the inputs)");
+  group.repeatable(
+      "current", "PROFILE", [&](Text path) { ageing.current.push_back({path}); },
+      "drop the records that the build of PROFILE no longer has, and scale a function that existed on only "
+      "some "
+      "days as if it had existed on all");
 }
 
 void declare_unattended_use(OptionParser& table, Request& request) {
@@ -103,6 +134,7 @@ void declare_unattended_use(OptionParser& table, Request& request) {
   reports.value(
       "report", "FILE", [&](Text path) { request.side.report = path; },
       "write the outcome as JSON, on failure too");
+  reports.flag("report-inputs", options.lists_merged_files, "list every merged input in the report");
   reports.flag(
       "dry-run", [&](bool is_dry) { options.writes_output = !is_dry; },
       "check everything, but write no profile");
@@ -126,6 +158,7 @@ void declare_unattended_use(OptionParser& table, Request& request) {
 
 void declare_merge_options(OptionParser& table, Request& request) {
   declare_inputs(table, request);
+  declare_ageing(table, request.options.ageing);
   declare_unattended_use(table, request);
   declare_family_options(table, request.options, Command::merge);
   declare_resources(table, request.options);
@@ -154,12 +187,13 @@ void prepare(Request& request) {
   const std::vector<std::string>& dependencies = request.side.dependencies;
   const SizeLimit limit = dependencies.empty() ? SizeLimit() : MemoryPlan(request.options, 1).file_limit;
   for (const std::string& list : request.lists) {
-    const std::vector<Input> listed = read_input_list(list, limit);
+    const std::vector<Input> listed = read_input_list(list, limit, request.options.policy.weights);
     inputs.insert(inputs.end(), listed.begin(), listed.end());
   }
   for (const OptionParser::ListFile& file : request.option_files)
     for_each_listed(file.path, limit, [&](std::string_view line) { file.take_line(std::string(line)); });
   const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
+                       std::ranges::count(request.options.ageing.current, standard_stream, &Input::path) +
                        std::ranges::count(dependencies, standard_stream);
   if (readers > 1)
     throw Error(diag::repeated_standard_input, "standard input is named twice, but can be read only once");
@@ -183,7 +217,7 @@ void print_input_list(Request& request) {
   Diagnostics diagnostics;
   std::string lines;
   for (const Input& input : list_guarded(options, diagnostics).files)
-    lines += fmt::format("{},{}\n", input.weight, input.path);
+    lines += fmt::format("{},{}\n", spell(input.weight), input.path);
   Report report;
   report.diagnostics = diagnostics.groups();
   print_diagnostics(report, false);
@@ -204,6 +238,8 @@ int merge_command(const Invocation& invocation) {
   options.given = table.given();
   request.option_files = table.list_files();
   if (invocation.finish_options) invocation.finish_options(options);
+  if (options.lists_merged_files && request.side.report.empty())
+    throw Error(diag::usage, "--report-inputs needs --report");
   gather_named_files(*named, request);
   if (request.wants_input_list) {
     prepare(request);

@@ -54,13 +54,11 @@ std::string report_as_json(const Report& report) {
                        {"bytes", file.bytes},
                        {"empty", file.kind == SkipKind::empty}});
   }
-  Json binary_ids = Json::array();
-  for (const std::string& id : report.output.binary_ids) binary_ids.push_back(to_hex(id));
   const Json output = {{"format", report.output.format},
                        {"functions", report.output.functions},
                        {"bytes", report.output_bytes}};
 
-  return to_text({
+  Json json = {
       {"schema_version", 1},
       {"status", report.succeeded ? "ok" : "failed"},
       {"merged", statistics.manifest.merged},
@@ -73,7 +71,7 @@ std::string report_as_json(const Report& report) {
         {"merged_bytes", statistics.manifest.merged_bytes},
         {"read_bytes", statistics.stored_bytes}}},
       {"output", report.succeeded ? output : Json()},
-      {"binary_ids", binary_ids},
+      {"binary_ids", in_hex(report.output.binary_ids)},
       {"conflicts", groups_about(report, Topic::conflict)},
       {"saturations", groups_about(report, Topic::saturation)},
       {"dropped", groups_about(report, Topic::loss)},
@@ -88,7 +86,16 @@ std::string report_as_json(const Report& report) {
         {"cpu", seconds(report.processor_time)},
         {"stages", times(stage_names, statistics.times)},
         {"waits", times(wait_names, report.waits)}}},
-  });
+  };
+  for (const auto& [input, file] : statistics.merged) {
+    json["merged_inputs"].push_back(
+        {{"path", report.inputs[input]},
+         {"weight", Json::parse(spell(report.inputs.files[file_of(input)].weight))},
+         {"format", file.format},
+         {"bytes", file.bytes},
+         {"binary_ids", in_hex(file.binary_ids)}});
+  }
+  return to_text(json);
 }
 
 std::string timeline_as_json(const Report& report) {

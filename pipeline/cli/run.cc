@@ -64,6 +64,7 @@ void probe_side_files(MergeOptions& options, SideFiles& side) {
 void write_depfile(const MergeOptions& options, const SideFiles& side, Report& report) {
   std::vector<std::string> paths = side.dependencies;
   for (const Input& input : report.inputs.files) paths.push_back(input.path);
+  for (const Input& input : options.ageing.current) paths.push_back(input.path);
   paths.insert(paths.end(), report.directories.begin(), report.directories.end());
   paths.insert(paths.end(), options.binaries.paths.begin(), options.binaries.paths.end());
   std::erase(paths, standard_stream);
@@ -93,6 +94,7 @@ Guard guard_outputs(const MergeOptions& options, const SideFiles& side) {
   for (const std::string& path : {side.report, side.trace, side.depfile})
     guard.add_output(path, Guard::Role::side_file);
   guard.add_other_reads(side.dependencies);
+  guard.add_inputs(options.ageing.current, {});
   return guard;
 }
 

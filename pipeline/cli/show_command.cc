@@ -49,7 +49,7 @@ std::string as_json(const Inspected& file, const InspectRequest& request) {
                {"functions", contents.functions.size()},
                {"total_count", total_of(contents)},
                {"totals", Json::object()},
-               {"binary_ids", Json::array()},
+               {"binary_ids", in_hex(contents.binary_ids)},
                {"hottest", Json::array()},
                {"details", Json::array()},
                {"other_parts", Json::object()}};
@@ -58,7 +58,6 @@ std::string as_json(const Inspected& file, const InspectRequest& request) {
                                                         {"total_count", total_of(other)}};
   }
   for (const auto& [name, total] : contents.totals) json["totals"][std::string(name)] = total;
-  for (const std::string& id : contents.binary_ids) json["binary_ids"].push_back(to_hex(id));
   for (size_t rank = 0; const FunctionDigest& function : contents.functions) {
     if (rank++ < request.rows(contents.functions.size()))
       json["hottest"].push_back({{"name", request.spell(function.name)}, {"count", function.total}});

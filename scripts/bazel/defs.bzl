@@ -4,9 +4,11 @@ load(":tree.bzl", "group", "key_of")
 
 # These act on the result alone, so the root of a tree gets them and changing one reruns nothing else.
 FINAL_OPTIONS = [
+    "as-of",
     "binary",
     "compress-all-sections",
     "convert-sample-profile-layout",
+    "current",
     "discriminators",
     "drop-profile-symbol-list",
     "extbinary",
@@ -14,6 +16,7 @@ FINAL_OPTIONS = [
     "function",
     "gcov-version",
     "gen-partial-profile",
+    "half-life",
     "keep-hottest",
     "keep-vtable-symbols",
     "llvm-version",
@@ -29,6 +32,7 @@ FINAL_OPTIONS = [
     "temporal-profile-trace-reservoir-size",
     "text",
     "use-md5",
+    "window",
     "wrap-counts",
     "write-prev-version",
 ]

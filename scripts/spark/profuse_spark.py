@@ -20,11 +20,11 @@ from typing import IO, Any
 
 # These act on the result alone.
 FINAL_OPTIONS = frozenset(
-    """binary compress-all-sections convert-sample-profile-layout discriminators drop-profile-symbol-list extbinary
-    extbinary-write-vtable-type-prof function gcov-version gen-partial-profile keep-hottest keep-vtable-symbols
-    llvm-version max-skipped memprof-full-schema memprof-version min-function-count no-function prof-sym-list sparse
-    split-layout temporal-profile-max-trace-length temporal-profile-trace-reservoir-size text use-md5 wrap-counts
-    write-prev-version""".split()
+    """as-of binary compress-all-sections convert-sample-profile-layout current discriminators drop-profile-symbol-list
+    extbinary extbinary-write-vtable-type-prof function gcov-version gen-partial-profile half-life keep-hottest
+    keep-vtable-symbols llvm-version max-skipped memprof-full-schema memprof-version min-function-count no-function
+    prof-sym-list sparse split-layout temporal-profile-max-trace-length temporal-profile-trace-reservoir-size text
+    use-md5 window wrap-counts write-prev-version""".split()
 )
 # These choose inputs, which the driver does.
 LISTING_OPTIONS = frozenset({"input-files", "f", "weighted-input", "shard"})
