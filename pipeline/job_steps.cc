@@ -1,0 +1,285 @@
+// The steps that a job takes for each file.
+#include <algorithm>
+
+#include "pipeline/job.h"
+#include "stages/read/foreign.h"
+
+namespace profuse::diag {
+constexpr Diagnostic empty_file{"empty-file",
+                                "a process that crashes or is killed leaves an empty profile, and so may one "
+                                "that mixes objects of two compilers"};
+constexpr Diagnostic wrong_family{"wrong-family", "plain `profuse merge` takes any kind"};
+constexpr Diagnostic already_dated{"already-dated", "name it to `profuse merge`, beside the store"};
+constexpr Diagnostic builds_pooled{
+    "builds-pooled", "a day of a store keeps only 32 builds apart, so give each program a store of its own"};
+constexpr Diagnostic no_records{"no-records"};
+constexpr Diagnostic unknown_loss{"unknown-loss",
+                                  "how much is lost with it is unknown, so --max-skipped does not excuse it; "
+                                  "make it again or leave it out"};
+constexpr Diagnostic bad_rolling_input{
+    "bad-rolling-input",
+    "skipping it would lose what earlier merges gathered; move it aside to start afresh"};
+}  // namespace profuse::diag
+
+namespace profuse {
+namespace {
+
+Message wrong_family(std::string_view found, std::string_view wanted) {
+  return {diag::wrong_family, "this is from {}, but this command takes only {} profiles", found, wanted};
+}
+
+}  // namespace
+
+// Leaves the lane's file out of the merge, and reports it as a warning or an error according to the policy.
+void Job::skip(Lane& lane, Message reason, SkipKind kind) {
+  InFlightFile& file = lane.file;
+  if (std::optional<Message> foreign =
+          reason.is_fatal ? std::nullopt : identify_foreign_file(file.content.bytes)) {
+    reason = std::move(*foreign);
+    kind = SkipKind::bad;
+  }
+  const bool is_bad = kind == SkipKind::bad;
+  file.is_admitted = false;
+  lane.statistics.add_skipped(file.input, reason, is_bad ? lane.loader.expanded_size() : 0, kind);
+  // An archive or a partial merge stands for an unknown number of files, so a --max-skipped limit cannot be
+  // checked if one is lost.
+  const FailurePolicy& failure_policy = options_->failure_policy;
+  if ((failure_policy.max_percent && file.ends_archive && is_bad) ||
+      ((failure_policy.max_percent || failure_policy.max_files) && lane.loader.was_partial())) {
+    reason.is_fatal = true;
+    reason.diagnostic = diag::unknown_loss;
+  }
+  if (is_bad && !reason.is_fatal && report_->inputs.files[file_of(file.input)].is_output &&
+      failure_policy.skips()) {
+    reason.is_fatal = true;
+    reason.diagnostic = diag::bad_rolling_input;
+  }
+  const bool is_tolerated = !is_bad || options_->failure_policy.skips();
+  // Keep a bad file's traits: if its header conflicts with the other inputs', that often explains its bad
+  // records.
+  if (!is_tolerated) lane.statistics.add_traits(file.facts, file.input);
+  if (reason.is_fatal || (!is_tolerated && !options_->policy.bad_files_are_warnings)) {
+    diagnostics_->error(std::move(reason), file.input);
+  } else if (kind != SkipKind::empty || !options_->policy.empty_files_are_silent) {
+    diagnostics_->warn(std::move(reason), file.input);
+  }
+}
+
+template <class Step>
+void Job::attempt(Lane& lane, Stage stage, const Step& step) noexcept {
+  if (!lane.file.is_admitted) return;
+  const StageTimer timer(lane.statistics, stage, lane.file.input);
+  try {
+    step(lane.file);
+  } catch (...) {
+    Message reason = message_of_current_exception();
+    reason.is_fatal |= stage == Stage::accumulate;  // the sums may hold a part of the file
+    skip(lane, std::move(reason));
+  }
+}
+
+Lane& Job::read() noexcept {
+  Lane& lane = lanes_.take();
+  lane.file = {};
+  StageTimer timer(lane.statistics, Stage::read);
+  std::optional<LoadedInput> loaded = queue_.next(lane.loader);
+  if (!loaded) return lane;
+  lane.file = {loaded->input, loaded->weight};
+  lane.file.ends_archive = loaded->ends_archive;
+  timer.input = loaded->input;
+  ++lane.statistics.started;
+  lane.statistics.stored_bytes += lane.loader.stored_size();
+  lane.statistics.expanded_bytes += loaded->content.bytes.size();
+  try {
+    if (loaded->fault) {
+      skip(lane, *loaded->fault, loaded->fault_kind);
+    } else {
+      lane.file.content = {loaded->content.bytes, std::move(loaded->path), loaded->content.partial_version};
+      admit(lane);
+    }
+  } catch (...) {
+    skip(lane, message_of_current_exception());
+  }
+  return lane;
+}
+
+void Job::admit(Lane& lane) {
+  InFlightFile& file = lane.file;
+  lane.statistics.partials += file.content.is_partial() ? 1 : 0;
+  if (file.content.partial_version >= partial::first_version_with_sections) {
+    if (options_->product == Product::sections && file_of(file.input) >= options_->filing.stored_days)
+      throw Error(diag::already_dated, "this partial merge has days or fractional weights of its own");
+    file.index = partial::read_index(file.content.bytes);
+    for (const std::string_view payload : partial::split_payloads(file.index, file.content.bytes))
+      check_family(cohorts_->plain_mergers().for_file(payload).name());
+    file.is_admitted = true;
+    return;
+  }
+  if (file.content.is_partial())
+    file.index.manifest = partial::read_manifest(file.content.bytes, file.content.partial_version);
+  if (!file.content.bytes.empty()) {
+    file.cohort = {.denominator = file.weight.denominator};
+    const bool is_filing = options_->product == Product::sections;
+    const Mergers& mergers = is_filing ? cohorts_->plain_mergers() : cohorts_->mergers_for(file.cohort);
+    file.merger = &mergers.for_file(file.content.bytes);
+    check_family(file.merger->name());
+    file.is_admitted = true;
+  } else if (file.content.is_partial()) {
+    lane.statistics.manifest.add(file.index.manifest);
+  } else {
+    skip(lane, Message(diag::empty_file, "the file is empty, and is passed over"), SkipKind::empty);
+  }
+}
+
+void Job::check_family(std::string_view family) const {
+  if (!options_->only_family.empty() && options_->only_family != family)
+    throw Error(wrong_family(family, options_->only_family));
+}
+
+bool Job::is_wanted(const BinaryIds& ids) const {
+  const BinaryIds& wanted = options_->binary_ids;
+  return wanted.empty() ||
+         std::ranges::any_of(ids, [&](const std::string& id) { return wanted.contains(id); });
+}
+
+void Job::decode(Lane& lane) noexcept {
+  attempt(lane, Stage::decode, [&](InFlightFile& file) {
+    if (file.merger == nullptr) return;
+    file.merger->decode(lane.index, file.content, file.facts);
+    if (!is_wanted(file.facts.binary_ids)) {
+      add_to(lane.statistics.manifest.excluded, file.content.is_partial() ? file.index.manifest.merged : 1);
+      file.is_admitted = false;
+      return;
+    }
+    file.facts.traits.push_back(family_trait(file.merger->name()));
+    if (options_->product == Product::sections) file_by_build(lane);
+  });
+}
+
+// Which of a store's cohorts a file belongs to is known only once it has been decoded.
+void Job::file_by_build(Lane& lane) {
+  InFlightFile& file = lane.file;
+  if (!file.facts.has_records && !file.content.is_partial()) return;
+  if (std::optional<Message> conflict =
+          find_conflict(file.facts.trait_values(), "this file", options_->filing.traits, "the store"))
+    throw Error(std::move(*conflict));
+  file.cohort = cohorts_->key_for(file.weight.denominator, file.facts.binary_ids);
+  Merger* merger = &cohorts_->mergers_for(file.cohort).for_file(file.content.bytes);
+  if (std::exchange(file.merger, merger) == merger) return;
+  FileFacts same;
+  merger->decode(lane.index, file.content, same);
+}
+
+void Job::normalise(Lane& lane) noexcept {
+  attempt(lane, Stage::normalise, [&](InFlightFile& file) {
+    if (file.merger != nullptr) file.merger->normalise(lane.index, file.facts);
+  });
+}
+
+void Job::accumulate(Lane& lane) noexcept {
+  attempt(lane, Stage::accumulate,
+          [&](InFlightFile& file) { file.merger != nullptr ? add_file(lane) : add_sections(lane); });
+}
+
+void Job::add_file(Lane& lane) {
+  InFlightFile& file = lane.file;
+  for (Message& warning : file.facts.warnings) diagnostics_->warn(std::move(warning), file.input);
+  if (!file.facts.has_records && !file.content.is_partial()) {
+    skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"), SkipKind::empty);
+    return;
+  }
+  file.merger->accumulate(lane.index, file.weight.numerator, file.input);
+  if (!file.content.is_partial())
+    file.index.manifest = {1, file.content.bytes.size(), {{file.facts.format, 1}}};
+  if (may_be_foreign(file)) {
+    lane.maybe_foreign.push_back(file);
+  } else {
+    count_merged(lane, file);
+    if (cannot_write_for(*file.merger) && !is_output_refused_.exchange(true)) queue_.stop();
+  }
+}
+
+// The sections have passed their checksums. Only a faulty writer or a limit can make one fail now, which is
+// fatal.
+void Job::add_sections(Lane& lane) {
+  InFlightFile& file = lane.file;
+  const std::vector<std::string_view> payloads = partial::split_payloads(file.index, file.content.bytes);
+  for (size_t i = 0; i < payloads.size(); ++i) {
+    const partial::Section& section = file.index.sections[i];
+    if (!is_wanted(section.binary_ids)) {
+      add_to(file.index.manifest.excluded, section.files.merged);
+      continue;
+    }
+    if (section.is_pooled && !options_->binary_ids.empty() &&
+        !std::ranges::includes(options_->binary_ids, section.binary_ids)) {
+      throw Error(diag::builds_pooled,
+                  "it has added a build that --binary-id takes to others that it does not");
+    }
+    file.facts.binary_ids.insert(section.binary_ids.begin(), section.binary_ids.end());
+    if (cohorts_->is_plain(section, file.weight)) {
+      const FileFacts facts = cohorts_->mergers_for({}).add_payload(
+          lane.index, payloads[i], section.payload_version, file.weight.numerator, file.input);
+      lane.statistics.add_merged(facts, section.files, file.input);
+      cohorts_->count_file({}, section.files, section.binary_ids, file.input);
+    } else {
+      cohorts_->add_section(section, payloads[i], file.weight, file.input);
+      file.facts.traits.push_back(family_trait(recognise(families_, payloads[i]).family));
+    }
+  }
+  count_merged(lane, file);
+}
+
+void Job::count_merged(Lane& lane, const InFlightFile& file) {
+  lane.statistics.add_merged(file.facts, file.index.manifest, file.input);
+  if (file.merger != nullptr)
+    cohorts_->count_file(file.cohort, file.index.manifest, file.facts.binary_ids, file.input);
+  if (!options_->lists_merged_files) return;
+  const u32 version = file.content.partial_version;
+  lane.statistics.merged[file.input] = {
+      version != 0 ? fmt::format("profuse partial {}", version) : file.facts.format,
+      file.content.bytes.size(), file.facts.binary_ids};
+}
+
+// Whether the file may have to be skipped for not being of the preferred family. That is known only at the
+// end, because the preference applies only if some input is of that family.
+bool Job::may_be_foreign(const InFlightFile& file) const {
+  const std::string_view preferred = options_->policy.preferred_family;
+  return !preferred.empty() && file.merger->name() != preferred && options_->failure_policy.skips() &&
+         !file.content.is_partial() && !report_->inputs.files[file_of(file.input)].is_output;
+}
+
+void Job::finalise_foreign_files(Lane& lane) {
+  const std::string_view preferred = options_->policy.preferred_family;
+  const bool has_preferred =
+      std::ranges::any_of(cohorts_->plain_mergers(), [&](const std::unique_ptr<Merger>& merger) {
+        return merger->name() == preferred && merger->has_merged();
+      });
+  for (const InFlightFile& file : lane.maybe_foreign) {
+    if (has_preferred) {
+      Message reason = wrong_family(file.merger->name(), preferred);
+      lane.statistics.add_skipped(file.input, reason, file.index.manifest.merged_bytes, SkipKind::bad);
+      diagnostics_->warn(std::move(reason), file.input);
+    } else {
+      count_merged(lane, file);
+    }
+  }
+}
+
+void Job::retire(Lane& lane) noexcept {
+  if (lane.file.input != no_input) {
+    ++lane.statistics.finished;
+    progress_->files_started.store(file_of(lane.file.input) + 1, std::memory_order_relaxed);
+    progress_->finished.fetch_add(1, std::memory_order_relaxed);
+    progress_->bytes.fetch_add(lane.file.content.bytes.size(), std::memory_order_relaxed);
+  }
+  lane.loader.trim();
+  Lanes::give_back(lane);
+  try {
+    watch_.check();
+  } catch (...) {
+    queue_.stop();
+    if (!is_out_of_memory_.exchange(true)) diagnostics_->error(message_of_current_exception());
+  }
+}
+
+}  // namespace profuse
