@@ -41,6 +41,7 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   const bool is_bad = kind == SkipKind::bad;
   file.is_admitted = false;
   lane.statistics.add_skipped(file.input, reason, is_bad ? lane.loader.expanded_size() : 0, kind);
+  if (file.ends_archive && is_bad) lane.statistics.cut_archives.insert(file_of(file.input));
   // An archive or a partial merge stands for an unknown number of files, so a --max-skipped limit cannot be
   // checked if one is lost.
   const FailurePolicy& failure_policy = options_->failure_policy;

@@ -37,6 +37,7 @@ void Statistics::add(const Statistics& other) {
   manifest.add(other.manifest);
   readers.insert(other.readers.begin(), other.readers.end());
   skipped.insert(other.skipped.begin(), other.skipped.end());
+  cut_archives.insert(other.cut_archives.begin(), other.cut_archives.end());
   merged.insert(other.merged.begin(), other.merged.end());
   for (const auto& [conflict, firsts] : other.traits) {
     for (const auto& [value, input] : firsts) keep_first(traits[conflict], value, input);

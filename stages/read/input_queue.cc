@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "stages/read/store_layout.h"
+
 namespace profuse::diag {
 constexpr Diagnostic vanished_file{"vanished-file",
                                    "if it was a temporary file, leave such files out with --exclude"};
@@ -67,7 +69,11 @@ bool InputQueue::open_next(Source& source, Loader& loader, LoadedInput& loaded, 
     source.archive = std::make_unique<ArchiveWalk>(std::move(archive), input.relative_path(), *selection_);
   }
   std::optional<ArchiveWalk::Step> step = source.archive->next(loader);
-  excluded_ += source.archive->take_excluded();
+  if (const u64 count = source.archive->take_excluded(); count > 0) {
+    const std::unique_lock lock = waits_.lock(mutex_);
+    excluded_ += count;
+    names_->filtered_archives.insert(source.file);
+  }
   for (Message& warning : source.archive->take_warnings())
     diagnostics_->warn(std::move(warning), loaded.input);
   if (!step) {
@@ -107,13 +113,16 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
       loader.trim();
       continue;
     }
+    bool is_marker = false;  // of a store in an archive
     try {
       if (!loaded.fault) loaded.content = loader.finish();
+      is_marker = store_layout::looks_like_marker(loaded.content.bytes);
+      if (is_marker) store_layout::read_marker(loaded.content.bytes);
     } catch (...) {
       loaded.fault = message_of_current_exception();
     }
     read_ahead_.after(names_->files, file_of(loaded.input), blocks_before);
-    if (!is_macos_metadata(loaded.content.bytes)) return loaded;
+    if (loaded.fault || !(is_marker || is_macos_metadata(loaded.content.bytes))) return loaded;
     ++excluded_;
     loader.trim();
   }

@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "formats/partial/envelope.h"
@@ -27,6 +28,7 @@ struct InputNames {
 
   std::vector<Input> files;
   std::map<InputIndex, std::string> members;
+  std::set<size_t> filtered_archives;  // the files of which a filter left some member out
 };
 
 struct LoadedInput {

@@ -10,10 +10,12 @@
 #include "formats/common/text.h"
 #include "stages/common/parallel.h"
 #include "stages/read/loader.h"
+#include "stages/read/store_layout.h"
 
 namespace profuse::diag {
 constexpr Diagnostic link_loop{"link-loop", "remove the link, or name the files to merge"};
 constexpr Diagnostic special_file{"special-file", "to read a pipe, name it as an input"};
+constexpr Diagnostic stray_in_store{"stray-in-store", "keep other files outside the store"};
 constexpr Diagnostic invalid_weight{"invalid-weight"};
 constexpr Diagnostic unexamined_file{"unexamined-file",
                                      "if it is no archive of profiles, leave it out with --exclude"};
@@ -110,10 +112,32 @@ class DirectoryWalk {
     if (failure) throw Error(diag::unreadable_directory, "{}: {}", directory.path, failure.message());
     listing_->directories.push_back(directory.path);
     std::ranges::sort(paths);
+    if (store_layout::find_store(directory.path))
+      std::erase_if(paths, [&](const std::string& path) { return !is_day_of_store(path); });
 
     ancestors_.push_back(identity);
     for (std::string& path : paths) add_found({std::move(path), directory.weight, root_size_});
     ancestors_.pop_back();
+  }
+
+  // Anything else in a store would be counted beside its days. A hidden file may be one that rsync is
+  // copying.
+  bool is_day_of_store(const std::string& path) {
+    const std::string name = fs::path(path).filename();
+    if (store_layout::day_of_file(name)) return true;
+    const std::optional<struct stat> status = status_of(path, STDIN_FILENO);
+    if (!status || name.starts_with('.') || name == store_layout::marker || name == store_layout::rejected ||
+        name == "lost+found")
+      return false;
+    const FileIdentity identity(*status);
+    if (identity == own_->output || std::ranges::find(own_->others, identity) != own_->others.end()) {
+      ++listing_->own_files;
+    } else {
+      ++listing_->excluded;
+      diagnostics_->warn(
+          Message(diag::stray_in_store, "{}: left out: it is in a store, but is not one of its days", path));
+    }
+    return false;
   }
 
   // Returns whether an --exclude glob matches the directory, as NAME or as NAME/*.
@@ -125,6 +149,10 @@ class DirectoryWalk {
   }
 
   void add_found(Input input) {
+    if (store_layout::is_private(input.relative_path())) {
+      ++listing_->own_files;
+      return;
+    }
     const std::optional<struct stat> status = status_of(input.path, STDIN_FILENO);
     if (!status || !S_ISDIR(status->st_mode)) {
       add_file(std::move(input), status);
@@ -229,7 +257,7 @@ bool is_named_as_archive(std::string_view path) {
 
 Choice Selection::choose(std::span<const std::string> path) const {
   if (path.back().empty()) return Choice::take_if_archive;
-  if (any_matches(excludes, path)) return Choice::exclude;
+  if (any_matches(excludes, path) || store_layout::is_private(path.back())) return Choice::exclude;
   if (includes.empty() || any_matches(includes, path)) return Choice::take;
   const auto chooses_archives = [](std::string_view glob) {
     return is_named_as_archive(glob.substr(0, glob.find_last_not_of(".*") + 1));
