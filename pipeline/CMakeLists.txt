@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc store/*.cc)
 add_library(profuse_pipeline STATIC ${sources})
 profuse_speed_up_build(profuse_pipeline)
 target_link_libraries(profuse_pipeline PUBLIC profuse_stages)

@@ -102,14 +102,12 @@ void copy_permissions(const char* from, mode_t mode, int to) noexcept {
   ::fchmod(to, mode & ACCESSPERMS);
 }
 
-// Only an I/O error or a full disk is a failure: an unreadable directory cannot be synced, and some file
-// systems sync no directories.
+}  // namespace
+
 bool sync_directory(const char* path) noexcept {
   const Descriptor directory(::open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   return !directory.is_open() || ::fsync(directory.number()) == 0 || (errno != EIO && errno != ENOSPC);
 }
-
-}  // namespace
 
 std::optional<struct stat> status_of_output(const std::string& path) {
   return status_of(path, STDOUT_FILENO);

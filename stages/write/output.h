@@ -24,6 +24,10 @@ bool is_same_descriptor(const std::string& a, const std::string& b);
 // Follows links, also to a file that does not exist yet.
 std::filesystem::path follow_links(std::filesystem::path path);
 
+// Only an I/O error or a full disk is a failure: an unreadable directory cannot be synced, and some file
+// systems sync no directories.
+bool sync_directory(const char* path) noexcept;
+
 // Returns the error for an output that failed with this errno value. `context` goes before the cause.
 Error cannot_write(const std::string& path, int code, std::string_view context = "");
 
