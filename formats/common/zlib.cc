@@ -46,4 +46,8 @@ std::string zlib_deflate(std::string_view plain) {
   return stream;
 }
 
+u32 crc32_of(std::string_view bytes, u32 so_far) {
+  return libdeflate_crc32(so_far, bytes.data(), bytes.size());
+}
+
 }  // namespace profuse

@@ -1,0 +1,151 @@
+#include "pipeline/store/spool.h"
+
+#include "pipeline/families.h"
+#include "pipeline/mergers.h"
+#include "pipeline/store/batch.h"
+#include "stages/read/loader.h"
+#include "stages/read/store_layout.h"
+
+namespace profuse::diag {
+constexpr Diagnostic left_in_spool{"left-in-spool"};
+}  // namespace profuse::diag
+
+namespace profuse::collect {
+namespace {
+
+// Programs such as rsync close a file under such a name, and then rename it.
+bool is_temporary(const std::string& name) {
+  return name.starts_with('.') || name.ends_with(".tmp") || name.ends_with(".part");
+}
+
+bool is_plain_directory(const Path& path) {
+  std::error_code ignored;
+  return is_directory(symlink_status(path, ignored));
+}
+
+bool is_store(const Path& directory) {
+  return ::access((directory / store_layout::marker).c_str(), F_OK) == 0;
+}
+
+class Scanner {
+ public:
+  Scanner(const Spool& spool, const ScanRules& rules, Diagnostics& diagnostics)
+      : spool_(&spool), rules_(&rules), diagnostics_(&diagnostics) {}
+
+  void add_directory(const Path& name) {
+    const Path directory = spool_->directory / name;
+    if (rules_->before_listing) rules_->before_listing(directory);
+    for (const Path& path : entries_of(directory)) {
+      if (!store_layout::is_private(path.filename().native())) add(name / path.filename());
+    }
+  }
+
+  void add(const Path& name) try {
+    const Path path = spool_->directory / name;
+    std::optional<struct stat> status = link_status(path);
+    if (status && S_ISLNK(status->st_mode) && rules_->only_reads) {
+      status = status_of(path, STDIN_FILENO);
+      if (status && S_ISDIR(status->st_mode)) status = link_status(path);
+    }
+    if (!status) return;
+    if (S_ISDIR(status->st_mode)) {
+      if (!is_store(path)) add_directory(name);
+    } else if (rules_->refused->contains(Stamp(*status))) {
+      result.refused.emplace(*status);
+    } else {
+      add_file(name, *status);
+    }
+  } catch (const Error& error) {
+    diagnostics_->warn(Message(diag::left_in_spool, "{}", error.what()));
+  }
+
+  Scan result;
+
+ private:
+  void add_file(const Path& name, const struct stat& status) {
+    const Path path = spool_->directory / name;
+    const std::string relative_path = spool_->only.empty() ? name.native() : "";
+    const Choice choice =
+        spool_->only.empty() ? rules_->selection->choose({&relative_path, 1}) : Choice::take;
+    if (choice == Choice::exclude) return;
+    if (!S_ISREG(status.st_mode)) {
+      result.refused.emplace(status);
+      if (choice == Choice::take)
+        diagnostics_->warn(Message(diag::left_in_spool, "{}: left alone: not a regular file", path.native()));
+      return;
+    }
+    if (!may_be_profile(path, choice)) {
+      if (!spool_->only.empty())
+        diagnostics_->warn(Message(diag::left_in_spool, "{}: left alone: not a profile", path.native()));
+      return;
+    }
+    const Writers::State writers = writers_.of(path);
+    const bool needs_quiet = writers == Writers::State::unknown || is_temporary(name.filename());
+    const auto wait =
+        needs_quiet ? quiet_time_left(status, rules_->quiet_period) : std::chrono::milliseconds();
+    if (writers == Writers::State::present || wait.count() > 0) {
+      result.unfinished.push_back(path);
+      if (writers != Writers::State::present) result.quiet_time_left = std::max(result.quiet_time_left, wait);
+    } else {
+      result.finished.push_back({name, Stamp(status)});
+    }
+  }
+
+  // Judges by the first bytes. Compressed data that is damaged may be a profile.
+  bool may_be_profile(const Path& path, Choice choice) {
+    if (spool_->is_private) return choice == Choice::take;
+    const bool is_named = is_named_as_archive(path.native());
+    try {
+      const std::string head = load_head(path);
+      if (head.empty()) return false;
+      if (looks_like_archive(head) && head.front() != '\0') return true;
+      return is_named ||
+             (choice == Choice::take && (partial::looks_like(head) ||
+                                         recognise(all_families(), head).claim.evidence != Evidence::none));
+    } catch (const Error& error) {
+      if (error.message().diagnostic == diag::missing_file) return false;
+      if (error.message().diagnostic == diag::unreadable_file) throw error.within(path.native());
+      return is_named || choice == Choice::take;
+    }
+  }
+
+  const Spool* spool_;
+  const ScanRules* rules_;
+  Diagnostics* diagnostics_;
+  Writers writers_;
+};
+
+void add_batch_folders(const Path& directory, bool is_recursive, std::vector<Path>& folders) {
+  for (const Path& path : entries_of(directory)) {
+    const std::string name = path.filename();
+    if (name.starts_with(Batch::folder_prefix)) {
+      folders.push_back(path);
+    } else if (is_recursive && is_plain_directory(path) && !store_layout::is_private(name) &&
+               !is_store(path) && ::access(path.c_str(), R_OK | X_OK) == 0) {
+      add_batch_folders(path, true, folders);
+    }
+  }
+}
+
+}  // namespace
+
+Spool Spool::named(const std::string& path) {
+  const Path given(path);
+  std::error_code ignored;
+  if (is_directory(given, ignored)) return {given};
+  return {given.has_parent_path() ? given.parent_path() : ".", given.filename()};
+}
+
+std::vector<Path> find_batch_folders(const Spool& spool) {
+  std::vector<Path> folders;
+  add_batch_folders(spool.directory, spool.only.empty(), folders);
+  return folders;
+}
+
+Scan scan(const Spool& spool, const ScanRules& rules, Diagnostics& diagnostics) {
+  Scanner scanner(spool, rules, diagnostics);
+  spool.only.empty() ? scanner.add_directory("") : scanner.add(spool.only);
+  return std::move(scanner.result);
+}
+
+}  // namespace profuse::collect
