@@ -134,10 +134,8 @@ Report read_current_build(MergeOptions options, Families families) {
   options.binary_ids.clear();
   options.given.clear();
   Report report = run_merge(options, families);
-  if (report.succeeded) return report;
-  const auto error = std::ranges::find(report.diagnostics, Severity::error, &DiagnosticGroup::severity);
-  const auto& [input, message, other] = error->examples.front();
-  throw Error(message).within(input == no_input ? "--current" : "--current: " + report.inputs[input]);
+  if (!report.succeeded) throw report.first_error().within("--current");
+  return report;
 }
 
 }  // namespace

@@ -15,6 +15,9 @@
 namespace profuse {
 
 struct Report {
+  // For a job that failed. The text names the inputs.
+  [[nodiscard]] Error first_error() const;
+
   bool succeeded = false;
   InputNames inputs;  // with directories expanded; diagnostics refer to them by index
   std::vector<std::string> directories;

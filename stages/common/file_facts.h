@@ -50,12 +50,12 @@ using BinaryIds = std::set<std::string>;
 struct FileFacts {
   [[nodiscard]] Traits trait_values() const;
 
-  std::string format;        // with its version
-  std::string readers;       // the tools that read that format; empty if it is only for merging
+  std::string format{};      // with its version
+  std::string readers{};     // the tools that read that format{}; empty if it is only for merging
   bool has_records = false;  // decode must set it, or the file is passed over as empty
-  std::vector<Trait> traits;
-  std::vector<Message> warnings;
-  BinaryIds binary_ids;
+  std::vector<Trait> traits{};
+  std::vector<Message> warnings{};
+  BinaryIds binary_ids{};
 };
 
 // Returns whether the input is a partial merge. Throws an Error if that disagrees with `has_magic`, which
