@@ -1,0 +1,126 @@
+#include "pipeline/store/collector.h"
+
+#include <thread>
+
+#include "formats/common/text.h"
+#include "pipeline/store/private_spool.h"
+
+namespace profuse::diag {
+constexpr Diagnostic batch_already_collected{"batch-already-collected"};
+constexpr Diagnostic still_being_written{"still-being-written", "a later `profuse collect` takes it"};
+}  // namespace profuse::diag
+
+namespace profuse::collect {
+
+Message already_collected(std::string_view id, std::string_view consequence) {
+  return {diag::batch_already_collected, "the store already has the batch '{}', so {}", id, consequence};
+}
+
+Backlog Collector::round(std::span<const Spool> spools, const OnDirectory& before_listing) {
+  const Store store(options.store);
+  // This comes first, because the room that it frees may be what the batch needs.
+  if (options.retention) store.remove_days_before(options.day() - *options.retention + std::chrono::days(1));
+  PrivateSpool::finish_abandoned(store, *this);
+  return collect(store, spools, before_listing);
+}
+
+Backlog Collector::collect(const Store& store, std::span<const Spool> spools,
+                           const OnDirectory& before_listing) {
+  Diagnostics diagnostics;
+  try {
+    for (Batch& batch : Batch::find_interrupted(spools, store.id(), diagnostics)) {
+      const std::set<u64> counted = store.index_of(batch.day).ledger.folders;
+      batch.remove_folders([&](u64 folder) { return counted.contains(folder); });
+      if (!batch.is_complete()) batch.roll_back();
+      finish(store, batch, diagnostics);
+    }
+    Backlog backlog = take_new_batch(store, spools, before_listing, diagnostics);
+    print(diagnostics);
+    return backlog;
+  } catch (...) {
+    print(diagnostics);
+    throw;
+  }
+}
+
+void Collector::last_round(std::span<const Spool> spools) {
+  std::chrono::milliseconds wait{};
+  Diagnostics said_by_round;
+  for (const Spool& spool : spools)
+    wait = std::max(wait, scan(spool, rules({}), said_by_round).quiet_time_left);
+  std::this_thread::sleep_for(wait);
+  Diagnostics diagnostics;
+  for (const Path& path : round(spools).unfinished)
+    diagnostics.warn(
+        Message(diag::still_being_written, "{}: not collected: it is still being written", path.native()));
+  print(diagnostics);
+}
+
+void Collector::print(const Diagnostics& diagnostics) const {
+  Report report;
+  report.diagnostics = diagnostics.groups();
+  context.print(report);
+}
+
+ScanRules Collector::rules(const OnDirectory& before_listing) const {
+  return {&context.options.selection, options.quiet_period, options.keeps_inputs, &context.refused,
+          before_listing};
+}
+
+Backlog Collector::take_new_batch(const Store& store, std::span<const Spool> spools,
+                                  const OnDirectory& before_listing, Diagnostics& diagnostics) {
+  Batch batch(store.id(), options.day(), options.id);
+  Backlog backlog;
+  std::set<Stamp> refused;
+  for (const Spool& spool : spools) {
+    Scan found = scan(spool, rules(before_listing), diagnostics);
+    options.keeps_inputs ? batch.add_in_place(spool, found.finished)
+                         : batch.claim(spool, found.finished, diagnostics);
+    backlog.unfinished.insert(backlog.unfinished.end(), found.unfinished.begin(), found.unfinished.end());
+    backlog.quiet_time_left = std::max(backlog.quiet_time_left, found.quiet_time_left);
+    refused.merge(found.refused);
+  }
+  context.refused = std::move(refused);
+  // A batch with an id counts only once, so it must not count without a file that could not be claimed.
+  if (!batch.id.empty() && diagnostics.has_errors()) {
+    batch.roll_back();
+    batch.id.clear();
+  }
+  finish(store, batch, diagnostics);
+  backlog.unfinished.insert(backlog.unfinished.end(), batch.unfinished.begin(), batch.unfinished.end());
+  return backlog;
+}
+
+void Collector::finish(const Store& store, Batch& batch, Diagnostics& diagnostics) {
+  batch.seal();
+  const std::optional<partial::Ledger::Receipt> receipt =
+      batch.id.empty() || batch.files.empty() ? std::nullopt : store.find_receipt(batch.id);
+  if (receipt && receipt->batch != batch.number) {
+    discard_retry(batch, *receipt, diagnostics);
+  } else {
+    fold(store, batch, context, diagnostics);
+  }
+  const std::set<u64> folders = batch.folder_numbers();
+  batch.remove_folders([](u64 /*folder*/) { return true; });
+  store.forget_folders(folders);
+}
+
+// Left in the spool, a retry's files would count in the next batch. They are deleted only if they are the
+// very files that were counted.
+void Collector::discard_retry(Batch& batch, const partial::Ledger::Receipt& receipt,
+                              Diagnostics& diagnostics) const {
+  const bool is_same = batch.digest() == receipt.digest;
+  if (is_same || !batch.files.front().is_claimed()) {
+    const Message message = already_collected(
+        batch.id, is_same ? "it is not counted again" : "these other files are not counted");
+    is_same ? diagnostics.note(message) : diagnostics.warn(message);
+    return;
+  }
+  for (const Batch::File& file : batch.files)
+    batch.set_aside(file, context.rejected, already_collected(batch.id, "this file was not counted").cause);
+  diagnostics.warn(
+      already_collected(batch.id, fmt::format("these other files are not counted, and are moved to {}",
+                                              (context.rejected / spell(batch.day)).native())));
+}
+
+}  // namespace profuse::collect

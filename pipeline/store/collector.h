@@ -1,0 +1,54 @@
+// Takes profiles from spools into a store, each exactly once. docs/store.md gives the steps, and what happens
+// if the process dies in each.
+#pragma once
+
+#include "pipeline/store/fold.h"
+
+namespace profuse::collect {
+
+struct CollectOptions {
+  [[nodiscard]] Day day() const { return date ? *date : today(); }
+
+  Path store;
+  std::optional<Day> date{};
+  std::string id{};
+  bool keeps_inputs = false;
+  std::optional<std::chrono::days> retention{};
+  std::chrono::milliseconds quiet_period = std::chrono::seconds(10);
+};
+
+// The profiles that a round could not take yet.
+struct Backlog {
+  std::vector<Path> unfinished;
+  std::chrono::milliseconds quiet_time_left{};
+};
+
+class Collector {
+ public:
+  using OnDirectory = std::function<void(const Path&)>;
+
+  // With the store locked, finishes what was interrupted, and takes what is finished in the spools as one
+  // batch. Throws an Error if the store or the system is at fault.
+  Backlog round(std::span<const Spool> spools, const OnDirectory& before_listing = {});
+  // The same, for a store that the caller has locked.
+  Backlog collect(const Store& store, std::span<const Spool> spools, const OnDirectory& before_listing = {});
+  // Like round, but it first gives files that need a quiet period the time for one, and warns of what it
+  // leaves.
+  void last_round(std::span<const Spool> spools);
+
+  void print(const Diagnostics& diagnostics) const;
+
+  CollectOptions options;
+  FoldContext context;
+
+ private:
+  [[nodiscard]] ScanRules rules(const OnDirectory& before_listing) const;
+  Backlog take_new_batch(const Store& store, std::span<const Spool> spools, const OnDirectory& before_listing,
+                         Diagnostics& diagnostics);
+  void finish(const Store& store, Batch& batch, Diagnostics& diagnostics);
+  void discard_retry(Batch& batch, const partial::Ledger::Receipt& receipt, Diagnostics& diagnostics) const;
+};
+
+Message already_collected(std::string_view id, std::string_view consequence);
+
+}  // namespace profuse::collect
