@@ -80,7 +80,7 @@ void check_inputs_agree(const Statistics& statistics, Diagnostics& diagnostics) 
 
 void check_options_apply(const MergeOptions& options, std::string_view family, Diagnostics& diagnostics) {
   for (const GivenOption& given : options.given) {
-    if (given.is_final && options.product == Product::partial)
+    if (given.is_final && options.product != Product::profile)
       diagnostics.warn(
           Message(diag::final_option_ignored, "--{} does not act on a partial merge", given.name));
     if (given.families.empty() || std::ranges::find(given.families, family) != given.families.end()) continue;

@@ -154,6 +154,8 @@ struct Form {
 
 enum class Command : u8 { merge, show, diff };
 
+using Environment = std::map<std::string, std::string>;
+
 struct Family {
   // A flag that restricts a command to this family.
   struct Selector {
@@ -167,6 +169,9 @@ struct Family {
   bool writes_tree = false;  // its output may be a directory that exists
   Selector selector{};
   void (*declare_options)(OptionTable& table, FamilySettings& settings, Command command) = nullptr;
+  // Returns the variables that make programs write their profiles into the directory, if the family's runtime
+  // has any. Throws an Error if the runtime cannot take that path.
+  Environment (*point_at_spool)(const std::string& directory) = nullptr;
   std::map<Command, std::string_view> examples{};  // whole lines of each command's help
 };
 

@@ -14,6 +14,7 @@ namespace profuse::cli {
 struct Invocation {
   Arguments arguments;
   std::vector<std::string> response_files;
+  Arguments command;  // what follows -- in collect
   // What the program's name implies: the options to start from, and a function that adjusts them after
   // parsing.
   MergeOptions defaults;
@@ -21,6 +22,7 @@ struct Invocation {
 };
 
 int merge_command(const Invocation& invocation);
+int collect_command(const Invocation& invocation);
 int show_command(const Invocation& invocation);
 int diff_command(const Invocation& invocation);
 int merge_fdata_command(const Invocation& invocation);

@@ -1,6 +1,8 @@
 #include "pipeline/cli/common_options.h"
 
 #include "pipeline/families.h"
+#include "pipeline/memory.h"
+#include "stages/read/loader.h"
 
 namespace profuse::cli {
 
@@ -8,6 +10,14 @@ void declare_output(OptionGroup& group, std::string& path) {
   group.value(
       "output,o", "FILE", [&](Text text) { path = text; },
       "where to write the result (default: standard output)");
+}
+
+void declare_filters(OptionGroup& group, Selection& selection) {
+  group.repeatable(
+      "include", "GLOB", [&](Text glob) { selection.includes.push_back(glob); },
+      "take only these of a directory's or an archive's files");
+  group.repeatable(
+      "exclude", "GLOB", [&](Text glob) { selection.excludes.push_back(glob); }, "leave these of them out");
 }
 
 void declare_selectors(OptionGroup& group, MergeOptions& options) {
@@ -26,6 +36,20 @@ void declare_family_options(OptionTable& table, MergeOptions& options, Command c
     if (family.declare_options != nullptr) family.declare_options(table, options, command);
   }
   table.family = {};
+}
+
+void declare_input_options(OptionTable& table, MergeOptions& options) {
+  declare_family_options(table, options, Command::merge);
+  std::erase_if(table.options, [](const Option& option) {
+    return option.acts_on == ActsOn::result && !option.serves_partial;
+  });
+}
+
+void read_option_files(std::span<const OptionParser::ListFile> files, const MergeOptions& options) {
+  for (const OptionParser::ListFile& file : files) {
+    for_each_listed(file.path, MemoryPlan(options, 1).file_limit,
+                    [&](std::string_view line) { file.take_line(std::string(line)); });
+  }
 }
 
 void declare_resources(OptionTable& table, MergeOptions& options) {

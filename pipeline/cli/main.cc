@@ -23,9 +23,10 @@ namespace {
 constexpr const char* usage = R"(profuse merges compiler profiles.
 
 Usage:
-  profuse merge [options] INPUT...   merge profiles into one
-  profuse show [options] FILE        describe a profile
-  profuse diff [options] OLD NEW     compare two
+  profuse merge [options] INPUT...        merge profiles into one
+  profuse collect --store=DIR SPOOL...    move profiles into a store, which merge reads
+  profuse show [options] FILE             describe a profile or a store
+  profuse diff [options] OLD NEW          compare two profiles
   profuse --version
 
 Each command has --help. Started as llvm-profdata, merge-fdata or profile_merger, profuse takes that
@@ -38,8 +39,14 @@ bool is_named(std::string_view program, std::string_view tool) {
   return program.starts_with(tool) && (program.size() == tool.size() || program[tool.size()] == '-');
 }
 
-int run(std::string_view program, const Arguments& words) {
+int run(std::string_view program, Arguments words) {
   Invocation invocation;
+  // The words of the command that collect runs are not ours to expand.
+  if (const auto dashes = std::ranges::find(words, "--");
+      dashes != words.end() && words.front() == "collect") {
+    invocation.command.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
   Arguments& arguments = invocation.arguments = expand_response_files(words, invocation.response_files);
   if (is_named(program, "merge-fdata")) return merge_fdata_command(invocation);
   if (is_named(program, "profile_merger")) return profile_merger_command(invocation);
@@ -48,6 +55,7 @@ int run(std::string_view program, const Arguments& words) {
   arguments.erase(arguments.begin());
   if (is_named(program, "llvm-profdata")) act_as_llvm_profdata(program, command, invocation);
   if (command == "merge") return merge_command(invocation);
+  if (command == "collect") return collect_command(invocation);
   if (command == "show") return show_command(invocation);
   if (command == "diff") return diff_command(invocation);
   if (command == "overlap" || command == "order") {

@@ -77,7 +77,6 @@ std::string parse_binary_id(Text text) {
 void declare_inputs(OptionParser& table, Request& request) {
   OptionGroup group = table.group("Input and output", ActsOn::job);
   declare_output(group, request.options.output);
-  Selection& selection = request.options.selection;
   group.repeatable(
       "input-files,f", "LIST", [&](Text path) { request.lists.push_back(path); },
       "read inputs from LIST, or from standard input if it is -: a FILE or WEIGHT,FILE on each line");
@@ -87,11 +86,7 @@ void declare_inputs(OptionParser& table, Request& request) {
         request.weighted.push_back(parse_weighted_input(text, request.options.policy.weights));
       },
       "an input whose counts are multiplied by W, such as 3 or 0.25");
-  group.repeatable(
-      "include", "GLOB", [&](Text glob) { selection.includes.push_back(glob); },
-      "take only these of a directory's or an archive's files");
-  group.repeatable(
-      "exclude", "GLOB", [&](Text glob) { selection.excludes.push_back(glob); }, "leave these of them out");
+  declare_filters(group, request.options.selection);
   group.repeatable(
       "binary-id", "HEX", [&](Text text) { request.options.binary_ids.insert(parse_binary_id(text)); },
       "take only the inputs of the builds with these ids");
@@ -190,8 +185,7 @@ void prepare(Request& request) {
     const std::vector<Input> listed = read_input_list(list, limit, request.options.policy.weights);
     inputs.insert(inputs.end(), listed.begin(), listed.end());
   }
-  for (const OptionParser::ListFile& file : request.option_files)
-    for_each_listed(file.path, limit, [&](std::string_view line) { file.take_line(std::string(line)); });
+  read_option_files(request.option_files, request.options);
   const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
                        std::ranges::count(request.options.ageing.current, standard_stream, &Input::path) +
                        std::ranges::count(dependencies, standard_stream);

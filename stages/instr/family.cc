@@ -1,8 +1,31 @@
 #include "stages/instr/family.h"
 
+#include <cstdlib>
+
 #include "stages/instr/inspect.h"
 
 namespace profuse::instr {
+namespace {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing changes the environment
+  return value != nullptr ? value : "";
+}
+
+// With %p alone, a process would empty the file of another that had the same id, as processes in sandboxes
+// do. %m makes it add to that file under a lock. One pool for all processes would lose the targets of
+// indirect calls under ASLR.
+Environment point_at_spool(const std::string& directory) {
+  if (directory.find_first_of("%\"") != std::string::npos)
+    throw Error(diag::invalid_value, "{}: LLVM's runtimes cannot write to a path with % or \" in it",
+                directory);
+  const bool is_continuous = variable("LLVM_PROFILE_FILE").find("%c") != std::string::npos;
+  return {
+      {"LLVM_PROFILE_FILE", fmt::format("{}/%p-%m{}.profraw", directory, is_continuous ? "%c" : "")},
+      {"MEMPROF_OPTIONS", fmt::format("{}:log_path=\"{}/memprof\"", variable("MEMPROF_OPTIONS"), directory)}};
+}
+
+}  // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): pipeline/families.cc declares it
 Family family() {
@@ -11,6 +34,7 @@ Family family() {
           .forms = {form_of<Stages, Inspector>(claim)},
           .selector = {"instr", "take only instrumentation and heap profiles"},
           .declare_options = declare_options,
+          .point_at_spool = point_at_spool,
           .examples = {{Command::merge,
                         "  profuse merge --sparse --llvm-version=19 -o app.profdata -f list.txt\n"
                         "  profuse merge --profiled-binary=app -o app.memprofdata memprof.profraw.*\n"},

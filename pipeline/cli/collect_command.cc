@@ -1,0 +1,169 @@
+#include <cstdlib>
+
+#include "formats/common/text.h"
+#include "pipeline/cli/commands.h"
+#include "pipeline/cli/common_options.h"
+#include "pipeline/cli/console.h"
+#include "pipeline/cli/signals.h"
+#include "pipeline/families.h"
+#include "pipeline/store/private_spool.h"
+#include "pipeline/store/watch.h"
+#include "stages/read/loader.h"
+#include "stages/read/store_layout.h"
+
+namespace profuse::diag {
+constexpr Diagnostic command_left_no_profile{
+    "command-left-no-profile",
+    "check that its programs are built to write profiles, and get its environment"};
+}  // namespace profuse::diag
+
+namespace profuse::cli {
+namespace {
+
+constexpr const char* collect_usage = R"(Usage: profuse collect --store=DIR [options] SPOOL...
+       profuse collect --store=DIR [options] -- COMMAND...
+
+Adds every finished profile of the spools to a store, exactly once, and deletes it. A SPOOL is a
+directory, a file or an archive. With a command, collects the profiles that it writes, and exits with
+its status. `profuse merge DIR` gives the merge of everything that was collected.
+)";
+
+constexpr const char* collect_examples = R"(
+Examples:
+  profuse collect --store=store --retain=30d --watch /var/spool/profiles
+  profuse collect --store=store --keep --id=job-4711 profiles.tar.zst
+  profuse collect --store=store -- make check
+)";
+
+constexpr u64 bytes_in_a_batch = u64{96} << 20U;
+
+void declare_collecting(OptionParser& table, collect::CollectOptions& options, bool& watches) {
+  constexpr u64 longest_quiet_period = 86'400;
+  OptionGroup group = table.group("The store", ActsOn::job);
+  group.value(
+      "store", "DIR", [&](Text path) { options.store = path; }, "the store, which is made if need be");
+  group.value(
+      "date", "DATE", [&](Text text) { options.date = parse_date(text); },
+      "the day of the profiles, as YYYY-MM-DD (default: today, in UTC)");
+  group.value(
+      "id", "NAME", [&](Text name) { options.id = name; },
+      "count nothing if the store already has a batch of this name");
+  group.value(
+      "retain", "DAYS", [&](Text text) { options.retention = parse_days(text); },
+      "remove the days that are this old or older, such as 30d");
+  OptionGroup spools = table.group("The spools", ActsOn::job);
+  spools.flag("keep", options.keeps_inputs, "read the files where they are, and delete none");
+  spools.flag("watch", watches, "go on until SIGINT or SIGTERM");
+  spools.value(
+      "quiet-period", "SECONDS",
+      [&](Text text) {
+        options.quiet_period = std::chrono::seconds(parse_in_range(text, 0, longest_quiet_period));
+      },
+      "where writers cannot be seen, a file is finished once it is this old (default: 10)");
+}
+
+void check_request(const collect::CollectOptions& options, bool watches, bool has_spools, bool has_command) {
+  const auto require = [](bool holds, const char* cause) {
+    if (!holds) throw Error(diag::usage, "{}", cause);
+  };
+  require(!options.store.empty(), "collect needs --store=DIR");
+  require(has_spools != has_command, "collect takes either spools, or -- and a command");
+  require(!has_command || !(watches || options.keeps_inputs),
+          "--watch and --keep are for spools, not for a command");
+  require(!watches || options.id.empty(), "--id names one batch, but --watch makes many");
+  require(!watches || !options.keeps_inputs, "--watch with --keep would count each file again and again");
+}
+
+// A file that is missing may be in the batch folder of a run that was interrupted, or may have been collected
+// by an earlier attempt with the same id.
+collect::Spool checked_spool(const std::string& path, const collect::CollectOptions& options, bool watches) {
+  const std::optional<struct stat> status = status_of(path, STDIN_FILENO);
+  const int code = errno;
+  collect::Spool spool = collect::Spool::named(path);
+  if (path == standard_stream ||
+      (status && !S_ISDIR(status->st_mode) && (watches || !S_ISREG(status->st_mode))))
+    throw Error(diag::usage, "{}: a spool must be a directory{}", path, watches ? "" : " or a regular file");
+  if (store_layout::find_store(spool.directory))
+    throw Error(diag::usage,
+                "{}: a store cannot be a spool; to combine stores, name them all to `profuse merge`", path);
+  const auto was_taken = [&] {
+    return !collect::find_batch_folders(spool).empty() ||
+           (!options.id.empty() && collect::Store(options.store).find_receipt(options.id));
+  };
+  if (!status && (watches || !was_taken()))
+    throw Error(diag::missing_file, "{}: {}", path, describe_errno(code));
+  return spool;
+}
+
+// Whatever becomes of the collecting, the command runs to its end.
+int collect_from_command(const collect::Collector& owner, const Arguments& command, const bool& has_failed) {
+  for (const Family& family : all_families()) {
+    if (family.point_at_spool != nullptr) family.point_at_spool(absolute(owner.options.store));
+  }
+  collect::PrivateSpool own = collect::PrivateSpool::make(owner);
+  const std::array spools = {own.spool()};
+  Environment variables = {{"PROFUSE_SPOOL", own.spool().directory}};
+  for (const Family& family : all_families()) {
+    if (family.point_at_spool != nullptr) variables.merge(family.point_at_spool(own.spool().directory));
+  }
+  Child child(command, variables);
+  try {
+    collect::watch(own.collector(), spools, {std::chrono::seconds(10), bytes_in_a_batch}, signal_wakeup(),
+                   [&] { return child.has_ended(); });
+  } catch (...) {
+    print_error(message_of_current_exception());
+  }
+  const int status = child.wait();
+  try {
+    own.collector().last_round(spools);
+    own.finish(collect::Store(owner.options.store));
+  } catch (...) {
+    print_error(message_of_current_exception());
+    return status != 0 ? status : EXIT_FAILURE;
+  }
+  if (own.collector().context.merged == 0 && status == 0) {
+    Diagnostics diagnostics;
+    diagnostics.warn(Message(diag::command_left_no_profile, "no profile of the command was collected"));
+    owner.print(diagnostics);
+  }
+  return status == 0 && has_failed ? EXIT_FAILURE : status;
+}
+
+}  // namespace
+
+int collect_command(const Invocation& invocation) {
+  bool has_failed = false;
+  const auto print = [&](const Report& report) {
+    print_diagnostics(report, false);
+    has_failed |= std::ranges::count(report.diagnostics, Severity::error, &DiagnosticGroup::severity) > 0;
+  };
+  collect::Collector collector{{}, {invocation.defaults, {}, print}};
+  MergeOptions& reading = collector.context.options;
+  bool watches = false;
+  OptionParser table;
+  declare_collecting(table, collector.options, watches);
+  OptionGroup filters = table.group("The spools", ActsOn::job);
+  declare_filters(filters, reading.selection);
+  declare_input_options(table, reading);
+  declare_resources(table, reading);
+  const std::optional<Arguments> named =
+      table.parse_or_explain(invocation.arguments, collect_usage, collect_examples);
+  if (!named) return EXIT_SUCCESS;
+  check_request(collector.options, watches, !named->empty(), !invocation.command.empty());
+  reading.given = table.given();
+  read_option_files(table.list_files(), reading);
+  collector.context.rejected = collector.options.store / store_layout::rejected;
+  if (!invocation.command.empty()) return collect_from_command(collector, invocation.command, has_failed);
+
+  std::vector<collect::Spool> spools;
+  for (const std::string& path : *named) spools.push_back(checked_spool(path, collector.options, watches));
+  if (watches) {
+    catch_stop_signals();
+    collect::watch(collector, spools, {std::chrono::seconds(1), bytes_in_a_batch}, signal_wakeup(),
+                   stop_was_asked);
+  }
+  collector.last_round(spools);
+  return has_failed && !watches ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+}  // namespace profuse::cli
