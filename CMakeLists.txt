@@ -51,6 +51,7 @@ find_package(Boost 1.74 REQUIRED COMPONENTS iostreams program_options)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(TBB 2021.8 REQUIRED)
+find_library(iberty iberty REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(debuginfod REQUIRED libdebuginfod)  # its header alone

@@ -23,7 +23,7 @@ void declare_inspection_options(OptionParser& table, InspectRequest& request, Co
       "topn", "N",
       [&](const std::string& text) { options.inspect.hottest = parse_in_range(text, 0, saturated); },
       "list N functions (default: 10)");
-  output.flag("demangle", options.inspect.demangles, "print C++ names as they are in the source");
+  output.flag("demangle", options.inspect.demangles, "print C++ and Rust names as they are in the source");
   OptionGroup reading = table.group("What to read", ActsOn::job);
   declare_selectors(reading, options);
   declare_family_options(table, options, command);

@@ -5,6 +5,7 @@
 
 #include "pipeline/cli/commands.h"
 #include "pipeline/options.h"
+#include "stages/inspect/demangle.h"
 #include "stages/inspect/inspection.h"
 
 namespace profuse::cli {

@@ -1,10 +1,6 @@
 #include "stages/inspect/inspection.h"
 
-#include <cstdlib>
 #include <map>
-#include <memory>
-
-#include <cxxabi.h>
 
 #include "formats/common/grouping.h"
 
@@ -37,19 +33,6 @@ void rank_functions(Inspection& inspection) {
   std::ranges::sort(inspection.functions, [](const FunctionDigest& a, const FunctionDigest& b) {
     return std::tie(b.total, a.name) < std::tie(a.total, b.name);
   });
-}
-
-std::string demangled(std::string_view name) {
-  // A local function's name may have its file before it, and BOLT's or a compiler's suffix after it.
-  const size_t start = name.starts_with("_Z") ? 0 : std::min(name.find(":_Z"), name.find(";_Z")) + 1;
-  const size_t end = std::min(name.find_first_of("/@(", start), name.size());
-  const std::string mangled(name.substr(start, end - start));
-  if (!mangled.starts_with("_Z")) return std::string(name);
-  int status = 0;
-  const std::unique_ptr<char, decltype(&std::free)> plain(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, &status), &std::free);
-  return plain ? fmt::format("{}{}{}", name.substr(0, start), plain.get(), name.substr(end))
-               : std::string(name);
 }
 
 }  // namespace profuse

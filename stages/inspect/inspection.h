@@ -70,7 +70,4 @@ struct Inspection {
 // Adds up the functions that share a name, and sorts the hottest first.
 void rank_functions(Inspection& inspection);
 
-// Demangles a C++ name, and returns any other name unchanged.
-std::string demangled(std::string_view name);
-
 }  // namespace profuse

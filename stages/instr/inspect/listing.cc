@@ -5,6 +5,7 @@
 
 #include "formats/common/text.h"
 #include "formats/instr/summary.h"
+#include "stages/inspect/demangle.h"
 #include "stages/instr/inspect.h"
 
 namespace profuse::instr {
