@@ -23,6 +23,7 @@
 #include "stages/common/option_table.h"
 #include "stages/common/waits.h"
 #include "stages/inspect/inspection.h"
+#include "stages/inspect/tally.h"
 #include "stages/merge/budget.h"
 #include "stages/merge/current_build.h"
 #include "stages/write/artefact.h"
@@ -79,18 +80,20 @@ struct FamilyContext {
 // The stages that take files in. An object of the type holds what a job's threads share, and each thread has
 // a Local of its own. decode and normalise may throw an Error, and must add nothing to the sums. A file that
 // has passed both is added whole by accumulate. flush() has been called on every Local before shard_merge,
-// which must collect any sums that a family keeps outside memory() and flush().
+// which must collect any sums that a family keeps outside memory() and flush(). For `blame`, tally is called
+// instead of accumulate, and lists the file's counts.
 template <class S>
-concept InputStages =
-    std::constructible_from<S, const FamilyContext&> && Flushable<typename S::Local> &&
-    requires(S stages, typename S::Local local, std::span<typename S::Local* const> locals,
-             typename S::File file, InputFile content, FileFacts facts, u64 weight, InputIndex input) {
-      { stages.make_local() } -> std::same_as<typename S::Local>;
-      { stages.decode(local, content, facts) } -> std::same_as<typename S::File>;
-      stages.normalise(local, file, facts);
-      stages.accumulate(local, file, weight, input);
-      { stages.shard_merge(locals) } -> std::same_as<typename S::Merged>;
-    };
+concept InputStages = std::constructible_from<S, const FamilyContext&> && Flushable<typename S::Local> &&
+                      requires(S stages, typename S::Local local, std::span<typename S::Local* const> locals,
+                               typename S::File file, InputFile content, FileFacts facts, u64 weight,
+                               InputIndex input, Tally tally) {
+                        { stages.make_local() } -> std::same_as<typename S::Local>;
+                        { stages.decode(local, content, facts) } -> std::same_as<typename S::File>;
+                        stages.normalise(local, file, facts);
+                        stages.accumulate(local, file, weight, input);
+                        stages.tally(local, file, tally);
+                        { stages.shard_merge(locals) } -> std::same_as<typename S::Merged>;
+                      };
 
 struct AnyRevision {
   bool operator()(const FunctionId& /*function*/, const auto& /*for_each_count*/) const { return true; }

@@ -6,6 +6,7 @@
 #include "stages/instr/normalise.h"
 #include "stages/instr/options.h"
 #include "stages/instr/revise.h"
+#include "stages/instr/tally.h"
 #include "stages/memprof/revise.h"
 #include "stages/merge/merger.h"
 
@@ -67,6 +68,10 @@ class Stages {
 
   static void accumulate(Local& local, File& file, u64 weight, InputIndex input) {
     std::visit([&](auto& decoded) { add(local, decoded, weight, input); }, file);
+  }
+
+  static void tally(Local& local, const File& file, Tally& tally) {
+    instr::tally(file, local.list, local.counts.record_cache(), local.heap.known, tally);
   }
 
   Merged shard_merge(std::span<Local* const> locals) {

@@ -103,7 +103,7 @@ void AsStored::add(AsStored other) {
 void Inspector::accumulate(Local& local, File& file, u64 weight, InputIndex input) {
   std::vector<Record>& records = local.stored.records[input];
   if (const auto* payload = std::get_if<Payload>(&file)) {
-    records = payload->records;
+    records.insert(records.end(), payload->records.begin(), payload->records.end());
   } else if (const auto* raw = std::get_if<RawFile>(&file)) {
     for (const Run& run : raw->runs) std::ranges::move(records_of(run), std::back_inserter(records));
   } else if (const auto* listed = std::get_if<ListedFile>(&file); listed != nullptr && listed->has_counts) {

@@ -47,6 +47,7 @@ class Inspector {
   }
   static void normalise(Local& local, File& file, FileFacts& facts) { Stages::normalise(local, file, facts); }
   static void accumulate(Local& local, File& file, u64 weight, InputIndex input);
+  static void tally(Local& local, const File& file, Tally& tally) { Stages::tally(local, file, tally); }
   Merged shard_merge(std::span<Local* const> locals);
 
   // Describes the heap data if that is asked for or is all there is, and otherwise the counters.

@@ -27,6 +27,7 @@ class Merger {
   virtual void decode(size_t lane, const InputFile& input, FileFacts& facts) = 0;
   virtual void normalise(size_t lane, FileFacts& facts) = 0;
   virtual void accumulate(size_t lane, u64 weight, InputIndex input) = 0;
+  virtual void tally(size_t lane, Tally& tally) = 0;
 
   [[nodiscard]] virtual bool has_decoded() const = 0;
   [[nodiscard]] virtual bool has_merged() const = 0;
@@ -71,6 +72,11 @@ class MergerOf final : public Merger {
     if (!has_merged_) has_merged_ = true;
     flush_if_over_budget(lanes_[lane]->local, budgets_);
   }
+
+  void tally(size_t lane, Tally& tally) override {
+    stages_.tally(lanes_[lane]->local, lanes_[lane]->file, tally);
+  }
+
   [[nodiscard]] bool has_decoded() const override {
     return std::ranges::any_of(lanes_, [](const std::unique_ptr<Lane>& lane) { return lane != nullptr; });
   }

@@ -10,6 +10,7 @@
 #include "stages/sample/options.h"
 #include "stages/sample/partial.h"
 #include "stages/sample/revise.h"
+#include "stages/sample/tally.h"
 
 namespace profuse::sample {
 
@@ -69,6 +70,11 @@ class Stages {
     if (!file.is_partial && file.trees.functions.empty())
       local.sums.functions.add(local.records, file.symbols, weight);
     local.sums.add(std::move(file.trees), weight, input);
+  }
+
+  static void tally(Local& local, const File& file, Tally& tally) {
+    if (!file.is_partial && file.trees.functions.empty()) sample::tally(local.records, file.symbols, tally);
+    sample::tally(file.trees.functions, tally);
   }
 
   Merged shard_merge(std::span<Local* const> locals) {

@@ -21,6 +21,7 @@ struct NullStages {
   }
   static void normalise(Local& /*local*/, File& /*file*/, FileFacts& /*facts*/) {}
   static void accumulate(Local& /*local*/, File& /*file*/, u64 /*weight*/, InputIndex /*input*/) {}
+  static void tally(Local& /*local*/, File& /*file*/, Tally& /*tally*/) {}
   static Merged shard_merge(std::span<Local* const> /*locals*/) { return 0; }
   static void revise(Merged& /*merged*/, const auto& /*visit*/) {}
   static Artefact emit(Merged /*merged*/, Diagnostics& /*diagnostics*/) { return {}; }

@@ -88,6 +88,10 @@ class Stages {
     for (const auto& [key, count] : file) add_to(local.sums[key], count, weight);
   }
 
+  static void tally(Local& /*local*/, const File& file, Tally& tally) {
+    for (const auto& [key, count] : file) tally.add(absl::HashOf(key), count, tally.wants(key.second));
+  }
+
   Merged shard_merge(std::span<Local* const> /*locals*/) {
     Counts merged;
     for (Counts& part : shards_.take_each([](Counts shard) { return shard; })) merged.merge(part);

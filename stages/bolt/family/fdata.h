@@ -55,6 +55,11 @@ class FdataStages {
     });
   }
 
+  static void tally(Local& local, File& file, Tally& tally) {
+    if (file.own.empty()) local.of(file.header.mode).tally(file.seen.front(), tally);
+    for (size_t i = 0; i < file.own.size(); ++i) file.own[i].tally(file.seen[i], tally);
+  }
+
   Merged shard_merge(std::span<Local* const> locals) { return bolt::shard_merge(locals, shards_); }
 
   static void revise(Merged& merged, const auto& visit) { bolt::revise(merged, visit); }

@@ -43,6 +43,8 @@ class YamlStages {
     local.sums.add(file, weight, input);
   }
 
+  static void tally(Local& /*local*/, const File& file, Tally& tally) { bolt::tally(file, tally); }
+
   Merged shard_merge(std::span<Local* const> locals) {
     return bolt::shard_merge(members_of(locals, &Local::sums), shards_);
   }

@@ -7,6 +7,7 @@
 
 #include "stages/bolt/decode/line_cache.h"
 #include "stages/common/name_pool.h"
+#include "stages/inspect/tally.h"
 #include "stages/merge/shards.h"
 
 namespace profuse::bolt {
@@ -38,11 +39,13 @@ class FdataShards {
 class LineSums {
  public:
   void add(const LineMatches& seen, u64 weight);
+  void tally(const LineMatches& seen, Tally& tally);
   // Adds the sums to the shards, and empties the cache.
   void flush(FdataShards& shards);
 
   [[nodiscard]] size_t memory() const {
-    return known.memory() + repeats_.size() * (sizeof(u64) + sizeof(Recounts));
+    return known.memory() + repeats_.size() * (sizeof(u64) + sizeof(Recounts)) +
+           tallied_.size() * sizeof(Tallied);
   }
 
   LineCache known;
@@ -53,7 +56,14 @@ class LineSums {
     bool any = false;
   };
 
-  std::vector<u64> repeats_;  // for each line, the total weight of its matches with the cached counts
+  struct Tallied {
+    u64 key = 0;
+    u64 count = 0;
+    bool is_wanted = false;
+  };
+
+  std::vector<Tallied> tallied_;  // each line, parsed once, if the job is `blame`
+  std::vector<u64> repeats_;      // for each line, the total weight of its matches with the cached counts
   std::vector<Recounts> recounts_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "stages/bolt/decode/yaml.h"
 #include "stages/common/diagnostics.h"
+#include "stages/inspect/tally.h"
 #include "stages/merge/shards.h"
 
 namespace profuse::bolt {
@@ -56,6 +57,8 @@ class YamlSums {
 
   absl::flat_hash_map<std::shared_ptr<const YamlChunk>, Seen> seen_;
 };
+
+void tally(const YamlFile& file, Tally& tally);
 
 MergedYaml shard_merge(std::span<YamlSums* const> all, YamlShards& shards);
 

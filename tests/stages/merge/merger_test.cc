@@ -27,6 +27,7 @@ struct GrowingStages : NullStages {
   }
   static void normalise(Local& /*local*/, File& /*file*/, FileFacts& /*facts*/) {}
   static void accumulate(Local& /*local*/, File& /*file*/, u64 /*weight*/, InputIndex /*input*/) {}
+  static void tally(Local& /*local*/, File& /*file*/, Tally& /*tally*/) {}
   static Merged shard_merge(std::span<Local* const> locals) { return locals.front()->flushed; }
   static void revise(Merged& /*merged*/, const auto& /*visit*/) {}
   static Artefact emit(const Merged& merged, Diagnostics& /*diagnostics*/) {

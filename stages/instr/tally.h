@@ -1,0 +1,12 @@
+// The counts of one instrumentation or heap profile, for `blame`.
+#pragma once
+
+#include "stages/instr/decode.h"
+
+namespace profuse::instr {
+
+// `list` and the two caches are the thread's, as decode and normalise left them.
+void tally(const DecodedFile& file, const RecordList& list, const RecordCache& records,
+           const memprof::StackCache& stacks, Tally& tally);
+
+}  // namespace profuse::instr
