@@ -22,6 +22,10 @@ namespace flow = tbb::flow;
 // through.
 constexpr size_t lanes_for_each_thread = 2;
 
+unsigned thread_count(const MergeOptions& options) {
+  return options.threads != 0 ? options.threads : usable_processors();
+}
+
 // The bodies of the nodes. Each calls one step of the job, and tells ThreadSanitizer what the graph orders it
 // after.
 class Steps {
@@ -140,10 +144,12 @@ Report read_current_build(MergeOptions options, Families families) {
 
 }  // namespace
 
+size_t lane_count(const MergeOptions& options) { return lanes_for_each_thread * thread_count(options); }
+
 Report run_merge(const MergeOptions& options, Families families, Progress* progress) {
   Progress unwatched;
   Report report;
-  report.threads = options.threads != 0 ? options.threads : usable_processors();
+  report.threads = thread_count(options);
   report.kernel = options.kernels->name;
   Diagnostics diagnostics;
   WaitTotals waits;

@@ -37,6 +37,7 @@ Job::Job(const MergeOptions& options, Families families, size_t lanes, const Rep
     report.statistics.timeline.emplace();
     for (Lane& lane : lanes_) lane.statistics.timeline.emplace();
   }
+  for (Lane& lane : lanes_) lane.tally = Tally(options.tallies.function);
   list_inputs();
   if (has_output(options.product)) open_output();
   cohorts_.emplace(

@@ -46,6 +46,7 @@ class Job {
   void file_by_build(Lane& lane);
   void add_file(Lane& lane);
   void add_sections(Lane& lane);
+  void add_counts(Lane& lane, Merger& merger, u64 denominator) const;
   void count_merged(Lane& lane, const InFlightFile& file);
   [[nodiscard]] bool may_be_foreign(const InFlightFile& file) const;
   void finalise_foreign_files(Lane& lane);

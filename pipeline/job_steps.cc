@@ -120,8 +120,8 @@ void Job::admit(Lane& lane) {
     file.index.manifest = partial::read_manifest(file.content.bytes, file.content.partial_version);
   if (!file.content.bytes.empty()) {
     file.cohort = {.denominator = file.weight.denominator};
-    const bool is_filing = options_->product == Product::sections;
-    const Mergers& mergers = is_filing ? cohorts_->plain_mergers() : cohorts_->mergers_for(file.cohort);
+    const bool is_plain = options_->product == Product::sections || options_->product == Product::verdict;
+    const Mergers& mergers = is_plain ? cohorts_->plain_mergers() : cohorts_->mergers_for(file.cohort);
     file.merger = &mergers.for_file(file.content.bytes);
     check_family(file.merger->name());
     file.is_admitted = true;
@@ -189,7 +189,7 @@ void Job::add_file(Lane& lane) {
     skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"), SkipKind::empty);
     return;
   }
-  file.merger->accumulate(lane.index, file.weight.numerator, file.input);
+  add_counts(lane, *file.merger, 1);
   if (!file.content.is_partial())
     file.index.manifest = {1, file.content.bytes.size(), {{file.facts.format, 1}}};
   if (may_be_foreign(file)) {
@@ -218,8 +218,11 @@ void Job::add_sections(Lane& lane) {
     }
     file.facts.binary_ids.insert(section.binary_ids.begin(), section.binary_ids.end());
     if (cohorts_->is_plain(section, file.weight)) {
-      const FileFacts facts = cohorts_->mergers_for({}).add_payload(
-          lane.index, payloads[i], section.payload_version, file.weight.numerator, file.input);
+      FileFacts facts;
+      add_counts(
+          lane,
+          cohorts_->mergers_for({}).read_payload(lane.index, payloads[i], section.payload_version, facts),
+          section.denominator);
       lane.statistics.add_merged(facts, section.files, file.input);
       cohorts_->count_file({}, section.files, section.binary_ids, file.input);
     } else {
@@ -230,7 +233,24 @@ void Job::add_sections(Lane& lane) {
   count_merged(lane, file);
 }
 
+// A merge leaves the denominators to the cohorts, but a tally applies them to each count.
+void Job::add_counts(Lane& lane, Merger& merger, u64 denominator) const {
+  const Weight weight = lane.file.weight;
+  if (options_->product != Product::verdict) merger.accumulate(lane.index, weight.numerator, lane.file.input);
+  if (!options_->tallies.take) return;
+  Tally& tally = lane.tally;
+  const size_t first = tally.counts.size();
+  const u64 wanted_before = std::exchange(tally.wanted, 0);
+  merger.tally(lane.index, tally);
+  const Scale scale{weight.numerator, u128{weight.denominator} * denominator};
+  tally.wanted = saturating_add(wanted_before, scale(tally.wanted));
+  if (scale.numerator == scale.denominator) return;
+  for (auto& [key, count] : std::span(tally.counts).subspan(first)) count = scale(count);
+}
+
 void Job::count_merged(Lane& lane, const InFlightFile& file) {
+  if (options_->tallies.take) options_->tallies.take(lane.index, file.input, lane.tally);
+  lane.tally.clear();
   lane.statistics.add_merged(file.facts, file.index.manifest, file.input);
   if (file.merger != nullptr)
     cohorts_->count_file(file.cohort, file.index.manifest, file.facts.binary_ids, file.input);

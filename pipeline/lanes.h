@@ -41,6 +41,7 @@ struct alignas(64) Lane {
   Loader loader;
   Statistics statistics;
   InFlightFile file;
+  Tally tally;
   // Files that are merged but not yet counted; see Job::may_be_foreign. Their bytes are no longer valid.
   std::vector<InFlightFile> maybe_foreign;
 };

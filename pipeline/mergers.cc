@@ -51,14 +51,18 @@ Merger& Mergers::for_file(std::string_view bytes) const {
   return *mergers_[found.form];
 }
 
-FileFacts Mergers::add_payload(size_t lane, std::string_view bytes, u32 version, u64 weight,
-                               InputIndex input) const {
+Merger& Mergers::read_payload(size_t lane, std::string_view bytes, u32 version, FileFacts& facts) const {
   Merger& merger = for_file(bytes);
-  FileFacts facts;
   merger.decode(lane, {bytes, "", version}, facts);
   merger.normalise(lane, facts);
-  merger.accumulate(lane, weight, input);
   facts.traits.push_back(family_trait(merger.name()));
+  return merger;
+}
+
+FileFacts Mergers::add_payload(size_t lane, std::string_view bytes, u32 version, u64 weight,
+                               InputIndex input) const {
+  FileFacts facts;
+  read_payload(lane, bytes, version, facts).accumulate(lane, weight, input);
   return facts;
 }
 

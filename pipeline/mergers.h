@@ -30,7 +30,9 @@ class Mergers {
   // throws an Error that describes the file.
   [[nodiscard]] Merger& for_file(std::string_view bytes) const;
 
-  // Takes a family's payload through all the stages of one file, and returns what they found.
+  // Decodes and normalises a family's payload, and returns the merger that now holds it in the lane.
+  Merger& read_payload(size_t lane, std::string_view bytes, u32 version, FileFacts& facts) const;
+  // The same, and adds it. Returns what decoding found.
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   FileFacts add_payload(size_t lane, std::string_view bytes, u32 version, u64 weight, InputIndex input) const;
 

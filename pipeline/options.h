@@ -48,7 +48,7 @@ enum class Product : u8 {
   inspection,
   sections,   // those of a store's day
   functions,  // for another job's --current
-  verdict,    // the inputs are only checked
+  verdict,    // the inputs are only checked, and tallied if there is a TallySink
 };
 
 constexpr bool has_output(Product product) {
@@ -73,6 +73,12 @@ struct Filing {
   Traits traits{};                  // of the store; a file that differs in one is skipped
 };
 
+// Gets the counts of each file, on any thread. Only one thread at a time uses a lane.
+struct TallySink {
+  std::string function{};  // as in Tally
+  std::function<void(size_t lane, InputIndex input, const Tally& tally)> take{};
+};
+
 struct MergeOptions : FamilySettings {
   std::vector<Input> inputs;  // files, directories and archives
   Selection selection;
@@ -81,6 +87,7 @@ struct MergeOptions : FamilySettings {
   BinaryIds binary_ids;  // if there are any, an input must have one of them
   Ageing ageing;
   Filing filing;
+  TallySink tallies;
 
   std::string output{standard_stream};
   std::vector<std::string> side_files;  // reports and lists, which are skipped in input directories
