@@ -121,11 +121,8 @@ int collect_from_command(const collect::Collector& owner, const Arguments& comma
     print_error(message_of_current_exception());
     return status != 0 ? status : EXIT_FAILURE;
   }
-  if (own.collector().context.merged == 0 && status == 0) {
-    Diagnostics diagnostics;
-    diagnostics.warn(Message(diag::command_left_no_profile, "no profile of the command was collected"));
-    owner.print(diagnostics);
-  }
+  if (own.collector().context.merged == 0 && status == 0)
+    print_warning(Message(diag::command_left_no_profile, "no profile of the command was collected"));
   return status == 0 && has_failed ? EXIT_FAILURE : status;
 }
 

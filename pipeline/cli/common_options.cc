@@ -1,10 +1,20 @@
 #include "pipeline/cli/common_options.h"
 
+#include "formats/common/text.h"
 #include "pipeline/families.h"
 #include "pipeline/memory.h"
 #include "stages/read/loader.h"
 
 namespace profuse::cli {
+namespace {
+
+std::string parse_binary_id(Text text) {
+  const std::string_view digits = trim(text);
+  if (std::optional<std::string> id = from_hex(digits.substr(digits.starts_with("0x") ? 2 : 0))) return *id;
+  throw Error(diag::invalid_value, "'{}' is not a build id in hexadecimal", text);
+}
+
+}  // namespace
 
 void declare_output(OptionGroup& group, std::string& path) {
   group.value(
@@ -18,6 +28,28 @@ void declare_filters(OptionGroup& group, Selection& selection) {
       "take only these of a directory's or an archive's files");
   group.repeatable(
       "exclude", "GLOB", [&](Text glob) { selection.excludes.push_back(glob); }, "leave these of them out");
+}
+
+void InputOptions::declare(OptionGroup& group, MergeOptions& options) {
+  group.repeatable(
+      "input-files,f", "LIST", [&](Text path) { lists.push_back(path); },
+      "read inputs from LIST, or from standard input if it is -: a FILE or WEIGHT,FILE on each line");
+  group.repeatable(
+      "weighted-input", "W,FILE",
+      [&](Text text) { weighted.push_back(parse_weighted_input(text, options.policy.weights)); },
+      "an input whose counts are multiplied by W, such as 3 or 0.25");
+  declare_filters(group, options.selection);
+  group.repeatable(
+      "binary-id", "HEX", [&](Text text) { options.binary_ids.insert(parse_binary_id(text)); },
+      "take only the inputs of the builds with these ids");
+}
+
+void InputOptions::read_lists(MergeOptions& options) const {
+  for (const std::string& list : lists) {
+    const std::vector<Input> listed =
+        read_input_list(list, MemoryPlan(options, 1).file_limit, options.policy.weights);
+    options.inputs.insert(options.inputs.end(), listed.begin(), listed.end());
+  }
 }
 
 void declare_selectors(OptionGroup& group, MergeOptions& options) {

@@ -10,6 +10,16 @@ void declare_output(OptionGroup& group, std::string& path);
 
 void declare_filters(OptionGroup& group, Selection& selection);
 
+// The options that name and choose inputs.
+struct InputOptions {
+  void declare(OptionGroup& group, MergeOptions& options);
+  // Adds the inputs that the lists name.
+  void read_lists(MergeOptions& options) const;
+
+  std::vector<Input> weighted{};
+  std::vector<std::string> lists{};
+};
+
 // Declares the flags that restrict a command to one family.
 void declare_selectors(OptionGroup& group, MergeOptions& options);
 

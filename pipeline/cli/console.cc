@@ -65,6 +65,8 @@ void print_output(std::string_view text) {
 
 void print_error(const Message& message) { print_group({Severity::error, 1, {{no_input, message}}}, {}); }
 
+void print_warning(const Message& message) { print_group({Severity::warning, 1, {{no_input, message}}}, {}); }
+
 void print_status_line(std::string_view text) { print_line(escape_controls(text)); }
 
 void print_diagnostics(const Report& report, bool with_details) {

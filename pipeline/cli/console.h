@@ -9,6 +9,7 @@ namespace profuse::cli {
 void print_output(std::string_view text);
 
 void print_error(const Message& message);
+void print_warning(const Message& message);
 
 // Prints the diagnostics, grouped by id. Those of Severity::detail are printed only if `with_details` is set.
 void print_diagnostics(const Report& report, bool with_details);

@@ -134,7 +134,7 @@ int diff_command(const Invocation& invocation) {
       invocation.arguments, diff_usage, with_family_examples(diff_examples, Command::diff));
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 2) throw Error(diag::usage, "diff takes two files, but {} are named", named->size());
-  guard_output(request, *named, invocation.response_files);
+  guard_output(request, {{{named->front()}, {named->back()}}}, invocation.response_files);
 
   const std::optional<Inspected> before = inspect(named->front(), request.options);
   const std::optional<Inspected> after = inspect(named->back(), request.options);

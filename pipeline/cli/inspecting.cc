@@ -30,14 +30,12 @@ void declare_inspection_options(OptionParser& table, InspectRequest& request, Co
   declare_resources(table, options);
 }
 
-void guard_output(const InspectRequest& request, const Arguments& named,
-                  const std::vector<std::string>& response_files) {
-  std::vector<Input> inputs;
-  for (const std::string& path : named) inputs.push_back({path});
+void guard_output(const InspectRequest& request, std::span<const Input> inputs,
+                  const Arguments& other_reads) {
   Guard guard;
   guard.add_output(request.output, Guard::Role::listing);
   guard.add_inputs(inputs, request.options.binaries);
-  guard.add_other_reads(response_files);
+  guard.add_other_reads(other_reads);
   guard.check();
 }
 

@@ -32,8 +32,7 @@ struct InspectRequest {
 void declare_inspection_options(OptionParser& table, InspectRequest& request, Command command);
 
 // Throws an Error if the output would destroy anything that the command reads.
-void guard_output(const InspectRequest& request, const Arguments& named,
-                  const std::vector<std::string>& response_files);
+void guard_output(const InspectRequest& request, std::span<const Input> inputs, const Arguments& other_reads);
 
 // Reads a file through the graph. If that fails, it prints the reasons and returns nothing.
 std::optional<Inspected> inspect(const std::string& path, MergeOptions options);

@@ -27,6 +27,7 @@ Usage:
   profuse collect --store=DIR SPOOL...    move profiles into a store, which merge reads
   profuse show [options] FILE             describe a profile or a store
   profuse diff [options] OLD NEW          compare two profiles
+  profuse blame [options] INPUT...        list the inputs by their share of the counts
   profuse --version
 
 Each command has --help. Started as llvm-profdata, merge-fdata or profile_merger, profuse takes that
@@ -58,6 +59,7 @@ int run(std::string_view program, Arguments words) {
   if (command == "collect") return collect_command(invocation);
   if (command == "show") return show_command(invocation);
   if (command == "diff") return diff_command(invocation);
+  if (command == "blame") return blame_command(invocation);
   if (command == "overlap" || command == "order") {
     throw Error(diag::unsupported_command, "profuse does not support llvm-profdata's command '{}'", command);
   }

@@ -9,8 +9,6 @@
 #include "pipeline/cli/run.h"
 #include "pipeline/families.h"
 #include "pipeline/guard.h"
-#include "pipeline/memory.h"
-#include "stages/read/loader.h"
 
 namespace profuse::diag {
 constexpr Diagnostic repeated_standard_input{"repeated-standard-input"};
@@ -37,8 +35,7 @@ constexpr const char* merge_examples = R"(  profuse merge -o merged profiles/
 struct Request {
   MergeOptions options;
   SideFiles side{};
-  std::vector<Input> weighted{};
-  std::vector<std::string> lists{};
+  InputOptions inputs{};
   std::vector<OptionParser::ListFile> option_files{};
   bool wants_input_list = false;
 };
@@ -68,28 +65,10 @@ void parse_loss_limit(Text text, FailurePolicy& failure_policy) {
   }
 }
 
-std::string parse_binary_id(Text text) {
-  const std::string_view digits = trim(text);
-  if (std::optional<std::string> id = from_hex(digits.substr(digits.starts_with("0x") ? 2 : 0))) return *id;
-  throw Error(diag::invalid_value, "'{}' is not a build id in hexadecimal", text);
-}
-
 void declare_inputs(OptionParser& table, Request& request) {
   OptionGroup group = table.group("Input and output", ActsOn::job);
   declare_output(group, request.options.output);
-  group.repeatable(
-      "input-files,f", "LIST", [&](Text path) { request.lists.push_back(path); },
-      "read inputs from LIST, or from standard input if it is -: a FILE or WEIGHT,FILE on each line");
-  group.repeatable(
-      "weighted-input", "W,FILE",
-      [&](Text text) {
-        request.weighted.push_back(parse_weighted_input(text, request.options.policy.weights));
-      },
-      "an input whose counts are multiplied by W, such as 3 or 0.25");
-  declare_filters(group, request.options.selection);
-  group.repeatable(
-      "binary-id", "HEX", [&](Text text) { request.options.binary_ids.insert(parse_binary_id(text)); },
-      "take only the inputs of the builds with these ids");
+  request.inputs.declare(group, request.options);
   group.flag("dump-input-file-list", request.wants_input_list,
              "print the inputs as WEIGHT,FILE, and merge nothing");
   declare_selectors(group, request.options);
@@ -171,8 +150,8 @@ void gather_named_files(const Arguments& named, Request& request) {
   std::vector<Input>& inputs = request.options.inputs;
   std::vector<std::string>& dependencies = request.side.dependencies;
   for (const std::string& path : named) inputs.push_back({path});
-  inputs.insert(inputs.end(), request.weighted.begin(), request.weighted.end());
-  dependencies.insert(dependencies.end(), request.lists.begin(), request.lists.end());
+  inputs.insert(inputs.end(), request.inputs.weighted.begin(), request.inputs.weighted.end());
+  dependencies.insert(dependencies.end(), request.inputs.lists.begin(), request.inputs.lists.end());
   for (const OptionParser::ListFile& file : request.option_files) dependencies.push_back(file.path);
 }
 
@@ -180,19 +159,16 @@ void gather_named_files(const Arguments& named, Request& request) {
 void prepare(Request& request) {
   std::vector<Input>& inputs = request.options.inputs;
   const std::vector<std::string>& dependencies = request.side.dependencies;
-  const SizeLimit limit = dependencies.empty() ? SizeLimit() : MemoryPlan(request.options, 1).file_limit;
-  for (const std::string& list : request.lists) {
-    const std::vector<Input> listed = read_input_list(list, limit, request.options.policy.weights);
-    inputs.insert(inputs.end(), listed.begin(), listed.end());
-  }
+  request.inputs.read_lists(request.options);
   read_option_files(request.option_files, request.options);
   const auto readers = std::ranges::count(inputs, standard_stream, &Input::path) +
                        std::ranges::count(request.options.ageing.current, standard_stream, &Input::path) +
                        std::ranges::count(dependencies, standard_stream);
   if (readers > 1)
     throw Error(diag::repeated_standard_input, "standard input is named twice, but can be read only once");
-  if (inputs.empty() && !request.lists.empty() && request.options.product != Product::partial) {
-    throw Error(diag::no_inputs, "{}: no input files specified: the list is empty", request.lists.front());
+  if (inputs.empty() && !request.inputs.lists.empty() && request.options.product != Product::partial) {
+    throw Error(diag::no_inputs, "{}: no input files specified: the list is empty",
+                request.inputs.lists.front());
   }
 }
 

@@ -118,7 +118,7 @@ int show_command(const Invocation& invocation) {
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 1) throw Error(diag::usage, "show takes one file, but {} are named", named->size());
   if (options.hottest > 0) options.prefer_listing();
-  guard_output(request, *named, invocation.response_files);
+  guard_output(request, {{{named->front()}}}, invocation.response_files);
 
   const std::optional<Inspected> file = inspect(named->front(), request.options);
   if (!file) return EXIT_FAILURE;
