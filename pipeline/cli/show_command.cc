@@ -7,7 +7,9 @@
 #include "pipeline/cli/drop_in/llvm_profdata.h"
 #include "pipeline/cli/inspecting.h"
 #include "pipeline/cli/json.h"
+#include "pipeline/cli/show_store.h"
 #include "stages/inspect/comparison.h"
+#include "stages/read/store_layout.h"
 #include "stages/write/output.h"
 
 namespace profuse::cli {
@@ -16,7 +18,8 @@ namespace {
 constexpr const char* show_usage = R"(Usage: profuse show [options] FILE
 
 Describes a profile of any family, compressed or not: what it is, which compilers read it, its
-totals and its hottest functions.
+totals and its hottest functions. FILE may be ARCHIVE:MEMBER. For a store, lists its days, files and
+builds, or with an option such as --topn describes its sum.
 )";
 
 constexpr const char* show_examples = "  profuse show --demangle merged\n";
@@ -104,6 +107,13 @@ std::string as_text(const Inspected& file, const InspectRequest& request) {
   return out;
 }
 
+bool asks_about_counts(const OptionParser& table) {
+  return std::ranges::any_of(table.given(), [](const GivenOption& given) {
+    return !given.families.empty() || given.name == "function" || given.name == "all-functions" ||
+           given.name == "topn";
+  });
+}
+
 }  // namespace
 
 int show_command(const Invocation& invocation) {
@@ -120,6 +130,10 @@ int show_command(const Invocation& invocation) {
   if (options.hottest > 0) options.prefer_listing();
   guard_output(request, {{{named->front()}}}, invocation.response_files);
 
+  if (store_layout::find_store(named->front()) && !asks_about_counts(table)) {
+    Output(request.output).commit({describe_store(named->front(), request.as_json)});
+    return EXIT_SUCCESS;
+  }
   const std::optional<Inspected> file = inspect(named->front(), request.options);
   if (!file) return EXIT_FAILURE;
   const std::string& listing = file->contents.listing;
