@@ -35,15 +35,33 @@ void guard_output(const InspectRequest& request, std::span<const Input> inputs,
   Guard guard;
   guard.add_output(request.output, Guard::Role::listing);
   guard.add_inputs(inputs, request.options.binaries);
+  for (const Input& input : inputs) {
+    if (const auto parts = split_member(input.path)) guard.add_inputs({{{parts->first}}}, {});
+  }
   guard.add_other_reads(other_reads);
   guard.check();
 }
 
+std::optional<std::pair<std::string, std::string>> split_member(const std::string& path) {
+  std::error_code ignored;
+  for (size_t colon = path.find(':'); colon < path.size() - 1 && !path.empty();
+       colon = path.find(':', colon + 1)) {
+    if (std::filesystem::is_regular_file(path.substr(0, colon), ignored) &&
+        !std::filesystem::exists(path, ignored))
+      return std::pair(path.substr(0, colon), path.substr(colon + 1));
+  }
+  return std::nullopt;
+}
+
 std::optional<Inspected> inspect(const std::string& path, MergeOptions options) {
   options.inputs = {{path}};
+  const auto parts = split_member(path);
+  if (parts) std::tie(options.inputs.front().path, options.selection.member) = *parts;
   options.product = Product::inspection;
   options.writes_output = false;
   Report report = run_merge(options);
+  if (parts && report.inputs.members.empty() && report.statistics.cut_archives.empty())
+    throw Error(diag::missing_file, "{}: it has no member named '{}'", parts->first, parts->second);
   print_diagnostics(report, false);
   if (!report.succeeded) return std::nullopt;
 

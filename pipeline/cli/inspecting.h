@@ -34,7 +34,12 @@ void declare_inspection_options(OptionParser& table, InspectRequest& request, Co
 // Throws an Error if the output would destroy anything that the command reads.
 void guard_output(const InspectRequest& request, std::span<const Input> inputs, const Arguments& other_reads);
 
-// Reads a file through the graph. If that fails, it prints the reasons and returns nothing.
+// Splits "ARCHIVE:MEMBER" at the colon before which a file exists. Returns nothing if the whole text names a
+// file, or if no part of it does.
+std::optional<std::pair<std::string, std::string>> split_member(const std::string& path);
+
+// Reads a file, or a member of an archive, through the graph. If that fails, it prints the reasons and
+// returns nothing.
 std::optional<Inspected> inspect(const std::string& path, MergeOptions options);
 
 }  // namespace profuse::cli

@@ -212,6 +212,19 @@ std::string_view without_compression_suffixes(std::string_view path) {
   return path;
 }
 
+// `path` has a name for each level of archive. A leading "./" may be left out of each.
+Choice choose_member(std::string_view wanted, std::span<const std::string> path) {
+  const auto without_dot = [](std::string_view name) { return name.substr(name.starts_with("./") ? 2 : 0); };
+  for (const std::string& level : path) {
+    const std::string_view name = without_dot(level);
+    wanted = without_dot(wanted);
+    if (wanted == name) return Choice::take;
+    if (!wanted.starts_with(name) || wanted[name.size()] != ':') return Choice::exclude;
+    wanted.remove_prefix(name.size() + 1);
+  }
+  return Choice::take_if_archive;
+}
+
 Input parse_list_line(std::string_view line, Weights weights) {
   const size_t comma = line.find(',');
   if (comma == std::string_view::npos) return {std::string(line)};
@@ -257,6 +270,7 @@ bool is_named_as_archive(std::string_view path) {
 
 Choice Selection::choose(std::span<const std::string> path) const {
   if (path.back().empty()) return Choice::take_if_archive;
+  if (!member.empty()) return choose_member(member, path.subspan(1));
   if (any_matches(excludes, path) || store_layout::is_private(path.back())) return Choice::exclude;
   if (includes.empty() || any_matches(includes, path)) return Choice::take;
   const auto chooses_archives = [](std::string_view glob) {
