@@ -20,20 +20,21 @@ namespace {
 constexpr const char* diff_usage = R"(Usage: profuse diff [options] OLD NEW
 
 Compares two profiles of one family: how far they overlap, how the total changed, and which
-functions' shares of it grew, shrank, appeared and vanished.
+functions' shares of it grew, shrank, appeared and vanished, and which functions were changed.
 )";
 
 constexpr const char* diff_examples = R"(  profuse diff --demangle yesterday today
   profuse diff --min-overlap=80 published new && cp new published
 )";
 
-using Groups = std::array<std::pair<const char*, const std::vector<Change>*>, 4>;
+using Groups = std::array<std::pair<const char*, const std::vector<Change>*>, 5>;
 
 Groups groups_of(const Comparison& found) {
   return {{{"gained", &found.gained},
            {"lost", &found.lost},
            {"appeared", &found.appeared},
-           {"vanished", &found.vanished}}};
+           {"vanished", &found.vanished},
+           {"changed", &found.changed}}};
 }
 
 std::string as_json(const Comparison& found, std::span<const Comparison> others,
@@ -41,7 +42,8 @@ std::string as_json(const Comparison& found, std::span<const Comparison> others,
   Json json = {{"schema_version", 1},
                {"overlap", 100 * found.overlap},
                {"old_total", found.old_total},
-               {"new_total", found.new_total}};
+               {"new_total", found.new_total},
+               {"stale", 100 * found.stale}};
   for (const auto& [name, changes] : groups_of(found)) {
     Json& list = json[name] = Json::array();
     const bool is_limited = request.options.inspect.hottest > 0;
@@ -77,6 +79,9 @@ std::string as_text(const Comparison& found, std::span<const Comparison> others,
         fmt::format(" ({:+.1f}%)",
                     100 * (static_cast<double>(found.new_total) / static_cast<double>(found.old_total) - 1));
   out += '\n';
+  if (!found.changed.empty())
+    out += fmt::format("Stale:        {:.3f}% of the old counts are in functions whose hash has changed\n",
+                       100 * found.stale);
   for (const Comparison& other : others) {
     const Part& names = other.part;
     out += fmt::format("The {} records ({}): overlap {:.3f}%, total count {} -> {}\n", names.prose,
@@ -91,30 +96,38 @@ std::string as_text(const Comparison& found, std::span<const Comparison> others,
     out += fmt::format("\nFunctions that {} ({}), by their share of the total:\n", name, changes->size());
     for (const Change& change : std::span(*changes).first(request.rows(changes->size()))) {
       out += fmt::format("  {:+7.2f}%  {}{}  ({} -> {})\n", 100 * change.share_change,
-                         has_bars ? bar(std::abs(change.share_change) / largest) : "",
+                         has_bars ? bar(largest > 0 ? std::abs(change.share_change) / largest : 0) : "",
                          escape_controls(request.spell(change.name)), change.old_count, change.new_count);
     }
   }
   return out;
 }
 
-// Throws an Error if any part overlaps less than `least` percent. A part that only the new profile has is not
-// checked, and nor is a main part that neither has.
-void check_overlap(const Comparison& found, std::span<const Comparison> others, double least) {
+// Returns a message if any part overlaps less than `least` percent. A part that only the new profile has is
+// not checked, and nor is a main part that neither has.
+std::optional<Message> find_drift(const Comparison& found, std::span<const Comparison> others, double least) {
   const bool has_only_others =
       found.old_total == 0 && found.new_total == 0 &&
       std::ranges::any_of(others, [](const Comparison& other) { return other.old_total > 0; });
   if (!has_only_others && 100 * found.overlap < least) {
-    throw Error(diag::low_overlap, "the overlap is {:.3f}%, below the {}% of --min-overlap",
-                100 * found.overlap, least);
+    return Message(diag::low_overlap, "the overlap is {:.3f}%, below the {}% of --min-overlap",
+                   100 * found.overlap, least);
   }
   for (const Comparison& other : others) {
     if (other.old_total == 0 || 100 * other.overlap >= least) continue;
-    throw Error(diag::low_overlap,
-                "the overlap of the {} records is {:.3f}%, below the {}% of --min-overlap{}",
-                other.part.prose, 100 * other.overlap, least,
-                other.new_total == 0 ? ": the new profile has no such counts" : "");
+    return Message(diag::low_overlap,
+                   "the overlap of the {} records is {:.3f}%, below the {}% of --min-overlap{}",
+                   other.part.prose, 100 * other.overlap, least,
+                   other.new_total == 0 ? ": the new profile has no such counts" : "");
   }
+  return std::nullopt;
+}
+
+// A link that leads nowhere is not absent: it shows that a profile was there.
+bool is_absent(const std::string& path) {
+  std::error_code ignored;
+  return path != standard_stream && !split_member(path) &&
+         std::filesystem::symlink_status(path, ignored).type() == std::filesystem::file_type::not_found;
 }
 
 }  // namespace
@@ -124,11 +137,18 @@ int diff_command(const Invocation& invocation) {
   request.options.inspect.wants_counts = true;
   request.options.inspect.notes_other_parts = false;  // the comparison covers them
   double min_overlap = 0;
+  int drift_status = EXIT_FAILURE;
+  bool allows_missing_old = false;
   OptionParser table;
   OptionGroup checking = table.group("Checking", ActsOn::job);
   checking.value(
       "min-overlap", "P", [&](const std::string& text) { min_overlap = parse_percentage(text); },
-      "exit with 1 if the overlap is below P percent, in any kind of counts that OLD has");
+      "fail if the overlap is below P percent, in any kind of counts that OLD has");
+  checking.value(
+      "drift-status", "N", [&](Text text) { drift_status = static_cast<int>(parse_in_range(text, 0, 255)); },
+      "the exit status for that failure (default: 1, as for an error)");
+  checking.flag("allow-missing-old", allows_missing_old,
+                "if OLD does not exist, take it as empty and pass the check");
   declare_inspection_options(table, request, Command::diff);
   const std::optional<Arguments> named = table.parse_or_explain(
       invocation.arguments, diff_usage, with_family_examples(diff_examples, Command::diff));
@@ -136,7 +156,8 @@ int diff_command(const Invocation& invocation) {
   if (named->size() != 2) throw Error(diag::usage, "diff takes two files, but {} are named", named->size());
   guard_output(request, {{{named->front()}, {named->back()}}}, invocation.response_files);
 
-  const std::optional<Inspected> before = inspect(named->front(), request.options);
+  const bool is_first = allows_missing_old && is_absent(named->front());
+  const std::optional<Inspected> before = is_first ? Inspected() : inspect(named->front(), request.options);
   const std::optional<Inspected> after = inspect(named->back(), request.options);
   if (!before || !after) return EXIT_FAILURE;
   if (before->contents.unit != after->contents.unit && !before->contents.functions.empty() &&
@@ -150,8 +171,9 @@ int diff_command(const Invocation& invocation) {
   Output output(request.output);
   output.commit({request.as_json ? as_json(found, others, request)
                                  : as_text(found, others, request, output.is_terminal())});
-  check_overlap(found, others, min_overlap);
-  return EXIT_SUCCESS;
+  const std::optional<Message> drift = is_first ? std::nullopt : find_drift(found, others, min_overlap);
+  if (drift) print_error(*drift);
+  return drift ? drift_status : EXIT_SUCCESS;
 }
 
 }  // namespace profuse::cli

@@ -39,6 +39,7 @@ Inspection inspect(const MergedYaml& merged, const InspectOptions& options) {
   u64 entries = 0;
   for (Function function : merged.functions) {
     FunctionDigest& digest = inspection.functions.emplace_back(FunctionDigest{function.name});
+    digest.version = absl::HashOf(function.hash, function.block_count);
     for (const Block& block : function.blocks) {
       const u64 place = absl::HashOf(function.hash, block.id);
       digest.add(place, block.events, options);

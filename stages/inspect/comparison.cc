@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 
 namespace profuse {
 namespace {
@@ -34,6 +35,18 @@ class Shares {
   u64 new_total_;
 };
 
+// Returns the old counts of the versions that the function no longer has, or nothing if it still has them
+// all.
+std::optional<u64> stale_counts(const FunctionDigest& before, const FunctionDigest& after) {
+  std::optional<u64> stale;
+  for (const auto& [version, total] : before.versions) {
+    if (!after.versions.empty() &&
+        !std::ranges::binary_search(after.versions, version, {}, &std::pair<u64, u64>::first))
+      stale = saturating_add(stale.value_or(0), total);
+  }
+  return stale;
+}
+
 }  // namespace
 
 u64 total_of(const Inspection& inspection) {
@@ -54,21 +67,26 @@ Comparison compare(const Inspection& before, const Inspection& after) {
     pairs.try_emplace(function.name, &absent, &absent).first->second.second = &function;
 
   u128 common = 0;
+  u64 stale = 0;
   for (const auto& [name, pair] : pairs) {
     const auto [was, is] = pair;
     common += shares.in_common(*was, *is);
     const u128 old_share = shares.of_old(was->total);
     const u128 new_share = shares.of_new(is->total);
-    if (new_share > old_share) {
-      (was->total == 0 ? result.appeared : result.gained)
-          .push_back({name, was->total, is->total, shares.as_fraction(new_share - old_share)});
-    } else if (new_share < old_share) {
-      (is->total == 0 ? result.vanished : result.lost)
-          .push_back({name, was->total, is->total, -shares.as_fraction(old_share - new_share)});
+    const Change change{name, was->total, is->total,
+                        new_share < old_share ? -shares.as_fraction(old_share - new_share)
+                                              : shares.as_fraction(new_share - old_share)};
+    if (new_share > old_share) (was->total == 0 ? result.appeared : result.gained).push_back(change);
+    if (new_share < old_share) (is->total == 0 ? result.vanished : result.lost).push_back(change);
+    if (const std::optional<u64> counts = stale_counts(*was, *is)) {
+      result.changed.push_back(change);
+      add_to(stale, *counts);
     }
   }
   result.overlap = shares.as_fraction(common);
-  for (std::vector<Change>* changes : {&result.gained, &result.lost, &result.appeared, &result.vanished}) {
+  result.stale = shares.as_fraction(shares.of_old(stale));
+  for (std::vector<Change>* changes :
+       {&result.gained, &result.lost, &result.appeared, &result.vanished, &result.changed}) {
     std::ranges::sort(*changes, {}, [](const Change& change) {
       return std::pair(-std::abs(change.share_change), change.name);
     });

@@ -23,6 +23,10 @@ struct Comparison {
   std::vector<Change> lost;
   std::vector<Change> appeared;
   std::vector<Change> vanished;
+  // The functions that have another hash or shape now. Each is in one of the lists above too, if its share
+  // changed.
+  std::vector<Change> changed;
+  double stale = 0;  // the share of the old total that is in their old versions
 };
 
 // Both inspections must have been through rank_functions, and must outlive the result.

@@ -21,13 +21,16 @@ void rank_functions(Inspection& inspection) {
     FunctionDigest& sum = by_name.try_emplace(function.name, FunctionDigest{function.name}).first->second;
     add_to(sum.total, function.total);
     sum.counts.insert(sum.counts.end(), function.counts.begin(), function.counts.end());
+    if (function.version != 0) sum.versions.emplace_back(function.version, function.total);
     sum.detail += function.detail;
   }
   inspection.functions.clear();
   for (auto& [name, function] : by_name) {
-    sort_and_combine(
-        function.counts, [](const auto& count) { return count.first; },
-        [](auto& sum, const auto& other) { add_to(sum.second, other.second); });
+    for (auto* counts : {&function.counts, &function.versions}) {
+      sort_and_combine(
+          *counts, [](const auto& count) { return count.first; },
+          [](auto& sum, const auto& other) { add_to(sum.second, other.second); });
+    }
     inspection.functions.push_back(std::move(function));
   }
   std::ranges::sort(inspection.functions, [](const FunctionDigest& a, const FunctionDigest& b) {

@@ -42,6 +42,9 @@ struct FunctionDigest {
   u64 total = 0;
   std::vector<std::pair<u64, u64>> counts{};
   std::string detail{};
+  u64 version = 0;  // a hash of its checksum and shape, or 0 if it has none
+  std::vector<std::pair<u64, u64>>
+      versions{};  // set by rank_functions: each version of the name, and its total
 };
 
 // One file can hold counts of several kinds, which cannot be added to one another.

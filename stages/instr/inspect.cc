@@ -62,6 +62,7 @@ Inspection inspect_counters(const AsStored& stored, const Provenance& inputs, co
           inspection.functions.emplace_back(FunctionDigest{std::string(record.name->text)});
       for (size_t i = 0; i < record.counts.size(); ++i)
         digest.add(absl::HashOf(record.hash, record.counts.size(), i), record.counts[i], options);
+      digest.version = absl::HashOf(record.hash, record.counts.size());
       counters += record.counts.size();
       if (options.details(digest.name))
         digest.detail = fmt::format("hash {:#018x}: {}\n", record.hash, fmt::join(record.counts, " "));

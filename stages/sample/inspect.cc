@@ -30,6 +30,7 @@ Inspection inspect(Merged merged, const InspectOptions& options, SymbolPool& poo
   u64 entries = 0;
   for (const Function& function : profile.functions) {
     FunctionDigest& digest = inspection.functions.emplace_back(FunctionDigest{text::spell_context(function)});
+    digest.version = function.checksum;
     add_positions(digest, function, function.checksum, options);
     if (options.details(digest.name)) {
       if (!function.symbol->file.empty()) digest.detail = fmt::format("# in {}\n", function.symbol->file);
