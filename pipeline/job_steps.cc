@@ -96,6 +96,8 @@ Lane& Job::read() noexcept {
       skip(lane, *loaded->fault, loaded->fault_kind);
     } else {
       lane.file.content = {loaded->content.bytes, std::move(loaded->path), loaded->content.partial_version};
+      if (options_->filing.expand)
+        lane.file.content.bytes = options_->filing.expand(lane.index, loaded->content.bytes);
       admit(lane);
     }
   } catch (...) {

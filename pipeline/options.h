@@ -70,7 +70,9 @@ struct Filing {
   Day day{};
   size_t stored_days = 0;           // how many of the first inputs are files of a store
   std::vector<BinaryIds> builds{};  // that the day already keeps apart
-  Traits traits{};                  // of the store; a file that differs in one is skipped
+  // Turns a file as it waits in its batch into the bytes to merge. They last until the lane's next file.
+  std::function<std::string_view(size_t lane, std::string_view bytes)> expand{};
+  Traits traits{};  // of the store; a file that differs in one is skipped
 };
 
 // Gets the counts of each file, on any thread. Only one thread at a time uses a lane.

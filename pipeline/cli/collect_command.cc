@@ -35,7 +35,9 @@ Examples:
   profuse collect --store=store -- make check
 )";
 
-constexpr u64 bytes_in_a_batch = u64{96} << 20U;
+// A command's spool is shrunk often, which is cheap. Any other is only ever committed.
+constexpr collect::Pace command_pace{std::chrono::seconds(10), u64{16} << 20U};
+constexpr collect::Pace watch_pace{std::chrono::seconds(1), u64{96} << 20U};
 
 void declare_collecting(OptionParser& table, collect::CollectOptions& options, bool& watches) {
   constexpr u64 longest_quiet_period = 86'400;
@@ -108,8 +110,7 @@ int collect_from_command(const collect::Collector& owner, const Arguments& comma
   }
   Child child(command, variables);
   try {
-    collect::watch(own.collector(), spools, {std::chrono::seconds(10), bytes_in_a_batch}, signal_wakeup(),
-                   [&] { return child.has_ended(); });
+    collect::watch(own.collector(), spools, command_pace, signal_wakeup(), [&] { return child.has_ended(); });
   } catch (...) {
     print_error(message_of_current_exception());
   }
@@ -156,8 +157,7 @@ int collect_command(const Invocation& invocation) {
   for (const std::string& path : *named) spools.push_back(checked_spool(path, collector.options, watches));
   if (watches) {
     catch_stop_signals();
-    collect::watch(collector, spools, {std::chrono::seconds(1), bytes_in_a_batch}, signal_wakeup(),
-                   stop_was_asked);
+    collect::watch(collector, spools, watch_pace, signal_wakeup(), stop_was_asked);
   }
   collector.last_round(spools);
   return has_failed && !watches ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -86,6 +86,7 @@ std::vector<Batch> Batch::find_interrupted(std::span<const Spool> spools, u64 st
 void Batch::adopt(const Spool& spool, const Path& path, u64 place, Descriptor lock) {
   const Folder& folder = *folders_.emplace_back(new Folder{spool, path, number + place, std::move(lock)});
   if (link_status(path / "id")) id = load_text(path / "id");
+  if (link_status(path / "bases")) shrinker = std::make_unique<Shrinker>(path);
   std::vector<Path> directories = {""};
   for (size_t i = 0; i < directories.size(); ++i) {
     for (const Path& entry : entries_of(path / "files" / directories[i])) {
@@ -102,20 +103,28 @@ void Batch::adopt(const Spool& spool, const Path& path, u64 place, Descriptor lo
   }
 }
 
-void Batch::claim(const Spool& spool, std::span<const SpoolFile> found, Diagnostics& diagnostics) {
-  if (found.empty()) return;
+const Batch::Folder& Batch::folder_in(const Spool& spool) {
+  for (const std::unique_ptr<Folder>& folder : folders_) {
+    if (folder->spool.directory == spool.directory) return *folder;
+  }
   const u64 place = folders_.size();
   const Path path = spool.directory / spell_folder({store_id_, day, number, place, has_id_});
   if (::mkdir(path.c_str(), ACCESSPERMS) != 0)
     throw Error(diag::cannot_claim, "{}: cannot make a folder in it: {}", spool.directory.native(),
                 describe_errno(errno));
-  const Folder& folder = *folders_.emplace_back(new Folder{spool, path, number + place, try_lock(path)});
   changes_.note(path);
+  return *folders_.emplace_back(new Folder{spool, path, number + place, try_lock(path)});
+}
+
+// A file whose name the batch already has waits for the next batch.
+void Batch::claim(const Spool& spool, std::span<const SpoolFile> found, Diagnostics& diagnostics) {
+  if (found.empty()) return;
+  const Folder& folder = folder_in(spool);
   for (const auto& [name, stamp] : found) {
     const File file{&folder, name, stamp};
     if (const int code = changes_.move(file.origin(), file.path()); code == 0) {
       files.push_back(file);
-    } else if (!is_missing(code)) {
+    } else if (!is_missing(code) && code != EEXIST) {
       diagnostics.error(
           Message(diag::cannot_claim, "{}: left alone: {}", file.origin().native(), describe_errno(code)));
     }
@@ -125,6 +134,32 @@ void Batch::claim(const Spool& spool, std::span<const SpoolFile> found, Diagnost
 void Batch::add_in_place(const Spool& spool, std::span<const SpoolFile> found) {
   const Folder& folder = *folders_.emplace_back(new Folder{spool});
   for (const auto& [name, stamp] : found) files.push_back({&folder, name, stamp});
+}
+
+// Nothing is shrunk while a large batch is merged, so its whole size is bounded too.
+bool Batch::shrink() {
+  constexpr u64 max_shrunk_bytes = u64{64} << 20U;
+  constexpr u64 max_whole_bytes = u64{512} << 20U;
+  if (files.empty()) return false;
+  if (!shrinker) shrinker = std::make_unique<Shrinker>(folders_.front()->path);
+  Writers writers;
+  for (File& file : std::span(files).subspan(std::exchange(shrunk_files_, files.size()))) {
+    whole_bytes_ += static_cast<u64>(file.stamp.size);
+    if (file.is_finished(writers)) {
+      shrinker->shrink(file.path());
+      if (const std::optional<struct stat> status = link_status(file.path());
+          status && FileIdentity(*status) != file.stamp.identity)
+        file.stamp = Stamp(*status);
+    }
+    shrunk_bytes_ += static_cast<u64>(file.stamp.size);
+  }
+  return shrunk_bytes_ + shrinker->size() < max_shrunk_bytes && whole_bytes_ < max_whole_bytes;
+}
+
+bool Batch::File::is_finished(Writers& writers) const {
+  const bool is_open = writers.of(path()) == Writers::State::present;
+  const std::optional<struct stat> status = status_of(path(), STDIN_FILENO);
+  return !is_open && status && Stamp(*status) == stamp;
 }
 
 void Batch::seal() {

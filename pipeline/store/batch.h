@@ -5,6 +5,7 @@
 //   and the
 //                                            folder's place in the batch
 //       files/                               as they lay in the spool
+//       bases/                               see shrinker.h
 //       id                                   the sender's id, written once the batch is complete
 //
 // The commit of a day puts BATCH + N into its ledger. So whoever finds the folder later knows whether to
@@ -14,6 +15,7 @@
 #include <memory>
 
 #include "formats/partial/envelope.h"
+#include "pipeline/store/shrinker.h"
 #include "pipeline/store/spool.h"
 
 namespace profuse::collect {
@@ -33,6 +35,8 @@ class Batch {
     [[nodiscard]] Path origin() const { return folder->spool.directory / name; }
     [[nodiscard]] Path path() const { return is_claimed() ? folder->path / "files" / name : origin(); }
     [[nodiscard]] bool is_claimed() const { return !folder->path.empty(); }
+    // Whether it has no writer, and has had none since it was found.
+    [[nodiscard]] bool is_finished(Writers& writers) const;
 
     const Folder* folder;
     Path name;
@@ -48,6 +52,9 @@ class Batch {
 
   void claim(const Spool& spool, std::span<const SpoolFile> found, Diagnostics& diagnostics);
   void add_in_place(const Spool& spool, std::span<const SpoolFile> found);
+  // Shrinks the files that were claimed since the last call, all from one private spool. Returns whether the
+  // batch has room for more.
+  bool shrink();
   // Records the id. Before that, a batch with an id may lack some of its files, and must not be counted.
   void seal();
   [[nodiscard]] bool is_complete() const { return !has_id_ || !id.empty(); }
@@ -72,15 +79,20 @@ class Batch {
   std::string id;
   u64 number = random_number();
   std::vector<File> files;
-  std::vector<Path> unfinished;  // files that were put back, because they turned out to have a writer
+  std::vector<Path> unfinished;        // files that were put back, because they turned out to have a writer
+  std::unique_ptr<Shrinker> shrinker;  // null unless some file may be a delta
 
  private:
+  const Folder& folder_in(const Spool& spool);
   void adopt(const Spool& spool, const Path& path, u64 place, Descriptor lock);
 
   u64 store_id_;
   bool has_id_;
   std::vector<std::unique_ptr<Folder>> folders_;
   Changes changes_;
+  size_t shrunk_files_ = 0;
+  u64 whole_bytes_ = 0;
+  u64 shrunk_bytes_ = 0;
 };
 
 }  // namespace profuse::collect

@@ -16,16 +16,15 @@ Message already_collected(std::string_view id, std::string_view consequence) {
   return {diag::batch_already_collected, "the store already has the batch '{}', so {}", id, consequence};
 }
 
-Backlog Collector::round(std::span<const Spool> spools, const OnDirectory& before_listing) {
+Backlog Collector::round(std::span<const Spool> spools, const Round& how) {
   const Store store(options.store);
   // This comes first, because the room that it frees may be what the batch needs.
   if (options.retention) store.remove_days_before(options.day() - *options.retention + std::chrono::days(1));
   PrivateSpool::finish_abandoned(store, *this);
-  return collect(store, spools, before_listing);
+  return collect(store, spools, how);
 }
 
-Backlog Collector::collect(const Store& store, std::span<const Spool> spools,
-                           const OnDirectory& before_listing) {
+Backlog Collector::collect(const Store& store, std::span<const Spool> spools, const Round& how) {
   Diagnostics diagnostics;
   try {
     for (Batch& batch : Batch::find_interrupted(spools, store.id(), diagnostics)) {
@@ -34,7 +33,7 @@ Backlog Collector::collect(const Store& store, std::span<const Spool> spools,
       if (!batch.is_complete()) batch.roll_back();
       finish(store, batch, diagnostics);
     }
-    Backlog backlog = take_new_batch(store, spools, before_listing, diagnostics);
+    Backlog backlog = take_new_batch(store, spools, how, diagnostics);
     print(diagnostics);
     return backlog;
   } catch (...) {
@@ -44,6 +43,7 @@ Backlog Collector::collect(const Store& store, std::span<const Spool> spools,
 }
 
 void Collector::last_round(std::span<const Spool> spools) {
+  if (open_batch) round(spools);
   std::chrono::milliseconds wait{};
   Diagnostics said_by_round;
   for (const Spool& spool : spools)
@@ -62,18 +62,20 @@ void Collector::print(const Diagnostics& diagnostics) const {
   context.print(report);
 }
 
-ScanRules Collector::rules(const OnDirectory& before_listing) const {
+ScanRules Collector::rules(const Round& how) const {
   return {&context.options.selection, options.quiet_period, options.keeps_inputs, &context.refused,
-          before_listing};
+          how.before_listing};
 }
 
-Backlog Collector::take_new_batch(const Store& store, std::span<const Spool> spools,
-                                  const OnDirectory& before_listing, Diagnostics& diagnostics) {
-  Batch batch(store.id(), options.day(), options.id);
+Backlog Collector::take_new_batch(const Store& store, std::span<const Spool> spools, const Round& how,
+                                  Diagnostics& diagnostics) {
+  std::shared_ptr<Batch> held = std::exchange(open_batch, {});
+  if (!held) held = std::make_shared<Batch>(store.id(), options.day(), options.id);
+  Batch& batch = *held;
   Backlog backlog;
   std::set<Stamp> refused;
   for (const Spool& spool : spools) {
-    Scan found = scan(spool, rules(before_listing), diagnostics);
+    Scan found = scan(spool, rules(how), diagnostics);
     options.keeps_inputs ? batch.add_in_place(spool, found.finished)
                          : batch.claim(spool, found.finished, diagnostics);
     backlog.unfinished.insert(backlog.unfinished.end(), found.unfinished.begin(), found.unfinished.end());
@@ -81,6 +83,10 @@ Backlog Collector::take_new_batch(const Store& store, std::span<const Spool> spo
     refused.merge(found.refused);
   }
   context.refused = std::move(refused);
+  if (how.only_makes_room && spools.front().is_private && batch.shrink()) {
+    open_batch = std::move(held);
+    return backlog;
+  }
   // A batch with an id counts only once, so it must not count without a file that could not be claimed.
   if (!batch.id.empty() && diagnostics.has_errors()) {
     batch.roll_back();

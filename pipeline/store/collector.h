@@ -23,15 +23,18 @@ struct Backlog {
   std::chrono::milliseconds quiet_time_left{};
 };
 
+struct Round {
+  std::function<void(const Path&)> before_listing{};  // called for each directory of the spools
+  bool only_makes_room = false;  // the batch may stay open for the next round, if its files can be shrunk
+};
+
 class Collector {
  public:
-  using OnDirectory = std::function<void(const Path&)>;
-
   // With the store locked, finishes what was interrupted, and takes what is finished in the spools as one
   // batch. Throws an Error if the store or the system is at fault.
-  Backlog round(std::span<const Spool> spools, const OnDirectory& before_listing = {});
+  Backlog round(std::span<const Spool> spools, const Round& how = {});
   // The same, for a store that the caller has locked.
-  Backlog collect(const Store& store, std::span<const Spool> spools, const OnDirectory& before_listing = {});
+  Backlog collect(const Store& store, std::span<const Spool> spools, const Round& how = {});
   // Like round, but it first gives files that need a quiet period the time for one, and warns of what it
   // leaves.
   void last_round(std::span<const Spool> spools);
@@ -40,10 +43,11 @@ class Collector {
 
   CollectOptions options;
   FoldContext context;
+  std::shared_ptr<Batch> open_batch{};
 
  private:
-  [[nodiscard]] ScanRules rules(const OnDirectory& before_listing) const;
-  Backlog take_new_batch(const Store& store, std::span<const Spool> spools, const OnDirectory& before_listing,
+  [[nodiscard]] ScanRules rules(const Round& how) const;
+  Backlog take_new_batch(const Store& store, std::span<const Spool> spools, const Round& how,
                          Diagnostics& diagnostics);
   void finish(const Store& store, Batch& batch, Diagnostics& diagnostics);
   void discard_retry(Batch& batch, const partial::Ledger::Receipt& receipt, Diagnostics& diagnostics) const;

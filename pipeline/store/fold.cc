@@ -29,7 +29,7 @@ MergeOptions options_for_day(const Store& store, Day day, const partial::Index& 
   options.failure_policy = {FailureMode::all};
   options.lists_merged_files = true;
   options.output = store.file_of(day);
-  options.filing = {day, index.sections.empty() ? 0U : 1U, {}, context.traits};
+  options.filing = {day, index.sections.empty() ? 0U : 1U, {}, {}, context.traits};
   if (!index.sections.empty()) options.inputs = {{options.output}};
   for (const partial::Section& section : index.sections) {
     if (!section.is_pooled) options.filing.builds.push_back(section.binary_ids);
@@ -105,6 +105,12 @@ class Fold {
   Report merge() {
     MergeOptions options = options_for_day(*store_, batch_->day, index_, *context_);
     if (options.filing.traits.empty()) options.filing.traits = family_by_magic();
+    std::vector<delta::Decoder> decoders(lane_count(options));
+    if (batch_->shrinker) {
+      options.filing.expand = [&](size_t lane, std::string_view bytes) {
+        return batch_->shrinker->expand(bytes, decoders.at(lane));
+      };
+    }
     for (const File& file : batch_->files) {
       const std::string path = file.path();
       options.inputs.push_back({.path = path, .root_size = path.size() - file.name.native().size()});
@@ -163,9 +169,7 @@ class Fold {
   bool put_back_unfinished() {
     Writers writers;
     return take_out([&](const File& file, size_t /*index*/) {
-      const bool is_open = writers.of(file.path()) == Writers::State::present;
-      const std::optional<struct stat> status = status_of(file.path(), STDIN_FILENO);
-      if (!is_open && status && Stamp(*status) == file.stamp) return false;
+      if (file.is_finished(writers)) return false;
       batch_->put_back(file);
       batch_->unfinished.push_back(file.origin());
       return true;
@@ -197,6 +201,7 @@ class Fold {
   // Returns whether the file has left the batch.
   bool dispose_of(const File& file, const Outcome& outcome, bool has_merged_any) {
     if (outcome.reasons.empty()) return false;
+    if (batch_->shrinker) batch_->shrinker->restore(file.path());
     if (outcome.is_merged) {
       set_aside(file, outcome.reasons + "\nIts other members were counted.");
       return false;

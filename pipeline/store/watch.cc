@@ -85,13 +85,14 @@ void watch(Collector& collector, std::span<const Spool> spools, Pace pace, int w
   Arrivals arrivals;
   while (!should_stop()) {
     const Clock::time_point start = Clock::now();
+    const Round how{[&](const Path& directory) { arrivals.add_directory(directory); },
+                    arrivals.bytes >= pace.bytes};
     arrivals.start_round();
-    const Backlog backlog =
-        collector.round(spools, [&](const Path& directory) { arrivals.add_directory(directory); });
+    const Backlog backlog = collector.round(spools, how);
     const Clock::time_point end = Clock::now();
     const Clock::duration delay = std::max<Clock::duration>(pace.delay, idle_per_busy * (end - start));
     Clock::time_point deadline = Clock::time_point::max();
-    if (arrivals.misses_some || !backlog.unfinished.empty())
+    if (arrivals.misses_some || !backlog.unfinished.empty() || collector.open_batch)
       deadline = end + std::max<Clock::duration>(delay, polling_period);
     while (arrivals.bytes < pace.bytes && Clock::now() < deadline && !should_stop()) {
       std::array<pollfd, 2> sources = {{{arrivals.descriptor(), POLLIN, 0}, {wake, POLLIN, 0}}};
