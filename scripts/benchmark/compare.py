@@ -15,7 +15,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import chart, corpora, peers
+from . import chart, corpora, nightly, peers
 from .cases import CASES, Case, case_for_format
 from .measure import built, print_table
 from .scaling import Scaling
@@ -39,6 +39,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-j", "--threads", type=int, default=2, help="for the peer and the table (default: 2)")
     parser.add_argument("--sweep", action="store_true", help="also run on 1, 2, 4, ... threads, up to all processors")
     parser.add_argument("--scaling", action="store_true", help="also measure more files, more threads and less memory")
+    parser.add_argument("--collect", action="store_true", help="measure only what collect adds to a test suite")
+    parser.add_argument("--blame", action="store_true", help="measure only blame beside merge, on the named corpora")
     parser.add_argument("--runs", type=int, default=11, help="of profuse and the floor (default: 11)")
     parser.add_argument("--peer-runs", type=int, default=1, help="of the peer, or 0 (default: 1)")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write every sample here")
@@ -46,6 +48,8 @@ def parse_arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in CASES and not Path(name).is_dir()]:
         parser.error(f"{unknown[0]} is neither a corpus nor a directory")
+    if options.blame and not set(options.names) <= set(CASES):
+        parser.error("--blame takes only the corpora that have names")
     if min(options.threads, options.runs, options.peer_runs + 1, *(options.generate or [])) < 1:
         parser.error("threads, runs and sizes must be at least 1")
     for output in (options.json, options.chart):
@@ -85,11 +89,20 @@ def thread_counts(options: argparse.Namespace) -> list[int]:
     return list(dict.fromkeys([options.threads, *sweep]))
 
 
+def measure_nightly(options: argparse.Namespace) -> bool:
+    with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
+        method = Path(scratch), options.threads, options.runs
+        is_met = not options.blame or nightly.measure_blame(options.names or list(CASES), *method)
+        return (not options.collect or nightly.measure_collect(*method)) and is_met
+
+
 def main() -> int:
     options = parse_arguments()
+    corpora.cache_directory().mkdir(parents=True, exist_ok=True)
+    if options.collect or options.blame:
+        return int(not measure_nightly(options))
     chosen = list(chosen_corpora(options))
     results = []
-    corpora.cache_directory().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
         print_table(peers.COLUMNS)
         for name, case, inputs in chosen:
