@@ -31,7 +31,7 @@ def test_the_nightly_job():
     run(PROFUSE, "merge", "-o", "published.profdata", "profiles")
     Path("profiles/killed.profraw").touch()
     before = Path("published.profdata").read_bytes()
-    shell(examples("docs/nightly.md")[0])
+    shell(examples("docs/unattended.md")[0])
     assert Path("published.profdata").read_bytes() != before and "killed.profraw" in Path("report.json").read_text()
 
 
