@@ -85,9 +85,7 @@ collect::Spool checked_spool(const std::string& path, const collect::CollectOpti
   if (path == standard_stream ||
       (status && !S_ISDIR(status->st_mode) && (watches || !S_ISREG(status->st_mode))))
     throw Error(diag::usage, "{}: a spool must be a directory{}", path, watches ? "" : " or a regular file");
-  if (store_layout::find_store(spool.directory))
-    throw Error(diag::usage,
-                "{}: a store cannot be a spool; to combine stores, name them all to `profuse merge`", path);
+  collect::check_is_no_store(spool);
   const auto was_taken = [&] {
     return !collect::find_batch_folders(spool).empty() ||
            (!options.id.empty() && collect::Store(options.store).find_receipt(options.id));

@@ -16,10 +16,15 @@ Message already_collected(std::string_view id, std::string_view consequence) {
   return {diag::batch_already_collected, "the store already has the batch '{}', so {}", id, consequence};
 }
 
-Backlog Collector::round(std::span<const Spool> spools, const Round& how) {
-  const Store store(options.store);
-  // This comes first, because the room that it frees may be what the batch needs.
+// Old days go first, because the room that they free may be what the batch needs.
+Store Collector::open_store() const {
+  Store store(options.store);
   if (options.retention) store.remove_days_before(options.day() - *options.retention + std::chrono::days(1));
+  return store;
+}
+
+Backlog Collector::round(std::span<const Spool> spools, const Round& how) {
+  const Store store = open_store();
   PrivateSpool::finish_abandoned(store, *this);
   return collect(store, spools, how);
 }

@@ -30,6 +30,7 @@ struct Round {
 
 class Collector {
  public:
+  [[nodiscard]] Store open_store() const;
   // With the store locked, finishes what was interrupted, and takes what is finished in the spools as one
   // batch. Throws an Error if the store or the system is at fault.
   Backlog round(std::span<const Spool> spools, const Round& how = {});

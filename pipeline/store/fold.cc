@@ -92,7 +92,7 @@ class Fold {
     context_->print(report);
     context_->traits.merge(report.statistics.trait_values());
     const auto merged = static_cast<u64>(std::ranges::count_if(outcomes, &Outcome::is_merged));
-    take_out([&](const File& file, size_t i) { return dispose_of(file, outcomes[i], merged > 0); });
+    take_out([&](const File& file, size_t i) { return dispose_of(file, outcomes[i]); });
     if (merged == 0) return true;
     index_.ledger.folders.merge(batch_->folder_numbers());
     if (!batch_->id.empty()) index_.ledger.receipts[batch_->id] = {batch_->number, batch_->digest()};
@@ -199,7 +199,7 @@ class Fold {
   }
 
   // Returns whether the file has left the batch.
-  bool dispose_of(const File& file, const Outcome& outcome, bool has_merged_any) {
+  bool dispose_of(const File& file, const Outcome& outcome) {
     if (outcome.reasons.empty()) return false;
     if (batch_->shrinker) batch_->shrinker->restore(file.path());
     if (outcome.is_merged) {
@@ -210,7 +210,7 @@ class Fold {
     const Evidence evidence = found.claim.evidence;
     const bool is_text = evidence != Evidence::none && evidence != Evidence::magic;
     if (outcome.has_fault(diag::incompatible_profiles.id)) {
-      if (!is_text || evidence == Evidence::record || !has_merged_any)
+      if (evidence != Evidence::line)
         diagnostics_->error(Message(diag::not_for_this_store, "{}: not collected: it does not fit the store",
                                     file.origin().native()));
     } else if (is_text ? is_bad_text_profile(found, outcome) : is_bad_profile(found, outcome)) {
@@ -263,6 +263,7 @@ class Fold {
 void learn_traits(const Store& store, FoldContext& context) {
   const std::vector<Day> days = context.traits.empty() ? days_in(store.directory()) : std::vector<Day>();
   if (days.empty()) return;
+  read_day_index(store.file_of(days.back()));  // a merge would pass over an empty file
   MergeOptions options = context.options;
   options.product = Product::verdict;
   options.only_family = {};

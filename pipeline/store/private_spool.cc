@@ -17,6 +17,7 @@ PrivateSpool::PrivateSpool(Collector owner, const Store& store, Path folder, Des
   day_ = parse_day(name.substr(0, name.rfind('-'))).value_or(collector_.options.day());
   number_ = parse_number(name.substr(name.rfind('-') + 1), 16).value_or(0);
   collector_.context.options.selection = {};
+  collector_.open_batch.reset();
   collector_.options.id.clear();
   collector_.options.keeps_inputs = false;
   if (!link_status(folder_ / "id")) return;
@@ -28,7 +29,7 @@ PrivateSpool::PrivateSpool(Collector owner, const Store& store, Path folder, Des
 
 PrivateSpool PrivateSpool::make(const Collector& owner) {
   const CollectOptions& options = owner.options;
-  const Store store(options.store);
+  const Store store = owner.open_store();
   for (const PrivateSpool& old : find_abandoned(store, owner)) {
     if (!options.id.empty() && old.id_ == options.id) old.discard();
   }

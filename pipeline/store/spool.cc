@@ -7,6 +7,7 @@
 #include "stages/read/store_layout.h"
 
 namespace profuse::diag {
+constexpr Diagnostic store_as_spool{"store-as-spool", "to combine stores, name them all to `profuse merge`"};
 constexpr Diagnostic left_in_spool{"left-in-spool"};
 }  // namespace profuse::diag
 
@@ -75,6 +76,7 @@ class Scanner {
       return;
     }
     if (!may_be_profile(path, choice)) {
+      if (choice == Choice::take) result.refused.emplace(status);
       if (!spool_->only.empty())
         diagnostics_->warn(Message(diag::left_in_spool, "{}: left alone: not a profile", path.native()));
       return;
@@ -136,6 +138,11 @@ Spool Spool::named(const std::string& path) {
   return {given.has_parent_path() ? given.parent_path() : ".", given.filename()};
 }
 
+void check_is_no_store(const Spool& spool) {
+  if (is_store(spool.directory))
+    throw Error(diag::store_as_spool, "{}: a store cannot be a spool", spool.path().native());
+}
+
 std::vector<Path> find_batch_folders(const Spool& spool) {
   std::vector<Path> folders;
   add_batch_folders(spool.directory, spool.only.empty(), folders);
@@ -143,6 +150,7 @@ std::vector<Path> find_batch_folders(const Spool& spool) {
 }
 
 Scan scan(const Spool& spool, const ScanRules& rules, Diagnostics& diagnostics) {
+  check_is_no_store(spool);
   Scanner scanner(spool, rules, diagnostics);
   spool.only.empty() ? scanner.add_directory("") : scanner.add(spool.only);
   return std::move(scanner.result);

@@ -38,6 +38,9 @@ struct Scan {
   std::set<Stamp> refused;                      // what the next look need not examine
 };
 
+// Throws an Error if collecting the spool would take the files of a store.
+void check_is_no_store(const Spool& spool);
+
 // Returns the batch folders that runs of collect have left in the spool.
 std::vector<Path> find_batch_folders(const Spool& spool);
 

@@ -28,7 +28,7 @@ struct InputNames {
 
   std::vector<Input> files;
   std::map<InputIndex, std::string> members;
-  std::set<size_t> filtered_archives;  // the files of which a filter left some member out
+  std::set<size_t> filtered_archives{};  // the files of which a filter left some member out
 };
 
 struct LoadedInput {

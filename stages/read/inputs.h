@@ -62,7 +62,7 @@ struct Selection {
 
   std::vector<std::string> includes;  // if empty, everything is included
   std::vector<std::string> excludes;
-  std::string member;  // if set, only this one of an archive, as InputNames spells it
+  std::string member{};  // if set, only this one of an archive, as InputNames spells it
   u64 shard = 0;
   u64 shards = 1;
 };
