@@ -79,7 +79,7 @@ if(PROFUSE_SANITIZE MATCHES "thread")
 endif()
 
 # cli/ needs only profuse, and source/ only the source; toolchain/ has real compilers make the inputs and judge the outputs;
-# delivery/ has real build systems and package tools.
+# delivery/ has real build systems and package tools; faults/ injects a fault at every step, which is too slow for each commit.
 file(GLOB_RECURSE end_to_end_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
 foreach(source IN LISTS end_to_end_tests)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name "e2e/${source}")

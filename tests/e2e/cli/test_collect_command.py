@@ -1,0 +1,91 @@
+"""collect runs a command, and takes the profiles that it writes."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from stores import collect, files_in, listing, rejected, start_collect, wait_until
+from tools import generate, merge
+
+DUMP = 'cp profiles/* "$PROFUSE_SPOOL"'
+
+
+def test_the_command_keeps_its_words_its_streams_and_its_status():
+    generate("raw10")
+    Path("words").write_text("expanded")
+    script = f'{DUMP}; cat; echo "$@"; exit 7'
+    result = collect("--", "sh", "-c", script, "sh", "@words", "--", "--help", input=b"in ", status=7)
+    assert result.stdout == b"in @words -- --help\n" and result.stderr == ""
+    assert merge("store").stdout == merge("profiles").stdout
+    assert not list(Path("store").glob(".profuse-run*"))
+
+
+def test_the_runtimes_are_pointed_at_the_spool():
+    old = {"LLVM_PROFILE_FILE": "x%c.profraw", "MEMPROF_OPTIONS": "verbosity=1"}
+    result = collect("--", "env", env=old)
+    variables = dict(line.split("=", 1) for line in result.stdout.decode().splitlines() if "=" in line)
+    spool = variables["PROFUSE_SPOOL"]
+    assert spool.startswith(f"{Path.cwd()}/store/") and variables["LLVM_PROFILE_FILE"] == f"{spool}/%p-%m%c.profraw"
+    assert variables["MEMPROF_OPTIONS"] == f'verbosity=1:log_path="{spool}/memprof"'
+    assert "no profile of the command" in result.stderr
+    assert "cannot write to a path with %" in collect("--", "env", store="100%", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "command, status", [(["no-such-program"], 127), (["/"], 126), (["sh", "-c", "kill -PIPE $$"], 128 + signal.SIGPIPE)]
+)
+def test_the_status_is_the_one_that_a_shell_gives(command, status):
+    collect("--", *command, status=status)
+
+
+@pytest.mark.parametrize("name", ["TERM", "HUP", "USR1"])
+def test_a_signal_reaches_the_command_whose_last_profiles_count(name):
+    generate("raw10")
+    process = start_collect("--", "sh", "-c", f"trap '{DUMP}; exit 5' {name}; touch ready; while sleep 0.01; do :; done")
+    wait_until(Path("ready").exists)
+    process.send_signal(getattr(signal, f"SIG{name}"))
+    assert process.wait(120) == 5 and listing()["files"] == 3
+
+
+def test_a_retried_command_counts_once():
+    generate("raw10")
+    collect("--keep", "--date=2020-01-01", "profiles")
+    for _ in range(2):
+        collect("--id=job", "--retain=7d", "--", "sh", "-c", DUMP)
+    assert merge("store").stdout == merge("profiles").stdout and listing()["days"][0]["ids"] == ["job"]
+
+
+def waiting_after_many_dumps(*options):
+    """A collector whose command has written 40 MB, and a cut dump, and now waits for its input to end."""
+    paths = generate("raw-binaries", files=60, functions=8000)
+    Path("profiles/0000-cut").write_bytes(paths[1].read_bytes()[:-100])
+    assert sum(path.stat().st_size for path in paths) > 30 << 20
+    ends = os.pipe()
+    process = start_collect(*options, "--", "sh", "-c", f"{DUMP}; touch ready; cat", stdin=ends[0])
+    wait_until(lambda: Path("ready").exists() and list(Path("store").rglob("bases/0")))
+    return process, ends[1], merge(*paths).stdout
+
+
+@pytest.mark.parametrize("options", [[], ["--id=job"]])
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_dumps_that_wait_as_deltas_count_once_and_are_set_aside_whole(options, is_killed):
+    process, pipe, flat = waiting_after_many_dumps(*options)
+    if is_killed:
+        process.kill()
+        process.wait()
+    os.close(pipe)
+    process.communicate()
+    os.mkdir("empty")
+    collect("empty")
+    assert merge("store").stdout == flat and rejected()["0000-cut"] == Path("profiles/0000-cut").read_bytes()
+    assert not [name for name in files_in("store") if name.startswith(".profuse-run")]
+
+
+def test_a_retry_replaces_an_attempt_that_was_killed():
+    process, pipe, flat = waiting_after_many_dumps("--id=job")
+    process.kill()
+    os.close(pipe)
+    process.communicate()
+    collect("--id=job", "--", "sh", "-c", 'cp profiles/0001 "$PROFUSE_SPOOL"')
+    assert merge("store").stdout == merge("profiles/0001").stdout != flat
