@@ -7,6 +7,7 @@ import pty
 from pathlib import Path
 
 import pytest
+from archives import pack
 from tools import PROFUSE, drop_in, generate, merge, run
 
 KINDS = {
@@ -147,3 +148,35 @@ def test_the_gate_measures_drift_in_context_sensitive_counts_alone(parts):
     Path("drifted").write_text(f":csir\nf\n{1 << 60}\n2\n1\n1\n")
     assert "overlap 75.000%" in profuse("diff", "--min-overlap=75", "context_sensitive", "drifted")
     run(PROFUSE, "diff", "--min-overlap=76", "context_sensitive", "drifted", status=1)
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [":ir\nf\n{}\n1\n30\n\ng\n7\n1\n10\n", "f:30:0\n 1: 30\n !CFGChecksum: {}\ng:10:0\n 1: 10\n !CFGChecksum: 7\n"],
+)
+def test_diff_lists_the_functions_whose_hash_changed(profile):
+    for number in (1, 2):
+        Path(str(number)).write_text(profile.format(number))
+    found = json.loads(run(PROFUSE, "diff", "--json", "1", "2").stdout)
+    assert [each["name"] for each in found["changed"]] == ["f"] and found["stale"] == 75
+    assert "Stale:        75.000%" in run(PROFUSE, "diff", "1", "2").stdout.decode()
+    assert json.loads(run(PROFUSE, "diff", "--json", "1", "1").stdout)["changed"] == []
+
+
+def test_a_script_can_tell_drift_from_an_error_and_from_the_first_night():
+    Path("old").write_text("1 f 0 1 g 0 0 1\n")
+    Path("new").write_text("1 h 0 1 g 0 0 1\n")
+    Path("link").symlink_to("nowhere")
+    check = [PROFUSE, "diff", "--min-overlap=50", "--drift-status=3"]
+    run(*check, "old", "new", status=3)
+    run(*check, "none", "new", status=1)
+    for old, new, status in [("none", "new", 0), ("old", "new", 3), ("none", "none", 1), ("link", "new", 1)]:
+        run(*check, "--allow-missing-old", old, new, status=status)
+
+
+def test_show_opens_a_member_of_an_archive():
+    inner = pack("zip", {"a:b": "1 f 0 1 g 0 0 5\n", "a": "1 f 0 1 g 0 0 6\n"})
+    Path("runs.tgz").write_bytes(pack("tar.gz", {"./one": b"1 f 0 1 g 0 0 1\n", "bad": b"\1", "in.zip": inner}))
+    for member, total in [("one", 1), ("./one", 1), ("in.zip:a:b", 5), ("in.zip", 11)]:
+        assert json.loads(run(PROFUSE, "show", "--json", f"runs.tgz:{member}").stdout)["total_count"] == total
+    assert "no member named 'two'" in run(PROFUSE, "show", "runs.tgz:two", status=1).stderr

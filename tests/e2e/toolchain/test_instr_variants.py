@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
-from tools import PROGRAMS, build_id_of, cached_tool, canonical, compile_with, drop_in, dump, merge, refusal, run, tool
+from tools import PROFUSE, PROGRAMS, build_id_of, cached_tool, canonical, compile_with, drop_in, dump, merge, refusal, run, tool
 
 IR = "-O1 -fprofile-generate"
 COVERAGE = "-fprofile-instr-generate -fcoverage-mapping"
@@ -86,6 +86,8 @@ def test_rustc(flag):
     run(cached_tool("rust", "rustc"), flag, "-Clinker=cc", "app.rs")
     inputs = [dump("app", "one.profraw"), dump("app", "two.profraw", "x")]
     assert canonical(merge("--text", *inputs).stdout) == canonical(upstream(*inputs))
+    shown = run(PROFUSE, "show", "--demangle", "--all-functions", inputs[0]).stdout
+    assert b"app::main:\n" in shown
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,9 @@ TEST_CASE("a delta gives back a file of any length, and a damaged one stays with
     REQUIRE(delta::base_number_of(bytes) == 7);
     REQUIRE(decoder.apply(bytes, base) == file);
     bytes[random() % bytes.size()] = static_cast<char>(random());
-    error_of([&] { CHECK(decoder.apply(bytes, base).size() <= base.size() + bytes.size()); });
+    size_t size = 0;
+    error_of([&] { size = decoder.apply(bytes, base).size(); });
+    CHECK(size <= base.size() + bytes.size());
   }
   CHECK(!delta::Encoder(base, 7, 3000).add(std::string(3000, 'y')));
   CHECK(!delta::base_number_of(base));
