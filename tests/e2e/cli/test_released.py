@@ -1,6 +1,9 @@
-"""Partial merges that a release wrote must open, whole, in every later one. Never write these files again."""
+"""Partial merges and stores that a release wrote must open, whole, in every later one. Never write these files again."""
+
+import shutil
 
 import pytest
+from stores import collect, listing
 from tools import ROOT, merge, report_of
 
 RELEASED = ROOT / "tests/e2e/released"
@@ -21,3 +24,15 @@ def test_a_stored_partial_merge_keeps_the_files_that_it_skipped():
         ("skipped-1.tar.xz:cut", False, None),
         ("skipped-1.tar.xz:empty", True, None),
     ]
+
+
+def test_a_stored_store_keeps_its_counts_days_builds_and_ids_and_takes_more():
+    inputs = RELEASED / "store-1.tar.xz"
+    shutil.copytree(RELEASED / "store-1", "store")
+    assert merge("store").stdout == merge(inputs).stdout
+    assert merge("--window=1d", "store").stdout == merge("--include=2026-03-02/*", inputs).stdout
+    days = [(day["date"], day["ids"], len(day["builds"])) for day in listing()["days"]]
+    assert days == [("2026-03-01", ["first"], 1), ("2026-03-02", ["second"], 2)]
+    for name in ("second", "third"):
+        collect("--keep", "--date=2026-03-02", f"--id={name}", inputs)
+    assert merge("store").stdout == merge(inputs, inputs).stdout
