@@ -107,6 +107,16 @@ void read_lists(std::string_view bytes) {
   if (failure) std::rethrow_exception(failure);
 }
 
+void read_sections(std::string_view bytes) {
+  const MemoryFile input(partial::header(partial::first_version_with_sections) +
+                         compress(Compression::zstd, bytes));
+  MergeOptions options = one_thread();
+  options.inputs = {{input.path()}};
+  options.writes_output = false;
+  options.ageing = {.half_life = std::chrono::days(3), .current = options.inputs};
+  if (const Report report = run_merge(options); !report.succeeded) throw report.first_error();
+}
+
 std::vector<Specimen> container_specimens() {
   const std::string profile = "1 f 0 1 g 0 0 7\n";
   const std::string zip = archive_of(archive_write_set_format_zip,
@@ -114,7 +124,12 @@ std::vector<Specimen> container_specimens() {
   const std::string tar =
       archive_of(archive_write_set_format_ustar, {{"runs/a", profile}, {"x.log", "text"}});
   const std::string list = "\xef\xbb\xbf# a comment\r\n3,old new\r\n\n'a' \"b\\c\"\n";
-  return {{"elf", "a library with DWARF", read_file(heap_program())},
+  const partial::Section day{
+      .day = first_day, .denominator = 4, .files = {1}, .payload_size = profile.size()};
+  const partial::Section other{
+      .day = last_day, .binary_ids = {"id"}, .files = {1}, .payload_size = profile.size()};
+  return {{"sections", "two days", partial::write_index({.sections = {day, other}}) + profile + profile},
+          {"elf", "a library with DWARF", read_file(heap_program())},
           {"archive", "tar", tar},
           {"archive", "zip", zip},
           {"archive", "tar in zstd", compress(Compression::zstd, tar)},

@@ -13,6 +13,8 @@ void read_binary(std::string_view bytes);
 void read_archive(std::string_view bytes);
 // As a list of inputs, a response file, and each list that an option of a family names.
 void read_lists(std::string_view bytes);
+// Ages a partial merge of version 3 whose content is these bytes.
+void read_sections(std::string_view bytes);
 
 std::vector<Specimen> container_specimens();
 

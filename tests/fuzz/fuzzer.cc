@@ -67,6 +67,7 @@ const std::map<std::string, Entry> entries = {
     {"sample-text", read_records<sample::Records, sample::text::looks_like, sample::text::read>},
     {"sample-binary", read_records<sample::Records, sample::binary::looks_like, sample::binary::read>},
     {"partial", [](Bytes content) { return partial::read_manifest(content, 1), !content.empty(); }},
+    {"sections", read_container<read_sections>},
     {"elf", read_container<read_binary>},
     {"archive", read_container<read_archive>},
     {"list", read_container<read_lists>},

@@ -1,4 +1,3 @@
-#include "stages/write/partial.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 
@@ -6,14 +5,6 @@ namespace profuse::testing {
 namespace {
 
 using std::chrono::days;
-
-// A partial merge of one file, with a day.
-std::string on_day(u64 number, const std::string& profile) {
-  MergeOptions options;
-  options.product = Product::sections;
-  options.filing.day = first_day + days(number);
-  return joined(std::get<Pieces>(write_partial({}, merge_files({profile}, options).report.sections).content));
-}
 
 std::string branch(u64 count) { return fmt::format("1 f 0 1 g 0 0 {}\n", count); }
 

@@ -73,4 +73,11 @@ Outcome merge_files(const std::vector<Weighted>& files, MergeOptions options) {
   return {std::move(report), read_file(options.output), std::move(said)};
 }
 
+std::string on_day(u64 number, const std::string& profile) {
+  MergeOptions options;
+  options.product = Product::sections;
+  options.filing.day = first_day + std::chrono::days(number);
+  return joined(std::get<Pieces>(write_partial({}, merge_files({profile}, options).report.sections).content));
+}
+
 }  // namespace profuse::testing

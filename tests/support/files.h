@@ -61,6 +61,9 @@ inline MergeOptions one_thread() {
 // Runs the whole graph over files with these contents.
 Outcome merge_files(const std::vector<Weighted>& files, MergeOptions options = {});
 
+// A partial merge of one profile, on the day with this number.
+std::string on_day(u64 number, const std::string& profile);
+
 // The text of the Error that `action` throws, or "no error".
 template <class Action>
 std::string error_of(const Action& action) {

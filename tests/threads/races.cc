@@ -8,6 +8,7 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
+#include "pipeline/blame.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/check.h"
 #include "tests/support/heap_builder.h"
@@ -60,6 +61,28 @@ TEST_CASE("large instrumentation profiles, raw, indexed and partial") {
   files.emplace_back(merge_files({files[0]}, partial).output);
   files.emplace_back(merge_files({files[1]}, one_thread()).output);
   check_same_on_many_threads(files);
+}
+
+TEST_CASE("days, builds and blame") {
+  Random random(1);
+  const ImageSpec program = random_program("app", 500);
+  const std::vector<Weighted> days =
+      files_from(12, [&](size_t i) { return on_day(i % 3, raw_image(random_run(program, random))); });
+  MergeOptions options;
+  options.ageing.half_life = std::chrono::days(2);
+  check_same_on_many_threads(days, options);
+
+  const Scratch scratch;
+  for (size_t i = 0; i < 24; ++i) {
+    ImageSpec run = random_run(program, random);
+    run.binary_ids = {fmt::format("build {}", i % 3)};
+    options.inputs.push_back({scratch.write(std::to_string(i), raw_image(run))});
+  }
+  options.threads = many_threads;
+  options.budgets = {0, 0};
+  CHECK(blame(options, "app1").report.succeeded);
+  options.product = Product::sections;
+  CHECK(run_merge(options).sections.size() == 3);
 }
 
 TEST_CASE("large heap profiles") {
