@@ -77,7 +77,7 @@ def _program(ctx):
 
 def _merge(ctx, items, options, outputs, other_inputs = []):
     listing = ctx.actions.args()
-    listing.add_all(["%d,%s" % (item.weight, item.file.path) for item in items])
+    listing.add_all(["%s,%s" % (item.weight, item.file.path) for item in items])
     listing.use_param_file("--input-files=%s", use_always = True)
     listing.set_param_file_format("multiline")
     ctx.actions.run(
@@ -93,11 +93,11 @@ def _merge(ctx, items, options, outputs, other_inputs = []):
     )
 
 def _inputs(ctx):
-    weighted = [(file, 1) for file in ctx.files.srcs]
+    weighted = [(file, "1") for file in ctx.files.srcs]
     for target, weight in ctx.attr.weighted_srcs.items():
-        if not weight.isdigit() or int(weight) == 0:
-            fail("the weight of %s must be a whole number from 1, not '%s'" % (target.label, weight))
-        weighted += [(file, int(weight)) for file in target.files.to_list()]
+        if not weight.replace(".", "", 1).isdigit() or not weight.strip("0."):
+            fail("the weight of %s must be a whole number from 1 or a decimal fraction, not '%s'" % (target.label, weight))
+        weighted += [(file, weight) for file in target.files.to_list()]
     return [struct(file = file, weight = weight, key = key_of(file.short_path)) for file, weight in sorted(weighted, key = _order)]
 
 def _order(weighted):
@@ -106,7 +106,7 @@ def _order(weighted):
 def _partial(ctx, level, node, options, other_inputs = []):
     file = ctx.actions.declare_file("%s.partials/%d-%s" % (ctx.label.name, level, node.name))
     _merge(ctx, node.items, ["--partial"] + options, [file], other_inputs)
-    return struct(file = file, weight = 1, key = node.key)
+    return struct(file = file, weight = "1", key = node.key)
 
 def _profile_merge_impl(ctx):
     if ctx.attr.fan_in < 2:

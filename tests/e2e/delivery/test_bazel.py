@@ -26,7 +26,7 @@ as_tree(name = "tree", srcs = glob(["more/*"]))
 profile_merge(
     name = "weighted",
     srcs = [":tree"] + glob(["profiles/000*"]),
-    weighted_srcs = {"profiles/0011": "3"},
+    weighted_srcs = {"profiles/0011": "2.5"},
     data = ["names"],
     options = ["--remapping-file=$(location names)", "--text"],
     out = "weighted.txt",
@@ -128,7 +128,7 @@ def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch
     assert not ran and served >= len(levels)
 
     build("//:app", "//:weighted", base="second")
-    flat = merge("-r", "names", "--text", "more", *paths[:10], f"--weighted-input=3,{paths[11]}")
+    flat = merge("-r", "names", "--text", "more", *paths[:10], f"--weighted-input=2.5,{paths[11]}")
     assert Path("bazel-bin/weighted.txt").read_bytes() == flat.stdout
 
     build("//:app", "//:fold", "//:scale", base="second")
