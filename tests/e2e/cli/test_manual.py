@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from tools import BUILD, PROFUSE, ROOT, generate, run
 
+COMMANDS = ["merge", "collect", "show", "diff", "blame"]
+
 
 def examples(page):
     return re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.S)
@@ -24,18 +26,16 @@ def test_the_readme():
     assert "Hottest functions:" in printed and "Overlap:" in printed
 
 
-def test_the_nightly_job():
+def test_the_unattended_merge():
     for path in generate("raw10", files=120, functions=5):
         path.rename(f"{path}.profraw")
     shutil.copy("profiles/0000.profraw", "profiles/notes")
-    run(PROFUSE, "merge", "-o", "published.profdata", "profiles")
     Path("profiles/killed.profraw").touch()
-    before = Path("published.profdata").read_bytes()
     shell(examples("docs/unattended.md")[0])
-    assert Path("published.profdata").read_bytes() != before and "killed.profraw" in Path("report.json").read_text()
+    assert Path("app.profdata").exists() and "killed.profraw" in Path("report.json").read_text()
 
 
-@pytest.mark.parametrize("command", ["merge", "show", "diff"])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_in_the_manual(command):
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     options = re.findall(r"^  (?:-. \[ )?(--[\w-]+)", run(PROFUSE, command, "--help").stdout.decode(), re.M)
@@ -52,7 +52,7 @@ def diagnostics():
 
 def test_a_hint_quotes_the_options_of_other_programs():
     """Otherwise its clause would be left out, as naming an option that the command lacks."""
-    ours = "".join(run(PROFUSE, command, "--help").stdout.decode() for command in ("merge", "show", "diff"))
+    ours = "".join(run(PROFUSE, command, "--help").stdout.decode() for command in COMMANDS)
     for name, hint in diagnostics():
         for option in re.findall(r"(?:^| )(--?[a-zA-Z][\w-]*)", re.sub("`.*?`", "", hint)):
             assert re.search(rf"^  (-. \[ )?{option} ", ours, re.M), name
