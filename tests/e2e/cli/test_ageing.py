@@ -19,7 +19,8 @@ def yaml(*functions, build="aa"):
     text = f"---\nheader:\n  profile-version: 1\n  binary-name: a\n  binary-build-id: {build}\n"
     text += "  profile-flags: [ lbr ]\nfunctions:\n"
     for name, number, key, count, callee in functions:
-        text += f"  - name: {name}\n    fid: {number}\n    hash: {key}\n    exec: {count}\n    nblocks: 1\n    blocks:\n"
+        text += f"  - name: {name}\n    fid: {number}\n    hash: {key}\n    exec: {count}\n"
+        text += "    nblocks: 1\n    blocks:\n"
         text += f"      - bid: 0\n        insns: 1\n        calls: [ {{ off: 0, fid: {callee}, cnt: {count} }} ]\n"
     return text + "...\n"
 

@@ -42,7 +42,8 @@ def test_the_status_is_the_one_that_a_shell_gives(command, status):
 @pytest.mark.parametrize("name", ["TERM", "HUP", "USR1"])
 def test_a_signal_reaches_the_command_whose_last_profiles_count(name):
     generate("raw10")
-    process = start_collect("--", "sh", "-c", f"trap '{DUMP}; exit 5' {name}; touch ready; while sleep 0.01; do :; done")
+    script = f"trap '{DUMP}; exit 5' {name}; touch ready; while sleep 0.01; do :; done"
+    process = start_collect("--", "sh", "-c", script)
     wait_until(Path("ready").exists)
     process.send_signal(getattr(signal, f"SIG{name}"))
     assert process.wait(120) == 5 and listing()["files"] == 3

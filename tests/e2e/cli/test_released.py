@@ -1,4 +1,4 @@
-"""Partial merges and stores that a release wrote must open, whole, in every later one. Never write these files again."""
+"""Partial merges and stores that a release wrote must open, whole, in every later one. Never write them again."""
 
 import shutil
 

@@ -41,7 +41,8 @@ def faulty_runs(set_up, arguments, fault):
 def spools():
     """Returns how to make two spools, and a store that has one file, and how to fill the spools again."""
     a, b, c, _ = (path.read_bytes() for path in generate("raw10", files=4, functions=3))
-    contents = {"one": {"a": a, "sub/cut": a[:200], "notes": b"hello\n"}, "two": {"bc.tar": pack("tar", {"b": b, "c": c})}}
+    archive = pack("tar", {"b": b, "c": c})
+    contents = {"one": {"a": a, "sub/cut": a[:200], "notes": b"hello\n"}, "two": {"bc.tar": archive}}
     collect("--keep", "profiles/0003", store="earlier")
 
     def send():

@@ -8,7 +8,20 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
-from tools import PROFUSE, PROGRAMS, build_id_of, cached_tool, canonical, compile_with, drop_in, dump, merge, refusal, run, tool
+from tools import (
+    PROFUSE,
+    PROGRAMS,
+    build_id_of,
+    cached_tool,
+    canonical,
+    compile_with,
+    drop_in,
+    dump,
+    merge,
+    refusal,
+    run,
+    tool,
+)
 
 IR = "-O1 -fprofile-generate"
 COVERAGE = "-fprofile-instr-generate -fcoverage-mapping"
