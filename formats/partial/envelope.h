@@ -11,10 +11,9 @@
 // read alone:
 //
 //   index     u32 size of the rest of the index; a manifest as above, of the files that are in no section;
-//   the
-//             ledger; how many sections, and for each its days since 1970 plus 1 (0 for none), denominator,
-//             binary ids, whether it is pooled, its manifest up to the skipped files, and its payload's
-//             version and size
+//             the ledger; how many sections, and for each its days since 1970 plus 1 (0 for none),
+//             denominator, binary ids, whether it is pooled, its manifest up to the skipped files, and its
+//             payload's version and size
 //   payloads  of the sections, in order
 //
 // The writer uses the lowest version that holds everything, so that older releases read what they can. BOLT's

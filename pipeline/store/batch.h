@@ -1,9 +1,8 @@
 // A batch: files that go into a store together. They are first moved into a folder of the batch, one in each
 // spool:
 //
-//   .profuse-batch-STORE-DAY-BATCH-N[-id]/   the store's id, the day as YYYYMMDD, the batch's random number,
-//   and the
-//                                            folder's place in the batch
+//   .profuse-batch-STORE-DAY-BATCH-N[-id]/   the store's id, the day as YYYYMMDD, the batch's random
+//                                            number, and the folder's place in the batch
 //       files/                               as they lay in the spool
 //       bases/                               see shrinker.h
 //       id                                   the sender's id, written once the batch is complete

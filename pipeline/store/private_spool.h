@@ -3,9 +3,8 @@
 //
 //   .profuse-run-DAY-NUMBER/       locked while its collector lives
 //       spool/
-//       id, staged/                 with --id: the id, and a store that gathers the command's profiles, so
-//       that they
-//                                   reach the real one together or not at all
+//       id, staged/                with --id: the id, and a store that gathers the command's profiles,
+//                                  so that they reach the real one together or not at all
 #pragma once
 
 #include "pipeline/store/collector.h"
