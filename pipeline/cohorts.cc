@@ -87,7 +87,8 @@ void Cohorts::add_section(const partial::Section& section, std::string_view payl
                           InputIndex input) {
   const CohortKey key = key_of(section, weight);
   Cohort::Waiting waiting{std::string(payload), false, section.payload_version, weight.numerator, input};
-  if ((waiting_bytes_ += payload.size()) > context_.budgets.local_sums) {
+  const u64 held_bytes = waiting_bytes_ += payload.size();
+  if (held_bytes > context_.budgets.local_sums) {
     waiting.bytes = joined(compress(Compression::zstd, {std::move(waiting.bytes)}));
     waiting.is_compressed = true;
   }

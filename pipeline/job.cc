@@ -40,7 +40,7 @@ Job::Job(const MergeOptions& options, Families families, size_t lanes, const Rep
   for (Lane& lane : lanes_) lane.tally = Tally(options.tallies.function);
   list_inputs();
   if (has_output(options.product)) open_output();
-  cohorts_.emplace(
+  cohorts_ = std::make_unique<Cohorts>(
       options, families,
       FamilyContext{&options, report.threads, report.inputs.files.size(), plan_.budgets, plan_.limits, waits},
       lanes);

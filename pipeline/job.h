@@ -72,7 +72,7 @@ class Job {
   std::optional<Output> output_;
   std::optional<Message> error_unless_tree_;  // why the output cannot be one file
   std::atomic<bool> is_output_refused_ = false;
-  std::optional<Cohorts> cohorts_;
+  std::unique_ptr<Cohorts> cohorts_;  // made once the inputs are listed
   std::optional<Day> as_of_;
   std::shared_ptr<Mergers> blended_;
   Merger* chosen_ = nullptr;

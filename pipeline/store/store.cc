@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "formats/common/counts.h"
 #include "formats/common/text.h"
 #include "stages/read/codecs.h"
 #include "stages/read/store_layout.h"

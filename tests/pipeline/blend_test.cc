@@ -16,6 +16,7 @@ MergeOptions with_half_life(u64 length) {
 
 TEST_CASE("aged counts are rounded once, not for each day") {
   std::vector<Weighted> files;
+  files.reserve(30);
   for (u64 day = 0; day < 30; ++day) files.emplace_back(on_day(day, branch(1)));
   CHECK(merge_files(files, with_half_life(1)).output == branch(2));
   CHECK(merge_files(files, with_half_life(7)).output == branch(10));

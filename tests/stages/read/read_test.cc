@@ -115,12 +115,13 @@ TEST_CASE("a bad weight is refused with its line") {
 
 TEST_CASE("a directory gives every file below it, in name order, with its weight") {
   const Scratch scratch;
-  const std::vector<Input> expected = {
-      {scratch.write("d/.hidden", ""), 2}, {scratch.write("d/a/x", ""), 2}, {scratch.path("d/link/y"), 2}};
+  const std::vector<Input> expected = {{scratch.write("d/.hidden", ""), {2}},
+                                       {scratch.write("d/a/x", ""), {2}},
+                                       {scratch.path("d/link/y"), {2}}};
   scratch.write("elsewhere/y", "");
   fs::create_directory_symlink("../elsewhere", scratch.path("d/link"));
   Diagnostics diagnostics;
-  CHECK(list_files(std::vector<Input>{{scratch.path("d"), 2}}, {}, {}, diagnostics).files == expected);
+  CHECK(list_files(std::vector<Input>{{scratch.path("d"), {2}}}, {}, {}, diagnostics).files == expected);
 }
 
 TEST_CASE("a loop of links is an error") {
