@@ -39,7 +39,7 @@ class ScaledSum {
   }
 
   std::shared_ptr<Mergers> rounded(const FunctionHistory* history) {
-    return take({Scale{1, u128{1} << fraction_bits_}, history});
+    return take({Scale{1, u128{1} << fraction_bits_}, history, true});
   }
 
  private:

@@ -37,6 +37,15 @@ struct Scale {
     return std::max<u64>(narrow(quotient + (remainder >= denominator - remainder ? 1 : 0)), 1);
   }
 
+  // The same, but it rounds down, so that counts never add up to more than their scaled sum does. A result
+  // that is within a thousandth of the next whole number owes that to fixed-point weights, and gets it.
+  [[nodiscard]] constexpr u64 rounded_down(u64 count) const {
+    if (count == 0 || count == saturated) return count;
+    const u128 product = u128{count} * numerator;
+    const bool is_nearly_whole = denominator - product % denominator <= denominator / 1024;
+    return std::max<u64>(narrow(product / denominator + (is_nearly_whole ? 1 : 0)), 1);
+  }
+
   u64 numerator = 1;
   u128 denominator = 1;
 };

@@ -14,8 +14,11 @@ inline FunctionId id_of(const Record& record, u64 flags) {
   const u64 version = absl::HashOf(record.hash, record.counts.size(), record.bitmap.size(),
                                    record.sites[indirect_call], record.sites[memory_size]);
   const bool is_second_pass = (flags & flag::ir) != 0 && is_context_sensitive(record.hash);
-  return {record.name->hash, version, Absence::not_built,
-          is_second_pass ? context_sensitive_part : plain_part};
+  return {.name = record.name->hash,
+          .version = version,
+          .absence = Absence::not_built,
+          .part = is_second_pass ? context_sensitive_part : plain_part,
+          .is_subtracted = (flags & flag::ir) == 0};
 }
 
 template <class Change>

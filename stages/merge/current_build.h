@@ -21,8 +21,9 @@ struct FunctionId {
   u64 name = 0;     // a hash
   u64 version = 0;  // a hash of its checksum and shape, or 0 if it has none
   Absence absence = Absence::not_seen;
-  u8 part = 0;     // functions are judged only if the current build has some of their part
-  u32 number = 0;  // in a format whose functions refer to one another by number
+  u8 part = 0;                 // functions are judged only if the current build has some of their part
+  u32 number = 0;              // in a format whose functions refer to one another by number
+  bool is_subtracted = false;  // its readers take some of its counts from others, and do not stop at zero
 };
 
 // For counts that belong to no function.

@@ -10,6 +10,7 @@ namespace profuse {
 struct Rescaling {
   Scale factor{};
   const FunctionHistory* history = nullptr;
+  bool is_last = false;  // the results are whole counts, and no longer fixed-point numbers
 };
 
 template <MergeStages S>
@@ -55,7 +56,8 @@ void rescale(typename S::Merged& merged, const Rescaling& rescaling) {
     const Scale own = rescaling.history != nullptr ? rescaling.history->scale_of(function) : Scale();
     const Scale scale{rescaling.factor.numerator * own.numerator,
                       rescaling.factor.denominator * own.denominator};
-    for_each_count([&](u64& count) { count = scale(count); });
+    const bool rounds_down = rescaling.is_last && function.is_subtracted;
+    for_each_count([&](u64& count) { count = rounds_down ? scale.rounded_down(count) : scale(count); });
     return true;
   });
 }

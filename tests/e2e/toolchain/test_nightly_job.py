@@ -140,6 +140,19 @@ def test_a_week_with_two_edits_gives_a_profile_that_clang_finds_fresh(instrument
     assert re.search("mismatch", run(tool("clang-22"), *use, status=1).stderr)
 
 
+def test_no_count_that_llvm_cov_derives_from_scaled_ones_is_negative():
+    Path("app.c").write_text(
+        "int f(int a) { if (a == 0) return 1; if (a == 1) return 2; return 3; }\n"
+        "int main(void) { for (int i = 0; i < 2002; ++i) f(0), f(1); }\n"
+    )
+    compile_with(22, "-fprofile-instr-generate", "-fcoverage-mapping", "app.c", "-o", "app")
+    collect(dump("app", "run.profraw"))
+    merge("--llvm-version=22", "--weighted-input=0.75,store", "-o", "aged")
+    exported = json.loads(run(tool("llvm-cov-22"), "export", "app", "-instr-profile=aged").stdout)
+    (function,) = (each for each in exported["data"][0]["functions"] if each["name"] == "f")
+    assert function["count"] == 3003 and max(region[4] for region in function["regions"]) == 3003
+
+
 def test_the_manuals_shell_recipes_run_as_written_from_the_first_night():
     build_app("")
     for night in (1, 2):

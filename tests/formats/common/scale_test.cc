@@ -31,6 +31,14 @@ TEST_CASE("scaling rounds to the nearest, but neither to zero nor from saturatio
   CHECK(Scale{3, 2}(saturated - 1) == saturated);
 }
 
+TEST_CASE("rounding down keeps parts within their sum, and forgives the error of a fixed-point weight") {
+  constexpr Scale most{3, 4};
+  CHECK(std::vector{most.rounded_down(4004), most.rounded_down(2002), most.rounded_down(1),
+                    most.rounded_down(0)} == std::vector<u64>{3003, 1501, 1, 0});
+  CHECK(most.rounded_down(saturated) == saturated);
+  CHECK(Scale{1, 1U << 20U}.rounded_down((u64{7} << 20U) - 3) == 7);
+}
+
 TEST_CASE("a day's weight is the power of two, to the last place") {
   for (const u64 half_life : {1, 7, 36, 720}) {
     for (u64 age = 0; age < 400; ++age) {
