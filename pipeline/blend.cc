@@ -30,7 +30,7 @@ class ScaledSum {
     const auto whole_bits = static_cast<unsigned>(std::bit_width(bound_));
     const unsigned room = usable_bits - std::min(whole_bits, usable_bits);
     if (room < fraction_bits_) {
-      const std::shared_ptr<Mergers> old = take({Scale{1, u128{1} << (fraction_bits_ - room)}});
+      const std::shared_ptr<Mergers> old = release({Scale{1, u128{1} << (fraction_bits_ - room)}});
       if (old->used() != nullptr) pour(*old->used(), origin);
       fraction_bits_ = room;
     }
@@ -39,7 +39,7 @@ class ScaledSum {
   }
 
   std::shared_ptr<Mergers> rounded(const FunctionHistory* history) {
-    return take({Scale{1, u128{1} << fraction_bits_}, history, true});
+    return release({Scale{1, u128{1} << fraction_bits_}, history, true});
   }
 
  private:
@@ -49,7 +49,7 @@ class ScaledSum {
       total_->add_payload(0, joined(payload.bytes), payload.version, 1, origin);
   }
 
-  std::shared_ptr<Mergers> take(const Rescaling& rescaling) {
+  std::shared_ptr<Mergers> release(const Rescaling& rescaling) {
     if (Merger* merger = total_->used()) {
       merger->shard_merge();
       merger->rescale(rescaling);
@@ -73,18 +73,22 @@ class Blender {
   std::shared_ptr<Mergers> blend_days(const Ageing& ageing, Day as_of) {
     ScaledSum sum(*cohorts_, *diagnostics_);
     FunctionHistory history;
-    std::optional<Day> previous;
+    std::map<Day, std::vector<std::pair<u64, Cohort*>>> days;  // with their denominators
     for (auto& [key, cohort] : cohorts_->all()) {
-      if (!key.day) continue;
-      const std::chrono::hours age = as_of - *key.day;
+      if (key.day) days[*key.day].emplace_back(key.denominator, &cohort);
+    }
+    for (const auto& [day, cohorts] : days) {
+      const std::chrono::hours age = as_of - day;
       const u64 weight =
           ageing.half_life ? decayed_weight(age.count(), ageing.half_life->count()) : full_weight;
-      if (std::exchange(previous, key.day) != key.day) {
-        history.start_day(weight);
-        newest_ = {};
+      newest_ = {};
+      for (const auto& [denominator, cohort] : cohorts) {
+        if (Merger* part = pruned_sum(*cohort, &history))
+          sum.add(*part, weight, denominator, cohort->first_input);
+        history.end_build(cohort->header.files.merged);
+        cohort->mergers.reset();
       }
-      if (Merger* part = take(cohort, &history)) sum.add(*part, weight, key.denominator, cohort.first_input);
-      cohort.mergers.reset();
+      history.end_day(weight);
     }
     return sum.rounded(current_ != nullptr ? &history : nullptr);
   }
@@ -94,7 +98,7 @@ class Blender {
     std::map<CohortKey, Cohort>& all = cohorts_->all();
     if (all.begin()->first.day) return days;
     if (all.size() == 1 && all.begin()->first == CohortKey()) {
-      take(all.begin()->second, nullptr);
+      pruned_sum(all.begin()->second, nullptr);
       return all.begin()->second.mergers;
     }
     ScaledSum sum(*cohorts_, *diagnostics_);
@@ -103,7 +107,7 @@ class Blender {
     days.reset();
     for (auto& [key, cohort] : all) {
       if (key.day) break;
-      if (Merger* part = take(cohort, nullptr))
+      if (Merger* part = pruned_sum(cohort, nullptr))
         sum.add(*part, full_weight, key.denominator, cohort.first_input);
       cohort.mergers.reset();
     }
@@ -134,7 +138,7 @@ class Blender {
   }
 
   // Returns the cohort's sums without their stale records, or null after an error.
-  Merger* take(Cohort& cohort, FunctionHistory* history) {
+  Merger* pruned_sum(Cohort& cohort, FunctionHistory* history) {
     Merger* merger = cohorts_->sum(cohort, *statistics_, *diagnostics_);
     if (merger == nullptr || current_ == nullptr) return merger;
     if (std::optional<Message> conflict = find_conflict(statistics_->trait_values(), "this input",

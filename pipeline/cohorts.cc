@@ -78,7 +78,8 @@ CohortKey Cohorts::key_of(const partial::Section& section, Weight weight) {
     return section.is_pooled ? CohortKey{options_->filing.day, denominator, {}, true}
                              : key_for(denominator, section.binary_ids);
   }
-  if (options_->product != Product::partial || !section.day)
+  const bool keeps_builds = options_->product == Product::partial || !options_->ageing.current.empty();
+  if (!keeps_builds || !section.day)
     return {options_->ageing.is_set() ? section.day : std::nullopt, denominator};
   return {section.day, denominator, section.is_pooled ? BinaryIds() : section.binary_ids, section.is_pooled};
 }

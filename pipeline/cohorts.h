@@ -1,6 +1,7 @@
 // Sums that a job keeps apart. A cohort is the inputs whose counts are added exactly, as whole numbers,
-// before anything is scaled: those with one day and one denominator of their weight. A store and a partial
-// merge of it also keep builds apart. Most jobs have only the plain cohort, with no day and whole weights.
+// before anything is scaled: those with one day and one denominator of their weight. A store, a partial
+// merge of it and a merge with --current also keep builds apart. Most jobs have only the plain cohort, with
+// no day and whole weights.
 #pragma once
 
 #include <map>

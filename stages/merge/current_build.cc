@@ -23,18 +23,28 @@ u32 CurrentBuild::number_of(u64 name) const {
 }
 
 // One name may stand for several functions of a build, which only profiles that list them all can tell apart.
-std::pair<u64, u64> FunctionHistory::key_of(const FunctionId& function) {
+FunctionHistory::Key FunctionHistory::key_of(const FunctionId& function) {
   return {function.name, function.absence == Absence::not_built ? function.version : 0};
 }
 
-void FunctionHistory::start_day(u64 weight) {
-  today_ = weight;
-  all_days_ += weight;
+// Where files have no binary id, one build stands for several, and how they share its files is unknown.
+void FunctionHistory::end_build(u64 files) {
+  edited_.insert(build_stale_.begin(), build_stale_.end());
+  for (const Key& key : std::exchange(build_current_, {})) {
+    add_to(files_with_current_[key], std::max<u64>(files, 1));
+    build_stale_.erase(key.first);
+  }
+  for (const u64 name : std::exchange(build_stale_, {})) add_to(files_with_stale_[name], files);
 }
 
-void FunctionHistory::add_current(const FunctionId& function) {
-  Presence& presence = functions_.try_emplace(key_of(function), Presence{all_days_ - today_}).first->second;
-  if (std::exchange(presence.up_to_last, all_days_) != all_days_) presence.when_listed += today_;
+void FunctionHistory::end_day(u64 weight) {
+  for (const auto& [key, files] : std::exchange(files_with_current_, {})) {
+    const auto stale = files_with_stale_.find(key.first);
+    const Scale share{files, u128{files} + (stale != files_with_stale_.end() ? stale->second : 0)};
+    functions_.try_emplace(key, Presence{all_days_}).first->second.when_listed += share(weight);
+  }
+  files_with_stale_.clear();
+  all_days_ += weight;
 }
 
 // A function that profiles list only when it runs may just have been idle. It is taken to have existed since

@@ -51,29 +51,36 @@ class CurrentBuild {
   absl::flat_hash_set<std::pair<u64, u64>> versions_;
 };
 
-// The days on which each function existed. Days must be given from the oldest to the newest.
+// The days on which each function existed. Give it the days from the oldest to the newest, the builds of
+// each day, and the functions of each build.
 class FunctionHistory {
  public:
-  void start_day(u64 weight);
-  void add_current(const FunctionId& function);
-  void add_stale(const FunctionId& function) { edited_.insert(function.name); }
+  void add_current(const FunctionId& function) { build_current_.insert(key_of(function)); }
+  void add_stale(const FunctionId& function) { build_stale_.insert(function.name); }
+  void end_build(u64 files);
+  // A function that was edited during the day existed for its share of that day's files.
+  void end_day(u64 weight);
 
   // Returns the weight of all days over the weight of those on which the function existed.
   [[nodiscard]] Scale scale_of(const FunctionId& function) const;
 
  private:
-  // Weights are summed over days, so the sum up to a day also identifies that day.
+  using Key = std::pair<u64, u64>;  // a name and a version
+
+  // Sums of the weights of days.
   struct Presence {
     u64 before_first = 0;
-    u64 up_to_last = 0;
     u64 when_listed = 0;
   };
 
-  static std::pair<u64, u64> key_of(const FunctionId& function);
+  static Key key_of(const FunctionId& function);
 
-  u64 today_ = 0;
+  absl::flat_hash_set<Key> build_current_;
+  absl::flat_hash_set<u64> build_stale_;
+  absl::flat_hash_map<Key, u64> files_with_current_;  // on the day that has not ended
+  absl::flat_hash_map<u64, u64> files_with_stale_;
   u64 all_days_ = 0;
-  absl::flat_hash_map<std::pair<u64, u64>, Presence> functions_;
+  absl::flat_hash_map<Key, Presence> functions_;
   absl::flat_hash_set<u64> edited_;
 };
 

@@ -135,9 +135,17 @@ def test_a_week_with_two_edits_gives_a_profile_that_clang_finds_fresh(instrument
     entries = dict(re.findall(r'^!(\d+) = !{!"function_entry_count", i64 (\d+)', code, re.M))
     heats = [int(entries[number]) for number in re.findall(r"@(?:first|second|third)\(.*!prof !(\d+)", code)]
     assert len(heats) == 3 and heats == [pytest.approx(sum(9000 * 0.5 ** (age / 7) for age in range(7)), abs=2)] * 3
-    assert text_of("app.profdata").count(b"Func Hash") == text_of("today.profraw").count(b"Func Hash")
+    assert text_of("app.profdata").count("Func Hash") == text_of("today.profraw").count("Func Hash")
     Path("app.profdata").write_bytes(yesterday)
     assert re.search("mismatch", run(tool("clang-22"), *use, status=1).stderr)
+
+
+def test_a_function_that_was_edited_late_in_the_day_is_as_hot_as_its_neighbour():
+    for day, edits, runs in [(1, [], 5), (2, [], 4), (2, ["first"], 1)]:
+        build_app("-instr", edits)
+        collect(f"--date=2026-03-0{day}", *(dump("app", f"{i}.profraw") for i in range(runs)))
+    text = merge("--text", f"--current={dump('app', 'today.profraw')}", "store").stdout.decode()
+    assert re.findall(r"^(?:first|second)\n(?:.*\n){5}(\d+)", text, re.M) == ["30000", "30000"]
 
 
 def test_no_count_that_llvm_cov_derives_from_scaled_ones_is_negative():
