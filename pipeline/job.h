@@ -9,6 +9,11 @@
 #include "pipeline/report.h"
 #include "stages/write/output.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic already_dated{"already-dated", "name it to `profuse merge`, beside the store"};
+inline constexpr Diagnostic no_records{"no-records"};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 class Job {

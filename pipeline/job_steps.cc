@@ -9,10 +9,8 @@ constexpr Diagnostic empty_file{"empty-file",
                                 "a process that crashes or is killed leaves an empty profile, and so may one "
                                 "that mixes objects of two compilers"};
 constexpr Diagnostic wrong_family{"wrong-family", "plain `profuse merge` takes any kind"};
-constexpr Diagnostic already_dated{"already-dated", "name it to `profuse merge`, beside the store"};
 constexpr Diagnostic builds_pooled{
     "builds-pooled", "a day of a store keeps only 32 builds apart, so give each program a store of its own"};
-constexpr Diagnostic no_records{"no-records"};
 constexpr Diagnostic unknown_loss{"unknown-loss",
                                   "how much is lost with it is unknown, so --max-skipped does not excuse it; "
                                   "make it again or leave it out"};
@@ -41,6 +39,7 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   const bool is_bad = kind == SkipKind::bad;
   file.is_admitted = false;
   lane.statistics.add_skipped(file.input, reason, is_bad ? lane.loader.expanded_size() : 0, kind);
+  if (options_->lists_merged_files) lane.statistics.faults.emplace(file.input, reason);
   if (file.ends_archive && is_bad) lane.statistics.cut_archives.insert(file_of(file.input));
   // An archive or a partial merge stands for an unknown number of files, so a --max-skipped limit cannot be
   // checked if one is lost.

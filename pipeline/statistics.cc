@@ -39,6 +39,7 @@ void Statistics::add(const Statistics& other) {
   skipped.insert(other.skipped.begin(), other.skipped.end());
   cut_archives.insert(other.cut_archives.begin(), other.cut_archives.end());
   merged.insert(other.merged.begin(), other.merged.end());
+  faults.insert(other.faults.begin(), other.faults.end());
   for (const auto& [conflict, firsts] : other.traits) {
     for (const auto& [value, input] : firsts) keep_first(traits[conflict], value, input);
   }

@@ -55,6 +55,7 @@ struct Statistics {
   // The files that this job skipped. They join the manifest at the end, when their names are known.
   std::map<InputIndex, partial::Skipped> skipped;
   std::map<InputIndex, MergedFile> merged;  // only if the job lists them
+  std::map<InputIndex, Message> faults;     // of the skipped ones, in such a job
   std::set<size_t> cut_archives;            // the files that lost an unknown number of members
   // For each property on which files must agree (keyed by its wording and diagnostic), the first input to
   // have each value.

@@ -140,6 +140,7 @@ struct Claim {
   Evidence evidence = Evidence::none;
   Kind kind = Kind::profile;
   bool may_be_pool = false;  // running programs add to such a file under a lock, which a reader must wait for
+  bool is_doubtful = false;  // text that is no profile often looks so too
 };
 
 class Merger;

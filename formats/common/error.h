@@ -46,6 +46,7 @@ struct Message {
   std::string cause;
   std::vector<std::string> lines;  // shown below the cause
   bool is_fatal = false;           // the file being read is not at fault, so skipping it would not help
+  bool lacks_binary = false;       // the file may be good, but cannot be read without its program
 };
 
 class Error : public std::exception {

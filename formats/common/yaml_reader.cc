@@ -8,7 +8,6 @@
 
 namespace profuse::diag {
 constexpr Diagnostic yaml_alias{"yaml-alias", "spell it out"};
-constexpr Diagnostic missing_key{"missing-key", "the file is truncated or damaged; make it again"};
 }  // namespace profuse::diag
 
 namespace profuse::yaml {

@@ -11,6 +11,10 @@
 
 #include "formats/common/error.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic missing_key{"missing-key", "the file is truncated or damaged; make it again"};
+}  // namespace profuse::diag
+
 namespace profuse::yaml {
 
 // A key, and where its value goes: an integer, a bool, a string, or a function that reads it.

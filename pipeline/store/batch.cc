@@ -170,9 +170,14 @@ void Batch::seal() {
   }
 }
 
+void Batch::restore(const File& file) const {
+  if (shrinker) shrinker->restore(file.path());
+}
+
 // The new name keeps the suffix, by which --include may choose it.
 void Batch::put_back(const File& file) {
   if (!file.is_claimed()) return;
+  restore(file);
   Path place = file.origin();
   int code = changes_.move(file.path(), place);
   if (code == EEXIST) {
@@ -194,6 +199,7 @@ void Batch::roll_back() {
 void Batch::set_aside(const File& file, const Path& root, std::string_view reason) {
   constexpr size_t longest_name = 240;
   if (!file.is_claimed()) return;
+  restore(file);
   Path place = root / spell(day) / fmt::format("{:016x}", file.folder->number) / file.name;
   changes_.duplicate(file.path(), place);
   place.replace_filename(file.name.filename().native().substr(0, longest_name) + ".reason");

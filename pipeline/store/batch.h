@@ -58,12 +58,14 @@ class Batch {
   void seal();
   [[nodiscard]] bool is_complete() const { return !has_id_ || !id.empty(); }
 
+  // Puts the whole file back in the place of a delta.
+  void restore(const File& file) const;
   // Returns a file to its spool. If a new file has its name, it gets another. The caller takes it off the
   // list.
   void put_back(const File& file);
   // Returns every file. One whose sender has already sent it again is deleted.
   void roll_back();
-  // Keeps a copy of the file under `root`, with its reason.
+  // Keeps a whole copy of the file under `root`, with its reason.
   void set_aside(const File& file, const Path& root, std::string_view reason);
   // Makes the moves so far survive a crash.
   void sync() { changes_.sync(); }

@@ -1,9 +1,11 @@
 #include "pipeline/store/fold.h"
 
+#include <fmt/ranges.h>
+
 #include "formats/common/text.h"
 #include "pipeline/graph.h"
 #include "pipeline/mergers.h"
-#include "stages/read/loader.h"
+#include "pipeline/store/triage.h"
 
 namespace profuse::diag {
 constexpr Diagnostic files_set_aside{"files-set-aside"};
@@ -37,25 +39,6 @@ MergeOptions options_for_day(const Store& store, Day day, const partial::Index& 
   return options;
 }
 
-// Returns no claim for an archive, a partial merge or damaged compression.
-Recognition recognise_file(const Path& path) try {
-  const std::string head = load_head(path);
-  return looks_like_archive(head) || partial::looks_like(head) ? Recognition()
-                                                               : recognise(all_families(), head);
-} catch (const Error&) {
-  return {};
-}
-
-// What a job made of one file, or of the members of one archive.
-struct Outcome {
-  [[nodiscard]] bool has_fault(std::string_view id) const { return faults.contains(id); }
-
-  bool is_merged = false;
-  bool is_cut = false;
-  std::set<std::string, std::less<>> faults;
-  std::string reasons;
-};
-
 class Fold {
  public:
   Fold(const Store& store, Batch& batch, FoldContext& context, Diagnostics& diagnostics)
@@ -82,17 +65,24 @@ class Fold {
   // Returns false if files had to be taken out of the batch after their counts were added.
   bool try_once() {
     Report report = merge();
-    const std::vector<Outcome> outcomes = outcomes_in(report);
     if (put_back_unfinished()) return false;
-    if (set_aside_cut_archives(outcomes)) return false;
     if (!report.succeeded) {
-      refuse_all(report);
+      refuse_all(report.first_error());
       return true;
     }
+    const std::vector<Outcome> all_outcomes = outcomes_in(report);
+    const auto outcomes = std::span(all_outcomes).last(batch_->files.size());
+    Traits traits = context_->traits;
+    traits.merge(report.statistics.trait_values());
+    const std::vector<Verdict> verdicts = judge_all(outcomes, traits);
+    if (take_out([&](const File& file, size_t i) { return withdraw(file, outcomes[i], verdicts[i]); }))
+      return false;
     context_->print(report);
-    context_->traits.merge(report.statistics.trait_values());
+    // Files that were refused for conflicting with one another can now be told apart.
+    if (context_->traits.empty() && !traits.empty()) context_->refused.clear();
+    context_->traits = std::move(traits);
     const auto merged = static_cast<u64>(std::ranges::count_if(outcomes, &Outcome::is_merged));
-    take_out([&](const File& file, size_t i) { return dispose_of(file, outcomes[i]); });
+    take_out([&](const File& file, size_t i) { return dispose_of(file, outcomes[i], verdicts[i]); });
     if (merged == 0) return true;
     index_.ledger.folders.merge(batch_->folder_numbers());
     if (!batch_->id.empty()) index_.ledger.receipts[batch_->id] = {batch_->number, batch_->digest()};
@@ -104,7 +94,7 @@ class Fold {
 
   Report merge() {
     MergeOptions options = options_for_day(*store_, batch_->day, index_, *context_);
-    if (options.filing.traits.empty()) options.filing.traits = family_by_magic();
+    if (options.filing.traits.empty()) options.filing.traits = traits_for_new_store();
     std::vector<delta::Decoder> decoders(lane_count(options));
     if (batch_->shrinker) {
       options.filing.expand = [&](size_t lane, std::string_view bytes) {
@@ -116,42 +106,28 @@ class Fold {
       options.inputs.push_back({.path = path, .root_size = path.size() - file.name.native().size()});
     }
     Report report = run_merge(options);
-    first_input_ = options.filing.stored_days;
-    for (size_t i = first_input_; i < report.inputs.files.size(); ++i)
-      report.inputs.files[i].path = batch_->files[i - first_input_].origin();
+    const std::span named =
+        std::span(report.inputs.files)
+            .subspan(std::min<size_t>(options.filing.stored_days, report.inputs.files.size()));
+    for (size_t i = 0; i < named.size(); ++i) named[i].path = batch_->files[i].origin();
     return report;
   }
 
-  // A line of a log can pass for a text profile. It must not decide the family of a new store, if files with
-  // a magic number agree on one.
-  [[nodiscard]] Traits family_by_magic() const {
-    std::set<std::string_view> families;
-    for (const File& file : batch_->files) {
-      if (const Recognition found = recognise_file(file.path()); found.claim.evidence == Evidence::magic)
-        families.insert(found.family);
-    }
-    return families.size() == 1 ? FileFacts{.traits = {family_trait(*families.begin())}}.trait_values()
-                                : Traits();
+  // A line of a log can pass for a text profile. It must not decide the family of a new store.
+  [[nodiscard]] Traits traits_for_new_store() const {
+    std::vector<Path> paths(batch_->files.size());
+    std::ranges::transform(batch_->files, paths.begin(), &File::path);
+    return family_by_magic(paths);
   }
 
-  [[nodiscard]] std::vector<Outcome> outcomes_in(const Report& report) const {
-    std::vector<Outcome> outcomes(first_input_ + batch_->files.size());
-    const auto add_reason = [&](InputIndex input, std::string_view reason) {
-      const auto member = report.inputs.members.find(input);
-      std::string& reasons = outcomes[file_of(input)].reasons;
-      reasons += fmt::format("{}{}{}", reasons.empty() ? "" : "\n",
-                             member != report.inputs.members.end() ? member->second + ": " : "", reason);
-    };
-    for (const auto& [input, file] : report.statistics.merged) outcomes[file_of(input)].is_merged = true;
-    for (const auto& [input, file] : report.statistics.skipped) {
-      outcomes[file_of(input)].faults.insert(file.id);
-      add_reason(input, file.reason);
+  [[nodiscard]] std::vector<Verdict> judge_all(std::span<const Outcome> outcomes,
+                                               const Traits& traits) const {
+    std::vector<Verdict> verdicts;
+    for (size_t i = 0; i < outcomes.size(); ++i) {
+      if (!outcomes[i].reasons.empty()) batch_->restore(batch_->files[i]);
+      verdicts.push_back(judge(batch_->files[i].path(), outcomes[i], traits));
     }
-    for (const size_t file : report.statistics.cut_archives) outcomes[file].is_cut = true;
-    for (const size_t file : report.inputs.filtered_archives)
-      add_reason(input_index(file), "a filter left members out");
-    outcomes.erase(outcomes.begin(), outcomes.begin() + static_cast<std::ptrdiff_t>(first_input_));
-    return outcomes;
+    return verdicts;
   }
 
   // Takes the files for which is_out(file, index) holds off the batch's list, and returns whether there were
@@ -176,22 +152,25 @@ class Fold {
     });
   }
 
-  // Its sender will send a cut archive again, so none of its members may count.
-  bool set_aside_cut_archives(const std::vector<Outcome>& outcomes) {
-    return take_out([&](const File& file, size_t i) {
-      if (!outcomes[i].is_cut || outcomes[i].has_fault(diag::out_of_memory.id)) return false;
+  // Returns whether the file must count wholly or not at all, and has left the batch.
+  bool withdraw(const File& file, const Outcome& outcome, Verdict verdict) {
+    if (verdict == Verdict::cut_archive) {
       diagnostics_->warn(Message(diag::truncated_file, "{}: none of this archive is counted: {}",
-                                 file.origin().native(), outcomes[i].reasons));
-      set_aside(file, outcomes[i].reasons + "\nNone of its members was counted.");
-      return true;
-    });
+                                 file.origin().native(), outcome.reasons.back()));
+      set_aside(file, reasons_of(outcome) + "\nNone of its members was counted.");
+    } else if (verdict == Verdict::lacks_binary) {
+      diagnostics_->error(Error(*outcome.missing_binary()).within(file.origin().native()).message());
+      refuse(file, reasons_of(outcome));
+    }
+    return verdict == Verdict::cut_archive || verdict == Verdict::lacks_binary;
   }
 
   // If the files of a batch conflict, there is no telling which are meant for the store.
-  void refuse_all(const Report& report) {
-    const Error error = report.first_error();
-    if (error.message().diagnostic.topic != Topic::conflict) throw Error(error);
-    diagnostics_->error(Message(diag::not_for_this_store, "nothing is collected: {}", error.what()));
+  void refuse_all(const Error& error) {
+    const Diagnostic& kind = error.message().diagnostic;
+    if (kind.topic != Topic::conflict) throw error;
+    diagnostics_->error(Message(kind == diag::incompatible_profiles ? diag::not_for_this_store : kind,
+                                "nothing is collected: {}", error.what()));
     take_out([&](const File& file, size_t /*index*/) {
       refuse(file, error.what());
       return true;
@@ -199,39 +178,21 @@ class Fold {
   }
 
   // Returns whether the file has left the batch.
-  bool dispose_of(const File& file, const Outcome& outcome) {
-    if (outcome.reasons.empty()) return false;
-    if (batch_->shrinker) batch_->shrinker->restore(file.path());
-    if (outcome.is_merged) {
-      set_aside(file, outcome.reasons + "\nIts other members were counted.");
-      return false;
+  bool dispose_of(const File& file, const Outcome& outcome, Verdict verdict) {
+    if (verdict == Verdict::partly_merged)
+      set_aside(file, reasons_of(outcome) + "\nIts other members were counted.");
+    if (verdict == Verdict::bad_profile) set_aside(file, reasons_of(outcome));
+    if (verdict == Verdict::other_kind) {
+      diagnostics_->error(Message(diag::not_for_this_store, "{}: not collected: it does not fit the store",
+                                  file.origin().native()));
     }
-    const Recognition found = recognise_file(file.path());
-    const Evidence evidence = found.claim.evidence;
-    const bool is_text = evidence != Evidence::none && evidence != Evidence::magic;
-    if (outcome.has_fault(diag::incompatible_profiles.id)) {
-      if (evidence != Evidence::line)
-        diagnostics_->error(Message(diag::not_for_this_store, "{}: not collected: it does not fit the store",
-                                    file.origin().native()));
-    } else if (is_text ? is_bad_text_profile(found, outcome) : is_bad_profile(found, outcome)) {
-      set_aside(file, outcome.reasons);
-      return false;
-    }
-    refuse(file, outcome.reasons);
+    if (verdict != Verdict::other_kind && verdict != Verdict::no_profile) return false;
+    refuse(file, reasons_of(outcome));
     return true;
   }
 
-  // Text has no magic number. It is taken for a profile if it starts as one of the store's family does.
-  [[nodiscard]] bool is_bad_text_profile(const Recognition& found, const Outcome& outcome) const {
-    const Traits family = FileFacts{.traits = {family_trait(found.family)}}.trait_values();
-    return !find_conflict(family, "", context_->traits, "") && !outcome.reasons.starts_with("line 1:") &&
-           !outcome.has_fault("no-records") && !outcome.has_fault("missing-key");
-  }
-
-  // An archive of other things, or a file of a store, is no bad profile.
-  static bool is_bad_profile(const Recognition& found, const Outcome& outcome) {
-    return found.claim.evidence == Evidence::magic || outcome.has_fault(diag::truncated_file.id) ||
-           outcome.has_fault(diag::damaged_file.id);
+  static std::string reasons_of(const Outcome& outcome) {
+    return fmt::format("{}", fmt::join(outcome.reasons, "\n"));
   }
 
   void set_aside(const File& file, std::string_view reason) {
@@ -254,7 +215,6 @@ class Fold {
   FoldContext* context_;
   Diagnostics* diagnostics_;
   partial::Index index_;
-  size_t first_input_ = 0;
   u64 set_aside_ = 0;
 };
 

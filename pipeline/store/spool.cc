@@ -1,9 +1,7 @@
 #include "pipeline/store/spool.h"
 
-#include "pipeline/families.h"
-#include "pipeline/mergers.h"
 #include "pipeline/store/batch.h"
-#include "stages/read/loader.h"
+#include "pipeline/store/triage.h"
 #include "stages/read/store_layout.h"
 
 namespace profuse::diag {
@@ -14,6 +12,8 @@ constexpr Diagnostic left_in_spool{"left-in-spool"};
 namespace profuse::collect {
 namespace {
 
+using store_layout::is_store;
+
 // Programs such as rsync close a file under such a name, and then rename it.
 bool is_temporary(const std::string& name) {
   return name.starts_with('.') || name.ends_with(".tmp") || name.ends_with(".part");
@@ -22,10 +22,6 @@ bool is_temporary(const std::string& name) {
 bool is_plain_directory(const Path& path) {
   std::error_code ignored;
   return is_directory(symlink_status(path, ignored));
-}
-
-bool is_store(const Path& directory) {
-  return ::access((directory / store_layout::marker).c_str(), F_OK) == 0;
 }
 
 class Scanner {
@@ -57,7 +53,8 @@ class Scanner {
       add_file(name, *status);
     }
   } catch (const Error& error) {
-    diagnostics_->warn(Message(diag::left_in_spool, "{}", error.what()));
+    diagnostics_->warn(
+        Message(diag::left_in_spool, "{}; collect it as a user who can read it", error.what()));
   }
 
   Scan result;
@@ -75,7 +72,7 @@ class Scanner {
         diagnostics_->warn(Message(diag::left_in_spool, "{}: left alone: not a regular file", path.native()));
       return;
     }
-    if (!may_be_profile(path, choice)) {
+    if (!spool_->is_private && !may_be_profile(path, choice, !spool_->only.empty())) {
       if (choice == Choice::take) result.refused.emplace(status);
       if (!spool_->only.empty())
         diagnostics_->warn(Message(diag::left_in_spool, "{}: left alone: not a profile", path.native()));
@@ -90,24 +87,6 @@ class Scanner {
       if (writers != Writers::State::present) result.quiet_time_left = std::max(result.quiet_time_left, wait);
     } else {
       result.finished.push_back({name, Stamp(status)});
-    }
-  }
-
-  // Judges by the first bytes. Compressed data that is damaged may be a profile.
-  bool may_be_profile(const Path& path, Choice choice) {
-    if (spool_->is_private) return choice == Choice::take;
-    const bool is_named = is_named_as_archive(path.native());
-    try {
-      const std::string head = load_head(path);
-      if (head.empty()) return false;
-      if (looks_like_archive(head) && head.front() != '\0') return true;
-      return is_named ||
-             (choice == Choice::take && (partial::looks_like(head) ||
-                                         recognise(all_families(), head).claim.evidence != Evidence::none));
-    } catch (const Error& error) {
-      if (error.message().diagnostic == diag::missing_file) return false;
-      if (error.message().diagnostic == diag::unreadable_file) throw error.within(path.native());
-      return is_named || choice == Choice::take;
     }
   }
 

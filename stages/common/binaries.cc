@@ -109,6 +109,7 @@ std::string BinaryFinder::describe_search() const {
 }
 
 Message BinaryFinder::with_ids(Message message, std::span<const std::string_view> build_ids) {
+  message.lacks_binary = true;
   message.lines.emplace_back();
   for (std::set<std::string_view> listed; const std::string_view id : build_ids) {
     if (listed.insert(id).second) message.lines.push_back(" BuildId: " + spell(id));

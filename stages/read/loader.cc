@@ -61,13 +61,28 @@ void lock_for_reading(int file, const Loader::IsPool& is_pool) {
   }
 }
 
-std::string read_start(Stream& stream, size_t most) {
+enum class OnFault : u8 { raise, stop };
+
+std::string read_start(Stream& stream, size_t most, OnFault on_fault = OnFault::raise) {
   std::string start(most, '\0');
   size_t size = 0;
-  for (size_t count = 1; size < most && count > 0; size += count)
-    count = stream.read(&start[size], most - size);
+  try {
+    for (size_t count = 1; size < most && count > 0; size += count)
+      count = stream.read(&start[size], most - size);
+  } catch (const Error&) {
+    if (on_fault == OnFault::raise) throw;
+  }
   start.resize(size);
   return start;
+}
+
+std::string read_head(const std::string& path, OnFault on_fault) {
+  const Descriptor file = open_input(path);
+  FileStream rest(file.number());
+  const std::string start = read_start(rest, read_step, on_fault);
+  StoredStream stored(start, &rest);
+  const std::unique_ptr<Stream> expanded = expanding(compression_of(start), stored, saturated);
+  return expanded ? read_start(*expanded, read_step, on_fault) : start;
 }
 
 // Reads whole 8 MiB pieces of a large file in parallel, and leaves the file's position after them.
@@ -265,14 +280,9 @@ void Loader::free_buffers() {
   if (lease_) lease_->release();
 }
 
-std::string load_head(const std::string& path) {
-  const Descriptor file = open_input(path);
-  FileStream rest(file.number());
-  const std::string start = read_start(rest, read_step);
-  StoredStream stored(start, &rest);
-  const std::unique_ptr<Stream> expanded = expanding(compression_of(start), stored, saturated);
-  return expanded ? read_start(*expanded, read_step) : start;
-}
+std::string load_head(const std::string& path) { return read_head(path, OnFault::raise); }
+
+std::string load_intact_head(const std::string& path) { return read_head(path, OnFault::stop); }
 
 std::string load_text(const std::string& path, const SizeLimit& limit) {
   try {

@@ -79,6 +79,8 @@ class Loader {
 
 // Returns the first bytes of a file, decompressed: enough to tell its format.
 std::string load_head(const std::string& path);
+// The same, but it returns what comes before any fault, instead of throwing.
+std::string load_intact_head(const std::string& path);
 
 // Returns the text of a list or response file, without a byte-order mark. Errors name the path.
 std::string load_text(const std::string& path, const SizeLimit& limit = {});

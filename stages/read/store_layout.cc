@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::string_view opening = "profuse store ";
 
+std::string marker_in(const std::string& directory) { return fmt::format("{}/{}", directory, marker); }
+
 }  // namespace
 
 std::string day_file(Day day) { return spell(day) + ".partial"; }
@@ -53,10 +55,14 @@ u64 read_marker(std::string_view bytes) {
   return number_after("id ", 16);
 }
 
+bool is_store(const std::string& directory) {
+  const std::optional<struct stat> status = status_of(marker_in(directory), STDIN_FILENO);
+  return status && S_ISREG(status->st_mode);
+}
+
 std::optional<u64> find_store(const std::string& directory) {
-  const std::string path = fmt::format("{}/{}", directory, marker);
-  const std::optional<struct stat> status = status_of(path, STDIN_FILENO);
-  if (!status || !S_ISREG(status->st_mode)) return std::nullopt;
+  if (!is_store(directory)) return std::nullopt;
+  const std::string path = marker_in(directory);
   try {
     return read_marker(load_head(path));
   } catch (const Error& error) {

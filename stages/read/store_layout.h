@@ -25,6 +25,7 @@ std::string marker_text(u64 store_id);
 bool looks_like_marker(std::string_view bytes);
 // Returns the store's id. Throws an Error if the marker is damaged or of a later version.
 u64 read_marker(std::string_view bytes);
+bool is_store(const std::string& directory);
 // Returns the id of the store in this directory, or nothing if it is not a store.
 std::optional<u64> find_store(const std::string& directory);
 

@@ -9,7 +9,9 @@ namespace profuse::sample {
 
 Claim claim(std::string_view bytes) {
   if (looks_like_payload(bytes) || binary::looks_like(bytes)) return {Evidence::magic};
-  if (text::looks_like(bytes)) return {Evidence::line};
+  // A function with no indented line has the form of a time of day, such as 12:30:45.
+  if (text::looks_like(bytes))
+    return {.evidence = Evidence::line, .is_doubtful = bytes.find("\n ") == std::string_view::npos};
   if (!gcov::looks_like(bytes)) return {};
   // GCC's magic number is four letters, with which a function's name in a text profile could start.
   return {bytes.find('\0') < bytes.find('\n') ? Evidence::magic : Evidence::prefix};

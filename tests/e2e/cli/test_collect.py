@@ -71,6 +71,9 @@ def test_bad_profiles_are_set_aside_and_other_files_are_left_alone():
         "running.profraw": b"",
         "program": Path("/bin/true").read_bytes(),
         "logs.tar": pack("tar", {"log": b"hello\n"}),
+        "cut-logs.tar": pack("tar", {"log": b"hello\n", "long": b"hello\n" * 999})[:3000],
+        "cut.log.gz": gzip.compress(b"hello\n" * 999)[:-9],
+        "none.zip": b"hello\n",
     }
     bad = {"sub/cut": good[:200], "cut.gz": gzip.compress(good)[:-9]}
     fill("spool", {**others, **bad})
@@ -80,6 +83,13 @@ def test_bad_profiles_are_set_aside_and_other_files_are_left_alone():
         assert files_in("spool") == {**others, "link": others["notes"]} and merge("store").stdout == flat
     aside = rejected()
     assert b"truncated" in aside.pop("sub/cut.reason") and aside.pop("cut.gz.reason") and aside == bad
+
+
+def test_a_time_of_day_does_not_make_a_store_one_of_samples():
+    collect(fill("spool", {"started": "11:52:03\n"}))
+    generate("raw10", "spool")
+    collect("spool")
+    assert list(files_in("spool")) == ["started"] and listing()["files"] == 3
 
 
 def test_a_text_profile_that_breaks_after_its_first_line_is_bad():
@@ -108,6 +118,13 @@ def test_a_profile_of_another_kind_stays_in_the_spool_and_fails_the_run():
     said = collect(fill("spool", {"b": ":ir\nf\n1\n1\n5\n", **other}), status=1).stderr
     assert "spool/front-end: cannot mix front-end and IR" in said
     assert files_in("spool") == other and listing()["files"] == 2
+
+
+def test_days_of_another_store_stay_in_the_spool_and_fail_the_run():
+    collect(*generate("raw10"), store="other")
+    files = {"other.tar": pack("tar", files_in("other")), "day": next(Path("other").glob("*.partial")).read_bytes()}
+    assert "name it to `profuse merge`" in collect(fill("spool", files), status=1).stderr
+    assert files_in("spool") == files
 
 
 def test_a_new_store_takes_nothing_from_a_spool_of_two_kinds():

@@ -57,13 +57,13 @@ def test_a_retried_command_counts_once():
     assert merge("store").stdout == merge("profiles").stdout and listing()["days"][0]["ids"] == ["job"]
 
 
-def waiting_after_many_dumps(*options):
+def waiting_after_many_dumps(*options, then="true"):
     """A collector whose command has written 40 MB, and a cut dump, and now waits for its input to end."""
     paths = generate("raw-binaries", files=60, functions=8000)
     Path("profiles/0000-cut").write_bytes(paths[1].read_bytes()[:-100])
     assert sum(path.stat().st_size for path in paths) > 30 << 20
     ends = os.pipe()
-    process = start_collect(*options, "--", "sh", "-c", f"{DUMP}; touch ready; cat", stdin=ends[0])
+    process = start_collect(*options, "--", "sh", "-c", f"{DUMP}; touch ready; cat; {then}", stdin=ends[0])
     wait_until(lambda: Path("ready").exists() and list(Path("store").rglob("bases/0")))
     return process, ends[1], merge(*paths).stdout
 
@@ -81,6 +81,14 @@ def test_dumps_that_wait_as_deltas_count_once_and_are_set_aside_whole(options, i
     collect("empty")
     assert merge("store").stdout == flat and rejected()["0000-cut"] == Path("profiles/0000-cut").read_bytes()
     assert not [name for name in files_in("store") if name.startswith(".profuse-run")]
+
+
+def test_dumps_that_conflict_are_set_aside_whole():
+    Path("other").write_text(":ir\nf\n1\n1\n5\n")
+    process, pipe, _ = waiting_after_many_dumps(then='cp other "$PROFUSE_SPOOL"')
+    os.close(pipe)
+    assert b"nothing is collected" in process.communicate()[1] and process.returncode == 1
+    assert rejected().items() > files_in("profiles").items()
 
 
 def test_a_retry_replaces_an_attempt_that_was_killed():

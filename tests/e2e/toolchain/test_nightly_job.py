@@ -90,6 +90,7 @@ def test_heap_dumps_of_a_command_are_symbolised_as_they_are_collected():
     run(tool("clang++-22"), *flags, "-fmemory-profile", PROGRAMS / "heap.cpp", "-o", "app")
     collect("--profiled-binary=app", "--", "sh", "-c", "./app; ./app")
     run("./app", env={"MEMPROF_OPTIONS": "log_path=saved/heap"})
+    assert "--profiled-binary" in collect("saved", status=1).stderr and len(os.listdir("saved")) == 1
     blamed = run(PROFUSE, "blame", "--json", "--profiled-binary=app", "--function=main", "store", "saved").stdout
     assert [row["overlap"] for row in json.loads(blamed)["inputs"]] == [100, 100]
     os.remove("app")
