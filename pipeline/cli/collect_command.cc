@@ -114,8 +114,8 @@ int collect_from_command(const collect::Collector& owner, const Arguments& comma
   }
   const int status = child.wait();
   try {
-    own.collector().last_round(spools);
-    own.finish(collect::Store(owner.options.store));
+    own.collector().collect_last(spools);
+    own.close(collect::Store(owner.options.store));
   } catch (...) {
     print_error(message_of_current_exception());
     return status != 0 ? status : EXIT_FAILURE;
@@ -157,7 +157,7 @@ int collect_command(const Invocation& invocation) {
     catch_stop_signals();
     collect::watch(collector, spools, watch_pace, signal_wakeup(), stop_was_asked);
   }
-  collector.last_round(spools);
+  collector.collect_last(spools);
   return has_failed && !watches ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -23,20 +23,20 @@ Store Collector::open_store() const {
   return store;
 }
 
-Backlog Collector::round(std::span<const Spool> spools, const Round& how) {
+Backlog Collector::collect(std::span<const Spool> spools, const Round& how) {
   const Store store = open_store();
-  PrivateSpool::finish_abandoned(store, *this);
-  return collect(store, spools, how);
+  PrivateSpool::recover(store, *this);
+  return collect_locked(store, spools, how);
 }
 
-Backlog Collector::collect(const Store& store, std::span<const Spool> spools, const Round& how) {
+Backlog Collector::collect_locked(const Store& store, std::span<const Spool> spools, const Round& how) {
   Diagnostics diagnostics;
   try {
     for (Batch& batch : Batch::find_interrupted(spools, store.id(), diagnostics)) {
       const std::set<u64> counted = store.index_of(batch.day).ledger.folders;
       batch.remove_folders([&](u64 folder) { return counted.contains(folder); });
       if (!batch.is_complete()) batch.roll_back();
-      finish(store, batch, diagnostics);
+      commit_batch(store, batch, diagnostics);
     }
     Backlog backlog = take_new_batch(store, spools, how, diagnostics);
     print(diagnostics);
@@ -47,15 +47,15 @@ Backlog Collector::collect(const Store& store, std::span<const Spool> spools, co
   }
 }
 
-void Collector::last_round(std::span<const Spool> spools) {
-  if (open_batch) round(spools);
+void Collector::collect_last(std::span<const Spool> spools) {
+  if (open_batch) collect(spools);
   std::chrono::milliseconds wait{};
   Diagnostics said_by_round;
   for (const Spool& spool : spools)
     wait = std::max(wait, scan(spool, rules({}), said_by_round).quiet_time_left);
   std::this_thread::sleep_for(wait);
   Diagnostics diagnostics;
-  for (const Path& path : round(spools).unfinished)
+  for (const Path& path : collect(spools).unfinished)
     diagnostics.warn(
         Message(diag::still_being_written, "{}: not collected: it is still being written", path.native()));
   print(diagnostics);
@@ -97,12 +97,12 @@ Backlog Collector::take_new_batch(const Store& store, std::span<const Spool> spo
     batch.roll_back();
     batch.id.clear();
   }
-  finish(store, batch, diagnostics);
+  commit_batch(store, batch, diagnostics);
   backlog.unfinished.insert(backlog.unfinished.end(), batch.unfinished.begin(), batch.unfinished.end());
   return backlog;
 }
 
-void Collector::finish(const Store& store, Batch& batch, Diagnostics& diagnostics) {
+void Collector::commit_batch(const Store& store, Batch& batch, Diagnostics& diagnostics) {
   batch.seal();
   const std::optional<partial::Ledger::Receipt> receipt =
       batch.id.empty() || batch.files.empty() ? std::nullopt : store.find_receipt(batch.id);

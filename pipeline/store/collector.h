@@ -33,12 +33,12 @@ class Collector {
   [[nodiscard]] Store open_store() const;
   // With the store locked, finishes what was interrupted, and takes what is finished in the spools as one
   // batch. Throws an Error if the store or the system is at fault.
-  Backlog round(std::span<const Spool> spools, const Round& how = {});
+  Backlog collect(std::span<const Spool> spools, const Round& how = {});
   // The same, for a store that the caller has locked.
-  Backlog collect(const Store& store, std::span<const Spool> spools, const Round& how = {});
-  // Like round, but it first gives files that need a quiet period the time for one, and warns of what it
+  Backlog collect_locked(const Store& store, std::span<const Spool> spools, const Round& how = {});
+  // Like collect, but it first gives files that need a quiet period the time for one, and warns of what it
   // leaves.
-  void last_round(std::span<const Spool> spools);
+  void collect_last(std::span<const Spool> spools);
 
   void print(const Diagnostics& diagnostics) const;
 
@@ -50,7 +50,7 @@ class Collector {
   [[nodiscard]] ScanRules rules(const Round& how) const;
   Backlog take_new_batch(const Store& store, std::span<const Spool> spools, const Round& how,
                          Diagnostics& diagnostics);
-  void finish(const Store& store, Batch& batch, Diagnostics& diagnostics);
+  void commit_batch(const Store& store, Batch& batch, Diagnostics& diagnostics);
   void discard_retry(Batch& batch, const partial::Ledger::Receipt& receipt, Diagnostics& diagnostics) const;
 };
 

@@ -33,7 +33,7 @@ PrivateSpool PrivateSpool::make(const Collector& owner) {
   for (const PrivateSpool& old : find_abandoned(store, owner)) {
     if (!options.id.empty() && old.id_ == options.id) old.discard();
   }
-  finish_abandoned(store, owner);
+  recover(store, owner);
   const Path folder = absolute(options.store) /
                       fmt::format("{}{}-{:016x}", run_prefix, spell(options.day()), random_number());
   Changes changes;
@@ -55,12 +55,12 @@ std::vector<PrivateSpool> PrivateSpool::find_abandoned(const Store& store, const
   return found;
 }
 
-void PrivateSpool::finish_abandoned(const Store& store, const Collector& owner) {
+void PrivateSpool::recover(const Store& store, const Collector& owner) {
   for (PrivateSpool& old : find_abandoned(store, owner)) {
     const std::array spools = {old.spool()};
     old.collector_.options.date = old.day_;
-    old.id_.empty() ? old.collector_.collect(store, spools) : old.collector_.round(spools);
-    old.finish(store);
+    old.id_.empty() ? old.collector_.collect_locked(store, spools) : old.collector_.collect(spools);
+    old.close(store);
   }
 }
 
@@ -69,7 +69,7 @@ void PrivateSpool::discard() const {
   for (const char* name : {"spool", "staged", ""}) remove_tree(folder_ / name);
 }
 
-void PrivateSpool::finish(const Store& store) {
+void PrivateSpool::close(const Store& store) {
   const Path staged = folder_ / "staged" / store.file_of(day_).filename();
   if (!id_.empty()) {
     const std::optional<partial::Ledger::Receipt> receipt = store.find_receipt(id_);

@@ -17,13 +17,13 @@ class PrivateSpool {
   static PrivateSpool make(const Collector& owner);
 
   // Finishes the spools whose collectors have died.
-  static void finish_abandoned(const Store& store, const Collector& owner);
+  static void recover(const Store& store, const Collector& owner);
 
   [[nodiscard]] Spool spool() const { return {.directory = folder_ / "spool", .is_private = true}; }
   // Collects into the store or, with an id, into the staged one.
   [[nodiscard]] Collector& collector() { return collector_; }
   // Commits what is staged, and removes the folder unless a file in it is still being written.
-  void finish(const Store& store);
+  void close(const Store& store);
 
  private:
   PrivateSpool(Collector owner, const Store& store, Path folder, Descriptor lock);

@@ -88,7 +88,7 @@ void watch(Collector& collector, std::span<const Spool> spools, Pace pace, int w
     const Round how{[&](const Path& directory) { arrivals.add_directory(directory); },
                     arrivals.bytes >= pace.bytes};
     arrivals.start_round();
-    const Backlog backlog = collector.round(spools, how);
+    const Backlog backlog = collector.collect(spools, how);
     const Clock::time_point end = Clock::now();
     const Clock::duration delay = std::max<Clock::duration>(pace.delay, idle_per_busy * (end - start));
     Clock::time_point deadline = Clock::time_point::max();
