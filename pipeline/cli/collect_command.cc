@@ -64,14 +64,16 @@ void declare_collecting(OptionParser& table, collect::CollectOptions& options, b
       "where writers cannot be seen, a file is finished once it is this old (default: 10)");
 }
 
-void check_request(const collect::CollectOptions& options, bool watches, bool has_spools, bool has_command) {
+void check_request(const collect::Collector& collector, bool watches, bool has_spools, bool has_command) {
+  const collect::CollectOptions& options = collector.options;
   const auto require = [](bool holds, const char* cause) {
     if (!holds) throw Error(diag::usage, "{}", cause);
   };
   require(!options.store.empty(), "collect needs --store=DIR");
   require(has_spools != has_command, "collect takes either spools, or -- and a command");
-  require(!has_command || !(watches || options.keeps_inputs),
-          "--watch and --keep are for spools, not for a command");
+  require(
+      !has_command || !(watches || options.keeps_inputs || collector.context.options.selection.has_filters()),
+      "--watch, --keep, --include and --exclude are for spools, not for a command");
   require(!watches || options.id.empty(), "--id names one batch, but --watch makes many");
   require(!watches || !options.keeps_inputs, "--watch with --keep would count each file again and again");
 }
@@ -114,13 +116,15 @@ int collect_from_command(const collect::Collector& owner, const Arguments& comma
   }
   const int status = child.wait();
   try {
+    // CI retries a job that was cancelled, and the id must be free for that run.
+    if (status == 0 || !stop_was_asked()) own.seal(owner.options.id);
     own.collector().collect_last(spools);
     own.close(collect::Store(owner.options.store));
   } catch (...) {
     print_error(message_of_current_exception());
     return status != 0 ? status : EXIT_FAILURE;
   }
-  if (own.collector().context.merged == 0 && status == 0)
+  if (own.collector().context.merged == 0 && status == 0 && !has_failed)
     print_warning(Message(diag::command_left_no_profile, "no profile of the command was collected"));
   return status == 0 && has_failed ? EXIT_FAILURE : status;
 }
@@ -145,7 +149,7 @@ int collect_command(const Invocation& invocation) {
   const std::optional<Arguments> named =
       table.parse_or_explain(invocation.arguments, collect_usage, collect_examples);
   if (!named) return EXIT_SUCCESS;
-  check_request(collector.options, watches, !named->empty(), !invocation.command.empty());
+  check_request(collector, watches, !named->empty(), !invocation.command.empty());
   reading.given = table.given();
   read_option_files(table.list_files(), reading);
   collector.context.rejected = collector.options.store / store_layout::rejected;

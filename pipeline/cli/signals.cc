@@ -26,7 +26,7 @@ std::atomic<pid_t> child_process = 0;
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   const int saved = errno;
   if (signal != SIGCHLD) {
-    is_stop_asked = true;
+    if (signal != SIGUSR1 && signal != SIGUSR2) is_stop_asked = true;
     const bool is_from_keyboard = info->si_code == SI_KERNEL && signal != SIGHUP;
     if (const pid_t child = child_process; child != 0 && !is_from_keyboard) ::kill(child, signal);
   }

@@ -15,6 +15,7 @@ int signal_wakeup();
 
 // From now on SIGINT and SIGTERM only ask the process to stop, as does SIGHUP unless it is ignored.
 void catch_stop_signals();
+// Whether one of those, or one that a Child passes on and that means stop, has arrived.
 bool stop_was_asked();
 
 // A child process, to which the signals that would end this one are passed on. There can be only one.

@@ -59,6 +59,16 @@ u64 digest_of(const Path& path) {
 
 }  // namespace
 
+Path rejected_folder(const Path& root, Day day, u64 number) {
+  return root / spell(day) / fmt::format("{:016x}", number);
+}
+
+void write_reason(const Path& file, std::string_view reason) {
+  constexpr size_t longest_name = 240;
+  Output(file.parent_path() / (file.filename().native().substr(0, longest_name) + ".reason"))
+      .commit({fmt::format("{}\n", reason)});
+}
+
 std::vector<Batch> Batch::find_interrupted(std::span<const Spool> spools, u64 store_id,
                                            Diagnostics& diagnostics) {
   std::vector<Batch> batches;
@@ -197,13 +207,11 @@ void Batch::roll_back() {
 }
 
 void Batch::set_aside(const File& file, const Path& root, std::string_view reason) {
-  constexpr size_t longest_name = 240;
   if (!file.is_claimed()) return;
   restore(file);
-  Path place = root / spell(day) / fmt::format("{:016x}", file.folder->number) / file.name;
+  const Path place = rejected_folder(root, day, file.folder->number) / file.name;
   changes_.duplicate(file.path(), place);
-  place.replace_filename(file.name.filename().native().substr(0, longest_name) + ".reason");
-  Output(place).commit({fmt::format("{}\n", reason)});
+  write_reason(place, reason);
 }
 
 // The files go before the id, without which they would be taken for a batch that was never complete.

@@ -19,6 +19,10 @@
 
 namespace profuse::collect {
 
+// Where the files of a batch folder or a command are set aside, and the note that goes beside each.
+Path rejected_folder(const Path& root, Day day, u64 number);
+void write_reason(const Path& file, std::string_view reason);
+
 class Batch {
  public:
   static constexpr std::string_view folder_prefix = ".profuse-batch-";

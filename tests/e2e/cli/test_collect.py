@@ -224,6 +224,7 @@ def test_a_watcher_with_nothing_to_do_waits_with_no_timeout():
         (["--watch", "--id=1", "profiles"], "--watch makes many"),
         (["--watch", "--keep", "profiles"], "again and again"),
         (["profiles", "--", "true"], "either spools"),
+        (["--exclude=x", "--", "true"], "not for a command"),
         (["--sparse", "profiles"], "unknown option"),
         (["--store=profiles", "profiles/0000"], "is not a store"),
         (["--store=other", "store"], "cannot be a spool"),

@@ -5,7 +5,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from stores import collect, files_in, listing, rejected, start_collect, wait_until
+from stores import collect, files_in, fill, listing, rejected, start_collect, wait_until
 from tools import generate, merge
 
 DUMP = 'cp profiles/* "$PROFUSE_SPOOL"'
@@ -68,8 +68,7 @@ def waiting_after_many_dumps(*options, then="true"):
     return process, ends[1], merge(*paths).stdout
 
 
-@pytest.mark.parametrize("options", [[], ["--id=job"]])
-@pytest.mark.parametrize("is_killed", [False, True])
+@pytest.mark.parametrize("options, is_killed", [([], False), ([], True), (["--id=job"], False)])
 def test_dumps_that_wait_as_deltas_count_once_and_are_set_aside_whole(options, is_killed):
     process, pipe, flat = waiting_after_many_dumps(*options)
     if is_killed:
@@ -91,10 +90,25 @@ def test_dumps_that_conflict_are_set_aside_whole():
     assert rejected().items() > files_in("profiles").items()
 
 
-def test_a_retry_replaces_an_attempt_that_was_killed():
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_an_attempt_that_was_interrupted_is_set_aside_and_leaves_its_id_to_the_retry(stop):
     process, pipe, flat = waiting_after_many_dumps("--id=job")
-    process.kill()
+    process.send_signal(stop)
+    process.wait()
     os.close(pipe)
     process.communicate()
-    collect("--id=job", "--", "sh", "-c", 'cp profiles/0001 "$PROFUSE_SPOOL"')
-    assert merge("store").stdout == merge("profiles/0001").stdout != flat
+    for name, file in [("another", "0001"), ("job", "0002")]:
+        collect(f"--id={name}", "--", "sh", "-c", f'cp profiles/{file} "$PROFUSE_SPOOL"')
+    assert merge("store").stdout == merge("profiles/0001", "profiles/0002").stdout
+    assert merge(*Path("store/profuse-rejected").rglob("*.partial")).stdout == flat
+
+
+def test_a_process_that_outlives_the_command_counts_only_with_the_attempt_that_counted():
+    generate("raw10")
+    os.mkdir("empty")
+    for _ in range(2):
+        spool = collect("--id=job", "--", "sh", "-c", 'cp profiles/0000 "$PROFUSE_SPOOL"; echo "$PROFUSE_SPOOL"').stdout
+        fill(spool.decode().strip(), {"late": Path("profiles/0001").read_bytes()})
+        collect("empty")
+    both = merge("profiles/0000", "profiles/0001").stdout
+    assert merge("store").stdout == merge(*Path("store/profuse-rejected").rglob("*.partial")).stdout == both

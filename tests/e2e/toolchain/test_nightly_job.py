@@ -194,6 +194,6 @@ def test_the_manuals_ci_job_and_its_retry():
     Path("Makefile").write_text("check:\n\t./app\n\t./app\n")
     steps = re.findall(r"- run: (.*)", recipes("yaml")[0])
     for run_id, files in [("1", 2), ("1", 2), ("2", 4)]:
-        shell("\n".join(steps), HOME=str(Path.cwd()), GITHUB_RUN_ID=run_id)
+        shell("\n".join(steps), HOME=str(Path.cwd()), GITHUB_RUN_ID=run_id, GITHUB_JOB="profile")
         assert listing("store")["files"] == files
     assert Path("app.profdata").read_bytes() == merge("store").stdout
