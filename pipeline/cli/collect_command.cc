@@ -15,6 +15,7 @@ namespace profuse::diag {
 constexpr Diagnostic command_left_no_profile{
     "command-left-no-profile",
     "check that its programs are built to write profiles, and get its environment"};
+constexpr Diagnostic future_date{"future-date", "if that is a mistake, delete the day's file from the store"};
 }  // namespace profuse::diag
 
 namespace profuse::cli {
@@ -93,7 +94,8 @@ collect::Spool checked_spool(const std::string& path, const collect::CollectOpti
            (!options.id.empty() && collect::Store(options.store).find_receipt(options.id));
   };
   if (!status && (watches || !was_taken()))
-    throw Error(diag::missing_file, "{}: {}", path, describe_errno(code));
+    throw Error(diag::missing_file, "{}: {}; a spool must exist, though it may be empty", path,
+                describe_errno(code));
   return spool;
 }
 
@@ -150,6 +152,11 @@ int collect_command(const Invocation& invocation) {
       table.parse_or_explain(invocation.arguments, collect_usage, collect_examples);
   if (!named) return EXIT_SUCCESS;
   check_request(collector, watches, !named->empty(), !invocation.command.empty());
+  // East of Greenwich it may already be tomorrow.
+  if (collector.options.day() > today() + std::chrono::days(1))
+    print_warning(Message(diag::future_date,
+                          "{} is in the future, and a merge counts ages from the newest day",
+                          spell(collector.options.day())));
   reading.given = table.given();
   read_option_files(table.list_files(), reading);
   collector.context.rejected = collector.options.store / store_layout::rejected;

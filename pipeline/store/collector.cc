@@ -7,7 +7,10 @@
 
 namespace profuse::diag {
 constexpr Diagnostic batch_already_collected{"batch-already-collected"};
-constexpr Diagnostic still_being_written{"still-being-written", "a later `profuse collect` takes it"};
+constexpr Diagnostic day_removed{"day-removed"};
+constexpr Diagnostic still_being_written{
+    "still-being-written",
+    "a later `profuse collect` takes it, unless that has the --id of a batch that was counted"};
 }  // namespace profuse::diag
 
 namespace profuse::collect {
@@ -16,10 +19,18 @@ Message already_collected(std::string_view id, std::string_view consequence) {
   return {diag::batch_already_collected, "the store already has the batch '{}', so {}", id, consequence};
 }
 
-// Old days go first, because the room that they free may be what the batch needs.
+// Old days go first, because the room that they free may be what the batch needs. A day that is young by the
+// clock stays, so that a mistyped date cannot empty the store.
 Store Collector::open_store() const {
   Store store(options.store);
-  if (options.retention) store.remove_days_before(options.day() - *options.retention + std::chrono::days(1));
+  if (!options.retention) return store;
+  const std::vector<Day> removed = store.remove_days([&, kept = *options.retention, now = today()](Day day) {
+    return options.day() - day >= kept && (day > now || now - day >= kept);
+  });
+  Diagnostics diagnostics;
+  for (const Day day : removed)
+    diagnostics.note(Message(diag::day_removed, "removed {} from the store, as --retain asks", spell(day)));
+  print(diagnostics);
   return store;
 }
 
@@ -49,6 +60,7 @@ Backlog Collector::collect_locked(const Store& store, std::span<const Spool> spo
 
 void Collector::collect_last(std::span<const Spool> spools) {
   if (open_batch) collect(spools);
+  context.refused.clear();
   std::chrono::milliseconds wait{};
   Diagnostics said_by_round;
   for (const Spool& spool : spools)

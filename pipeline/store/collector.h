@@ -36,8 +36,8 @@ class Collector {
   Backlog collect(std::span<const Spool> spools, const Round& how = {});
   // The same, for a store that the caller has locked.
   Backlog collect_locked(const Store& store, std::span<const Spool> spools, const Round& how = {});
-  // Like collect, but it first gives files that need a quiet period the time for one, and warns of what it
-  // leaves.
+  // Like collect, but it first gives files that need a quiet period the time for one, tries again what was
+  // refused, and warns of what it leaves.
   void collect_last(std::span<const Spool> spools);
 
   void print(const Diagnostics& diagnostics) const;

@@ -14,9 +14,11 @@ namespace {
 
 using store_layout::is_store;
 
-// Programs such as rsync close a file under such a name, and then rename it.
-bool is_temporary(const std::string& name) {
-  return name.starts_with('.') || name.ends_with(".tmp") || name.ends_with(".part");
+// Programs such as rsync close a file under such a name, or in such a folder, and then rename it.
+bool is_temporary(const Path& relative_path) {
+  return std::ranges::any_of(relative_path, [](const std::string& name) {
+    return name.starts_with('.') || name.ends_with(".tmp") || name.ends_with(".part");
+  });
 }
 
 bool is_plain_directory(const Path& path) {
@@ -79,9 +81,12 @@ class Scanner {
       return;
     }
     const Writers::State writers = writers_.of(path);
-    const bool needs_quiet = writers == Writers::State::unknown || is_temporary(name.filename());
-    const auto wait =
-        needs_quiet ? quiet_time_left(status, rules_->quiet_period) : std::chrono::milliseconds();
+    std::chrono::milliseconds wait{};
+    if (is_temporary(name)) {
+      wait = quiet_time_left(status, rules_->quiet_period, QuietSince::any_change);
+    } else if (writers == Writers::State::unknown) {
+      wait = quiet_time_left(status, rules_->quiet_period, QuietSince::write);
+    }
     if (writers == Writers::State::present || wait.count() > 0) {
       result.unfinished.push_back(path);
       if (writers != Writers::State::present) result.quiet_time_left = std::max(result.quiet_time_left, wait);

@@ -125,13 +125,15 @@ void Store::forget_folders(const std::set<u64>& folders) const {
   std::ignore = ::pwrite(lock_.number(), gone.data(), gone.size() * sizeof(u64), 0);
 }
 
-void Store::remove_days_before(Day first_kept) const {
-  for (const Day day : days_in(directory_)) {
-    if (day < first_kept) remove_tree(file_of(day));
-  }
+std::vector<Day> Store::remove_days(const std::function<bool(Day)>& is_removed) const {
+  std::vector<Day> days = days_in(directory_);
+  std::erase_if(days, std::not_fn(is_removed));
+  for (const Day day : days) remove_tree(file_of(day));
   for (const Path& path : entries_of(directory_ / store_layout::rejected)) {
-    if (parse_day(path.filename().native()).value_or(first_kept) < first_kept) remove_tree(path);
+    if (const std::optional<Day> day = parse_day(path.filename().native()); day && is_removed(*day))
+      remove_tree(path);
   }
+  return days;
 }
 
 }  // namespace profuse::collect

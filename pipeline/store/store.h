@@ -1,6 +1,8 @@
 // A store: a directory with one partial merge for each day. docs/store.md describes the format.
 #pragma once
 
+#include <functional>
+
 #include "pipeline/store/disk.h"
 #include "stages/write/partial.h"
 
@@ -30,8 +32,8 @@ class Store {
   // Notes that these batch folders are gone for good, so that the next commit can leave them out of its
   // ledger.
   void forget_folders(const std::set<u64>& folders) const;
-  // Removes the days before `first_kept`, and what was set aside on them.
-  void remove_days_before(Day first_kept) const;
+  // Removes these days and what was set aside on them. Returns the days that had a file.
+  std::vector<Day> remove_days(const std::function<bool(Day)>& is_removed) const;
 
  private:
   void check_is_unused() const;

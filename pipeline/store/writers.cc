@@ -65,14 +65,16 @@ bool Writers::is_mapped(ino_t inode) {
 }
 
 // A copy may be given a time in the future, which the time of its last change then stands in for.
-std::chrono::milliseconds quiet_time_left(const struct stat& status, std::chrono::milliseconds period) {
+std::chrono::milliseconds quiet_time_left(const struct stat& status, std::chrono::milliseconds period,
+                                          QuietSince since) {
   using namespace std::chrono;
   const auto since_epoch = [](const timespec& time) {
     return seconds(time.tv_sec) + floor<milliseconds>(nanoseconds(time.tv_nsec));
   };
-  const milliseconds written = std::min(since_epoch(status.st_mtim), since_epoch(status.st_ctim));
+  milliseconds start = since_epoch(status.st_ctim);
+  if (since == QuietSince::write) start = std::min(start, since_epoch(status.st_mtim));
   const auto now = floor<milliseconds>(system_clock::now().time_since_epoch());
-  return std::clamp(written + period - now, milliseconds(0), period);
+  return std::clamp(start + period - now, milliseconds(0), period);
 }
 
 }  // namespace profuse::collect

@@ -43,7 +43,12 @@ class Writers {
   std::optional<std::set<ino_t>> mapped_;
 };
 
-// Returns how much of the quiet period is left since the file was last written.
-std::chrono::milliseconds quiet_time_left(const struct stat& status, std::chrono::milliseconds period);
+enum class QuietSince : u8 {
+  write,
+  any_change,  // also of its name or its times, which a program that copies sets back before it renames
+};
+
+std::chrono::milliseconds quiet_time_left(const struct stat& status, std::chrono::milliseconds period,
+                                          QuietSince since);
 
 }  // namespace profuse::collect

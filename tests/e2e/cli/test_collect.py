@@ -59,6 +59,15 @@ def test_retention_removes_old_days_and_what_they_set_aside():
     assert "cut1" not in rejected() and "cut2" in rejected()
 
 
+def test_a_mistyped_date_removes_no_day_that_is_young_by_the_clock():
+    generate("raw10")
+    collect("--keep", "--date=2020-01-01", "profiles")
+    collect("--keep", "profiles")
+    os.mkdir("empty")
+    said = collect("--date=2262-01-01", "--retain=60d", "empty").stderr
+    assert "in the future" in said and "removed 2020-01-01" in said and listing()["files"] == 3
+
+
 def test_bad_profiles_are_set_aside_and_other_files_are_left_alone():
     good = generate("raw10", "spool", files=1)[0].read_bytes()
     flat = merge("spool").stdout
@@ -184,6 +193,15 @@ def test_where_leases_are_refused_a_file_must_be_quiet():
     assert files_in("spool") == {} and next(Path("store").glob("*.partial")).stat().st_mtime > written + 0.9
 
 
+@pytest.mark.parametrize("name", [".a.Xy12", "job.tmp/a"])
+def test_a_temporary_file_must_be_quiet_whatever_time_it_was_given(name):
+    path = fill("spool", {name: generate("raw10")[0].read_bytes()}) / name
+    os.utime(path, (0, 0))
+    changed = path.stat().st_ctime
+    collect("--quiet-period=1", "spool")
+    assert next(Path("store").glob("*.partial")).stat().st_mtime > changed + 0.9
+
+
 @pytest.mark.parametrize("stores", [["store"] * 4, ["a", "b"] * 2])
 def test_collectors_that_run_at_once_count_each_file_once(stores):
     generate("raw10", "spool", files=300, functions=3)
@@ -204,6 +222,14 @@ def test_a_watcher_takes_files_as_they_come_and_at_its_end(stop):
         wait_until(lambda: listing()["files"] == 2)
         shutil.copy(c, "spool")
     assert files_in("spool") == {} and merge("store").stdout == merge("profiles").stdout
+
+
+def test_a_watcher_tries_again_what_it_refused():
+    fill("spool", {"a": ":ir\nf\n1\n1\n5\n", "b": "f\n1\n1\n5\n"})
+    with watching("spool") as process:
+        next(line for line in process.stderr if b"nothing is collected" in line)
+        os.remove("spool/b")
+    assert files_in("spool") == {} and listing()["files"] == 1
 
 
 def test_a_watcher_with_nothing_to_do_waits_with_no_timeout():
