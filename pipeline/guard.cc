@@ -7,6 +7,7 @@
 #include "pipeline/families.h"
 #include "pipeline/mergers.h"
 #include "stages/read/loader.h"
+#include "stages/read/store_layout.h"
 #include "stages/write/output.h"
 
 namespace profuse::diag {
@@ -42,6 +43,13 @@ std::optional<FileIdentity> identity_of(const std::string& output) {
 std::filesystem::path resolved(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::weakly_canonical(std::filesystem::absolute(follow_links(path), ignored), ignored);
+}
+
+bool is_name_in_store(const std::string& path) {
+  const std::filesystem::path target = follow_links(path);
+  const std::string name = target.filename();
+  return (name == store_layout::marker || store_layout::day_of_file(name)) &&
+         store_layout::is_store(target.parent_path() / ".");
 }
 
 // Returns whether the file holds exactly `bytes`. It reads only the file's head, which is enough for an empty
@@ -99,6 +107,8 @@ void Guard::add_output(const std::string& path, Role role) {
   const bool may_replace = role == Role::result || output.content == Content::other ||
                            (role == Role::listing && output.content == Content::yaml);
   if (!output.clash && !may_replace) output.clash = holds_profile(path);
+  if (!is_inherited(path) && is_name_in_store(path))
+    output.clash = Message(diag::output_is_input, "{}: a store keeps this name for a file of its own", path);
   outputs_.push_back(std::move(output));
 }
 

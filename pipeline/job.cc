@@ -5,6 +5,7 @@
 #include "pipeline/blend.h"
 #include "pipeline/guard.h"
 #include "pipeline/verdict.h"
+#include "stages/read/store_layout.h"
 #include "stages/write/compress.h"
 #include "stages/write/tree.h"
 
@@ -82,9 +83,11 @@ void Job::list_inputs() {
   if (listing.files.empty() && !may_be_empty) {
     if (options_->selection.shards > 1)
       throw Error(diag::empty_shard, "no profile can be merged: the shard has no files");
-    throw Error(diag::empty_directory,
-                "{}: no profile can be merged: there are no files to take in this directory",
-                options_->inputs.front().path);
+    const std::string& first = options_->inputs.front().path;
+    const bool is_new_store = store_layout::is_store(first) && statistics.manifest.excluded == 0;
+    throw Error(diag::empty_directory, "{}: no profile can be merged: {}", first,
+                is_new_store ? "nothing has been collected into this store yet"
+                             : "there are no files to take in this directory");
   }
   progress_->files = listing.files.size();
   report_->inputs.files = std::move(listing.files);
@@ -132,6 +135,7 @@ void Job::shard_merge() {
   gather_statistics();
   if (is_out_of_memory_) return;
   if (is_output_refused_ && error_unless_tree_) throw Error(*error_unless_tree_);
+  check_builds_were_found(*cohorts_, *options_, *diagnostics_);
   check_losses(report_->statistics, *options_, *diagnostics_);
   check_inputs_agree(report_->statistics, *diagnostics_);
   has_merged_ = !cohorts_->all().empty();

@@ -9,6 +9,8 @@ constexpr Diagnostic too_many_skipped{"too-many-skipped", "find out why they are
 constexpr Diagnostic nothing_to_show{"nothing-to-show"};
 constexpr Diagnostic bad_input{"bad-input",
                                "to go on without bad files, pass --max-skipped=N or --failure-mode=all"};
+constexpr Diagnostic build_not_found{"build-not-found",
+                                     "`profuse show` lists the whole ids of a profile or a store"};
 constexpr Diagnostic nothing_merged{"nothing-merged"};
 constexpr Diagnostic final_option_ignored{"final-option-ignored", "give it to the last merge"};
 constexpr Diagnostic option_for_other_family{"option-for-other-family"};
@@ -66,6 +68,15 @@ void check_losses(const Statistics& statistics, const MergeOptions& options, Dia
   if (bad == 0 && !options.binary_ids.empty()) cause = "no input is from a build that --binary-id names";
   if (bad == 0 && options.ageing.as_of) cause = "no input has a day in the window";
   diagnostics.error(Message(diag::nothing_merged, "no profile can be merged: {}", cause));
+}
+
+void check_builds_were_found(Cohorts& cohorts, const MergeOptions& options, Diagnostics& diagnostics) {
+  if (options.product == Product::partial || options.product == Product::sections) return;
+  for (const std::string& id : options.binary_ids) {
+    const auto has_it = [&](const auto& entry) { return entry.second.header.binary_ids.contains(id); };
+    if (std::ranges::none_of(cohorts.all(), has_it))
+      diagnostics.warn(Message(diag::build_not_found, "nothing of the build {} is merged", to_hex(id)));
+  }
 }
 
 void check_inputs_agree(const Statistics& statistics, Diagnostics& diagnostics) {

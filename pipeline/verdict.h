@@ -2,6 +2,7 @@
 // failure is an error in `diagnostics`.
 #pragma once
 
+#include "pipeline/cohorts.h"
 #include "pipeline/options.h"
 #include "pipeline/statistics.h"
 
@@ -12,5 +13,8 @@ void check_losses(const Statistics& statistics, const MergeOptions& options, Dia
 void check_inputs_agree(const Statistics& statistics, Diagnostics& diagnostics);
 
 void check_options_apply(const MergeOptions& options, std::string_view family, Diagnostics& diagnostics);
+
+// Warns of each --binary-id that nothing has. A shard may well lack one.
+void check_builds_were_found(Cohorts& cohorts, const MergeOptions& options, Diagnostics& diagnostics);
 
 }  // namespace profuse

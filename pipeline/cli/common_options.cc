@@ -75,6 +75,15 @@ void declare_input_options(OptionTable& table, MergeOptions& options) {
   std::erase_if(table.options, [](const Option& option) {
     return option.acts_on == ActsOn::result && !option.serves_partial;
   });
+  for (Option& option : table.options) {
+    if (option.acts_on != ActsOn::result) continue;
+    option.acts_on = ActsOn::inputs;
+    option.take = [take = option.take, acts_on_inputs = option.serves_partial](Text value) {
+      take(value);
+      if (!acts_on_inputs(value))
+        throw Error(diag::invalid_value, "'{}' acts on a result, so give it to `profuse merge`", value);
+    };
+  }
 }
 
 void read_option_files(std::span<const OptionParser::ListFile> files, const MergeOptions& options) {

@@ -94,7 +94,7 @@ Guard guard_outputs(const MergeOptions& options, const SideFiles& side) {
   for (const std::string& path : {side.report, side.trace, side.depfile})
     guard.add_output(path, Guard::Role::side_file);
   guard.add_other_reads(side.dependencies);
-  guard.add_inputs(options.ageing.current, {});
+  for (const Input& profile : options.ageing.current) guard.add_other_reads({&profile.path, 1});
   return guard;
 }
 

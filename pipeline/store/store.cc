@@ -11,8 +11,6 @@
 
 namespace profuse::diag {
 constexpr Diagnostic not_a_store{"not-a-store", "give --store a new or an empty directory"};
-constexpr Diagnostic damaged_store{"damaged-store",
-                                   "restore that file from a copy, or move it out of the store"};
 }  // namespace profuse::diag
 
 namespace profuse::collect {
@@ -57,7 +55,12 @@ partial::Index read_day_index(const Path& file) {
     // One more byte takes the decompressor past the checksum of the index's frame.
     bytes += read_exactly(*content, size_t{load<u32>(bytes.data())} + 1);
     std::string_view rest = bytes;
-    return partial::read_index(rest);
+    partial::Index index = partial::read_index(rest);
+    for (const partial::Section& section : index.sections) {
+      if (section.day != store_layout::day_of_file(file.filename().native()))
+        throw damaged({}, "it holds another day than its name says");
+    }
+    return index;
   } catch (const Error& error) {
     throw Error(diag::damaged_store, "{}: {}", file.native(), error.what());
   }

@@ -17,6 +17,7 @@ constexpr Diagnostic link_loop{"link-loop", "remove the link, or name the files 
 constexpr Diagnostic special_file{"special-file", "to read a pipe, name it as an input"};
 constexpr Diagnostic stray_in_store{"stray-in-store", "keep other files outside the store"};
 constexpr Diagnostic invalid_weight{"invalid-weight"};
+constexpr Diagnostic copied_store{"copied-store", "name only the newer one"};
 constexpr Diagnostic unexamined_file{"unexamined-file",
                                      "if it is no archive of profiles, leave it out with --exclude"};
 constexpr Diagnostic output_outside_shard{
@@ -112,20 +113,35 @@ class DirectoryWalk {
     if (failure) throw Error(diag::unreadable_directory, "{}: {}", directory.path, failure.message());
     listing_->directories.push_back(directory.path);
     std::ranges::sort(paths);
-    if (store_layout::find_store(directory.path))
+    if (const std::optional<u64> id = store_layout::find_store(directory.path)) {
+      note_store(*id, directory.path, identity);
       std::erase_if(paths, [&](const std::string& path) { return !is_day_of_store(path); });
+    }
 
     ancestors_.push_back(identity);
     for (std::string& path : paths) add_found({std::move(path), directory.weight, root_size_});
     ancestors_.pop_back();
   }
 
+  void note_store(u64 id, const std::string& path, FileIdentity identity) {
+    const auto& [first, first_identity] = stores_.try_emplace(id, path, identity).first->second;
+    if (first_identity != identity) {
+      diagnostics_->warn(Message(diag::copied_store,
+                                 "{}: this store and {} are copies of one, so what both hold counts twice",
+                                 path, first));
+    }
+  }
+
   // Anything else in a store would be counted beside its days. A hidden file may be one that rsync is
   // copying.
   bool is_day_of_store(const std::string& path) {
     const std::string name = fs::path(path).filename();
-    if (store_layout::day_of_file(name)) return true;
     const std::optional<struct stat> status = status_of(path, STDIN_FILENO);
+    if (store_layout::day_of_file(name)) {
+      if (status && status->st_size == 0)
+        throw Error(diag::damaged_store, "{}: this day's file is empty", path);
+      return true;
+    }
     if (!status || name.starts_with('.') || name == store_layout::marker || name == store_layout::rejected ||
         name == "lost+found")
       return false;
@@ -197,6 +213,7 @@ class DirectoryWalk {
 
   const Selection* selection_;
   const OwnFiles* own_;
+  std::map<u64, std::pair<std::string, FileIdentity>> stores_;  // the first with each id
   Diagnostics* diagnostics_;
   Listing* listing_;
   size_t root_size_ = 0;  // of the named directory's path, with its slash

@@ -6,7 +6,12 @@
 #include <string_view>
 
 #include "formats/common/day.h"
-#include "formats/common/integers.h"
+#include "formats/common/diagnostic.h"
+
+namespace profuse::diag {
+inline constexpr Diagnostic damaged_store{"damaged-store",
+                                          "restore that file from a copy, or move it out of the store"};
+}  // namespace profuse::diag
 
 namespace profuse::store_layout {
 

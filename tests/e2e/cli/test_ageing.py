@@ -155,6 +155,8 @@ def test_binary_id_chooses_among_files_and_within_a_day():
     for source in ("spool", "store"):
         assert merge("--binary-id=AA", "--binary-id=cc", source).stdout == expected
         assert report_of("--binary-id=aa", source)[0]["excluded"] == 2
+        assert merge("--binary-id=aa", source).stderr == ""
+        assert "build dd is merged" in merge("--binary-id=aa", "--binary-id=dd", source).stderr
         assert "no input is from a build" in refusal("--binary-id=dd", source)
     assert listing()["binary_ids"] == ["aa", "bb", "cc"]
 

@@ -43,6 +43,29 @@ def test_a_file_that_is_put_into_a_store_is_not_merged():
     assert result.stdout == merge("profiles").stdout and "store/merged: left out" in result.stderr
 
 
+def test_no_output_replaces_a_file_of_a_store_or_the_current_profile():
+    collect("--date=2026-03-01", "--keep", *generate("raw10"))
+    before = files_in(".")
+    for name in ("profuse-store", "2026-03-01.partial", "2026-03-02.partial"):
+        for command in (["merge", "-o"], ["show", "-o"], ["merge", "-o", "out", "--report"]):
+            assert "keeps this name" in run(PROFUSE, *command, f"store/{name}", "store", status=1).stderr
+    run(PROFUSE, "merge", "--current=profiles/0000", "-o", "profiles/0000", "store", status=1)
+    assert files_in(".") == before
+
+
+def test_a_store_that_is_empty_copied_or_tampered_with_says_so():
+    os.mkdir("empty")
+    collect("empty")
+    assert "nothing has been collected" in refusal("store")
+    collect("--date=2026-03-01", *generate("raw10"))
+    shutil.copytree("store", "copy")
+    assert "copies of one" in merge("store", "copy").stderr
+    os.rename("copy/2026-03-01.partial", "copy/2026-03-02.partial")
+    assert "another day" in run(PROFUSE, "show", "copy", status=1).stderr
+    Path("store/2026-03-02.partial").touch()
+    assert "day's file is empty" in refusal("store")
+
+
 def test_the_size_of_a_store_does_not_grow_with_its_batches():
     sizes = []
     for _ in range(30):
@@ -251,6 +274,7 @@ def test_a_watcher_with_nothing_to_do_waits_with_no_timeout():
         (["--watch", "--keep", "profiles"], "again and again"),
         (["profiles", "--", "true"], "either spools"),
         (["--exclude=x", "--", "true"], "not for a command"),
+        (["--discriminators=fold", "profiles"], "give it to `profuse merge`"),
         (["--sparse", "profiles"], "unknown option"),
         (["--store=profiles", "profiles/0000"], "is not a store"),
         (["--store=other", "store"], "cannot be a spool"),
