@@ -27,6 +27,11 @@ TEST_CASE("a function is wanted by its whole name, in any spelling") {
   for (const char* spelling : {"", "f", "ns", "ns::f(long)"})
     CHECK(!Tally(spelling).wants("a.cc;_ZN2ns1fEi"));
   CHECK(Tally("parse").wants("parse/1"));
+  CHECK(Tally("ns::f").wants("_ZN2ns1fIiEEvT_"));
+  CHECK(Tally("app::parse").wants("_RINvCs1234_3app5parsehE"));
+  CHECK(Tally("app::Parser::next").wants("_RNvMCs1234_3appNtB2_6Parser4next"));
+  CHECK(Tally("app::Parser::next").wants("_RNvXCs1234_3appNtB2_6ParserNtB2_4Read4next"));
+  CHECK(!Tally("ns::operator").wants("_ZN2nsltENS_1AES0_"));
 }
 
 }  // namespace
