@@ -170,6 +170,7 @@ def test_a_script_can_tell_drift_from_an_error_and_from_the_first_night():
     check = [PROFUSE, "diff", "--min-overlap=50", "--drift-status=3"]
     run(*check, "old", "new", status=3)
     run(*check, "none", "new", status=1)
+    assert "without --min-overlap" in run(PROFUSE, "diff", "--drift-status=3", "old", "new").stderr
     for old, new, status in [("none", "new", 0), ("old", "new", 3), ("none", "none", 1), ("link", "new", 1)]:
         run(*check, "--allow-missing-old", old, new, status=status)
 
