@@ -1,5 +1,6 @@
 """Days, weights and the current build, in the last merge."""
 
+import json
 import re
 from pathlib import Path
 
@@ -159,6 +160,8 @@ def test_binary_id_chooses_among_files_and_within_a_day():
         assert "build dd is merged" in merge("--binary-id=aa", "--binary-id=dd", source).stderr
         assert "no input is from a build" in refusal("--binary-id=dd", source)
     assert listing()["binary_ids"] == ["aa", "bb", "cc"]
+    blamed = json.loads(run(PROFUSE, "blame", "--json", "spool", "store").stdout)["inputs"]
+    assert [row["binary_ids"] for row in blamed] == [["aa", "bb", "cc"], ["cc"], ["bb"], ["aa"]]
 
 
 def test_a_day_keeps_32_builds_apart_and_pools_the_others():

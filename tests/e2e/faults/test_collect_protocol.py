@@ -12,7 +12,7 @@ from archives import pack
 from stores import collect, files_in, fill, listing, rejected
 from tools import PROFUSE, generate, merge, tool
 
-CHANGES = "mkdir|rename|link|rmdir|write|sync|flock"
+CHANGES = "mkdir|rename|link|rmdir|write|sync|flock|openat"
 FAULTS = {"kill": "signal=KILL", "full": "error=ENOSPC"}
 
 
@@ -23,18 +23,25 @@ def traced(arguments, *options):
     return subprocess.run(command, env=environment, capture_output=True, timeout=120).returncode
 
 
-def faulty_runs(set_up, arguments, fault):
-    """Yields after each run with one fault, with a fresh set-up before it."""
+def faulty_runs(set_up, arguments, fault, paths=None):
+    """Yields the step and the status of each run with one fault, with a fresh set-up before it.
+
+    With `paths`, only the calls that name one of those fail, and the runs need not make the same calls.
+    """
     set_up()
-    assert traced(arguments, "-e", f"trace=/{CHANGES}") == 0
-    calls = collections.Counter(re.findall(r"^(\w+)\(", Path("trace").read_text(), re.M))
-    assert calls.total() > 15
-    for call, count in calls.items():
-        for number in range(1, count + 1):
-            set_up()
-            status = traced(arguments, "-e", f"trace={call}", "-e", f"inject={call}:{FAULTS[fault]}:when={number}")
-            assert status == -9 if fault == "kill" else status in (0, 1)
-            yield f"{call} {number}"
+    assert traced(arguments, "-y", "-e", f"trace=/{CHANGES}|poll") == 0
+    counts, steps = collections.Counter(), []
+    for call, rest in re.findall(r"^(\w+)\((.*)", Path("trace").read_text(), re.M):
+        counts[call] += 1
+        is_change = re.search("O_CREAT|O_TMPFILE", rest) if call == "openat" else "poll" not in call
+        if is_change and re.search(paths or "", rest):
+            steps.append((call, counts[call]))
+    assert len(steps) > 10
+    for call, number in steps:
+        set_up()
+        status = traced(arguments, "-e", f"trace={call},/poll", "-e", f"inject={call}:{FAULTS[fault]}:when={number}")
+        assert status == -9 if fault == "kill" and not paths else status in (0, 1, -9 * (fault == "kill"))
+        yield f"{call} {number}", status
 
 
 @pytest.fixture
@@ -63,8 +70,10 @@ def spools():
 def test_every_file_of_a_spool_counts_once(spools, fault, options, sends_again):
     set_up, send = spools
     flat, before = merge("profiles").stdout, merge("earlier").stdout
-    for step in faulty_runs(set_up, [*options, "one", "two"], fault):
-        assert fault == "full" or merge("store").stdout in (before, flat), step
+    for step, status in faulty_runs(set_up, [*options, "one", "two"], fault):
+        # A full disk may keep single files from being claimed, and a batch with no id goes on without them.
+        if status == 0 or options or fault == "kill":
+            assert merge("store").stdout in ([flat] if status == 0 else [before, flat]), step
         if sends_again:
             send()
         collect(*options, "one", "two")
@@ -76,7 +85,7 @@ def test_every_file_of_a_spool_counts_once(spools, fault, options, sends_again):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_batch_in_two_spools_may_be_finished_one_spool_at_a_time(spools, fault):
     flat = merge("profiles").stdout
-    for step in faulty_runs(spools[0], ["one", "two"], fault):
+    for step, _ in faulty_runs(spools[0], ["one", "two"], fault):
         collect("two")
         collect("one")
         assert merge("store").stdout == flat, step
@@ -94,9 +103,45 @@ def test_every_file_of_a_command_counts_once_in_a_new_store(fault, options):
         shutil.rmtree("store", ignore_errors=True)
         Path("ran").unlink(missing_ok=True)
 
-    for step in faulty_runs(set_up, arguments, fault):
+    for step, status in faulty_runs(set_up, arguments, fault):
+        assert status != 0 or merge("store").stdout == flat, step
         collect(*arguments) if options or not Path("ran").exists() else collect("empty")
         assert merge("store").stdout == flat and listing()["files"] == 2, step
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_retention_that_is_interrupted_is_finished_by_the_next_run(spools, fault):
+    def set_up():
+        spools[0]()
+        good = Path("one/a").read_bytes()
+        collect("--date=2020-01-01", fill("old", {"a": good, "cut": good[:200]}))
+
+    flat = merge("profiles").stdout
+    for step, _ in faulty_runs(set_up, ["--retain=7d", "one", "two"], fault):
+        collect("--retain=7d", "one", "two")
+        assert merge("store").stdout == flat and "cut" not in rejected(), step
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_dumps_count_once_whichever_step_of_shrinking_them_fails(fault):
+    """The command waits until the collector is idle, and ends once its dumps are claimed."""
+    assert sum(path.stat().st_size for path in generate("raw10", files=3, functions=45000)) > 16 << 20
+    flat = merge("profiles").stdout
+    script = """until grep -q "poll(" trace; do kill -0 $PPID || exit; sleep 0.01; done
+        cp profiles/* "$PROFUSE_SPOOL"; touch ran
+        for i in $(seq 200); do kill -0 $PPID && test -e "$PROFUSE_SPOOL/0002" || break; sleep 0.01; done"""
+    os.mkdir("empty")
+
+    def set_up():
+        shutil.rmtree("store", ignore_errors=True)
+        Path("ran").unlink(missing_ok=True)
+
+    shrunk = 0
+    for step, _ in faulty_runs(set_up, ["--", "sh", "-c", script], fault, paths="/bases|/delta"):
+        shrunk += any(Path("store").rglob("bases/0"))
+        collect("empty")
+        assert not Path("ran").exists() or merge("store").stdout == flat, step
+    assert shrunk > 0
 
 
 def test_a_batch_that_was_on_its_way_to_another_store_is_left_alone(spools):
