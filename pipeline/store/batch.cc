@@ -146,10 +146,10 @@ void Batch::add_in_place(const Spool& spool, std::span<const SpoolFile> found) {
   for (const auto& [name, stamp] : found) files.push_back({&folder, name, stamp});
 }
 
-// Nothing is shrunk while a large batch is merged, so its whole size is bounded too.
+// The whole size is bounded too, since the last batch is merged after the command has ended.
 bool Batch::shrink() {
   constexpr u64 max_shrunk_bytes = u64{64} << 20U;
-  constexpr u64 max_whole_bytes = u64{512} << 20U;
+  constexpr u64 max_whole_bytes = u64{1} << 30U;
   if (files.empty()) return false;
   if (!shrinker) shrinker = std::make_unique<Shrinker>(folders_.front()->path);
   Writers writers;

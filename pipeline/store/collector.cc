@@ -15,6 +15,25 @@ constexpr Diagnostic still_being_written{
 
 namespace profuse::collect {
 
+namespace {
+
+// Fills the next batch while one is merged, in which time a test suite can write hundreds of megabytes. A
+// fault ends it quietly, since the next round takes the same steps and reports theirs.
+void keep_shrinking(const std::stop_token& stop, Batch& batch, const Spool& spool, ScanRules rules) try {
+  constexpr std::chrono::milliseconds interval{20};
+  const std::set<Stamp> none;
+  rules.refused = &none;
+  Diagnostics unsaid;
+  do {
+    std::this_thread::sleep_for(interval);
+    batch.claim(spool, scan(spool, rules, unsaid).finished, unsaid);
+  } while ((batch.files.empty() || batch.shrink()) && !stop.stop_requested());
+} catch (const std::exception&) {
+  return;
+}
+
+}  // namespace
+
 Message already_collected(std::string_view id, std::string_view consequence) {
   return {diag::batch_already_collected, "the store already has the batch '{}', so {}", id, consequence};
 }
@@ -100,9 +119,14 @@ Backlog Collector::take_new_batch(const Store& store, std::span<const Spool> spo
     refused.merge(found.refused);
   }
   context.refused = std::move(refused);
-  if (how.only_makes_room && spools.front().is_private && batch.shrink()) {
-    open_batch = std::move(held);
-    return backlog;
+  std::jthread shrinking;
+  if (how.only_makes_room && spools.front().is_private) {
+    if (batch.shrink()) {
+      open_batch = std::move(held);
+      return backlog;
+    }
+    open_batch = std::make_shared<Batch>(store.id(), options.day(), "");
+    shrinking = std::jthread(keep_shrinking, std::ref(*open_batch), spools.front(), rules({}));
   }
   // A batch with an id counts only once, so it must not count without a file that could not be claimed.
   if (!batch.id.empty() && diagnostics.has_errors()) {

@@ -9,6 +9,7 @@
 #include <tbb/task_arena.h>
 
 #include "pipeline/blame.h"
+#include "pipeline/store/collector.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/check.h"
 #include "tests/support/heap_builder.h"
@@ -83,6 +84,29 @@ TEST_CASE("days, builds and blame") {
   CHECK(blame(options, "app1").report.succeeded);
   options.product = Product::sections;
   CHECK(run_merge(options).sections.size() == 3);
+}
+
+TEST_CASE("a command's spool, whose next batch is filled while one is merged") {
+  Random random(1);
+  const std::string dump = raw_image(random_run(random_program("app", 3000), random));
+  const Scratch scratch;
+  scratch.write("spool/0", dump);
+  std::filesystem::resize_file(scratch.write("spool/fills the batch", "no profile"), u64{64} << 20U);
+  const std::array spools = {collect::Spool{.directory = scratch.path("spool"), .is_private = true}};
+  // The second dump arrives after the first batch has been claimed.
+  std::once_flag once;
+  const auto print = [&](const Report& report) {
+    if (!report.succeeded) return;
+    std::call_once(once, [&] {
+      const std::string late = scratch.write("spool/1", dump);
+      while (std::filesystem::exists(late)) std::this_thread::yield();
+    });
+  };
+  collect::Collector collector{{scratch.path("store")}, {{}, scratch.path("rejected"), print}};
+  collector.collect(spools, {.only_makes_room = true});
+  CHECK(collector.context.merged == 1);
+  collector.collect_last(spools);
+  CHECK(collector.context.merged == 2);
 }
 
 TEST_CASE("large heap profiles") {

@@ -82,6 +82,15 @@ def test_dumps_that_wait_as_deltas_count_once_and_are_set_aside_whole(options, i
     assert not [name for name in files_in("store") if name.startswith(".profuse-run")]
 
 
+def test_dumps_that_arrive_while_a_full_batch_is_merged_count_once():
+    """An indexed profile is not shrunk, so its copies fill a batch."""
+    merge("-o", "profiles/indexed", *generate("raw10", files=1, functions=30000))
+    assert 40 * Path("profiles/indexed").stat().st_size > 100 << 20
+    script = 'for i in $(seq 40); do for f in 0000 indexed; do cp profiles/$f "$PROFUSE_SPOOL/$i$f"; done; done'
+    collect("--", "sh", "-c", script)
+    assert merge("store").stdout == merge("--weighted-input=40,profiles").stdout
+
+
 def test_dumps_that_conflict_are_set_aside_whole():
     Path("other").write_text(":ir\nf\n1\n1\n5\n")
     process, pipe, _ = waiting_after_many_dumps(then='cp other "$PROFUSE_SPOOL"')
