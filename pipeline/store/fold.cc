@@ -67,7 +67,7 @@ class Fold {
     Report report = merge();
     if (put_back_unfinished()) return false;
     if (!report.succeeded) {
-      refuse_all(report.first_error());
+      refuse_all(report);
       return true;
     }
     const std::vector<Outcome> all_outcomes = outcomes_in(report);
@@ -166,9 +166,10 @@ class Fold {
   }
 
   // If the files of a batch conflict, there is no telling which are meant for the store.
-  void refuse_all(const Error& error) {
+  void refuse_all(const Report& report) {
+    const Error error = report.first_error();
     const Diagnostic& kind = error.message().diagnostic;
-    if (kind.topic != Topic::conflict) throw error;
+    if (kind.topic != Topic::conflict) throw report.first_error();
     diagnostics_->error(Message(kind == diag::incompatible_profiles ? diag::not_for_this_store : kind,
                                 "nothing is collected: {}", error.what()));
     take_out([&](const File& file, size_t /*index*/) {
