@@ -10,6 +10,11 @@ from pathlib import Path
 
 from tools import PROFUSE, run
 
+# Makes a command wait until its collector has had its first look at the spool, which commits whatever it finds. The
+# collector starts to watch the spool during that look, with the store locked.
+AFTER_FIRST_ROUND = """until grep -qs inotify /proc/$PPID/fdinfo/*; do sleep 0.01; done
+    find store -name .profuse-lock -exec flock {} true ';'"""
+
 
 def collect(*arguments, store="store", **options):
     return run(PROFUSE, "collect", f"--store={store}", *arguments, **options)

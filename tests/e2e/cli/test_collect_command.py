@@ -1,11 +1,12 @@
 """collect runs a command, and takes the profiles that it writes."""
 
+import glob
 import os
 import signal
 from pathlib import Path
 
 import pytest
-from stores import collect, files_in, fill, listing, rejected, start_collect, wait_until
+from stores import AFTER_FIRST_ROUND, collect, files_in, fill, listing, rejected, start_collect, wait_until
 from tools import generate, merge
 
 DUMP = 'cp profiles/* "$PROFUSE_SPOOL"'
@@ -63,8 +64,9 @@ def waiting_after_many_dumps(*options, then="true"):
     Path("profiles/0000-cut").write_bytes(paths[1].read_bytes()[:-100])
     assert sum(path.stat().st_size for path in paths) > 30 << 20
     ends = os.pipe()
-    process = start_collect(*options, "--", "sh", "-c", f"{DUMP}; touch ready; cat; {then}", stdin=ends[0])
-    wait_until(lambda: Path("ready").exists() and list(Path("store").rglob("bases/0")))
+    script = f"{AFTER_FIRST_ROUND}; {DUMP}; touch ready; cat; {then}"
+    process = start_collect(*options, "--", "sh", "-c", script, stdin=ends[0])
+    wait_until(lambda: Path("ready").exists() and glob.glob("store/.profuse-run*/spool/.profuse-*/bases/0"))
     return process, ends[1], merge(*paths).stdout
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from archives import pack
-from stores import collect, files_in, fill, listing, rejected
+from stores import AFTER_FIRST_ROUND, collect, files_in, fill, listing, rejected
 from tools import PROFUSE, generate, merge, tool
 
 CHANGES = "mkdir|rename|link|rmdir|write|sync|flock|openat"
@@ -29,17 +29,17 @@ def faulty_runs(set_up, arguments, fault, paths=None):
     With `paths`, only the calls that name one of those fail, and the runs need not make the same calls.
     """
     set_up()
-    assert traced(arguments, "-y", "-e", f"trace=/{CHANGES}|poll") == 0
+    assert traced(arguments, "-y", "-e", f"trace=/{CHANGES}") == 0
     counts, steps = collections.Counter(), []
     for call, rest in re.findall(r"^(\w+)\((.*)", Path("trace").read_text(), re.M):
         counts[call] += 1
-        is_change = re.search("O_CREAT|O_TMPFILE", rest) if call == "openat" else "poll" not in call
+        is_change = call != "openat" or re.search("O_CREAT|O_TMPFILE", rest)
         if is_change and re.search(paths or "", rest):
             steps.append((call, counts[call]))
     assert len(steps) > 10
     for call, number in steps:
         set_up()
-        status = traced(arguments, "-e", f"trace={call},/poll", "-e", f"inject={call}:{FAULTS[fault]}:when={number}")
+        status = traced(arguments, "-e", f"trace={call}", "-e", f"inject={call}:{FAULTS[fault]}:when={number}")
         assert status == -9 if fault == "kill" and not paths else status in (0, 1, -9 * (fault == "kill"))
         yield f"{call} {number}", status
 
@@ -127,7 +127,7 @@ def test_dumps_count_once_whichever_step_of_shrinking_them_fails(fault):
     """The command waits until the collector is idle, and ends once its dumps are claimed."""
     assert sum(path.stat().st_size for path in generate("raw10", files=3, functions=45000)) > 16 << 20
     flat = merge("profiles").stdout
-    script = """until grep -q "poll(" trace; do kill -0 $PPID || exit; sleep 0.01; done
+    script = f"""{AFTER_FIRST_ROUND}
         cp profiles/* "$PROFUSE_SPOOL"; touch ran
         for i in $(seq 200); do kill -0 $PPID && test -e "$PROFUSE_SPOOL/0002" || break; sleep 0.01; done"""
     os.mkdir("empty")
