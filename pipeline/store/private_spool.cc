@@ -5,7 +5,8 @@
 #include "stages/write/output.h"
 
 namespace profuse::diag {
-constexpr Diagnostic command_interrupted{"command-interrupted", "run it again with the same --id"};
+constexpr Diagnostic command_interrupted{"command-interrupted",
+                                         "if the store lacks that id, run the command again"};
 }  // namespace profuse::diag
 
 namespace profuse::collect {
@@ -80,7 +81,8 @@ void PrivateSpool::close(const Store& store) {
   if (link_status(staged)) {
     if (!link_status(folder_ / "id")) {
       set_aside(staged, {diag::command_interrupted,
-                         "a command with an --id was interrupted, so its profiles are not counted"});
+                         "profiles of a command with an --id are not counted: it was interrupted, or they "
+                         "came after an attempt that did not count"});
     } else if (const std::string id = load_text(folder_ / "id"); store.find_receipt(id)) {
       set_aside(staged, already_collected(id, "the command's profiles are not counted"));
     } else {
