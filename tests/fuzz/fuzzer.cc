@@ -78,6 +78,21 @@ std::string setting(const char* name) {
   return value != nullptr ? value : "";
 }
 
+// libzstd reserves the whole window that a frame asks for, as `zstd --long=31` needs. Only the part that is
+// written takes memory, but libFuzzer would report the reservation as a huge allocation.
+bool asks_for_large_zstd_window(std::string_view bytes) {
+  constexpr std::string_view magic = "\x28\xb5\x2f\xfd";
+  constexpr unsigned single_segment = 0x20;
+  constexpr unsigned window_of_128_mib = 17U << 3U;
+  for (size_t at = bytes.find(magic); at != std::string_view::npos; at = bytes.find(magic, at + 1)) {
+    const std::string_view header = bytes.substr(at + magic.size());
+    if (header.size() >= 2 && (static_cast<u8>(header[0]) & single_segment) == 0 &&
+        static_cast<u8>(header[1]) > window_of_128_mib)
+      return true;
+  }
+  return false;
+}
+
 // Throws unless every entry has a seed, and accepts its seeds. A fuzzer would otherwise start with nothing to
 // go on.
 void write_seeds(const std::filesystem::path& root) {
@@ -115,6 +130,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace profuse::testing;
   static const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   static const std::string decoder = setting("PROFUSE_DECODER");
+  if (asks_for_large_zstd_window({data, size})) return 0;
   try {
     if (entries.at(decoder)({data, size})) take_through_stages({data, size}, decoder == "partial");
   } catch (const profuse::Error&) {
