@@ -35,6 +35,7 @@ bool is_remote(const Path& directory) {
 // sent SIGIO, which kills, so a signal that is ignored by default is asked for.
 Writers::State Writers::of(const Path& file) {
   const Descriptor descriptor(::open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (!descriptor.is_open() && is_missing(errno)) return State::none;  // another collector has claimed it
   const int number = descriptor.number();
   struct statfs system{};
   struct stat status{};
