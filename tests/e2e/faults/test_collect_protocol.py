@@ -26,7 +26,8 @@ def traced(arguments, *options):
 def faulty_runs(set_up, arguments, fault, paths=None):
     """Yields the step and the status of each run with one fault, with a fresh set-up before it.
 
-    With `paths`, only the calls that name one of those fail, and the runs need not make the same calls.
+    With `paths`, only the calls that name one of those fail. A command runs beside its collector, so its files may
+    make one batch or two, and a run may end before the call that was to fail.
     """
     set_up()
     assert traced(arguments, "-y", "-e", f"trace=/{CHANGES}") == 0
@@ -37,11 +38,14 @@ def faulty_runs(set_up, arguments, fault, paths=None):
         if is_change and re.search(paths or "", rest):
             steps.append((call, counts[call]))
     assert len(steps) > 10
+    struck = 0
     for call, number in steps:
         set_up()
         status = traced(arguments, "-e", f"trace={call}", "-e", f"inject={call}:{FAULTS[fault]}:when={number}")
-        assert status == -9 if fault == "kill" and not paths else status in (0, 1, -9 * (fault == "kill"))
+        assert status in (0, -9 if fault == "kill" else 1)
+        struck += status == -9 or "(INJECTED)" in Path("trace").read_text()
         yield f"{call} {number}", status
+    assert struck > 10 if "--" in arguments else struck == len(steps)
 
 
 @pytest.fixture
