@@ -152,9 +152,9 @@ int diff_command(const Invocation& invocation) {
   declare_inspection_options(table, request, Command::diff);
   const std::optional<Arguments> named = table.parse_or_explain(
       invocation.arguments, diff_usage, with_family_examples(diff_examples, Command::diff));
-  if (named && drift_status != EXIT_FAILURE && min_overlap == 0)
-    print_warning(Message(diag::option_ignored, "--drift-status does nothing without --min-overlap"));
   if (!named) return EXIT_SUCCESS;
+  if (drift_status != EXIT_FAILURE && min_overlap == 0)
+    print_warning(Message(diag::option_ignored, "--drift-status does nothing without --min-overlap"));
   if (named->size() != 2) throw Error(diag::usage, "diff takes two files, but {} are named", named->size());
   guard_output(request, {{{named->front()}, {named->back()}}}, invocation.response_files);
 

@@ -62,8 +62,6 @@ class Batch {
   void seal();
   [[nodiscard]] bool is_complete() const { return !has_id_ || !id.empty(); }
 
-  // Puts the whole file back in the place of a delta.
-  void restore(const File& file) const;
   // Returns a file to its spool. If a new file has its name, it gets another. The caller takes it off the
   // list.
   void put_back(const File& file);
@@ -88,6 +86,8 @@ class Batch {
   std::unique_ptr<Shrinker> shrinker;  // null unless some file may be a delta
 
  private:
+  // Puts the whole file back in the place of a delta.
+  void restore(const File& file) const;
   const Folder& folder_in(const Spool& spool);
   void adopt(const Spool& spool, const Path& path, u64 place, Descriptor lock);
 

@@ -4,7 +4,6 @@
 
 #include "formats/common/text.h"
 #include "pipeline/graph.h"
-#include "pipeline/mergers.h"
 #include "pipeline/store/triage.h"
 
 namespace profuse::diag {
@@ -74,7 +73,9 @@ class Fold {
     const auto outcomes = std::span(all_outcomes).last(batch_->files.size());
     Traits traits = context_->traits;
     traits.merge(report.statistics.trait_values());
-    const std::vector<Verdict> verdicts = judge_all(outcomes, traits);
+    std::vector<Verdict> verdicts(outcomes.size());
+    for (size_t i = 0; i < outcomes.size(); ++i)
+      verdicts[i] = judge(batch_->files[i].path(), outcomes[i], traits);
     if (take_out([&](const File& file, size_t i) { return withdraw(file, outcomes[i], verdicts[i]); }))
       return false;
     context_->print(report);
@@ -94,7 +95,6 @@ class Fold {
 
   Report merge() {
     MergeOptions options = options_for_day(*store_, batch_->day, index_, *context_);
-    if (options.filing.traits.empty()) options.filing.traits = traits_for_new_store();
     std::vector<delta::Decoder> decoders(lane_count(options));
     if (batch_->shrinker) {
       options.filing.expand = [&](size_t lane, std::string_view bytes) {
@@ -105,29 +105,13 @@ class Fold {
       const std::string path = file.path();
       options.inputs.push_back({.path = path, .root_size = path.size() - file.name.native().size()});
     }
+    // A line of a log can pass for a text profile. It must not decide the family of a new store.
+    if (options.filing.traits.empty()) options.filing.traits = family_by_magic(options.inputs);
     Report report = run_merge(options);
-    const std::span named =
-        std::span(report.inputs.files)
-            .subspan(std::min<size_t>(options.filing.stored_days, report.inputs.files.size()));
-    for (size_t i = 0; i < named.size(); ++i) named[i].path = batch_->files[i].origin();
+    const size_t first = options.filing.stored_days;
+    for (size_t i = first; i < report.inputs.files.size(); ++i)
+      report.inputs.files[i].path = batch_->files[i - first].origin();
     return report;
-  }
-
-  // A line of a log can pass for a text profile. It must not decide the family of a new store.
-  [[nodiscard]] Traits traits_for_new_store() const {
-    std::vector<Path> paths(batch_->files.size());
-    std::ranges::transform(batch_->files, paths.begin(), &File::path);
-    return family_by_magic(paths);
-  }
-
-  [[nodiscard]] std::vector<Verdict> judge_all(std::span<const Outcome> outcomes,
-                                               const Traits& traits) const {
-    std::vector<Verdict> verdicts;
-    for (size_t i = 0; i < outcomes.size(); ++i) {
-      if (!outcomes[i].reasons.empty()) batch_->restore(batch_->files[i]);
-      verdicts.push_back(judge(batch_->files[i].path(), outcomes[i], traits));
-    }
-    return verdicts;
   }
 
   // Takes the files for which is_out(file, index) holds off the batch's list, and returns whether there were

@@ -56,10 +56,10 @@ bool may_be_profile(const Path& path, Choice choice, bool was_named) try {
          (intact.empty() ? choice == Choice::take : starts_as_profile(intact, choice, was_named));
 }
 
-Traits family_by_magic(std::span<const Path> files) {
+Traits family_by_magic(std::span<const Input> files) {
   std::set<std::string_view> families;
-  for (const Path& file : files) {
-    if (const Recognition found = recognise_file(file); found.claim.evidence == Evidence::magic)
+  for (const Input& file : files) {
+    if (const Recognition found = recognise_file(file.path); found.claim.evidence == Evidence::magic)
       families.insert(found.family);
   }
   return families.size() == 1 ? traits_of(*families.begin()) : Traits();

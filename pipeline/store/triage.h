@@ -11,7 +11,7 @@ namespace profuse::collect {
 bool may_be_profile(const Path& path, Choice choice, bool was_named);
 
 // Returns the family's trait, if the files that have a magic number agree on one.
-Traits family_by_magic(std::span<const Path> files);
+Traits family_by_magic(std::span<const Input> files);
 
 // What a job made of one file, or of the members of one archive.
 struct Outcome {
@@ -37,7 +37,7 @@ enum class Verdict : u8 {
   no_profile,
 };
 
-// `file` must be whole, not a delta.
+// A delta may be judged no profile. Only a private spool has any, and there that is set aside too.
 Verdict judge(const Path& file, const Outcome& outcome, const Traits& store);
 
 }  // namespace profuse::collect

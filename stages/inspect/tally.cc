@@ -8,10 +8,9 @@ namespace {
 
 // Turns "ns::f<int>" into "ns::f", and Rust's "<app::Parser as Read>::next::<u8>" into "app::Parser::next".
 std::string without_type_arguments(std::string_view name) {
-  const int kept_depth = name.starts_with('<') ? 1 : 0;
-  const size_t trait = kept_depth == 1 ? name.find(" as ") : std::string_view::npos;
+  const size_t trait = name.find(" as ");
   std::string plain;
-  bool is_in_type = kept_depth == 1;
+  bool is_in_type = name.starts_with('<');
   int depth = 0;
   for (size_t i = 0; i < name.size(); ++i) {
     if (name[i] == '<') {

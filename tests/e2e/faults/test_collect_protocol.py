@@ -37,7 +37,7 @@ def faulty_runs(set_up, arguments, fault, paths=None):
         is_change = call != "openat" or re.search("O_CREAT|O_TMPFILE", rest)
         if is_change and re.search(paths or "", rest):
             steps.append((call, counts[call]))
-    assert len(steps) > 10
+    assert len(steps) > 15
     struck = 0
     for call, number in steps:
         set_up()
@@ -45,7 +45,7 @@ def faulty_runs(set_up, arguments, fault, paths=None):
         assert status in (0, -9 if fault == "kill" else 1)
         struck += status == -9 or "(INJECTED)" in Path("trace").read_text()
         yield f"{call} {number}", status
-    assert struck > 10 if "--" in arguments else struck == len(steps)
+    assert struck > 15 if "--" in arguments else struck == len(steps)
 
 
 @pytest.fixture
