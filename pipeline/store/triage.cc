@@ -78,6 +78,8 @@ std::vector<Outcome> outcomes_in(const Report& report) {
   const Statistics& statistics = report.statistics;
   std::vector<Outcome> outcomes(report.inputs.files.size());
   for (const auto& [input, file] : statistics.merged) outcomes[file_of(input)].is_merged = true;
+  for (const size_t file : report.inputs.filtered_archives)
+    outcomes[file].reasons.emplace_back("a filter left members out");
   for (const auto& [input, fault] : statistics.faults) {
     const auto member = report.inputs.members.find(input);
     Outcome& outcome = outcomes[file_of(input)];
@@ -86,8 +88,6 @@ std::vector<Outcome> outcomes_in(const Report& report) {
                               fault.text_with_lines());
   }
   for (const size_t file : statistics.cut_archives) outcomes[file].is_cut = true;
-  for (const size_t file : report.inputs.filtered_archives)
-    outcomes[file].reasons.emplace_back("a filter left members out");
   return outcomes;
 }
 

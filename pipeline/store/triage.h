@@ -21,7 +21,7 @@ struct Outcome {
   bool is_merged = false;
   bool is_cut = false;
   std::vector<Message> faults;
-  std::vector<std::string> reasons;  // for people, with the names of members
+  std::vector<std::string> reasons;  // for people, with the names of members; a cut comes last
 };
 
 // Returns one outcome for each input of the job, which must have listed its merged files.

@@ -144,6 +144,11 @@ def test_an_archive_is_deleted_only_if_all_of_it_was_merged(options):
     assert aside == {name: archives[name] for name in ("mixed.tar", "cut.tar")}
 
 
+def test_the_warning_for_a_cut_archive_names_the_cut_and_not_the_filter():
+    fill("spool", {"cut.tar": pack("tar", {"log": b"hello\n", "a.profraw": b"x" * 5000})[:3000]})
+    assert "is counted: a.profraw: " in collect("--include=*.profraw", "spool").stderr
+
+
 def test_a_profile_of_another_kind_stays_in_the_spool_and_fails_the_run():
     collect("--date=2026-03-01", fill("spool", {"a": ":ir\nf\n1\n1\n5\n"}))
     other = {"front-end": b"f\n1\n1\n5\n"}
