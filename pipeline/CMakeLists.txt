@@ -6,7 +6,7 @@ target_link_libraries(profuse_pipeline PUBLIC profuse_stages)
 set_source_files_properties(families.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cc)
-list(FILTER sources EXCLUDE REGEX "/cli/main\\.cc$")
+list(FILTER sources EXCLUDE REGEX "/cli/(main|allocation)\\.cc$")
 add_library(profuse_cli STATIC ${sources})
 profuse_speed_up_build(profuse_cli)
 target_link_libraries(profuse_cli PUBLIC profuse_pipeline PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
@@ -16,6 +16,10 @@ target_compile_options(profuse_cli PRIVATE "$<$<CONFIG:Release>:-O1>")
 
 # scripts/package links the same objects again, for installation.
 add_library(profuse_main OBJECT cli/main.cc)
+if(NOT PROFUSE_SANITIZE)  # a sanitizer brings its own operator new
+  target_sources(profuse_main PRIVATE cli/allocation.cc)
+  set_source_files_properties(cli/allocation.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 profuse_speed_up_build(profuse_main)
 target_link_libraries(profuse_main PUBLIC profuse_cli)
 add_executable(profuse)

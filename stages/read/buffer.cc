@@ -7,6 +7,8 @@
 
 #include <sys/mman.h>
 
+#include "stages/common/memory_watch.h"
+
 namespace profuse {
 
 void Buffer::Unmap::operator()(char* data) const { ::munmap(data, size); }
@@ -30,6 +32,7 @@ void Buffer::make_room(size_t bytes) {
   const size_t alignment = wanted >= huge_page / 2 ? huge_page : largest_page;
   const size_t size = (wanted + alignment - 1) / alignment * alignment;
   if (before_growing) before_growing(size - capacity());
+  count_allocation(size - capacity());
   Pages data = map(size, alignment);
   // mremap does not turn small pages into huge ones, so a small buffer is copied instead.
   if (capacity() >= huge_page &&
