@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "pipeline/graph.h"
-#include "pipeline/host.h"
 #include "pipeline/memory.h"
 
 namespace profuse {
@@ -161,8 +160,9 @@ void mark_outliers(std::span<BlamedInput> inputs) {
 Blame blame(MergeOptions options, const std::string& function) {
   options.product = Product::verdict;
   options.writes_output = false;
-  if (options.threads == 0) options.threads = usable_processors();
-  Summing summing(lane_count(options), MemoryPlan(options, options.threads).budgets.local_sums);
+  const MemoryPlan plan(options);
+  options.threads = plan.threads;
+  Summing summing(lane_count(options), plan.budgets.for_convenience());
   options.tallies.take = [&](size_t lane, InputIndex /*input*/, const Tally& tally) {
     summing.add(lane, tally);
   };

@@ -89,7 +89,7 @@ void Cohorts::add_section(const partial::Section& section, std::string_view payl
   const CohortKey key = key_of(section, weight);
   Cohort::Waiting waiting{std::string(payload), false, section.payload_version, weight.numerator, input};
   const u64 held_bytes = waiting_bytes_ += payload.size();
-  if (held_bytes > context_.budgets.local_sums) {
+  if (held_bytes > context_.budgets.for_convenience()) {
     waiting.bytes = joined(compress(Compression::zstd, {std::move(waiting.bytes)}));
     waiting.is_compressed = true;
   }
@@ -99,6 +99,19 @@ void Cohorts::add_section(const partial::Section& section, std::string_view payl
   cohort.header.is_pooled |= section.is_pooled;
   add_files(cohort, section.files, section.binary_ids, input);
   waiting_files_[key.day].add(section.files);
+}
+
+void Cohorts::flush(size_t lane) {
+  std::set<std::shared_ptr<Mergers>> all = {plain_};
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [key, cohort] : cohorts_) {
+      if (cohort.mergers) all.insert(cohort.mergers);
+    }
+  }
+  for (const std::shared_ptr<Mergers>& mergers : all) {
+    for (const std::unique_ptr<Merger>& merger : *mergers) merger->flush(lane);
+  }
 }
 
 bool Cohorts::has_only_plain() const {

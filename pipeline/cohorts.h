@@ -57,6 +57,8 @@ class Cohorts {
   [[nodiscard]] bool is_plain(const partial::Section& section, Weight weight) const;
   void add_section(const partial::Section& section, std::string_view payload, Weight weight,
                    InputIndex input);
+  // Flushes the lane's sums in every cohort. No file may be decoded in the lane meanwhile.
+  void flush(size_t lane);
 
   // These are for after the last file.
   [[nodiscard]] bool has_only_plain() const;

@@ -22,10 +22,6 @@ namespace flow = tbb::flow;
 // through.
 constexpr size_t lanes_for_each_thread = 2;
 
-unsigned thread_count(const MergeOptions& options) {
-  return options.threads != 0 ? options.threads : usable_processors();
-}
-
 // The bodies of the nodes. Each calls one step of the job, and tells ThreadSanitizer what the graph orders it
 // after.
 class Steps {
@@ -40,11 +36,18 @@ class Steps {
   }
   Lane* read() noexcept {
     const ForkJoin::Task task(ordering);
-    Lane* lane = &job_->read();
-    happens_before(&lane->file);
+    Lane* lane = job_->read();
+    if (lane != nullptr) happens_before(&lane->file);
     return lane;
   }
+  int retire(Lane* lane) noexcept {
+    if (lane == nullptr) return 0;
+    const ForkJoin::Task task(ordering);
+    happens_after(&lane->file);
+    return job_->retire(*lane);
+  }
   Lane* run(FileStep step, Lane* lane) noexcept {
+    if (lane == nullptr) return nullptr;
     const ForkJoin::Task task(ordering);
     happens_after(&lane->file);
     (job_->*step)(*lane);
@@ -99,17 +102,14 @@ void run_graph(Job& job) {
     if (!steps.has_inputs_left()) control.stop();
     return Ticket();
   });
-  flow::limiter_node<Ticket> limiter(graph, job.lane_count());
+  flow::limiter_node<Ticket, int> limiter(graph, job.lane_count());
   flow::function_node<Ticket, Lane*> read(graph, flow::unlimited,
                                           [&](Ticket) PROFUSE_TASK_BODY noexcept { return steps.read(); });
   FileNode decode = file_node(graph, steps, &Job::decode);
   FileNode normalise = file_node(graph, steps, &Job::normalise);
   FileNode accumulate = file_node(graph, steps, &Job::accumulate);
-  flow::function_node<Lane*, Ticket> retire(graph, flow::unlimited,
-                                            [&](Lane* lane) PROFUSE_TASK_BODY noexcept {
-                                              steps.run(&Job::retire, lane);
-                                              return Ticket();
-                                            });
+  flow::function_node<Lane*, int> retire(
+      graph, flow::unlimited, [&](Lane* lane) PROFUSE_TASK_BODY noexcept { return steps.retire(lane); });
   flow::continue_node<Ticket> shard_merge(graph,
                                           [&](Ticket) PROFUSE_TASK_BODY { steps.run(&Job::shard_merge); });
   flow::continue_node<Ticket> emit(graph, [&](Ticket) PROFUSE_TASK_BODY { steps.run(&Job::emit); });
@@ -144,12 +144,13 @@ Report read_current_build(MergeOptions options, Families families) {
 
 }  // namespace
 
-size_t lane_count(const MergeOptions& options) { return lanes_for_each_thread * thread_count(options); }
+size_t lane_count(const MergeOptions& options) { return lanes_for_each_thread * MemoryPlan(options).threads; }
 
 Report run_merge(const MergeOptions& options, Families families, Progress* progress) {
   Progress unwatched;
   Report report;
-  report.threads = thread_count(options);
+  const MemoryPlan plan(options);
+  report.threads = plan.threads;
   report.kernel = options.kernels->name;
   Diagnostics diagnostics;
   WaitTotals waits;
@@ -161,7 +162,7 @@ Report run_merge(const MergeOptions& options, Families families, Progress* progr
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, report.threads);
     tbb::task_arena arena(static_cast<int>(report.threads));
     arena.execute([&] {
-      Job job(options, families, lanes_for_each_thread * report.threads, current ? &*current : nullptr,
+      Job job(options, plan, families, lanes_for_each_thread * report.threads, current ? &*current : nullptr,
               diagnostics, report, progress != nullptr ? *progress : unwatched, WaitTimer(waits));
       run_graph(job);
     });

@@ -109,6 +109,11 @@ u64 usable_memory() {
   return usable;
 }
 
+u64 address_space() {
+  rlimit limit{};
+  return ::getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : std::numeric_limits<u64>::max();
+}
+
 std::chrono::microseconds processor_time() {
   rusage usage{};
   ::getrusage(RUSAGE_SELF, &usage);

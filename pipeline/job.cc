@@ -20,25 +20,33 @@ constexpr Diagnostic written_in_place{
 
 namespace profuse {
 
-Job::Job(const MergeOptions& options, Families families, size_t lanes, const Report* current,
-         Diagnostics& diagnostics, Report& report, Progress& progress, WaitTimer waits)
+Job::Job(const MergeOptions& options, const MemoryPlan& plan, Families families, size_t lanes,
+         const Report* current, Diagnostics& diagnostics, Report& report, Progress& progress, WaitTimer waits)
     : options_(&options),
       families_(families),
       current_(current),
       diagnostics_(&diagnostics),
       report_(&report),
       progress_(&progress),
-      plan_(options, report.threads),
-      watch_(plan_.limit),
-      gate_(plan_.kept_buffers, plan_.lent_buffers, waits),
-      lanes_(lanes, plan_.file_limit, gate_,
-             [families](std::string_view start) { return recognise(families, start).claim.may_be_pool; }),
+      plan_(plan),
+      gate_([level = plan.side_by_side_level](u64 bytes) { return has_room(bytes, level); }, waits),
+      lanes_(
+          lanes, plan_.file_limit, gate_,
+          [families](std::string_view start) { return recognise(families, start).claim.may_be_pool; }, waits),
       queue_(report.inputs, options.selection, diagnostics, waits) {
   if (options.wants_timeline) {
     report.statistics.timeline.emplace();
     for (Lane& lane : lanes_) lane.statistics.timeline.emplace();
   }
-  for (Lane& lane : lanes_) lane.tally = Tally(options.tallies.function);
+  if (options.abort_for_memory != nullptr) {
+    ceiling_.emplace(plan.ceiling, [this](u64 needed) {
+      options_->abort_for_memory(plan_.exceeded(needed, progress_->finished).message());
+    });
+  }
+  for (Lane& lane : lanes_) {
+    lane.tally = Tally(options.tallies.function);
+    lane.lease.on_shortage = [this, &lane](bool will_wait) { free_memory(lane, will_wait); };
+  }
   list_inputs();
   if (has_output(options.product)) open_output();
   cohorts_ = std::make_unique<Cohorts>(
@@ -90,8 +98,18 @@ void Job::list_inputs() {
                              : "there are no files to take in this directory");
   }
   progress_->files = listing.files.size();
+  if (const auto first =
+          listing.files.empty() ? std::nullopt : status_of(listing.files.front().path, STDIN_FILENO))
+    lanes_.expect(Claim().growth * static_cast<u64>(first->st_size));
   report_->inputs.files = std::move(listing.files);
   report_->directories = std::move(listing.directories);
+}
+
+void Job::check_memory() const {
+  if (has_room(0, plan_.ceiling.resident)) return;
+  trim_heap();
+  if (const u64 needed = resident_memory(); needed > plan_.ceiling.resident)
+    throw plan_.exceeded(needed, progress_->finished);
 }
 
 void Job::gather_statistics() {
@@ -133,7 +151,7 @@ Merger* Job::choose_merger() const {
 
 void Job::shard_merge() {
   gather_statistics();
-  if (is_out_of_memory_) return;
+  if (is_stopped_) return;
   if (is_output_refused_ && error_unless_tree_) throw Error(*error_unless_tree_);
   check_builds_were_found(*cohorts_, *options_, *diagnostics_);
   check_losses(report_->statistics, *options_, *diagnostics_);
@@ -146,7 +164,7 @@ void Job::shard_merge() {
   if (diagnostics_->has_errors()) return;
   const StageTimer timer(report_->statistics, Stage::shard_merge);
   join_sums();
-  watch_.check();
+  check_memory();
 }
 
 // Leaves the result in the chosen merger, or in the report's sections if its cohorts must stay apart.
@@ -210,7 +228,7 @@ void Job::emit() {
     }
   }
   auto content = std::exchange(report_->output.content, {});
-  watch_.check();
+  check_memory();
   if (diagnostics_->has_errors()) return;
   std::visit([&](auto& files) { write(std::move(files)); }, content);
 }
@@ -225,6 +243,7 @@ void Job::write(Pieces bytes) {
     const StageTimer timer(report_->statistics, Stage::emit);
     bytes = compress(compression, std::move(bytes));
   }
+  ceiling_.reset();  // writing holds a lock that stopping would wait for
   const StageTimer timer(report_->statistics, Stage::write);
   output.commit(bytes, &progress_->has_output);
   if (output.is_in_place()) {
@@ -240,6 +259,7 @@ void Job::write(const Tree& tree) {
   check_tree(options_->output, tree);
   guard_tree(*options_, tree, *report_);
   if (!options_->writes_output) return;
+  ceiling_.reset();
   const StageTimer timer(report_->statistics, Stage::write);
   write_tree(options_->output, tree, progress_->has_output);
   for (const auto& [path, bytes] : tree) report_->output_bytes += total_size(bytes);

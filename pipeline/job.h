@@ -20,19 +20,19 @@ class Job {
  public:
   // Lists the inputs and opens the output. Throws an Error if either fails. `current` is the report of the
   // job that read the profiles of --current, or null.
-  Job(const MergeOptions& options, Families families, size_t lanes, const Report* current,
-      Diagnostics& diagnostics, Report& report, Progress& progress, WaitTimer waits);
+  Job(const MergeOptions& options, const MemoryPlan& plan, Families families, size_t lanes,
+      const Report* current, Diagnostics& diagnostics, Report& report, Progress& progress, WaitTimer waits);
 
   [[nodiscard]] bool has_inputs_left() const { return !queue_.is_exhausted(); }
   [[nodiscard]] size_t lane_count() const { return lanes_.size(); }
 
   // These run for each file, on any thread. A failure becomes a diagnostic, since an exception would cancel
-  // the graph.
-  Lane& read() noexcept;
+  // the graph. The first and the last return what Lanes::take and Lanes::give_back do.
+  Lane* read() noexcept;
   void decode(Lane& lane) noexcept;
   void normalise(Lane& lane) noexcept;
   void accumulate(Lane& lane) noexcept;
-  void retire(Lane& lane) noexcept;
+  int retire(Lane& lane) noexcept;
 
   // These run once, after the last file. They do nothing if the job has already failed.
   void shard_merge();
@@ -42,7 +42,11 @@ class Job {
   void list_inputs();
   void open_output();
   [[nodiscard]] bool cannot_write_for(const Merger& merger) const;
+  void load(Lane& lane) noexcept;
   void admit(Lane& lane);
+  void free_memory(Lane& lane, bool will_wait) noexcept;
+  void check_memory() const;
+  void stop() noexcept;
   template <class Step>
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
   void skip(Lane& lane, Message reason, SkipKind kind = SkipKind::bad);
@@ -70,7 +74,7 @@ class Job {
   Report* report_;
   Progress* progress_;
   MemoryPlan plan_;
-  MemoryWatch watch_;
+  std::optional<MemoryCeiling> ceiling_;
   MemoryGate gate_;
   Lanes lanes_;
   InputQueue queue_;
@@ -82,7 +86,7 @@ class Job {
   std::shared_ptr<Mergers> blended_;
   Merger* chosen_ = nullptr;
   bool has_merged_ = false;
-  std::atomic<bool> is_out_of_memory_ = false;
+  std::atomic<bool> is_stopped_ = false;
 };
 
 }  // namespace profuse

@@ -78,12 +78,17 @@ void Job::attempt(Lane& lane, Stage stage, const Step& step) noexcept {
   }
 }
 
-Lane& Job::read() noexcept {
-  Lane& lane = lanes_.take();
+Lane* Job::read() noexcept {
+  Lane* lane = lanes_.take();
+  if (lane != nullptr) load(*lane);
+  return lane;
+}
+
+void Job::load(Lane& lane) noexcept {
   lane.file = {};
   StageTimer timer(lane.statistics, Stage::read);
   std::optional<LoadedInput> loaded = queue_.next(lane.loader);
-  if (!loaded) return lane;
+  if (!loaded) return;
   lane.file = {loaded->input, loaded->weight};
   lane.file.ends_archive = loaded->ends_archive;
   timer.input = loaded->input;
@@ -102,7 +107,27 @@ Lane& Job::read() noexcept {
   } catch (...) {
     skip(lane, message_of_current_exception());
   }
-  return lane;
+}
+
+// The lane's file has not been decoded yet, so its own sums can go too. A lane that goes ahead keeps them, or
+// a job with room for only one would flush after every file.
+void Job::free_memory(Lane& lane, bool will_wait) noexcept try {
+  bool has_freed = will_wait;
+  if (will_wait) cohorts_->flush(lane.index);
+  lanes_.close_idle([&](Lane& idle) {
+    idle.loader.free_buffers();
+    cohorts_->flush(idle.index);
+    has_freed = true;
+  });
+  if (has_freed) trim_heap();
+} catch (...) {
+  stop();
+}
+
+// Fails the job with the exception that is being handled.
+void Job::stop() noexcept {
+  queue_.stop();
+  if (!is_stopped_.exchange(true)) diagnostics_->error(message_of_current_exception());
 }
 
 void Job::admit(Lane& lane) {
@@ -111,6 +136,7 @@ void Job::admit(Lane& lane) {
   if (file.content.partial_version >= partial::first_version_with_sections) {
     if (options_->product == Product::sections && file_of(file.input) >= options_->filing.stored_days)
       throw Error(diag::already_dated, "this partial merge has days or fractional weights of its own");
+    lane.lease.need(Claim::dense_growth * file.content.bytes.size());
     file.index = partial::read_index(file.content.bytes);
     for (const std::string_view payload : partial::split_payloads(file.index, file.content.bytes))
       check_family(cohorts_->plain_mergers().for_file(payload).name());
@@ -123,7 +149,9 @@ void Job::admit(Lane& lane) {
     file.cohort = {.denominator = file.weight.denominator};
     const bool is_plain = options_->product == Product::sections || options_->product == Product::verdict;
     const Mergers& mergers = is_plain ? cohorts_->plain_mergers() : cohorts_->mergers_for(file.cohort);
-    file.merger = &mergers.for_file(file.content.bytes);
+    const Recognition recognition = recognise(families_, file.content.bytes);
+    file.merger = &mergers.for_file(file.content.bytes, recognition);
+    lane.lease.need(recognition.claim.growth * file.content.bytes.size());
     check_family(file.merger->name());
     file.is_admitted = true;
   } else if (file.content.is_partial()) {
@@ -287,21 +315,20 @@ void Job::finalise_foreign_files(Lane& lane) {
   }
 }
 
-void Job::retire(Lane& lane) noexcept {
+int Job::retire(Lane& lane) noexcept {
   if (lane.file.input != no_input) {
     ++lane.statistics.finished;
     progress_->files_started.store(file_of(lane.file.input) + 1, std::memory_order_relaxed);
     progress_->finished.fetch_add(1, std::memory_order_relaxed);
     progress_->bytes.fetch_add(lane.file.content.bytes.size(), std::memory_order_relaxed);
   }
-  lane.loader.trim();
-  Lanes::give_back(lane);
+  const int tickets = lanes_.give_back(lane);
   try {
-    watch_.check();
+    check_memory();
   } catch (...) {
-    queue_.stop();
-    if (!is_out_of_memory_.exchange(true)) diagnostics_->error(message_of_current_exception());
+    stop();
   }
+  return tickets;
 }
 
 }  // namespace profuse

@@ -1,16 +1,12 @@
 // A lane holds what one file in flight needs: buffers, statistics, and (inside each merger) the sums that the
 // file is added to.
 //
-// Each thread tries the lane with its own index first, so in practice the sums are thread-local and the spare
-// lanes stay empty. Lanes are handed out, and not tied to threads, so that they stay safe even if the
-// scheduler moves a file to another thread.
+// A thread takes the lane that it last used if that is idle, so in practice the sums are thread-local. A new
+// lane is opened only if no other is idle, so no more hold memory than there have been files in flight.
 #pragma once
 
-#include <algorithm>
-#include <atomic>
 #include <deque>
-
-#include <tbb/task_arena.h>
+#include <thread>
 
 #include "pipeline/cohorts.h"
 #include "pipeline/statistics.h"
@@ -34,10 +30,10 @@ struct InFlightFile {
 
 struct alignas(64) Lane {
   Lane(size_t number, SizeLimit limit, MemoryGate& gate, const Loader::IsPool& is_pool)
-      : index(number), loader(limit, &gate, is_pool) {}
+      : index(number), lease(gate), loader(limit, &lease, is_pool) {}
 
   size_t index;
-  std::atomic<bool> is_taken = false;
+  MemoryGate::Lease lease;
   Loader loader;
   Statistics statistics;
   InFlightFile file;
@@ -46,20 +42,24 @@ struct alignas(64) Lane {
   std::vector<InFlightFile> maybe_foreign;
 };
 
+// Safe to use from any thread.
 class Lanes {
  public:
-  Lanes(size_t count, SizeLimit limit, MemoryGate& gate, const Loader::IsPool& is_pool) {
-    for (size_t i = 0; i < count; ++i) lanes_.emplace_back(i, limit, gate, is_pool);
-  }
+  Lanes(size_t count, SizeLimit limit, MemoryGate& gate, const Loader::IsPool& is_pool, WaitTimer waits);
 
-  // The caller must keep no more files in flight than there are lanes.
-  Lane& take() {
-    for (auto i = static_cast<size_t>(std::max(tbb::this_task_arena::current_thread_index(), 0));; ++i) {
-      Lane& lane = lanes_[i % lanes_.size()];
-      if (!lane.is_taken.exchange(true, std::memory_order_acquire)) return lane;
-    }
-  }
-  static void give_back(Lane& lane) { lane.is_taken.store(false, std::memory_order_release); }
+  // Sets how much memory the first file is expected to need. Later ones are expected to need as much as the
+  // largest of the last few.
+  void expect(u64 bytes) { expected_need_ = bytes; }
+
+  // Trades one of the graph's tickets for a lane. Returns null, and keeps the ticket, if the file would have
+  // to wait for memory; the thread is then free to help with the files in flight. There must be no more
+  // tickets than lanes.
+  Lane* take();
+  // Returns how many tickets go back to the graph: the lane's own, and a kept one if there is room again.
+  int give_back(Lane& lane);
+
+  // Calls close(lane) for each idle lane that holds buffers or sums.
+  void close_idle(const std::function<void(Lane&)>& close);
 
   [[nodiscard]] size_t size() const { return lanes_.size(); }
   [[nodiscard]] auto begin() { return lanes_.begin(); }
@@ -67,6 +67,14 @@ class Lanes {
 
  private:
   std::deque<Lane> lanes_;
+  MemoryGate* gate_;
+  WaitTimer waits_;
+  std::mutex mutex_;
+  std::vector<std::pair<Lane*, std::thread::id>> idle_;  // with the thread that last used each
+  std::vector<Lane*> closed_;                            // these hold nothing
+  size_t running_ = 0;
+  size_t kept_tickets_ = 0;
+  u64 expected_need_ = 0;
 };
 
 }  // namespace profuse

@@ -1,9 +1,5 @@
 #include "pipeline/memory.h"
 
-#include <array>
-
-#include <fcntl.h>
-
 #include "formats/common/text.h"
 #include "pipeline/host.h"
 
@@ -13,33 +9,36 @@ constexpr Diagnostic result_too_large{"result-too-large",
 }  // namespace profuse::diag
 
 namespace profuse {
+namespace {
 
-MemoryPlan::MemoryPlan(const MergeOptions& options, size_t threads)
+unsigned threads_within(u64 limit, unsigned wanted) {
+  constexpr u64 memory_for_a_thread = u64{16} << 20U;
+  // A stack and a malloc arena take half of this, though they use little of it.
+  constexpr u64 addresses_for_a_thread = u64{136} << 20U;
+  const u64 room = std::min(limit / memory_for_a_thread, address_space() / addresses_for_a_thread);
+  return static_cast<unsigned>(std::clamp<u64>(room, 1, wanted != 0 ? wanted : usable_processors()));
+}
+
+}  // namespace
+
+MemoryPlan::MemoryPlan(const MergeOptions& options)
     : limit(options.max_memory ? *options.max_memory : usable_memory()),
-      budgets{std::min(options.budgets.shared_cache, limit / 8),
-              std::min(options.budgets.local_sums, limit / 8 / threads)},
+      threads(threads_within(limit, options.threads)),
+      side_by_side_level(limit / 2),
+      ceiling{limit, saturating_add(limit, threads > 1 ? limit / 10 : 0), saturating_add(limit, limit / 8)},
+      budgets{std::min(options.budgets.shared_cache, limit / 3),
+              std::min(options.budgets.local_sums, limit / 8)},
       file_limit{options.expansion_limit, limit / 2},
-      limits(options.limits),
-      kept_buffers(limit / 8 / threads),
-      lent_buffers(limit / 4) {
+      limits(options.limits) {
   limits.memory = std::min(limits.memory, file_limit.memory);
 }
 
-MemoryWatch::MemoryWatch(u64 limit)
-    : limit_(limit), statistics_(::open("/proc/self/statm", O_RDONLY | O_CLOEXEC)) {}
-
-void MemoryWatch::check() const {
-  // The fields count pages: total size, resident, and resident but backed by files. The others are not used.
-  std::array<char, 128> text{};
-  const ssize_t size = ::pread(statistics_.number(), text.data(), text.size(), 0);
-  const std::vector<std::string_view> fields =
-      split({text.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))}, " ");
-  if (fields.size() < 3) return;
-  const u64 pages = parse_number(fields[1]).value_or(0) - parse_number(fields[2]).value_or(0);
-  if (pages * static_cast<u64>(::getpagesize()) <= limit_) return;
-  throw Error(diag::result_too_large,
-              "the merged profile does not fit in the {} of memory allowed; nothing was written",
-              in_units(limit_))
+Error MemoryPlan::exceeded(u64 needed, u64 files) const {
+  return Error(diag::result_too_large,
+               "the merged profile does not fit in the {} of memory allowed: it needed at least {}, with {} "
+               "finished; "
+               "nothing was written",
+               in_units(limit), in_units(needed), plural(files, "file"))
       .fatal();
 }
 

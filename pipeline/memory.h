@@ -1,37 +1,30 @@
-// How a job divides its memory, and how it notices that there is not enough.
+// The memory plan: every budget of a job, derived from its limit.
+//
+// Files go through side by side only while the process stays within half of the limit, and otherwise take
+// turns. The other half is for the result to grow in. Budgets that depend on the size of the work are set by
+// the stages, within those of the plan.
 #pragma once
 
-#include <optional>
-
 #include "pipeline/options.h"
-#include "stages/common/file.h"
+#include "stages/common/memory_watch.h"
 
 namespace profuse {
 
-// An eighth each goes to the shared cache, the threads' sums and the buffers that threads keep, and a quarter
-// to larger files in flight. The rest is for the result.
 struct MemoryPlan {
-  MemoryPlan(const MergeOptions& options, size_t threads);
+  explicit MemoryPlan(const MergeOptions& options);
+
+  // The error of a job that has outgrown the ceiling, after `files` inputs.
+  [[nodiscard]] Error exceeded(u64 needed, u64 files) const;
 
   u64 limit = 0;
+  unsigned threads = 1;  // as many of those asked for as the limit has room for
+  u64 side_by_side_level = 0;
+  // With several threads the job may pass the limit by a tenth, so that their stacks and scratch cannot fail
+  // a job that fits on one.
+  MemoryCeiling::Levels ceiling;
   Budgets budgets;
   SizeLimit file_limit;
   Limits limits;
-  u64 kept_buffers = 0;  // by each thread
-  u64 lent_buffers = 0;
-};
-
-// Safe to use from any thread.
-class MemoryWatch {
- public:
-  explicit MemoryWatch(u64 limit);
-
-  // Throws a fatal Error if the process has more memory than the limit.
-  void check() const;
-
- private:
-  u64 limit_;
-  Descriptor statistics_;
 };
 
 }  // namespace profuse

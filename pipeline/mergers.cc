@@ -41,8 +41,7 @@ Mergers::Mergers(Families families, const FamilyContext& context, size_t lanes, 
   }
 }
 
-Merger& Mergers::for_file(std::string_view bytes) const {
-  const Recognition found = recognise(families_, bytes);
+Merger& Mergers::for_file(std::string_view bytes, const Recognition& found) const {
   if (found.claim.evidence == Evidence::none) throw Error(describe_foreign_file(bytes));
   if (!found.tied_with.empty()) {
     throw Error(diag::ambiguous_format, "the file could be from {} or from {}",

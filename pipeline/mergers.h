@@ -28,7 +28,10 @@ class Mergers {
 
   // Returns the merger of the form with the strongest claim on the file. If no form claims it, or two tie, it
   // throws an Error that describes the file.
-  [[nodiscard]] Merger& for_file(std::string_view bytes) const;
+  [[nodiscard]] Merger& for_file(std::string_view bytes) const {
+    return for_file(bytes, recognise(families_, bytes));
+  }
+  [[nodiscard]] Merger& for_file(std::string_view bytes, const Recognition& found) const;
 
   // Decodes and normalises a family's payload, and returns the merger that now holds it in the lane.
   Merger& read_payload(size_t lane, std::string_view bytes, u32 version, FileFacts& facts) const;

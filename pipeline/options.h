@@ -100,6 +100,9 @@ struct MergeOptions : FamilySettings {
 
   unsigned threads = 0;  // 0 for as many as the process may use
   std::optional<u64> max_memory;
+  // Ends the process as soon as an allocation would pass the limit. If it is null, memory is checked only
+  // between files and stages, and the job fails in the ordinary way.
+  void (*abort_for_memory)(const Message& reason) = nullptr;
   u64 expansion_limit = SizeLimit().expanded;
   std::vector<GivenOption> given;  // on the command line, to be checked against the inputs' family
 };

@@ -137,10 +137,13 @@ struct Claim {
     listing,   // `show` writes this format too
   };
 
+  static constexpr u64 dense_growth = 32;  // for a format of packed numbers
+
   Evidence evidence = Evidence::none;
   Kind kind = Kind::profile;
   bool may_be_pool = false;  // running programs add to such a file under a lock, which a reader must wait for
   bool is_doubtful = false;  // text that is no profile often looks so too
+  u64 growth = 6;            // about how many times its own size a file takes, with all that is made from it
 };
 
 class Merger;

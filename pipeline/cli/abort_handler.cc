@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "pipeline/cli/console.h"
 #include "pipeline/cli/report_json.h"
 
 namespace profuse::diag {
@@ -73,6 +74,13 @@ void AbortHandler::on_signal(int signal) noexcept {
   const Ending& ending = (progress_->has_output ? after_output_ : before_output_)[which];
   write_all(STDERR_FILENO, ending.line);
   write_report(ending);
+}
+
+void AbortHandler::on_memory_limit(const Message& reason) noexcept {
+  Output::abandon_all();
+  print_error(reason);
+  if (AbortHandler* handler = current) handler->write_report(handler->prepare(reason));
+  std::_Exit(EXIT_FAILURE);
 }
 
 void AbortHandler::on_terminate() noexcept {

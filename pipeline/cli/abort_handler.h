@@ -37,6 +37,9 @@ class AbortHandler {
   // thread.
   [[noreturn]] static void on_terminate() noexcept;
 
+  // For MergeOptions::abort_for_memory. The limit is profuse's own, so there is still memory for the texts.
+  [[noreturn]] static void on_memory_limit(const Message& reason) noexcept;
+
  private:
   struct Ending {
     std::string line;

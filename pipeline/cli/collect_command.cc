@@ -157,6 +157,8 @@ int collect_command(const Invocation& invocation) {
     print_warning(Message(diag::future_date,
                           "{} is in the future, and a merge counts ages from the newest day",
                           spell(collector.options.day())));
+  // These must outlive a batch that is too large.
+  if (watches || !invocation.command.empty()) reading.abort_for_memory = nullptr;
   reading.given = table.given();
   read_option_files(table.list_files(), reading);
   collector.context.rejected = collector.options.store / store_layout::rejected;

@@ -47,7 +47,7 @@ void InputOptions::declare(OptionGroup& group, MergeOptions& options) {
 void InputOptions::read_lists(MergeOptions& options) const {
   for (const std::string& list : lists) {
     const std::vector<Input> listed =
-        read_input_list(list, MemoryPlan(options, 1).file_limit, options.policy.weights);
+        read_input_list(list, MemoryPlan(options).file_limit, options.policy.weights);
     options.inputs.insert(options.inputs.end(), listed.begin(), listed.end());
   }
 }
@@ -88,7 +88,7 @@ void declare_input_options(OptionTable& table, MergeOptions& options) {
 
 void read_option_files(std::span<const OptionParser::ListFile> files, const MergeOptions& options) {
   for (const OptionParser::ListFile& file : files) {
-    for_each_listed(file.path, MemoryPlan(options, 1).file_limit,
+    for_each_listed(file.path, MemoryPlan(options).file_limit,
                     [&](std::string_view line) { file.take_line(std::string(line)); });
   }
 }

@@ -42,6 +42,7 @@ bool is_named(std::string_view program, std::string_view tool) {
 
 int run(std::string_view program, Arguments words) {
   Invocation invocation;
+  invocation.defaults.abort_for_memory = AbortHandler::on_memory_limit;
   // The words of the command that collect runs are not ours to expand.
   if (const auto dashes = std::ranges::find(words, "--");
       dashes != words.end() && words.front() == "collect") {

@@ -85,7 +85,8 @@ Claim claim(std::string_view bytes) {
   if (looks_like_raw(bytes))
     return {.evidence = Evidence::magic, .kind = Claim::Kind::raw_dump, .may_be_pool = true};
   if (memprof::looks_like_raw(bytes)) return {Evidence::magic, Claim::Kind::raw_dump};
-  if (looks_like_payload(bytes) || looks_like_indexed(bytes)) return {Evidence::magic};
+  if (looks_like_payload(bytes)) return {.evidence = Evidence::magic, .growth = Claim::dense_growth};
+  if (looks_like_indexed(bytes)) return {Evidence::magic};
   if (memprof::looks_like_yaml(bytes)) return {Evidence::record, Claim::Kind::listing};
   return {looks_like_text(bytes) ? Evidence::record : Evidence::none};
 }

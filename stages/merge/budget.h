@@ -4,15 +4,18 @@
 #include <concepts>
 #include <span>
 
-#include "formats/common/integers.h"
+#include "formats/common/counts.h"
 #include "stages/common/parallel.h"
 
 namespace profuse {
 
-// In bytes. A limit on memory may lower them.
+// In bytes. The memory plan derives them from the job's limit, and tests lower them further.
 struct Budgets {
-  u64 shared_cache = u64{512} << 20U;  // what was decoded once for many files
-  u64 local_sums = u64{64} << 20U;     // each thread's sums, with the caches that index them
+  // For memory whose lack costs only a little time.
+  [[nodiscard]] u64 for_convenience() const { return std::min(local_sums, u64{64} << 20U); }
+
+  u64 shared_cache = saturated;  // what was decoded once for many files
+  u64 local_sums = saturated;    // each thread's sums, with the caches that index them
 };
 
 // One thread's sums. flush() adds them to the shards, and frees what memory() counts.

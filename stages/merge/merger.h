@@ -28,6 +28,7 @@ class Merger {
   virtual void normalise(size_t lane, FileFacts& facts) = 0;
   virtual void accumulate(size_t lane, u64 weight, InputIndex input) = 0;
   virtual void tally(size_t lane, Tally& tally) = 0;
+  virtual void flush(size_t lane) = 0;
 
   [[nodiscard]] virtual bool has_decoded() const = 0;
   [[nodiscard]] virtual bool has_merged() const = 0;
@@ -75,6 +76,12 @@ class MergerOf final : public Merger {
 
   void tally(size_t lane, Tally& tally) override {
     stages_.tally(lanes_[lane]->local, lanes_[lane]->file, tally);
+  }
+
+  void flush(size_t lane) override {
+    if (!lanes_[lane]) return;
+    lanes_[lane]->file = {};
+    lanes_[lane]->local.flush();
   }
 
   [[nodiscard]] bool has_decoded() const override {

@@ -110,7 +110,7 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
     loaded.ends_archive |= is_named_as_archive(member.empty() ? names_->files[source->file].path : member);
     give_back(std::move(*source), std::move(member));
     if (!has_file) {
-      loader.trim();
+      loader.release();
       continue;
     }
     bool is_marker = false;  // of a store in an archive
@@ -124,7 +124,7 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
     read_ahead_.after(names_->files, file_of(loaded.input), blocks_before);
     if (loaded.fault || !(is_marker || is_macos_metadata(loaded.content.bytes))) return loaded;
     ++excluded_;
-    loader.trim();
+    loader.release();
   }
   return std::nullopt;
 }

@@ -103,12 +103,14 @@ void read_in_pieces(int file, size_t size, Buffer& out) {
 
 }  // namespace
 
-Loader::Loader(SizeLimit limit, MemoryGate* gate, IsPool is_pool)
-    : limit_(limit), is_pool_(std::move(is_pool)) {
-  if (gate == nullptr) return;
-  lease_.emplace(*gate);
+Loader::Loader(SizeLimit limit, MemoryGate::Lease* lease, IsPool is_pool)
+    : limit_(limit), is_pool_(std::move(is_pool)), lease_(lease) {
+  if (lease == nullptr) return;
+  // Decoding will take several times the file's bytes. Asking for that already keeps the files that then have
+  // to wait from holding much.
+  constexpr u64 growth = 4;
   for (Buffer* buffer : {&stored_, &expanded_, &unpacked_})
-    buffer->before_growing = [this](size_t bytes) { lease_->grow(bytes); };
+    buffer->before_growing = [this](size_t bytes) { lease_->need(lease_->needed() + growth * bytes); };
 }
 
 void Loader::reset() {
@@ -271,13 +273,15 @@ bool Loader::was_partial() const {
   return partial::looks_like(stored_.view()) || partial::looks_like(expanded_.view());
 }
 
-void Loader::trim() {
-  if (lease_ && lease_->has_borrowed()) free_buffers();
+void Loader::release() {
+  if (lease_ == nullptr) return;
+  const u64 held = stored_.capacity() + expanded_.capacity() + unpacked_.capacity();
+  if (lease_->was_short() && held > limit_.memory / 4) free_buffers();
+  lease_->release();
 }
 
 void Loader::free_buffers() {
   for (Buffer* buffer : {&stored_, &expanded_, &unpacked_}) buffer->free();
-  if (lease_) lease_->release();
 }
 
 std::string load_head(const std::string& path) { return read_head(path, OnFault::raise); }

@@ -29,7 +29,7 @@ class Loader {
   // Tells from a file's first eight bytes whether running programs may be rewriting it under a lock.
   using IsPool = std::function<bool(std::string_view start)>;
 
-  explicit Loader(SizeLimit limit = {}, MemoryGate* gate = nullptr, IsPool is_pool = {});
+  explicit Loader(SizeLimit limit = {}, MemoryGate::Lease* lease = nullptr, IsPool is_pool = {});
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
   Loader(Loader&&) = delete;
@@ -53,8 +53,8 @@ class Loader {
 
   // Forgets the last file.
   void reset();
-  // Frees the buffers if the last file made them borrow memory from the gate.
-  void trim();
+  // Ends the file's lease. If memory was short, it also frees buffers that are a large part of the limit.
+  void release();
   void free_buffers();
 
  private:
@@ -66,7 +66,7 @@ class Loader {
 
   SizeLimit limit_;
   IsPool is_pool_;
-  std::optional<MemoryGate::Lease> lease_;
+  MemoryGate::Lease* lease_;
   Descriptor file_;
   bool is_regular_ = false;
   bool is_all_read_ = false;

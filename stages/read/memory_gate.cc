@@ -4,26 +4,47 @@
 
 namespace profuse {
 
-void MemoryGate::Lease::grow(u64 bytes) {
-  held_ += bytes;
-  if (held_ <= gate_->share_) return;
-  const u64 more = held_ - gate_->share_ - borrowed_;
-  std::unique_lock lock(gate_->mutex_);
-  if (has_borrowed()) --gate_->running_borrowers_;
-  gate_->waits_.wait_until(Wait::memory, gate_->changed_, lock, [&] {
-    return gate_->lent_ + more <= gate_->budget_ || gate_->running_borrowers_ == 0;
-  });
-  ++gate_->running_borrowers_;
-  gate_->lent_ += more;
-  borrowed_ += more;
+bool MemoryGate::could_reserve(u64 bytes) {
+  const std::unique_lock lock = waits_.lock(mutex_);
+  return has_room_(reserved_ + bytes);
+}
+
+bool MemoryGate::Lease::try_reserve(u64 bytes) {
+  const std::unique_lock lock = gate_->waits_.lock(gate_->mutex_);
+  if (!gate_->has_room_(gate_->reserved_ + bytes)) return false;
+  gate_->reserved_ += bytes;
+  reserved_ += bytes;
+  return true;
+}
+
+void MemoryGate::Lease::need(u64 bytes) {
+  needed_ = std::max(needed_, bytes);
+  if (is_working_ && bytes <= reserved_) return;
+  const u64 more = bytes - std::min(bytes, reserved_);
+  const auto fits = [&] { return more == 0 || gate_->has_room_(gate_->reserved_ + more); };
+  std::unique_lock lock = gate_->waits_.lock(gate_->mutex_);
+  if (!fits() && !std::exchange(was_short_, true) && on_shortage) {
+    const bool will_wait = gate_->working_ > (is_working_ ? 1 : 0);
+    lock.unlock();
+    on_shortage(will_wait);
+    lock.lock();
+  }
+  if (is_working_) --gate_->working_;
+  gate_->waits_.wait_until(Wait::memory, gate_->changed_, lock,
+                           [&] { return gate_->working_ == 0 || fits(); });
+  ++gate_->working_;
+  is_working_ = true;
+  gate_->reserved_ += more;
+  reserved_ += more;
 }
 
 void MemoryGate::Lease::release() {
-  held_ = 0;
-  if (!has_borrowed()) return;
-  const std::scoped_lock lock(gate_->mutex_);
-  gate_->lent_ -= std::exchange(borrowed_, 0);
-  --gate_->running_borrowers_;
+  needed_ = 0;
+  was_short_ = false;
+  if (!is_working_ && reserved_ == 0) return;
+  const std::unique_lock lock = gate_->waits_.lock(gate_->mutex_);
+  gate_->reserved_ -= std::exchange(reserved_, 0);
+  if (std::exchange(is_working_, false)) --gate_->working_;
   gate_->changed_.notify_all();
 }
 

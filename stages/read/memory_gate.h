@@ -1,7 +1,12 @@
-// Limits the total bytes of the files in flight. The graph's limiter node limits only their number.
+// Limits the memory of the files in flight. The graph's limiter node limits only their number.
+//
+// The gate cannot deadlock. A lease waits only while another is working, a working lease waits for nothing
+// that a waiting one holds, and whichever lease stops working last wakes the waiters, one of which goes
+// ahead.
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 
 #include "formats/common/integers.h"
@@ -11,34 +16,46 @@ namespace profuse {
 
 class MemoryGate {
  public:
-  // Each lease may keep `share` bytes indefinitely, without taking a lock. Anything beyond that is borrowed
-  // from the common `budget`, and returned after each file.
-  MemoryGate(u64 share, u64 budget, WaitTimer waits = {}) : share_(share), budget_(budget), waits_(waits) {}
+  // has_room(bytes) tells whether the process may take that much more than it has now.
+  explicit MemoryGate(std::function<bool(u64 bytes)> has_room, WaitTimer waits = {})
+      : has_room_(std::move(has_room)), waits_(waits) {}
 
+  // Returns whether Lease::try_reserve would succeed now.
+  [[nodiscard]] bool could_reserve(u64 bytes);
+
+  // The memory that one file is expected to take. The lease is *working* from its first need() to release(),
+  // except while it waits. Its holder must not wait for another file's turn in that time.
   class Lease {
    public:
     explicit Lease(MemoryGate& gate) : gate_(&gate) {}
 
-    // Waits until there is room. If every other borrower is waiting too, one goes ahead, over the budget.
-    void grow(u64 bytes);
-    [[nodiscard]] bool has_borrowed() const { return borrowed_ > 0; }
-    // Call this once all of the lease's memory has been freed.
+    // Sets room aside for a file that has not been opened yet. It never waits.
+    bool try_reserve(u64 bytes);
+    // Waits until there is room for `bytes` in all. If no other lease is working, it goes ahead without.
+    void need(u64 bytes);
     void release();
+
+    [[nodiscard]] u64 needed() const { return needed_; }
+    [[nodiscard]] bool was_short() const { return was_short_; }
+
+    // Called, with no lock held, the first time that a file finds no room. It should free what can be spared.
+    std::function<void(bool will_wait)> on_shortage;
 
    private:
     MemoryGate* gate_;
-    u64 held_ = 0;
-    u64 borrowed_ = 0;
+    u64 needed_ = 0;
+    u64 reserved_ = 0;
+    bool is_working_ = false;
+    bool was_short_ = false;
   };
 
  private:
-  u64 share_;
-  u64 budget_;
+  std::function<bool(u64 bytes)> has_room_;
   WaitTimer waits_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  u64 lent_ = 0;
-  size_t running_borrowers_ = 0;
+  u64 reserved_ = 0;
+  size_t working_ = 0;
 };
 
 }  // namespace profuse

@@ -8,7 +8,8 @@
 namespace profuse::sample {
 
 Claim claim(std::string_view bytes) {
-  if (looks_like_payload(bytes) || binary::looks_like(bytes)) return {Evidence::magic};
+  if (looks_like_payload(bytes) || binary::looks_like(bytes))
+    return {.evidence = Evidence::magic, .growth = Claim::dense_growth};
   // A function with no indented line has the form of a time of day, such as 12:30:45.
   if (text::looks_like(bytes))
     return {.evidence = Evidence::line, .is_doubtful = bytes.find("\n ") == std::string_view::npos};

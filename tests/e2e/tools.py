@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -49,6 +50,11 @@ def run(*command, status=0, env=None, **options):
     result.stderr = result.stderr.decode(errors="replace")
     assert result.returncode == status, result.stderr
     return result
+
+
+def limited(kind, size):
+    """Options for run() that set a resource limit."""
+    return {"preexec_fn": lambda: resource.setrlimit(kind, (size, size))}
 
 
 def merge(*arguments, **options):

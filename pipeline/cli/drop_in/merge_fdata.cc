@@ -53,7 +53,7 @@ void print_status(const Report& report, bolt::Ranking ranking) {
 }  // namespace
 
 int merge_fdata_command(const Invocation& invocation) {
-  MergeOptions options;
+  MergeOptions options = invocation.defaults;
   options.only_family = bolt::family_name;
   auto& own = options.of<bolt::Options>();
   own.emit.bolted_header_first = true;

@@ -28,7 +28,7 @@ void check_elision_policy(const std::string& policy) {
 }  // namespace
 
 int profile_merger_command(const Invocation& invocation) {
-  MergeOptions options;
+  MergeOptions options = invocation.defaults;
   options.only_family = sample::family_name;
   sample::EmitOptions& emit = options.of<sample::Options>().emit;
   options.output = "fbdata.afdo";

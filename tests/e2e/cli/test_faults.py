@@ -8,15 +8,10 @@ import resource
 import signal
 import struct
 import subprocess
-from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
-from tools import PROFUSE, generate, is_sanitized, merge, refusal, run, tool
-
-
-def limited(kind, size):
-    return {"preexec_fn": lambda: resource.setrlimit(kind, (size, size))}
+from tools import PROFUSE, generate, is_sanitized, limited, merge, refusal, run, tool
 
 
 def waiting_on_a_pipe(*arguments, **options):
@@ -150,41 +145,6 @@ def test_small_files_that_claim_terabytes_are_refused_in_a_gigabyte():
 def test_a_list_is_held_to_the_memory_limit(option):
     Path("list").write_bytes(run(tool("zstd"), input=b"\n" * (40 << 20)).stdout)
     assert "list: the file takes more than" in refusal("--max-memory=64M", option, "list", "-")
-
-
-def test_a_refused_thread_or_allocation_is_an_error_and_no_crash():
-    if is_sanitized():
-        pytest.skip("a sanitizer needs the address space for itself")
-    Path("one").write_text("1 f 0 1 g 0 0 1\n")
-    command = [PROFUSE, "merge", "-j4", "one"]
-    results = [
-        subprocess.run(command, capture_output=True, timeout=60, **limited(resource.RLIMIT_AS, megabytes << 20))
-        for megabytes in range(24, 60, 2)
-    ]
-    assert {result.returncode for result in results} <= {0, 1, 127}  # the last is from the dynamic loader
-    assert any(b"profuse: error: " in result.stderr for result in results)
-
-
-def test_a_result_that_cannot_fit_is_said_to():
-    generate("raw10", files=1, functions=30_000)
-    assert "does not fit in the 8.0 MiB" in refusal("--max-memory=8M", "-o", "output/out", "profiles")
-
-
-def test_files_larger_than_a_threads_share_take_turns():
-    if is_sanitized():
-        pytest.skip("a sanitizer needs the memory for itself")
-    # Each of 16 threads has 1 MiB of its own, and they may borrow 32 MiB between them.
-    line = b"1 " + b"f" * 1010 + b" 0 1 g 0 0 1\n"
-    os.mkfifo("first")
-    os.mkfifo("second")
-    command = [PROFUSE, "merge", "--max-memory=128M", "-j16", "--report=report.json", "first", "second"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process, ThreadPoolExecutor() as writer:
-        with open("first", "wb") as first:
-            first.write(line * 34_000)
-            second = writer.submit(Path("second").write_bytes, line * 4_000)
-            assert not wait([second], timeout=1).done
-        assert process.communicate()[0].endswith(b" 0 38000\n")
-    assert json.loads(Path("report.json").read_text())["timings"]["waits"]["memory"] > 0
 
 
 def test_progress_is_shown_on_a_terminal_and_erased():

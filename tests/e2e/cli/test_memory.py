@@ -1,0 +1,64 @@
+"""--max-memory holds, and more threads do not break it."""
+
+import json
+import os
+import re
+import resource
+import subprocess
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+
+import pytest
+from tools import PROFUSE, generate, is_sanitized, limited, report_of, run, tool
+
+MIB = 1 << 20
+
+
+@pytest.fixture(autouse=True)
+def own_memory_only():
+    if is_sanitized():
+        pytest.skip("a sanitizer needs the memory for itself")
+
+
+def test_a_refused_thread_or_allocation_is_an_error_and_no_crash():
+    Path("one").write_text("1 f 0 1 g 0 0 1\n")
+    command = [PROFUSE, "merge", "-j4", "one"]
+    results = [
+        subprocess.run(command, capture_output=True, timeout=60, **limited(resource.RLIMIT_AS, megabytes * MIB))
+        for megabytes in range(16, 60, 2)
+    ]
+    assert {result.returncode for result in results} <= {0, 1, 127}  # the last is from the dynamic loader
+    assert any(b"profuse: error: " in result.stderr for result in results)
+
+
+def test_threads_are_limited_to_those_that_have_room():
+    generate("raw10")
+    assert report_of("-j64", "--max-memory=64M", "profiles")[0]["threads"] == 4
+    assert report_of("-j64", "profiles", **limited(resource.RLIMIT_AS, 300 * MIB))[0]["threads"] == 2
+
+
+def test_a_merge_that_cannot_fit_stops_near_the_limit_and_says_what_it_needed():
+    generate("raw10", files=1, functions=300_000)
+    Path("out").write_text("old")
+    command = [tool("time"), "-f", "%M", "-o", "peak", PROFUSE, "merge", "--report=report", "-o", "out", "profiles"]
+    said = run(*command, "-j4", "--max-memory=100M", status=1).stderr
+    needed = re.search(r"does not fit in the 100.0 MiB of memory allowed: it needed at least ([\d.]+) MiB", said)
+    assert float(needed[1]) > 100
+    assert int(Path("peak").read_text().split()[-1]) <= 115 * 1024
+    assert [group["id"] for group in json.loads(Path("report").read_text())["errors"]] == ["result-too-large"]
+    assert Path("out").read_text() == "old" and sorted(os.listdir()) == ["out", "peak", "profiles", "report"]
+    assert "does not fit" in run(PROFUSE, "show", "--max-memory=100M", "profiles/0000", status=1).stderr
+
+
+def test_files_take_turns_when_there_is_no_room_for_both():
+    line = b"1 " + b"f" * 1010 + b" 0 1 g 0 0 1\n"
+    os.mkfifo("first")
+    os.mkfifo("second")
+    command = [PROFUSE, "merge", "--max-memory=128M", "-j16", "--report=report.json", "first", "second"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process, ThreadPoolExecutor() as writer:
+        with open("first", "wb") as first:
+            first.write(line * 34_000)
+            second = writer.submit(Path("second").write_bytes, line * 4_000)
+            assert not wait([second], timeout=1).done
+        assert process.communicate()[0].endswith(b" 0 38000\n")
+    assert json.loads(Path("report.json").read_text())["timings"]["waits"]["memory"] > 0
