@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -10,6 +9,7 @@
 #include <absl/hash/hash.h>
 
 #include "formats/common/name.h"
+#include "stages/common/arena.h"
 #include "stages/common/kernels.h"
 #include "stages/common/striped.h"
 
@@ -32,26 +32,33 @@ class NamePool {
       : hash_each_(hash_each), shards_(waits) {}
 
   // Returns the pooled name for each text, and adds those that are new. Safe to call from any thread.
-  std::vector<const Name*> intern(std::span<const std::string_view> texts);
+  std::vector<const Name*> intern(std::span<const std::string_view> texts) {
+    Novelty ignored;
+    return intern(texts, ignored);
+  }
 
-  // Returns roughly the total size of the pooled texts, in bytes.
-  [[nodiscard]] u64 text_size() const { return text_size_.load(std::memory_order_relaxed); }
+  // What was new to the pool.
+  struct Novelty {
+    std::atomic<u64> names = 0;
+    std::atomic<u64> text_size = 0;
+  };
+  std::vector<const Name*> intern(std::span<const std::string_view> texts, Novelty& novelty);
 
  private:
   // Names are looked up by fast_hash, so that the prescribed hash is computed only for new names.
   struct Shard {
-    const Name* intern(u64 key, const Name& wanted);
+    const Name* intern(u64 key, const Name* wanted);
 
     absl::flat_hash_map<u64, const Name*> names;  // on a collision, a name takes the next free key
-    std::pmr::monotonic_buffer_resource memory;
   };
 
-  // Returns the pooled name for each text, or null if the text is new or its key belongs to another text.
-  std::vector<const Name*> find(std::span<const std::string_view> texts, std::span<const u64> keys);
+  void intern_batch(std::span<const std::string_view> texts, std::span<const Name*> names, Novelty& novelty);
+  // Sets the pooled name for each text, or null if the text is new or its key belongs to another text.
+  void find(std::span<const std::string_view> texts, std::span<const u64> keys, std::span<const Name*> names);
 
   Kernels::HashEach hash_each_;
   Striped<Shard> shards_;
-  std::atomic<u64> text_size_ = 0;
+  Arena memory_;
 };
 
 }  // namespace profuse

@@ -33,29 +33,39 @@ class Striped {
   // Like add_batch, but calls add(shard, indexes) once with all the indexes that belong to a shard. Each lock
   // is taken once, and a large batch is spread over idle threads.
   template <class HashOf, class Add>
-  void add_groups(size_t count, const HashOf& hash_of, const Add& add) {
-    if (count == 0) return;
+  void add_groups(size_t count, const HashOf& hash_of, const Add& add, size_t items_in_a_task = 512) {
+    if (count <= items_in_a_task) {
+      add_groups_here(count, hash_of, add);
+      return;
+    }
     std::vector<u8> shard_numbers(count);
     parallel_for_batches(count, hashes_in_a_task, [&](size_t first, size_t last) {
       for (size_t i = first; i < last; ++i) shard_numbers[i] = static_cast<u8>(shard_of(hash_of(i)));
     });
     const Grouping by_shard(count, shard_count, [&](size_t i) { return shard_numbers[i]; });
-    const size_t shards_in_a_task = std::max<size_t>(1, shard_count * items_in_a_task / (count + 1));
-    parallel_for_batches(shard_count, shards_in_a_task, [&](size_t first, size_t last) {
-      for (size_t index = first; index < last; ++index) {
-        if (by_shard[index].empty()) continue;
-        Slot& slot = (*slots_)[index];
-        const std::unique_lock lock = waits_.lock(slot.mutex);
-        add(slot.shard, by_shard[index]);
-      }
-    });
+    const size_t start = next_start();
+    parallel_for_batches(
+        shard_count, std::max<size_t>(1, shard_count * items_in_a_task / count),
+        [&](size_t first, size_t last) { visit(by_shard, start + first, start + last, add); });
+  }
+
+  // The same, on the calling thread alone.
+  template <class HashOf, class Add>
+  void add_groups_here(size_t count, const HashOf& hash_of, const Add& add) {
+    constexpr u32 too_few_to_group = 16;
+    if (count <= too_few_to_group) {
+      for (u32 i = 0; i < count; ++i) visit(shard_of(hash_of(i)), {&i, 1}, add);
+      return;
+    }
+    const size_t start = next_start();
+    visit(Grouping(count, shard_count, [&](size_t i) { return shard_of(hash_of(i)); }), start,
+          start + shard_count, add);
   }
 
   // Takes no lock, so use it only after all threads have finished adding.
   Shard& operator[](size_t index) { return (*slots_)[index].shard; }
 
  private:
-  static constexpr size_t items_in_a_task = 512;
   static constexpr size_t hashes_in_a_task = 4096;
 
   struct alignas(64) Slot {
@@ -63,7 +73,24 @@ class Striped {
     Shard shard;
   };
 
+  // Batches start at different shards, so that threads do not queue behind one another.
+  size_t next_start() { return start_.fetch_add(97, std::memory_order_relaxed); }
+
+  template <class Add>
+  void visit(const Grouping& by_shard, size_t first, size_t last, const Add& add) {
+    for (size_t i = first; i < last; ++i) {
+      if (!by_shard[i % shard_count].empty()) visit(i % shard_count, by_shard[i % shard_count], add);
+    }
+  }
+  template <class Add>
+  void visit(size_t shard, std::span<const u32> members, const Add& add) {
+    Slot& slot = (*slots_)[shard];
+    const std::unique_lock lock = waits_.lock(slot.mutex);
+    add(slot.shard, members);
+  }
+
   WaitTimer waits_;
+  std::atomic<size_t> start_ = 0;
   std::unique_ptr<std::array<Slot, shard_count>> slots_ = std::make_unique<std::array<Slot, shard_count>>();
 };
 
