@@ -11,23 +11,22 @@ constexpr char name_separator = '\1';
 
 }  // namespace
 
-std::vector<std::string_view> NameChunk::names(Inflated& storage) const {
+void NameChunk::append_names(Inflated& storage, std::vector<std::string_view>& names) const {
   std::string_view text = payload;
   if (stream) {
     storage = stream->inflate();
     text = storage.view();
   }
-  std::vector<std::string_view> names;
+  const size_t before = names.size();
   while (!text.empty()) {
     const std::string_view name = text.substr(0, text.find(name_separator));
     if (!name.empty()) names.push_back(name);
     // Even after compression, each name that differs from its neighbours takes at least a byte.
-    if (names.size() > payload.size()) {
+    if (names.size() - before > payload.size()) {
       throw damaged(place, "a chunk of {} bytes holds more names than it has bytes", payload.size());
     }
     text.remove_prefix(std::min(name.size() + 1, text.size()));
   }
-  return names;
 }
 
 std::vector<NameChunk> read_name_chunks(Reader section, MemoryBudget& budget) {
@@ -48,7 +47,9 @@ std::vector<std::string> read_names(Reader section, MemoryBudget& budget) {
   std::vector<std::string> names;
   for (const NameChunk& chunk : read_name_chunks(section, budget)) {
     Inflated storage;
-    for (const std::string_view name : chunk.names(storage)) names.emplace_back(name);
+    std::vector<std::string_view> texts;
+    chunk.append_names(storage, texts);
+    names.insert(names.end(), texts.begin(), texts.end());
   }
   return names;
 }

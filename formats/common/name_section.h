@@ -17,8 +17,8 @@
 namespace profuse {
 
 struct NameChunk {
-  // The chunk's names, as views into the file or into `storage`.
-  [[nodiscard]] std::vector<std::string_view> names(Inflated& storage) const;
+  // Appends the chunk's names, as views into the file or into `storage`.
+  void append_names(Inflated& storage, std::vector<std::string_view>& names) const;
 
   Place place;
   std::string_view payload;

@@ -12,7 +12,7 @@
 #include <thread>
 #include <vector>
 
-#include <absl/container/flat_hash_set.h>
+#include <absl/container/flat_hash_map.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
@@ -33,23 +33,15 @@ class Cacheable {
   mutable std::atomic<bool> evicted_ = false;
 };
 
-// `Value` is immutable and has memory(). Safe to use from any thread.
+// `Value` is immutable, and has memory() and surplus(). The surplus is the part of its memory that the result
+// will not need later anyway. Safe to use from any thread.
 template <std::derived_from<Cacheable> Value>
 class DecodeCache {
  public:
-  // Past `budget` bytes, the entries that went unused longest are forgotten. 0 keeps nothing. Values that
-  // were wanted only once get a small share, so that a corpus with nothing in common does not fill the cache.
-  explicit DecodeCache(u64 budget, WaitTimer waits = {}) : budget_(budget), waits_(waits) {
-    allow_probationary(0);
-  }
-
-  // Widens that share to `bytes`, within half of the budget.
-  void allow_probationary(u64 bytes) {
-    const std::unique_lock lock = waits_.lock(mutex_);
-    probationary_.budget = std::clamp(bytes, budget_ / 16, budget_ / 2);
-    protected_.budget = budget_ - probationary_.budget;
-    trim(protected_);
-  }
+  // Past `budget` bytes, the entries that went unused longest are forgotten, all but the newest. 0 keeps
+  // nothing. The surplus has a smaller budget, which grows only for values that keep coming back, so that a
+  // corpus with little in common does not fill the cache.
+  explicit DecodeCache(u64 budget, WaitTimer waits = {}) : budget_(budget), waits_(waits) {}
 
   // A cached value for which matches(value) holds, or else the shared_ptr that decode() returns. Threads that
   // want a value while it is being decoded help with the parallel loops of that decoding.
@@ -90,12 +82,6 @@ class DecodeCache {
   struct Entry;
   using Position = typename std::list<std::shared_ptr<Entry>>::iterator;
 
-  struct Queue {
-    u64 budget = 0;
-    u64 used = 0;
-    std::list<std::shared_ptr<Entry>> entries{};  // least recently used first
-  };
-
   struct Entry {
     u64 key = 0;
     tbb::task_group_context context{
@@ -105,9 +91,10 @@ class DecodeCache {
     ForkJoin ordering;
     std::atomic<bool> is_done = false;
     std::shared_ptr<const Value> value;  // null if decoding failed
-    Queue* queue = nullptr;              // null once it has left the cache
+    bool is_cached = true;
     Position position;
-    u64 charged = 0;
+    u64 memory = 0;
+    u64 surplus = 0;
   };
 
   template <class Fill>
@@ -147,14 +134,13 @@ class DecodeCache {
     for (auto candidate = first; candidate != last; ++candidate) {
       const std::shared_ptr<Entry> entry = candidate->second;
       if (std::ranges::find(tried, entry) != tried.end()) continue;
-      promote(*entry);
+      entries_.splice(entries_.end(), entries_, entry->position);
       return {entry, tbb::task_handle()};
     }
     if (static_cast<size_t>(std::distance(first, last)) >= max_candidates) forget(*first->second);
     const auto entry = std::make_shared<Entry>();
     entry->key = key;
-    entry->queue = keys_seen_.insert(key).second ? &probationary_ : &protected_;
-    entry->position = entry->queue->entries.insert(entry->queue->entries.end(), entry);
+    entry->position = entries_.insert(entries_.end(), entry);
     by_key_.emplace(key, entry);
     return {entry,
             entry->decoding.defer([&fill, &mine = *entry]() PROFUSE_TASK_BODY { run_task(mine, fill); })};
@@ -171,26 +157,24 @@ class DecodeCache {
     if (entry.is_done) return;
     entry.value = value;
     entry.is_done.store(true, std::memory_order_release);
-    if (entry.queue == nullptr) {
+    if (!entry.is_cached) {
       if (value) value->evict();
-    } else if (!value) {
+    } else if (!value || budget_ == 0) {
       forget(entry);
     } else {
-      entry.charged = sizeof(Entry) + value->memory();
-      entry.queue->used += entry.charged;
-      trim(*entry.queue);
+      charge(entry);
     }
   }
 
-  void promote(Entry& entry) {
-    protected_.entries.splice(protected_.entries.end(), entry.queue->entries, entry.position);
-    std::exchange(entry.queue, &protected_)->used -= entry.charged;
-    protected_.used += entry.charged;
-    trim(protected_);
-  }
-
-  void trim(Queue& queue) {
-    while (queue.used > queue.budget) forget(*queue.entries.front());
+  void charge(Entry& entry) {
+    constexpr u32 decodings_that_earn_room = 3;
+    used_ += entry.memory = sizeof(Entry) + entry.value->memory();
+    surplus_ += entry.surplus = sizeof(Entry) + entry.value->surplus();
+    least_room_ = std::max(least_room_, 3 * entry.surplus);
+    if (++decodings_[entry.key] == decodings_that_earn_room) earned_room_ += entry.surplus;
+    entries_.splice(entries_.end(), entries_, entry.position);
+    while (entries_.size() > 1 && (used_ > budget_ || surplus_ > least_room_ + earned_room_))
+      forget(*entries_.front());
   }
 
   void forget(Entry& entry) {
@@ -198,8 +182,10 @@ class DecodeCache {
     auto indexed = by_key_.lower_bound(entry.key);
     while (indexed->second.get() != &entry) ++indexed;
     by_key_.erase(indexed);
-    entry.queue->used -= entry.charged;
-    std::exchange(entry.queue, nullptr)->entries.erase(entry.position);
+    used_ -= entry.memory;
+    surplus_ -= entry.surplus;
+    entry.is_cached = false;
+    entries_.erase(entry.position);
     if (entry.value) entry.value->evict();
   }
 
@@ -209,10 +195,13 @@ class DecodeCache {
   u64 budget_;
   WaitTimer waits_;
   std::mutex mutex_;
-  Queue probationary_;
-  Queue protected_;
+  u64 used_ = 0;
+  u64 surplus_ = 0;
+  u64 least_room_ = u64{16} << 20U;
+  u64 earned_room_ = 0;
+  std::list<std::shared_ptr<Entry>> entries_;  // least recently used first
   std::multimap<u64, std::shared_ptr<Entry>> by_key_;
-  absl::flat_hash_set<u64> keys_seen_;  // so that a value that comes back after its eviction is protected
+  absl::flat_hash_map<u64, u32> decodings_;  // of each key
 };
 
 }  // namespace profuse

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include <tbb/parallel_sort.h>
+#include <tbb/task_arena.h>
 
 namespace profuse {
 
@@ -13,7 +14,8 @@ void parallel_sort(Range& range, const IsBefore& is_before) {
   // The sort's tasks are all inside oneTBB, where their ordering cannot be annotated.
   std::sort(range.begin(), range.end(), is_before);
 #else
-  tbb::parallel_sort(range, is_before);
+  // As in parallel_for, the waiting thread must not pick up another file.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_sort(range, is_before); });
 #endif
 }
 

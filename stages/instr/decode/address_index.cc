@@ -1,8 +1,12 @@
 #include "stages/instr/decode/address_index.h"
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
 #include <span>
+
+#include "stages/common/parallel.h"
+#include "stages/common/parallel_sort.h"
 
 namespace profuse::instr {
 namespace {
@@ -36,7 +40,8 @@ RangeList::RangeList(const AddressTable& table, const std::vector<u32>& entries)
     : RangeList(ranges_of(table, entries)) {}
 
 RangeList::RangeList(std::vector<Range> ranges) : ranges_(std::move(ranges)) {
-  std::ranges::sort(ranges_, {}, &Range::start);
+  if (!std::ranges::is_sorted(ranges_, {}, &Range::start))
+    parallel_sort(ranges_, [](const Range& a, const Range& b) { return a.start < b.start; });
   for (size_t i = 1; i < ranges_.size(); ++i)
     ranges_[i].reach = std::max(ranges_[i].reach, ranges_[i - 1].reach);
 }
@@ -55,9 +60,16 @@ AddressIndex::AddressIndex(const AddressTable& table) : addresses(table.count())
 AddressLookup::AddressLookup(const AddressIndex& index, const AddressTable& table, u64 slide)
     : index_(&index), table_(table), slide_(slide) {
   std::vector<u32> outliers;
-  for (size_t entry = 0;
-       (entry = next_outlier(index.addresses, table, slide, entry)) < index.addresses.size(); ++entry)
-    outliers.push_back(static_cast<u32>(entry));
+  std::mutex mutex;
+  for_each_stretch(table.bytes().size(), table.stride(), [&](size_t first, size_t size) {
+    const std::span<const u64> before = std::span(index.addresses).first((first + size) / table.stride());
+    std::vector<u32> found;
+    for (size_t entry = first / table.stride();
+         (entry = next_outlier(before, table, slide, entry)) < before.size(); ++entry)
+      found.push_back(static_cast<u32>(entry));
+    const std::scoped_lock lock(mutex);
+    outliers.insert(outliers.end(), found.begin(), found.end());
+  });
   outliers_ = RangeList(table, outliers);
 }
 

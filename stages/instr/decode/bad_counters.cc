@@ -49,9 +49,10 @@ void check_counts(Run& run, const Kernels& kernels, bool skips_bad_functions,
   const RawImage& image = run.image;
   if (image.format.counter_size() == 1) return;
   const bool is_word_array = run.layout->spans.empty();
-  if (is_word_array &&
-      kernels.any_bits(image.counters.data(), image.counters.size() / 8) < largest_plausible_count)
-    return;
+  const auto is_plausible = [&](size_t first, size_t size) {
+    return kernels.any_bits(&image.counters[first], size / 8) < largest_plausible_count;
+  };
+  if (is_word_array && all_stretches(image.counters.size(), sizeof(u64), is_plausible)) return;
   std::vector<u32> omitted;
   for (u32 i = 0; i < run.layout->names.size(); ++i) {
     std::optional<Message> fault = find_implausible_count(run, i);

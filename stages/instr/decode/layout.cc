@@ -11,13 +11,33 @@
 namespace profuse::instr {
 namespace {
 
-std::vector<HashedName> intern_names(const NameChunk& chunk, NamePool& pool, const Limits& limits) {
-  Inflated storage;
-  const std::vector<std::string_view> texts = chunk.names(storage);
-  for (const std::string_view text : texts) limits.check_name(text, chunk.place);
+// A large program has a chunk of names for each of its object files, and most are too small to be a task.
+std::vector<std::span<const NameChunk>> in_batches(std::span<const NameChunk> chunks) {
+  constexpr size_t bytes_in_a_batch = size_t{48} << 10U;
+  std::vector<std::span<const NameChunk>> batches;
+  while (!chunks.empty()) {
+    size_t count = 0;
+    for (size_t size = 0; count < chunks.size() && size < bytes_in_a_batch; ++count)
+      size += chunks[count].payload.size();
+    batches.push_back(chunks.first(count));
+    chunks = chunks.subspan(count);
+  }
+  return batches;
+}
+
+std::vector<HashedName> intern_names(std::span<const NameChunk> chunks, NamePool& pool,
+                                     NamePool::Novelty& novelty, const Limits& limits) {
+  std::vector<Inflated> storage(chunks.size());
+  std::vector<std::string_view> texts;
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    const size_t first = texts.size();
+    chunks[i].append_names(storage[i], texts);
+    for (const std::string_view text : std::span(texts).subspan(first))
+      limits.check_name(text, chunks[i].place);
+  }
   std::vector<HashedName> names;
   names.reserve(texts.size());
-  for (const Name* name : pool.intern(texts)) names.emplace_back(name->hash, name);
+  for (const Name* name : pool.intern(texts, novelty)) names.emplace_back(name->hash, name);
   return names;
 }
 
@@ -59,7 +79,9 @@ TableSnapshot::TableSnapshot(std::string_view table, u32 stride, const std::vect
 
 bool TableSnapshot::matches(std::string_view table, const Kernels& kernels) const {
   return table.size() == bytes_.size() &&
-         kernels.equal_where(table.data(), bytes_.data(), table.size() / 8, mask_.data(), mask_.size());
+         all_stretches(table.size(), mask_.size() * sizeof(u64), [&](size_t first, size_t size) {
+           return kernels.equal_where(&table[first], &bytes_[first], size / 8, mask_.data(), mask_.size());
+         });
 }
 
 ImageSnapshot::ImageSnapshot(const RawImage& image)
@@ -100,8 +122,11 @@ bool ImageSnapshot::matches(const RawImage& image, const Kernels& kernels) const
   for (size_t i = 0; i < counter_offsets_.size(); ++i) {
     if (image.counter_offset(i) != counter_offsets_[i]) return false;
   }
-  return image.names == names_ && vtables_.matches(image.vtables, kernels) &&
-         image.vtable_names == vtable_names_;
+  const auto has_same_names = [&](size_t first, size_t size) {
+    return image.names.substr(first, size) == std::string_view(names_).substr(first, size);
+  };
+  return image.names.size() == names_.size() && all_stretches(names_.size(), 1, has_same_names) &&
+         vtables_.matches(image.vtables, kernels) && image.vtable_names == vtable_names_;
 }
 
 size_t ImageSnapshot::memory() const {
@@ -112,18 +137,31 @@ size_t ImageSnapshot::memory() const {
 Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits, MemoryBudget budget)
     : names_address(image.names_address) {
   const u64 used_before = budget.used();
-  std::vector<NameChunk> chunks = read_name_chunks(image.reader(image.names, "the names section"), budget);
-  const size_t function_chunks = chunks.size();
-  std::ranges::copy(read_name_chunks(image.reader(image.vtable_names, "the vtable names section"), budget),
-                    std::back_inserter(chunks));
-  std::vector<std::vector<HashedName>> listed(chunks.size());
-  parallel_for(1 + chunks.size(), [&](size_t task) {
-    if (task == 0) {
-      read_tables(image);
-    } else {
-      listed[task - 1] = intern_names(chunks[task - 1], pool, limits);
-    }
-  });
+  const std::vector<NameChunk> of_functions =
+      read_name_chunks(image.reader(image.names, "the names section"), budget);
+  const std::vector<NameChunk> of_vtables =
+      read_name_chunks(image.reader(image.vtable_names, "the vtable names section"), budget);
+  std::vector<std::span<const NameChunk>> batches = in_batches(of_functions);
+  const size_t function_chunks = batches.size();
+  std::ranges::copy(in_batches(of_vtables), std::back_inserter(batches));
+  std::vector<std::vector<HashedName>> listed(batches.size());
+  NamePool::Novelty novelty;
+  const std::array<std::function<void()>, 4> tasks = {
+      [&] { read_tables(image); },
+      [&] {
+        parallel_for(batches.size(),
+                     [&](size_t i) { listed[i] = intern_names(batches[i], pool, novelty, limits); });
+      },
+      [&] {
+        function_addresses = AddressIndex(AddressTable::of_functions(image));
+        vtable_addresses = AddressIndex(AddressTable::of_vtables(image));
+      },
+      [&] { snapshot = ImageSnapshot(image); }};
+  constexpr size_t too_few_to_share = 512;
+  (image.record_count() > too_few_to_share ? parallel_for : serial_for)(tasks.size(),
+                                                                        [&](size_t i) { tasks.at(i)(); });
+  constexpr size_t result_for_each_name = 256;
+  share_of_result_ = novelty.text_size + result_for_each_name * novelty.names;
   for (const std::vector<HashedName>& chunk : std::span(listed).subspan(function_chunks)) {
     for (const auto& [hash, name] : chunk) vtable_names.push_back(name);
   }
@@ -161,9 +199,6 @@ void Layout::read_tables(const RawImage& image) {
   orphans = OrphanCounters(image, records);
   value_scanner = ValueDataScanner(records, image.format.order);
   assign_slots(image);
-  function_addresses = AddressIndex(AddressTable::of_functions(image));
-  vtable_addresses = AddressIndex(AddressTable::of_vtables(image));
-  snapshot = ImageSnapshot(image);
 }
 
 void Layout::assign_slots(const RawImage& image) {

@@ -80,6 +80,8 @@ class Layout : public Cacheable {
   Layout(const Layout& whole, std::span<const u32> omitted);
 
   [[nodiscard]] size_t memory() const;
+  // The memory beyond what the functions that this layout was the first to name will take in the result.
+  [[nodiscard]] size_t surplus() const { return memory() - std::min(memory(), share_of_result_); }
 
   RawRecords records;
   OrphanCounters orphans;
@@ -105,6 +107,8 @@ class Layout : public Cacheable {
   void read_tables(const RawImage& image);
   void assign_slots(const RawImage& image);
   void assign_names(const RawImage& image, std::span<const std::vector<HashedName>> chunks);
+
+  size_t share_of_result_ = 0;
 };
 
 }  // namespace profuse::instr

@@ -111,13 +111,7 @@ std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image, const
   std::shared_ptr<const Layout> found = layouts_.find_or_decode(
       ImageSnapshot::key(image),
       [&](const Layout& known) { return known.snapshot.matches(image, *kernels_); },
-      [&] {
-        auto layout = std::make_shared<const Layout>(image, *names_, *limits_, budget);
-        // Many distinct names mean a large result, beside which layouts cost little, so let the cache keep
-        // more probationary layouts.
-        layouts_.allow_probationary(names_->text_size());
-        return layout;
-      });
+      [&] { return std::make_shared<const Layout>(image, *names_, *limits_, budget); });
   budget.take(found->expanded_size);
   return found;
 } catch (const Error& error) {

@@ -286,38 +286,16 @@ TEST_CASE("programs with equal section sizes and build ids are never confused") 
   }
 }
 
-TEST_CASE("layouts that only one file wanted do not crowd out those that come back") {
+TEST_CASE("a layout is surplus only if its names were known") {
   NamePool names(available_kernels().front().md5);
-  RawDecoder decoder(names, available_kernels().front(), usual_limits, 1'000'000, no_binaries,
+  RawDecoder decoder(names, available_kernels().front(), usual_limits, saturated, no_binaries,
                      CorrelationKind::any);
-  const auto layout_of = [&](const std::string& program) {
-    FileFacts facts;
-    return decoder.decode(raw_image(random_program(program, 100)), facts).runs.at(0).layout;
-  };
-  const auto once = layout_of("once");
-  layout_of("twice");
-  const auto twice = layout_of("twice");
-  for (int i = 0; i < 10; ++i) layout_of(std::to_string(i));
-  CHECK(once->is_evicted());
-  CHECK_FALSE(twice->is_evicted());
-
-  const auto back = layout_of("once");
-  for (int i = 10; i < 20; ++i) layout_of(std::to_string(i));
-  CHECK_FALSE(back->is_evicted());
-}
-
-TEST_CASE("layouts that only one file wanted stay while their names outweigh them") {
-  NamePool names(available_kernels().front().md5);
-  RawDecoder decoder(names, available_kernels().front(), usual_limits, 1'000'000, no_binaries,
-                     CorrelationKind::any);
-  std::vector<std::shared_ptr<const Layout>> layouts;
-  layouts.reserve(10);
-  for (char program = 'a'; program < 'a' + 10; ++program) {
-    FileFacts facts;
-    const std::string image = raw_image(random_program(std::string(400, program), 100));
-    layouts.push_back(decoder.decode(image, facts).runs.at(0).layout);
-  }
-  CHECK_FALSE(layouts.front()->is_evicted());
+  ImageSpec program = random_program(std::string(100, 'f'), 1000);
+  FileFacts facts;
+  CHECK(decoder.decode(raw_image(program), facts).runs.at(0).layout->surplus() == 0);
+  program.functions.pop_back();
+  const auto relinked = decoder.decode(raw_image(program), facts).runs.at(0).layout;
+  CHECK(relinked->surplus() == relinked->memory());
 }
 
 TEST_CASE("runs at different addresses share one layout, in every version") {
