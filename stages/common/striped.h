@@ -12,10 +12,11 @@
 
 namespace profuse {
 
-inline constexpr size_t shard_count = 256;
+inline constexpr unsigned shard_bits = 8;
+inline constexpr size_t shard_count = size_t{1} << shard_bits;
 
 // Uses the top bits, so that visiting the shards in order visits the hashes in order.
-constexpr size_t shard_of(u64 hash) { return hash >> 56U; }
+constexpr size_t shard_of(u64 hash) { return hash >> (64 - shard_bits); }
 
 template <class Shard>
 class Striped {

@@ -11,19 +11,54 @@ void combine_values(std::vector<SiteValue>& values) {
       [](SiteValue& sum, const SiteValue& value) { add_to(sum.count, value.count); });
 }
 
-bool is_before(const Record& a, const Record& b) {
-  if (a.name != b.name) return *a.name < *b.name;
-  return std::tuple(a.hash, a.is_pseudo, a.counts.size(), a.bitmap.size(), a.sites) <
-         std::tuple(b.hash, b.is_pseudo, b.counts.size(), b.bitmap.size(), b.sites);
+// Of a Record or a RecordView.
+auto shape_of(const auto& record) {
+  return std::tuple(record.hash, record.is_pseudo, record.counts.size(), record.bitmap.size(), record.sites);
 }
 
-void add_to_record(Record& record, const RecordView& view) {
-  for (size_t i = 0; i < view.counts.size(); ++i)
-    record.counts[i] = combined(record.counts[i], view.counts[i], view.is_pseudo);
-  for (size_t i = 0; i < view.bitmap.size(); ++i) record.bitmap[i] |= view.bitmap[i];
-  add_values(record.values, view.values);
-  add_uniformity(record.uniformity, view.uniformity);
-  record.origin = std::min(record.origin, view.origin);
+bool is_same_record(const auto& a, const auto& b) { return a.name == b.name && shape_of(a) == shape_of(b); }
+
+u64 key_of(const auto& record) {
+  return absl::HashOf(record.name, record.hash, record.counts.size() ^ record.bitmap.size() << 32U,
+                      u64{record.sites[0]} << 32U | u64{record.sites[1]} << 16U | record.sites[2]);
+}
+
+// Returns the records ordered by name, function hash and shape. They are large, so pointers are sorted
+// instead. The name hashes are spread evenly, so a counting sort on the bits below the shard's does most of
+// the work.
+template <class AnyRecord>
+std::vector<std::pair<u64, AnyRecord*>> in_order(std::span<AnyRecord> records) {
+  constexpr size_t ahead = 16;
+  std::vector<u64> hashes(records.size());
+  for (size_t i = 0; i < records.size(); ++i) {
+    if (i + ahead < records.size()) prefetch(records[i + ahead].name, sizeof(u64));
+    hashes[i] = records[i].name->hash;
+  }
+  const auto bits = static_cast<unsigned>(std::bit_width(records.size() | 1U));
+  const Grouping by_prefix(records.size(), size_t{1} << bits,
+                           [&](size_t i) { return hashes[i] << shard_bits >> (64 - bits); });
+  std::vector<std::pair<u64, AnyRecord*>> order;
+  order.reserve(records.size());
+  for (size_t prefix = 0; prefix < size_t{1} << bits; ++prefix) {
+    for (const u32 i : by_prefix[prefix]) order.emplace_back(hashes[i], &records[i]);
+    if (by_prefix[prefix].size() < 2) continue;
+    std::ranges::sort(std::span(order).last(by_prefix[prefix].size()), [](const auto& a, const auto& b) {
+      if (a.first != b.first) return a.first < b.first;
+      return a.second->name != b.second->name ? *a.second->name < *b.second->name
+                                              : shape_of(*a.second) < shape_of(*b.second);
+    });
+  }
+  return order;
+}
+
+Record blank_record_like(const RecordView& view) {
+  return {.name = view.name,
+          .hash = view.hash,
+          .counts = Counters(view.counts.size()),
+          .bitmap = std::vector<u8>(view.bitmap.size()),
+          .sites = view.sites,
+          .is_pseudo = view.is_pseudo,
+          .origin = no_input};
 }
 
 }  // namespace
@@ -33,55 +68,89 @@ RecordView view_of(const Record& record) {
           record.uniformity, record.sites, record.is_pseudo, record.origin};
 }
 
-RecordShard::Key RecordShard::key_of(const RecordView& view) {
-  const u64 shape = u64{view.is_pseudo ? 1U : 0U} << 48U | u64{view.sites[0]} << 32U |
-                    u64{view.sites[1]} << 16U | view.sites[2];
-  return {view.name, view.hash, view.counts.size(), view.bitmap.size(), shape};
+// A long list of values is combined only once it has doubled. Every program that is built on one test
+// framework adds its own targets to one call site, which would otherwise take quadratic time.
+void RecordShard::add_to_record(u32 position, const RecordView& view) {
+  constexpr size_t short_list = 32;
+  Record& record = records_[position];
+  for (size_t i = 0; i < view.counts.size(); ++i)
+    record.counts[i] = combined(record.counts[i], view.counts[i], view.is_pseudo);
+  for (size_t i = 0; i < view.bitmap.size(); ++i) record.bitmap[i] |= view.bitmap[i];
+  if (!view.uniformity.empty()) add_uniformity(record.uniformity, view.uniformity);
+  record.origin = std::min(record.origin, view.origin);
+  if (view.values.empty()) return;
+  record.values.insert(record.values.end(), view.values.begin(), view.values.end());
+  if (record.values.size() <= short_list) {
+    combine_values(record.values);
+  } else if (size_t& size = combined_values_[position]; record.values.size() >= 2 * size) {
+    combine_values(record.values);
+    size = record.values.size();
+  }
 }
 
-// Reaching a record costs three cache misses, so each step is done for all the views at once, with
-// prefetching.
+void RecordShard::start_with(std::span<const RecordView> views) {
+  constexpr size_t ahead = 8;
+  const std::vector<std::pair<u64, const RecordView*>> order = in_order(views);
+  const auto is_new = [&](size_t i) {
+    return i == 0 || order[i - 1].first != order[i].first ||
+           !is_same_record(*order[i - 1].second, *order[i].second);
+  };
+  size_t count = 0;
+  for (size_t i = 0; i < order.size(); ++i) count += is_new(i) ? 1 : 0;
+  records_.reserve(count);
+  for (size_t i = 0; i < order.size(); ++i) {
+    if (i + ahead < order.size()) prefetch(order[i + ahead].second->counts.data());
+    if (is_new(i)) records_.push_back(blank_record_like(*order[i].second));
+    add_to_record(static_cast<u32>(records_.size() - 1), *order[i].second);
+  }
+  ordered_ = records_.size();
+}
+
+u32 RecordShard::place(const RecordView& view, u64 key) {
+  for (;; ++key) {
+    const auto [found, is_new] = positions_.try_emplace(key, records_.size());
+    if (is_new) records_.push_back(blank_record_like(view));
+    if (is_new || is_same_record(records_[found->second], view)) return found->second;
+  }
+}
+
+// Reaching a record costs three cache misses, so each step is done for many views at once, with prefetching.
 void RecordShard::add(std::span<const RecordView> views) {
   if (records_.empty()) {
-    records_.reserve(views.size());
-    indexes_.reserve(views.size());
+    start_with(views);
+    return;
   }
-  for (const RecordView& view : views) {
-    indexes_.prefetch(key_of(view));
-    prefetch(view.counts.data());
+  for (auto i = static_cast<u32>(positions_.size()); i < records_.size(); ++i) {
+    for (u64 key = key_of(records_[i]); !positions_.try_emplace(key, i).second;) ++key;
   }
-  std::vector<u32> positions;
-  positions.reserve(views.size());
-  for (const RecordView& view : views) {
-    const auto [known, is_new] = indexes_.try_emplace(key_of(view), records_.size());
-    if (is_new) {
-      records_.push_back({.name = view.name,
-                          .hash = view.hash,
-                          .counts = Counters(view.counts.size()),
-                          .bitmap = std::vector<u8>(view.bitmap.size()),
-                          .sites = view.sites,
-                          .is_pseudo = view.is_pseudo,
-                          .origin = no_input});
+  constexpr size_t step = 32;
+  for (size_t first = 0; first < views.size(); first += step) {
+    const std::span<const RecordView> batch = views.subspan(first, std::min(step, views.size() - first));
+    std::array<u64, step> keys{};
+    for (size_t i = 0; i < batch.size(); ++i) {
+      positions_.prefetch(keys[i] = key_of(batch[i]));
+      prefetch(batch[i].counts.data());
     }
-    prefetch(&records_[positions.emplace_back(known->second)], sizeof(Record));
+    for (size_t i = 0; i < batch.size(); ++i) {
+      if (const auto found = positions_.find(keys[i]); found != positions_.end())
+        prefetch(&records_[found->second], sizeof(Record));
+    }
+    std::array<u32, step> places{};
+    for (size_t i = 0; i < batch.size(); ++i)
+      prefetch(records_[places[i] = place(batch[i], keys[i])].counts.data());
+    for (size_t i = 0; i < batch.size(); ++i) add_to_record(places[i], batch[i]);
   }
-  for (const u32 position : positions) prefetch(records_[position].counts.data());
-  for (size_t i = 0; i < views.size(); ++i) add_to_record(records_[positions[i]], views[i]);
 }
 
 std::vector<Record> RecordShard::take_sorted() {
-  std::exchange(indexes_, {});
-  // Records are large, so sort pairs of name hash and pointer, and then move each record once.
+  std::exchange(positions_, {});
+  for (const auto& [position, size] : std::exchange(combined_values_, {}))
+    combine_values(records_[position].values);
   std::vector<Record> records = std::exchange(records_, {});
-  std::vector<std::pair<u64, Record*>> order;
-  order.reserve(records.size());
-  for (Record& record : records) order.emplace_back(record.name->hash, &record);
-  std::ranges::sort(order, [](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : is_before(*a.second, *b.second);
-  });
+  if (std::exchange(ordered_, 0) == records.size()) return records;
   std::vector<Record> sorted;
-  sorted.reserve(order.size());
-  for (const auto& [hash, record] : order) sorted.push_back(std::move(*record));
+  sorted.reserve(records.size());
+  for (const auto& [hash, record] : in_order(std::span(records))) sorted.push_back(std::move(*record));
   return sorted;
 }
 
@@ -113,7 +182,6 @@ void RecordShards::add_renamed(RecordShard& shard, std::vector<RecordView>& view
     values.assign(views[i].values.begin(), views[i].values.end());
     for (SiteValue& value : values)
       value.value = value.site.kind == memory_size ? value.value : renamed(value.value);
-    combine_values(values);
     views[i].name = renamed(views[i].name);
     views[i].values = values;
   }
@@ -127,9 +195,14 @@ void RecordShards::add_renamed(std::span<const Record> records) {
 }
 
 void RecordShards::add_as_named(std::span<const Record> records) {
-  shards_.add_batch(
+  shards_.add_groups(
       records.size(), [&](size_t i) { return records[i].name->hash; },
-      [&](RecordShard& shard, size_t i) { shard.add(std::array{view_of(records[i])}); });
+      [&](RecordShard& shard, std::span<const u32> members) {
+        std::vector<RecordView> views;
+        views.reserve(members.size());
+        for (const u32 i : members) views.push_back(view_of(records[i]));
+        shard.add(views);
+      });
 }
 
 std::vector<std::vector<Record>> RecordShards::take() {
@@ -137,11 +210,8 @@ std::vector<std::vector<Record>> RecordShards::take() {
 }
 
 void add_values(std::vector<SiteValue>& values, std::span<const SiteValue> more) {
-  if (more.empty()) return;
-  std::vector<SiteValue> all(values.size() + more.size());
-  std::ranges::merge(values, more, all.begin());
-  combine_values(all);
-  values = std::move(all);
+  values.insert(values.end(), more.begin(), more.end());
+  combine_values(values);
 }
 
 void add_uniformity(std::vector<Uniformity>& sums, std::span<const Uniformity> more) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <tuple>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
@@ -20,7 +19,7 @@ struct RecordView {
   u64 hash = 0;
   std::span<const u64> counts{};
   std::span<const u8> bitmap{};
-  std::span<const SiteValue> values{};  // ordered by site and value, with no repeats
+  std::span<const SiteValue> values{};  // in any order
   std::span<const Uniformity> uniformity{};
   SiteCounts sites{};
   bool is_pseudo = false;
@@ -39,11 +38,16 @@ class RecordShard {
   std::vector<Record> take_sorted();
 
  private:
-  using Key = std::tuple<const Name*, u64, u32, u32, u64>;
-  static Key key_of(const RecordView& view);
+  void start_with(std::span<const RecordView> views);
+  u32 place(const RecordView& view, u64 key);
+  void add_to_record(u32 position, const RecordView& view);
 
-  absl::flat_hash_map<Key, u32> indexes_;
   std::vector<Record> records_;
+  // The first batch is put in order and needs no index, which serves the usual job that has only one.
+  size_t ordered_ = 0;
+  absl::flat_hash_map<u64, u32> positions_;  // on a collision, a record takes the next free key
+  // For records with long lists of values, how many the list had when it was last combined.
+  absl::flat_hash_map<u32, size_t> combined_values_;
 };
 
 // The sums that all threads share. Remapping is applied here: renaming commutes with adding, so it can be
@@ -81,7 +85,7 @@ class RecordShards {
   Shards<RecordShard> shards_;
 };
 
-// Adds `more` to `values`. Both are ordered by site and value, with no repeats.
+// Adds `more` to `values`, and leaves those ordered by site and value, with no repeats.
 void add_values(std::vector<SiteValue>& values, std::span<const SiteValue> more);
 
 void add_uniformity(std::vector<Uniformity>& sums, std::span<const Uniformity> more);

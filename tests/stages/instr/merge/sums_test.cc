@@ -162,5 +162,23 @@ TEST_CASE("uniform counters take their file's weight, and one divergent profile 
       [&](const InstrMerge& merge) { CHECK_FALSE(is_uniform(merge)); });
 }
 
+TEST_CASE("programs that share a call site keep every target, with its repeats added") {
+  std::vector<Weighted> files;
+  for (u64 i = 0; i < 60; ++i) {
+    ImageSpec program{.functions = {{.name = "run_test", .calls = {{}}}}};
+    for (u64 test = 0; test < 4; ++test) {
+      const std::string name = test == 0 ? "common" : fmt::format("test_{}_{}", i % 50, test);
+      program.functions.push_back({.name = name, .address = 0x1000 + 16 * test});
+      program.functions.front().calls.front().emplace_back(0x1000 + 16 * test, 1);
+    }
+    program.functions.push_back({.name = std::to_string(i)});
+    files.emplace_back(raw_image(program));
+  }
+  const Values targets = values_at(InstrMerge(files)["run_test"], instr::indirect_call);
+  REQUIRE(targets.size() == 151);
+  CHECK(targets.front() == std::pair(md5_hash("common"), u64{60}));
+  CHECK(std::ranges::count(targets, u64{2}, &Values::value_type::second) == 30);
+}
+
 }  // namespace
 }  // namespace profuse::testing
