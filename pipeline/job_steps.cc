@@ -100,6 +100,7 @@ void Job::load(Lane& lane) noexcept {
       skip(lane, *loaded->fault, loaded->fault_kind);
     } else {
       lane.file.content = {loaded->content.bytes, std::move(loaded->path), loaded->content.partial_version};
+      lane.file.content.is_alone = report_->inputs.files.size() == 1 && loaded->input == input_index(0);
       if (options_->filing.expand)
         lane.file.content.bytes = options_->filing.expand(lane.index, loaded->content.bytes);
       admit(lane);

@@ -95,7 +95,9 @@ class IndexedReader {
 
   void read_entry(Reader& in) {
     prefetch(in.rest().data(), usual_entry_size, ahead);
-    const std::optional<u32> known = known_->find(Reader(in).read<u64>("a function's entry"), expected_);
+    const u64 name_hash = Reader(in).read<u64>("a function's entry");
+    const bool is_expected = expected_ < known_->size() && (*known_)[expected_].name_hash == name_hash;
+    const std::optional<u32> known = is_expected ? expected_ : find_entry(*known_, name_hash);
     if (known && take_blank(in, *known)) return;
 
     const char* header = in.bytes(3 * sizeof(u64), "a function's entry").data();
@@ -107,7 +109,7 @@ class IndexedReader {
     while (!data.empty()) {
       ListedRecord& record = out_->records.emplace_back();
       record.name = name;
-      record.name_hash = load<u64>(header);
+      record.name_hash = name_hash;
       if (known) record.likely = expected_++;
       read_record(data, record);
     }
@@ -117,7 +119,7 @@ class IndexedReader {
 
   bool take_blank(Reader& in, u32 known) {
     expected_ = known;
-    const std::string_view blank = known_->blank(known, out_->version);
+    const std::string_view blank = (*known_)[known].blank(out_->version);
     if (blank.empty() || !in.rest().starts_with(blank)) return false;
     prefetch(blank.data(), blank.size(), ahead);
     in.bytes(blank.size(), "a function's entry");

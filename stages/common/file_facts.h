@@ -27,6 +27,7 @@ struct InputFile {
   // that was named directly or in a list, it is the base name. It has no suffix of compression.
   std::string path{};
   u32 partial_version = 0;  // 0 unless it is a partial merge
+  bool is_alone = false;    // the job has no other file, so nothing is worth caching
 };
 
 // One property on which files must agree for their counts to mean the same thing.

@@ -8,6 +8,7 @@
 #include "formats/instr/record_list.h"
 #include "stages/family.h"
 #include "stages/instr/decode/raw.h"
+#include "stages/instr/normalise/record_cache.h"
 #include "stages/instr/partial.h"
 
 namespace profuse::instr {
@@ -16,8 +17,14 @@ namespace profuse::instr {
 struct ListedFile {
   std::string_view bytes;
   bool has_counts = false;
-  memprof::Profile heap{};            // only an indexed profile has any
-  std::span<const u32> placements{};  // set by the normalise stage
+  memprof::Profile heap{};  // only an indexed profile has any
+};
+
+// The counts of a ListedFile, with their places in the sums. The lists are reused from file to file.
+struct ListedCounts {
+  RecordList list;
+  KnownRecords known;
+  std::vector<u32> placements;  // of each record
 };
 
 struct HeapDumps {

@@ -1,6 +1,8 @@
 // LLVM instrumentation profiles, and MemProf's heap profiles, which are stored in the same files.
 #pragma once
 
+#include "formats/instr/indexed.h"
+#include "stages/common/first_file.h"
 #include "stages/instr/decode.h"
 #include "stages/instr/emit.h"
 #include "stages/instr/normalise.h"
@@ -15,15 +17,16 @@ namespace profuse::instr {
 class Stages {
  public:
   struct Local {
-    [[nodiscard]] size_t memory() const { return counts.memory() + heap.memory(); }
+    [[nodiscard]] size_t memory() const { return heap.memory(); }
     void flush() {
+      listed = {};
       counts.flush();
       heap.flush();
     }
 
     LocalSums counts;
     memprof::Sums heap;
-    RecordList list{};  // of the file being processed
+    ListedCounts listed{};  // of the file being processed
   };
   using File = DecodedFile;
   struct Merged {
@@ -31,7 +34,8 @@ class Stages {
     memprof::Merged heap;
   };
 
-  explicit Stages(const FamilyContext& context)
+  // The reader of indexed profiles skips the blank records that it knows, if it may keep them.
+  explicit Stages(const FamilyContext& context, bool keeps_blank_entries = true)
       : settings_(context.settings),
         options_(&context.settings->of<Options>()),
         budgets_(context.budgets),
@@ -40,27 +44,31 @@ class Stages {
         binaries_(settings_->binaries, limits_.memory),
         decoder_(names_, *settings_->kernels, limits_, budgets_.shared_cache, binaries_,
                  options_->correlation, options_->skips_bad_functions, context.waits),
-        shards_(options_->remapping, names_, context.waits),
+        sums_(options_->remapping, names_, *settings_->kernels,
+              keeps_blank_entries ? budgets_.shared_cache : 0, context.waits),
+        first_indexed_(context.waits),
         modules_(binaries_, context.waits),
         heap_shards_(context.waits) {}
 
-  Local make_local() { return make_local(budgets_.local_sums / 4); }
-  // `entry_room` is the size of the cache through which the reader of indexed profiles skips blank records.
-  Local make_local(u64 entry_room) {
-    return {{shards_, names_, *settings_->kernels, budgets_.local_sums, entry_room},
-            {modules_, heap_shards_}};
-  }
+  Local make_local() { return {LocalSums(sums_), {modules_, heap_shards_}}; }
 
+  // The records are placed here, and not in the normalise stage, so that the files that wait for the first
+  // find them cached.
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
-    return instr::decode(input, decoder_, names_, local.counts.record_cache().entries(), local.list, limits_,
-                         facts);
+    ListedCounts& listed = local.listed;
+    const auto decode_file = [&] {
+      if (!looks_like_raw(input.bytes)) listed.known = sums_.records.snapshot();
+      File file = instr::decode(input, decoder_, names_, listed.known.entries, listed.list, limits_, facts);
+      if (const auto* found = std::get_if<ListedFile>(&file); found != nullptr && found->has_counts)
+        sums_.records.place(listed.list, input, listed.known, listed.placements);
+      return file;
+    };
+    return looks_like_indexed(input.bytes) ? first_indexed_.decode(decode_file) : decode_file();
   }
 
   static void normalise(Local& local, File& file, FileFacts& facts) {
     if (auto* raw = std::get_if<RawFile>(&file)) {
       instr::normalise(*raw);
-    } else if (auto* listed = std::get_if<ListedFile>(&file); listed != nullptr && listed->has_counts) {
-      listed->placements = local.counts.record_cache().read(local.list, listed->bytes);
     } else if (auto* heap = std::get_if<HeapDumps>(&file); heap != nullptr && !heap->dumps.empty()) {
       heap->contexts = local.heap.known.read(heap->dumps, facts.warnings);
     }
@@ -71,12 +79,12 @@ class Stages {
   }
 
   static void tally(Local& local, const File& file, Tally& tally) {
-    instr::tally(file, local.list, local.counts.record_cache(), local.heap.known, tally);
+    instr::tally(file, local.listed, local.heap.known, tally);
   }
 
   Merged shard_merge(std::span<Local* const> locals) {
     decoder_.forget_layouts();
-    return {instr::shard_merge(members_of(locals, &Local::counts), shards_),
+    return {instr::shard_merge(members_of(locals, &Local::counts), sums_),
             memprof::shard_merge(members_of(locals, &Local::heap), heap_shards_)};
   }
 
@@ -100,7 +108,8 @@ class Stages {
     local.counts.add(file, weight, input);
   }
   static void add(Local& local, const ListedFile& file, u64 weight, InputIndex input) {
-    if (file.has_counts) local.counts.add(local.list, file.placements, weight, input);
+    if (file.has_counts)
+      local.counts.add(local.listed.list, local.listed.known, local.listed.placements, weight, input);
     local.heap.add(file.heap, weight);
     if (!file.heap.empty()) local.heap.extras.stored_schema |= file.heap.schema;
   }
@@ -124,7 +133,8 @@ class Stages {
   NamePool names_;
   BinaryFinder binaries_;
   RawDecoder decoder_;
-  RecordShards shards_;
+  SharedSums sums_;
+  FirstFile first_indexed_;
   memprof::Modules modules_;
   memprof::StackShards heap_shards_;
 };

@@ -108,8 +108,8 @@ void Inspector::accumulate(Local& local, File& file, u64 weight, InputIndex inpu
   } else if (const auto* raw = std::get_if<RawFile>(&file)) {
     for (const Run& run : raw->runs) std::ranges::move(records_of(run), std::back_inserter(records));
   } else if (const auto* listed = std::get_if<ListedFile>(&file); listed != nullptr && listed->has_counts) {
-    records = records_of(local.list, listed->placements, local.counts.record_cache().placements());
-    if (local.list.version == 0) add_targets(listed->bytes, local.stored.targets);
+    records = records_of(local.listed.list, local.listed.placements, local.listed.known.placements.items());
+    if (local.listed.list.version == 0) add_targets(listed->bytes, local.stored.targets);
   } else if (const auto* heap = std::get_if<HeapDumps>(&file)) {
     local.stored.dumps.add(heap->dumps, heap->contexts, local.heap.known, input);
     local.heap.add_histograms(heap->contexts, weight);

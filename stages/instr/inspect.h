@@ -37,11 +37,11 @@ class Inspector {
     AsStored stored{};
   };
 
+  // No blank entry is kept, so that the reader lists every record.
   explicit Inspector(const FamilyContext& context)
-      : request_{context.settings->inspect, context.settings->of<Options>().show}, merging_(context) {}
+      : request_{context.settings->inspect, context.settings->of<Options>().show}, merging_(context, false) {}
 
-  // The entry cache gets no room, so that the reader lists every record, blank or not.
-  Local make_local() { return {merging_.make_local(0)}; }
+  Local make_local() { return {merging_.make_local()}; }
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
     return merging_.decode(local, input, facts);
   }

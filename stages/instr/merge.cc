@@ -7,31 +7,14 @@
 #include "stages/instr/revise.h"
 
 namespace profuse::instr {
-namespace {
-
-// Adds all of `sums` into the first, in a tree of parallel rounds.
-void reduce(std::span<LayoutSums* const> sums, const Kernels& kernels) {
-  for (size_t left = sums.size(); left > 1; left -= left / 2) {
-    parallel_for(left / 2, [&](size_t i) { sums[i]->add(*sums[left - 1 - i], kernels); });
-  }
-}
-
-}  // namespace
 
 void LocalSums::add(const RawFile& file, u64 weight, InputIndex input) {
   add_provenance(file);
   for (const Run& run : file.runs) {
-    auto found = sums_.find(run.layout.get());
-    if (found == sums_.end()) {
-      make_room();
-      found = sums_.try_emplace(run.layout.get(), run.layout, run.image.bitmap.size()).first;
+    if (shared_->layouts.add(run, weight, input)) {
       for (const Name* name : run.layout->vtable_names)
         provenance_.vtable_names.emplace(shards_->renamed(name)->text);
-    } else {
-      used_ -= found->second.memory();
     }
-    found->second.add(run, weight, input, *kernels_);
-    used_ += found->second.memory();
     if (!run.image.uniform_counters.empty()) add_uniformity(run, weight, input, *shards_);
   }
   if (file.trace.empty()) return;
@@ -39,9 +22,10 @@ void LocalSums::add(const RawFile& file, u64 weight, InputIndex input) {
   add_to(provenance_.traces.stream_size, 1);
 }
 
-void LocalSums::add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input) {
-  add_provenance(list);
-  listed_.add(list, indexes, weight, input, *shards_);
+void LocalSums::add(const RecordList& list, const KnownRecords& known, std::span<const u32> indexes,
+                    u64 weight, InputIndex input) {
+  add_provenance(list, known);
+  listed_.add(list, known, indexes, weight, input, *shards_);
 }
 
 void LocalSums::add(const Provenance& inputs, std::vector<Record> records, u64 weight, InputIndex input) {
@@ -59,7 +43,7 @@ void LocalSums::add_trace(Trace trace, bool follows_weight) {
   add_to(provenance_.traces.copies[{std::move(trace), follows_weight}], 1);
 }
 
-void LocalSums::add_provenance(const RecordList& list) {
+void LocalSums::add_provenance(const RecordList& list, const KnownRecords& known) {
   provenance_.flags |= list.flags & (list.has_functions() ? flag::of_output : flag::temporal);
   for (const std::string_view id : list.binary_ids) provenance_.binary_ids.emplace(id);
   for (const std::string& text : list.vtable_names) {
@@ -81,7 +65,7 @@ void LocalSums::add_provenance(const RecordList& list) {
   HashEvidence hashes;
   for (const ListedRecord& record : list.records) hashes.add(record.name, record.hash);
   for (const u32 blank : list.blanks) {
-    const Placement& function = listed_.known.placements()[blank];
+    const Placement& function = known.placements[blank];
     if (hashes.could_learn_from(function.hash)) hashes.add(function.name->text, function.hash);
   }
   has_scheme = hashes.scheme() == (list.version >= since::narrow_hashes ? HashEvidence::Scheme::narrow
@@ -102,39 +86,18 @@ void LocalSums::add_provenance(const RawFile& file) {
   }
 }
 
-// This runs only for a layout that is new to the thread, so merging a single huge program never flushes. It
-// flushes no more than it must, so that most sums survive when the set of programs is a little too large.
-void LocalSums::make_room() {
-  for (auto held = sums_.begin(); held != sums_.end();) {
-    const auto current = held++;
-    if (used_ <= budget_ && !current->first->is_evicted()) continue;
-    current->second.flush(*shards_);
-    used_ -= current->second.memory();
-    sums_.erase(current);
-  }
+void LocalSums::flush() {
+  shared_->layouts.fold();
+  shared_->listed.add(std::exchange(listed_, {}),
+                      [&](ListSums& sums, ListSums other) { sums.add(std::move(other), *shared_->kernels); });
 }
 
-// The arrays of threads that saw the same layout are added together first, so that each function is looked up
-// in the shards once, and not once for each thread.
-Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards) {
+Merged shard_merge(std::span<LocalSums* const> all, SharedSums& shared) {
   Merged merged;
-  absl::flat_hash_map<const Layout*, size_t> positions;
-  std::vector<std::vector<LayoutSums*>> by_layout;
-  for (LocalSums* local : all) {
-    merged.provenance.add(local->provenance_);
-    for (auto& [layout, sums] : local->sums_) {
-      const auto [position, is_new] = positions.try_emplace(layout, by_layout.size());
-      if (is_new) by_layout.emplace_back();
-      by_layout[position->second].push_back(&sums);
-    }
-  }
-  parallel_for(by_layout.size(), [&](size_t i) {
-    reduce(by_layout[i], *all.front()->kernels_);
-    by_layout[i].front()->flush(shards);
-    for (LayoutSums* sums : by_layout[i]) *sums = {};
-  });
-  for (LocalSums* local : all) local->sums_.clear();
-  merged.parts = shards.take();
+  for (const LocalSums* local : all) merged.provenance.add(local->provenance_);
+  shared.layouts.flush();
+  shared.listed.take().flush(shared.records.take().items(), shared.shards);
+  merged.parts = shared.shards.take();
   return merged;
 }
 

@@ -1,8 +1,9 @@
-// The thread-local half of the merge stage for instrumentation profiles.
+// The merge stage for instrumentation profiles.
 #pragma once
 
-#include "stages/instr/merge/dense.h"
+#include "stages/instr/merge/layout_pool.h"
 #include "stages/instr/merge/provenance.h"
+#include "stages/merge/shared_total.h"
 
 namespace profuse::instr {
 
@@ -11,45 +12,50 @@ struct Merged {
   std::vector<std::vector<Record>> parts;  // as in Profile, but with every shape of each function
 };
 
-// One thread's sums. Adding takes no lock until the sums are flushed into the shards. Raw profiles are summed
-// for each layout. Whenever the thread meets a new layout, it flushes the sums of layouts that have left the
-// cache, and flushes others until no more than `budget` bytes are in use.
+// What the threads share.
+struct SharedSums {
+  SharedSums(const Remapping& remapping, NamePool& names, const Kernels& job_kernels, u64 entry_room,
+             WaitTimer waits)
+      : kernels(&job_kernels),
+        shards(remapping, names, waits),
+        layouts(shards, job_kernels, waits),
+        records(names, entry_room, waits) {}
+
+  const Kernels* kernels;
+  RecordShards shards;
+  LayoutPool layouts;
+  RecordCache records;
+  SharedTotal<ListSums> listed;
+};
+
+// One thread's sums. They are a small part of the shared tables that index them, so they need no budget.
 class LocalSums {
  public:
-  LocalSums(RecordShards& shards, NamePool& names, const Kernels& kernels, u64 budget, u64 entry_room)
-      : shards_(&shards), kernels_(&kernels), budget_(budget), listed_(names, entry_room) {}
-
-  RecordCache& record_cache() { return listed_.known; }
+  explicit LocalSums(SharedSums& shared) : shared_(&shared), shards_(&shared.shards) {}
 
   void add(const RawFile& file, u64 weight, InputIndex input);
-  void add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input);
+  void add(const RecordList& list, const KnownRecords& known, std::span<const u32> indexes, u64 weight,
+           InputIndex input);
 
   // Adds the records of a partial merge, to which any remapping has already been applied.
   void add(const Provenance& inputs, std::vector<Record> records, u64 weight, InputIndex input);
 
-  // memory() and flush() cover only the sums of indexed and text profiles.
-  [[nodiscard]] size_t memory() const { return listed_.memory(); }
-  void flush() { listed_.flush(*shards_); }
+  void flush();
 
-  // Flushes every thread's layout sums into the shards, and returns the shards' contents. flush() must
-  // already have been called on each.
-  friend Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards);
+  // Returns everything that was added. flush() must already have been called on each thread's sums.
+  friend Merged shard_merge(std::span<LocalSums* const> all, SharedSums& shared);
 
  private:
   void add_provenance(const RawFile& file);
-  void add_provenance(const RecordList& list);
+  void add_provenance(const RecordList& list, const KnownRecords& known);
   void add_trace(Trace trace, bool follows_weight);
-  void make_room();
 
+  SharedSums* shared_;
   RecordShards* shards_;
-  const Kernels* kernels_;
-  u64 budget_;
-  u64 used_ = 0;
-  absl::flat_hash_map<const Layout*, LayoutSums> sums_;
   ListSums listed_;
   Provenance provenance_;
 };
 
-Merged shard_merge(std::span<LocalSums* const> all, RecordShards& shards);
+Merged shard_merge(std::span<LocalSums* const> all, SharedSums& shared);
 
 }  // namespace profuse::instr

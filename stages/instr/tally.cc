@@ -25,10 +25,10 @@ void tally_run(const Run& run, Tally& tally) {
   }
 }
 
-void tally_list(const ListedFile& file, const RecordList& list, const RecordCache& records, Tally& tally) {
-  const u64* counts = list.counts.data();
-  for (const u32 index : file.placements) {
-    const Placement& function = records.placements()[index];
+void tally_list(const ListedCounts& listed, Tally& tally) {
+  const u64* counts = listed.list.counts.data();
+  for (const u32 index : listed.placements) {
+    const Placement& function = listed.known.placements[index];
     if (counts[0] <= largest_count)
       tally_function(function.name, function.hash, reinterpret_cast<const char*>(counts), function.counters,
                      tally);
@@ -38,12 +38,12 @@ void tally_list(const ListedFile& file, const RecordList& list, const RecordCach
 
 }  // namespace
 
-void tally(const DecodedFile& file, const RecordList& list, const RecordCache& records,
-           const memprof::StackCache& stacks, Tally& tally) {
+void tally(const DecodedFile& file, const ListedCounts& counts, const memprof::StackCache& stacks,
+           Tally& tally) {
   if (const auto* raw = std::get_if<RawFile>(&file)) {
     for (const Run& run : raw->runs) tally_run(run, tally);
   } else if (const auto* listed = std::get_if<ListedFile>(&file)) {
-    tally_list(*listed, list, records, tally);
+    if (listed->has_counts) tally_list(counts, tally);
     memprof::tally(listed->heap.stacks, tally);
   } else if (const auto* dumps = std::get_if<HeapDumps>(&file)) {
     memprof::tally(dumps->contexts, stacks, tally);

@@ -6,7 +6,7 @@
 namespace profuse::instr {
 
 // `list` and the two caches are the thread's, as decode and normalise left them.
-void tally(const DecodedFile& file, const RecordList& list, const RecordCache& records,
-           const memprof::StackCache& stacks, Tally& tally);
+void tally(const DecodedFile& file, const ListedCounts& counts, const memprof::StackCache& stacks,
+           Tally& tally);
 
 }  // namespace profuse::instr

@@ -43,7 +43,7 @@ bool read_records(Bytes bytes) {
 
 void read_first_indexed(Bytes bytes, const Limits& limits, instr::RecordList& list) {
   MemoryBudget budget(limits);
-  instr::read_indexed(bytes, limits, instr::EntryCache(0), budget, list);
+  instr::read_indexed(bytes, limits, {}, budget, list);
 }
 
 template <void (*read)(Bytes)>

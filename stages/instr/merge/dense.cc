@@ -25,6 +25,12 @@ Record blank_record(const Placement& function, InputIndex input) {
           .origin = input};
 }
 
+void add_slots(std::span<u64> sums, std::string_view counts, u64 weight, const Kernels& kernels) {
+  for_each_stretch(counts.size(), sizeof(u64), [&](size_t first, size_t size) {
+    kernels.add(&sums[first / sizeof(u64)], &counts[first], size / sizeof(u64), weight);
+  });
+}
+
 }  // namespace
 
 void DenseSums::add_value(u32 function, const SiteValue& seen, u64 weight) {
@@ -32,44 +38,47 @@ void DenseSums::add_value(u32 function, const SiteValue& seen, u64 weight) {
          seen.count, weight);
 }
 
-void DenseSums::flush(std::span<const Placement> functions, std::span<const InputIndex> origins,
-                      RecordShards& shards) const {
-  std::vector<std::pair<ValueKey, u64>> sorted(values.begin(), values.end());
-  std::ranges::sort(sorted);
-  std::vector<SiteValue> listed;
-  listed.reserve(sorted.size());
-  std::vector<size_t> first_values(functions.size() + 1);
-  for (const auto& [key, count] : sorted) {
-    listed.push_back({site_of(key.first), key.second, count});
-    ++first_values[function_of(key.first) + 1];
-  }
-  std::partial_sum(first_values.begin(), first_values.end(), first_values.begin());
-
-  shards.add_renamed(
-      functions.size(), [&](size_t i) { return functions[i].name; },
-      [&](size_t i) {
-        const Placement& function = functions[i];
-        return RecordView{
-            .name = function.name,
-            .hash = function.hash,
-            .counts = std::span(slots).subspan(function.first_slot, function.counters),
-            .bitmap = std::span(bitmap).subspan(function.bitmap_offset, function.bitmap_size),
-            .values = std::span(listed).subspan(first_values[i], first_values[i + 1] - first_values[i]),
-            .sites = function.sites,
-            .origin = origins[i]};
-      });
+void DenseSums::add(const DenseSums& other, const Kernels& kernels) {
+  slots.resize(std::max(slots.size(), other.slots.size()));
+  bitmap.resize(std::max(bitmap.size(), other.bitmap.size()));
+  add_slots(slots, {reinterpret_cast<const char*>(other.slots.data()), other.slots.size() * sizeof(u64)}, 1,
+            kernels);
+  std::ranges::transform(bitmap, other.bitmap, bitmap.begin(), std::bit_or<>());
+  for (const auto& [key, count] : other.values) add_to(values[key], count);
 }
 
-size_t DenseSums::memory() const {
-  return slots.size() * sizeof(u64) + bitmap.size() + values.capacity() * (sizeof(ValueKey) + sizeof(u64));
+void DenseSums::list_values(size_t functions) {
+  if (values.empty()) return;
+  first_values_.assign(functions + 2, 0);
+  for (const auto& [key, count] : values) ++first_values_[function_of(key.first) + 2];
+  std::partial_sum(first_values_.begin(), first_values_.end(), first_values_.begin());
+  listed_values_.resize(values.size());
+  for (const auto& [key, count] : values)
+    listed_values_[first_values_[function_of(key.first) + 1]++] = {site_of(key.first), key.second, count};
+  decltype(values)().swap(values);
+}
+
+RecordView DenseSums::view(size_t index, const Placement& function, InputIndex origin) const {
+  RecordView view{.name = function.name,
+                  .hash = function.hash,
+                  .counts = std::span(slots).subspan(function.first_slot, function.counters),
+                  .bitmap = std::span(bitmap).subspan(function.bitmap_offset, function.bitmap_size),
+                  .sites = function.sites,
+                  .origin = origin};
+  if (!first_values_.empty() && function.sites != SiteCounts{})
+    view.values = std::span(listed_values_)
+                      .subspan(first_values_[index], first_values_[index + 1] - first_values_[index]);
+  return view;
 }
 
 LayoutSums::LayoutSums(std::shared_ptr<const Layout> layout, size_t bitmap_size)
-    : layout_(std::move(layout)),
-      sums_{std::vector<u64>(layout_->slot_count), std::vector<u8>(bitmap_size), {}} {}
+    : layout_(std::move(layout)) {
+  sums_.slots.resize(layout_->slot_count);
+  sums_.bitmap.resize(bitmap_size);
+}
 
 void LayoutSums::add(const Run& run, u64 weight, InputIndex input, const Kernels& kernels) {
-  kernels.add(sums_.slots.data(), run.slots.data(), sums_.slots.size(), weight);
+  add_slots(sums_.slots, run.slots, weight, kernels);
   std::ranges::transform(sums_.bitmap, run.image.bitmap, sums_.bitmap.begin(),
                          [](u8 held, char more) { return static_cast<u8>(held | static_cast<u8>(more)); });
   for (const auto& [function, seen] : run.values) sums_.add_value(function, seen, weight);
@@ -77,25 +86,38 @@ void LayoutSums::add(const Run& run, u64 weight, InputIndex input, const Kernels
 }
 
 void LayoutSums::add(const LayoutSums& other, const Kernels& kernels) {
-  kernels.add(sums_.slots.data(), reinterpret_cast<const char*>(other.sums_.slots.data()), sums_.slots.size(),
-              1);
-  std::ranges::transform(sums_.bitmap, other.sums_.bitmap, sums_.bitmap.begin(), std::bit_or<>());
-  for (const auto& [key, count] : other.sums_.values) add_to(sums_.values[key], count);
+  sums_.add(other.sums_, kernels);
   origin_ = std::min(origin_, other.origin_);
 }
 
-void LayoutSums::flush(RecordShards& shards) const {
-  std::vector<Placement> functions;
-  functions.reserve(layout_->names.size());
-  for (size_t i = 0; i < layout_->names.size(); ++i) functions.push_back(placement_of(*layout_, i));
-  sums_.flush(functions, std::vector(functions.size(), origin_), shards);
+void flush(std::vector<LayoutSums> all, RecordShards& shards) {
+  struct Place {
+    u32 sums;
+    u32 function;
+  };
+  std::vector<Place> places;
+  places.reserve(std::transform_reduce(all.begin(), all.end(), size_t{0}, std::plus<>(),
+                                       [](const LayoutSums& sums) { return sums.layout_->names.size(); }));
+  for (u32 i = 0; i < all.size(); ++i) {
+    for (u32 function = 0; function < all[i].layout_->names.size(); ++function)
+      places.push_back({i, function});
+  }
+  parallel_for(all.size(), [&](size_t i) { all[i].sums_.list_values(all[i].layout_->names.size()); });
+  shards.add_renamed(
+      places.size(), [&](size_t i) { return all[places[i].sums].layout_->names[places[i].function]; },
+      [&](size_t i) {
+        const LayoutSums& sums = all[places[i].sums];
+        return sums.sums_.view(places[i].function, placement_of(*sums.layout_, places[i].function),
+                               sums.origin_);
+      });
+  parallel_for(all.size(), [&](size_t i) { all[i] = {}; });
 }
 
-void ListSums::add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input,
-                   RecordShards& shards) {
-  const std::span<const Placement> functions = known.placements();
-  sums_.slots.resize(known.slot_count());
-  sums_.bitmap.resize(known.bitmap_size());
+void ListSums::add(const RecordList& list, const KnownRecords& known, std::span<const u32> indexes,
+                   u64 weight, InputIndex input, RecordShards& shards) {
+  const std::span<const Placement> functions = known.placements.items();
+  sums_.slots.resize(known.slot_count);
+  sums_.bitmap.resize(known.bitmap_size);
   origins_.resize(functions.size(), no_input);
   for (const u32 blank : list.blanks) origins_[blank] = std::min(origins_[blank], input);
   std::vector<Record> others;
@@ -132,11 +154,17 @@ void ListSums::add(const RecordList& list, std::span<const u32> indexes, u64 wei
   shards.add_renamed(others);
 }
 
-void ListSums::flush(RecordShards& shards) {
-  sums_.flush(known.placements().first(origins_.size()), origins_, shards);
-  sums_ = {};
-  std::exchange(origins_, {});
-  known.forget();
+void ListSums::add(ListSums other, const Kernels& kernels) {
+  if (other.origins_.size() > origins_.size()) std::swap(*this, other);
+  sums_.add(other.sums_, kernels);
+  std::ranges::transform(origins_, other.origins_, origins_.begin(), std::ranges::min);
+}
+
+void ListSums::flush(std::span<const Placement> functions, RecordShards& shards) && {
+  sums_.list_values(origins_.size());
+  shards.add_renamed(
+      origins_.size(), [&](size_t i) { return functions[i].name; },
+      [&](size_t i) { return sums_.view(i, functions[i], origins_[i]); });
 }
 
 void add_uniformity(const Run& run, u64 weight, InputIndex input, RecordShards& shards) {

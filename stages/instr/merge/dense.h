@@ -14,14 +14,18 @@ struct DenseSums {
   using ValueKey = std::pair<u64, u64>;
 
   void add_value(u32 function, const SiteValue& seen, u64 weight);
-  // Adds the sums to the shards, skipping any function whose origin is no_input.
-  void flush(std::span<const Placement> functions, std::span<const InputIndex> origins,
-             RecordShards& shards) const;
-  [[nodiscard]] size_t memory() const;
+  void add(const DenseSums& other, const Kernels& kernels);
+  // Moves the values from the map into lists by function, as view() needs. Nothing may be added afterwards.
+  void list_values(size_t functions);
+  [[nodiscard]] RecordView view(size_t index, const Placement& function, InputIndex origin) const;
 
   std::vector<u64> slots;
   std::vector<u8> bitmap;
   absl::flat_hash_map<ValueKey, u64> values;
+
+ private:
+  std::vector<SiteValue> listed_values_;
+  std::vector<size_t> first_values_;  // of each function; empty if there are no values
 };
 
 // The sum of any number of runs of one layout. Adding a run looks nothing up but the values it saw.
@@ -32,8 +36,10 @@ class LayoutSums {
 
   void add(const Run& run, u64 weight, InputIndex input, const Kernels& kernels);
   void add(const LayoutSums& other, const Kernels& kernels);
-  void flush(RecordShards& shards) const;
-  [[nodiscard]] size_t memory() const { return sums_.memory(); }
+  [[nodiscard]] const Layout& layout() const { return *layout_; }
+
+  // Adds them all to the shards as one batch, and frees them.
+  friend void flush(std::vector<LayoutSums> all, RecordShards& shards);
 
  private:
   std::shared_ptr<const Layout> layout_;
@@ -41,22 +47,17 @@ class LayoutSums {
   InputIndex origin_ = no_input;
 };
 
-// The sum of any number of indexed and text profiles.
+void flush(std::vector<LayoutSums> all, RecordShards& shards);
+
+// The sum of any number of indexed and text profiles, in the places that the record cache gives.
 class ListSums {
  public:
-  ListSums(NamePool& names, u64 room_for_entries) : known(names, room_for_entries) {}
-
-  // `indexes` are what known.read() returned for the list. Pseudo counts and uniformity bits do not fit the
-  // arrays, and go straight to the shards.
-  void add(const RecordList& list, std::span<const u32> indexes, u64 weight, InputIndex input,
-           RecordShards& shards);
-  // Adds the sums to the shards, and empties the record cache.
-  void flush(RecordShards& shards);
-  [[nodiscard]] size_t memory() const {
-    return known.memory() + sums_.memory() + origins_.size() * sizeof(InputIndex);
-  }
-
-  RecordCache known;
+  // `indexes` are those of the list's placements. Pseudo counts and uniformity bits do not fit the arrays,
+  // and go straight to the shards.
+  void add(const RecordList& list, const KnownRecords& known, std::span<const u32> indexes, u64 weight,
+           InputIndex input, RecordShards& shards);
+  void add(ListSums other, const Kernels& kernels);
+  void flush(std::span<const Placement> functions, RecordShards& shards) &&;
 
  private:
   DenseSums sums_;

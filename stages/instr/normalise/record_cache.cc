@@ -30,54 +30,95 @@ void prefetch_after(std::span<const Placement> known, std::span<const ListedReco
   if (const size_t near = expected(8); near < known.size()) prefetch(known[near].name);
 }
 
+std::optional<u32> find_placement(const KnownRecords& known, const ListedRecord& record) {
+  return known.placements.find(key_of(record),
+                               [&](const Placement& placement) { return matches(placement, record); });
+}
+
 }  // namespace
 
-std::span<const u32> RecordCache::read(const RecordList& list, std::string_view file) {
-  indexes_.resize(list.records.size());
+KnownRecords RecordCache::snapshot() {
+  const std::unique_lock lock = waits_.lock(mutex_);
+  return newest_;
+}
+
+void RecordCache::place(const RecordList& list, const InputFile& file, KnownRecords& known,
+                        std::vector<u32>& indexes) {
+  const std::span<const Placement> placements = known.placements.items();
+  indexes.resize(list.records.size());
   std::vector<u32> unknown;
   for (u32 i = 0, next = 0; i < list.records.size(); ++i) {
     const ListedRecord& record = list.records[i];
-    prefetch_after(placements_, std::span(list.records).subspan(i), next);
+    prefetch_after(placements, std::span(list.records).subspan(i), next);
     if (record.likely != ListedRecord::unknown) next = record.likely;
-    if (next >= placements_.size() || !matches(placements_[next], record)) {
-      const auto found = by_key_.find(key_of(record));
-      if (found == by_key_.end() || !matches(placements_[found->second], record)) {
+    if (next >= placements.size() || !matches(placements[next], record)) {
+      const std::optional<u32> found = placements.empty() ? std::nullopt : find_placement(known, record);
+      if (!found) {
         unknown.push_back(i);
         continue;
       }
-      next = found->second;
+      next = *found;
     }
-    indexes_[i] = next++;
+    indexes[i] = next++;
   }
-  if (!unknown.empty()) learn(list, unknown, file);
-  return indexes_;
+  if (unknown.empty()) return;
+  known = {};  // so that the old table can go once it has been copied
+  learn(list, unknown, file, indexes);
+  known = snapshot();
 }
 
-void RecordCache::learn(const RecordList& list, std::span<const u32> unknown, std::string_view file) {
+void RecordCache::learn(const RecordList& list, std::span<const u32> unknown, const InputFile& file,
+                        std::span<u32> indexes) {
   std::vector<std::string_view> texts;
   texts.reserve(unknown.size());
   for (const u32 i : unknown) texts.push_back(list.records[i].name);
-  const std::vector<const Name*> names = names_->intern(texts);
-  if (placements_.empty()) {
-    placements_.reserve(unknown.size());
-    by_key_.reserve(unknown.size());
-    size_t blank_bytes = 0;
-    for (const ListedRecord& record : list.records) blank_bytes += record.blank_entry.size();
-    entries_.reserve(unknown.size(), blank_bytes);
-  }
+  const std::vector<const Name*> names = names_->intern(std::exchange(texts, {}));
+  u64 blank_bytes = 0;
   for (size_t k = 0; k < unknown.size(); ++k) {
     const ListedRecord& record = list.records[unknown[k]];
-    if (!hash_agrees(record, *names[k])) {
-      throw damaged(Reader(file).place_of(record.name.data()),
-                    "this name does not have the hash {:#018x} that is stored with it", record.name_hash);
-    }
-    by_key_[key_of(record)] = indexes_[unknown[k]] = static_cast<u32>(placements_.size());
-    placements_.push_back({names[k], record.hash, slot_count_, bitmap_size_, record.counters,
-                           record.bitmap_size, record.sites});
-    entries_.add(names[k]->hash, record.blank_entry, list.version);
-    slot_count_ += record.counters;
-    bitmap_size_ += record.bitmap_size;
+    blank_bytes += record.blank_entry.size();
+    if (hash_agrees(record, *names[k])) continue;
+    throw damaged(Reader(file.bytes).place_of(record.name.data()),
+                  "this name does not have the hash {:#018x} that is stored with it", record.name_hash);
   }
+
+  const std::unique_lock lock = waits_.lock(mutex_);
+  largest_file_ = std::max<u64>(largest_file_, file.bytes.size());
+  const u64 room = std::min<u64>({room_, 2 * largest_file_, std::numeric_limits<u32>::max()});
+  u64 left = file.is_alone ? 0 : std::min(blank_bytes, room - blank_bytes_);
+  char* copy = blanks_.allocate(left);
+  newest_.placements.reserve(unknown.size());
+  newest_.entries.reserve(unknown.size());
+  for (size_t k = 0; k < unknown.size(); ++k) {
+    if (const size_t ahead = k + 8; ahead < unknown.size()) {
+      newest_.placements.prefetch(key_of(list.records[unknown[ahead]]));
+      newest_.entries.prefetch(names[ahead]->hash);
+    }
+    const ListedRecord& record = list.records[unknown[k]];
+    const std::optional<u32> found = find_placement(newest_, record);  // another thread may have been faster
+    indexes[unknown[k]] = found.value_or(static_cast<u32>(newest_.placements.size()));
+    if (found) continue;
+    const size_t size = record.blank_entry.size() <= left ? record.blank_entry.copy(copy, left) : 0;
+    add(record, names[k], {copy, size}, list.version);
+    copy += size;
+    left -= size;
+  }
+}
+
+void RecordCache::add(const ListedRecord& record, const Name* name, std::string_view blank, u32 version) {
+  newest_.placements.add({name, record.hash, newest_.slot_count, newest_.bitmap_size, record.counters,
+                          record.bitmap_size, record.sites},
+                         key_of(record));
+  newest_.entries.add({name->hash, blank.data(), static_cast<u32>(blank.size()), version},
+                      find_entry(newest_.entries, name->hash) ? std::nullopt : std::optional(name->hash));
+  newest_.slot_count += record.counters;
+  newest_.bitmap_size += record.bitmap_size;
+  blank_bytes_ += blank.size();
+}
+
+AppendTable<Placement> RecordCache::take() {
+  blanks_.clear();
+  return std::exchange(newest_, {}).placements;
 }
 
 }  // namespace profuse::instr

@@ -1,14 +1,14 @@
-// The normalise stage for indexed and text profiles, which maps each record to its place in a thread's sums.
+// The normalise stage for indexed and text profiles, which maps each record to its place in the threads'
+// sums.
 //
 // Such files share no layout, because value data and --sparse move everything. But they list mostly the same
 // functions in the same order, so a record usually matches the cached one after the previous match, and needs
 // no look-up.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include "formats/instr/entry_cache.h"
 #include "formats/instr/record_list.h"
+#include "stages/common/file_facts.h"
 #include "stages/common/name_pool.h"
 
 namespace profuse::instr {
@@ -24,38 +24,42 @@ struct Placement {
   SiteCounts sites{};
 };
 
-// Each thread has its own.
+// A snapshot of the functions that the job has met. Entry i belongs to placement i.
+struct KnownRecords {
+  AppendTable<Placement> placements;
+  EntryCache entries;
+  u64 slot_count = 0;
+  u64 bitmap_size = 0;
+};
+
+// All threads share one. Safe to use from any thread.
 class RecordCache {
  public:
-  // `room` is the entry cache's size in bytes. memory() does not count that cache, so it never causes a
-  // flush.
-  RecordCache(NamePool& names, u64 room) : names_(&names), room_(room), entries_(room) {}
+  // Blank entries may take `room` bytes, and no more than a few of the largest file.
+  RecordCache(NamePool& names, u64 room, WaitTimer waits = {}) : names_(&names), room_(room), waits_(waits) {}
 
-  // Returns the index of each record's placement, and adds new records to the cache. The result is valid
-  // until the next call. `file` is what the list was read from.
-  std::span<const u32> read(const RecordList& list, std::string_view file);
+  KnownRecords snapshot();
 
-  [[nodiscard]] std::span<const Placement> placements() const { return placements_; }
-  // The entry cache. Entry i belongs to placement i, and placements added after it filled up have none.
-  [[nodiscard]] const EntryCache& entries() const { return entries_; }
-  [[nodiscard]] u64 slot_count() const { return slot_count_; }
-  [[nodiscard]] u64 bitmap_size() const { return bitmap_size_; }
-  [[nodiscard]] size_t memory() const {
-    return placements_.capacity() * sizeof(Placement) + by_key_.capacity() * 2 * sizeof(u64);
-  }
-  void forget() { *this = RecordCache(*names_, room_); }
+  // Sets the index of each record's placement, adds new records to the cache, and brings `known` up to date
+  // with them. `file` is what the list was read from.
+  void place(const RecordList& list, const InputFile& file, KnownRecords& known, std::vector<u32>& indexes);
+
+  // Returns the placements, and frees the rest. No snapshot may be used afterwards.
+  AppendTable<Placement> take();
 
  private:
-  void learn(const RecordList& list, std::span<const u32> unknown, std::string_view file);
+  void learn(const RecordList& list, std::span<const u32> unknown, const InputFile& file,
+             std::span<u32> indexes);
+  void add(const ListedRecord& record, const Name* name, std::string_view blank, u32 version);
 
   NamePool* names_;
   u64 room_;
-  std::vector<Placement> placements_;
-  EntryCache entries_;
-  absl::flat_hash_map<u64, u32> by_key_;  // a collision only costs a second placement
-  std::vector<u32> indexes_;
-  u64 slot_count_ = 0;
-  u64 bitmap_size_ = 0;
+  WaitTimer waits_;
+  std::mutex mutex_;
+  KnownRecords newest_;
+  Arena blanks_;
+  u64 blank_bytes_ = 0;
+  u64 largest_file_ = 0;
 };
 
 }  // namespace profuse::instr

@@ -19,7 +19,7 @@ TEST_CASE("an indexed record with no counters is refused") {
   store<u64>(&bytes.at(bytes.find("only") + 4 + sizeof(u64)), 0);
   instr::RecordList list;
   MemoryBudget budget;
-  CHECK(error_of([&] { instr::read_indexed(bytes, {}, instr::EntryCache(0), budget, list); }) ==
+  CHECK(error_of([&] { instr::read_indexed(bytes, {}, {}, budget, list); }) ==
         Has("the number of counters, before this point, is 0"));
 }
 

@@ -18,7 +18,7 @@ MergeOptions writing_heap(u32 version, bool all_fields = true) {
 Profile heap_in(const std::string& indexed) {
   instr::RecordList list;
   MemoryBudget budget;
-  instr::read_indexed(indexed, {}, instr::EntryCache(0), budget, list);
+  instr::read_indexed(indexed, {}, {}, budget, list);
   return read_section(indexed, list.heap_offset, budget).profile;
 }
 

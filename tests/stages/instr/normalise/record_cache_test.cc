@@ -30,24 +30,25 @@ TEST_CASE("indexed runs in which little ran merge to the bytes of the raw runs")
   CHECK(is_same);
 }
 
-TEST_CASE("blank entries that outgrow their room are not kept, and cost the sums none of theirs") {
+TEST_CASE("threads share the blank entries that there is room for") {
   ImageSpec run;
   for (int i = 0; i < 100; ++i) run.functions.push_back({.name = fmt::format("{:x>1000}", i), .counts = {0}});
   const std::string file = indexed(run);
   MergeOptions options;
-  options.budgets.local_sums = file.size() / 2;
+  options.budgets.shared_cache = file.size() / 8;
   instr::Stages family({&options});
-  instr::Stages::Local local = family.make_local();
+  std::array locals = {family.make_local(), family.make_local()};
   for (const InputIndex input : {0, 1}) {
+    instr::Stages::Local& local = locals.at(input);
     FileFacts facts;
     instr::Stages::File decoded = family.decode(local, {file}, facts);
     instr::Stages::normalise(local, decoded, facts);
     instr::Stages::accumulate(local, decoded, 1, input);
   }
-  CHECK(local.counts.record_cache().placements().size() == 100);
-  CHECK(local.list.blanks.size() > 5);
-  CHECK(local.list.blanks.size() < 25);
-  CHECK(local.list.blanks.size() + local.list.records.size() == 100);
+  const instr::Stages::Local& local = locals.back();
+  CHECK(local.listed.known.placements.size() == 100);
+  CHECK(local.listed.list.blanks.size() == 12);
+  CHECK(local.listed.list.records.size() == 88);
 }
 
 TEST_CASE("a file of nothing but known blank entries still has records") {
