@@ -59,18 +59,7 @@ class FamilySettings {
 
 // What a family knows of its job.
 struct FamilyContext {
-  // The number of chunks in which to parse a text file in parallel. Chunks bypass the thread's caches, so a
-  // file is split only if there are fewer files than threads, or if it exceeds the caches' budget.
-  [[nodiscard]] size_t chunks_for(u64 bytes) const {
-    constexpr u64 smallest_chunk = u64{1} << 20U;
-    const u64 too_large = std::max(budgets.local_sums, 2 * smallest_chunk);
-    if (bytes <= too_large && inputs >= threads) return 1;
-    return std::max<u64>(1 + bytes / too_large, std::min<u64>(threads, bytes / smallest_chunk));
-  }
-
   const FamilySettings* settings = nullptr;
-  size_t threads = 1;
-  size_t inputs = 1;
   // Those of the settings, lowered to fit the job's memory.
   Budgets budgets = settings->budgets;
   Limits limits = settings->limits;

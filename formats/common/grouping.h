@@ -44,11 +44,10 @@ void for_each_run(std::span<Item> items, const Same& same, const Body& body) {
   }
 }
 
-// Sorts by key(item), and folds the items of each key into the first of them with add(first, other).
+// Folds each run of items with one key(item) into the first of them, with add(first, other).
 template <class Item, class Key, class Add>
-void sort_and_combine(std::vector<Item>& items, const Key& key, const Add& add) {
+void combine_sorted(std::vector<Item>& items, const Key& key, const Add& add) {
   if (items.size() < 2) return;
-  if (!std::ranges::is_sorted(items, {}, key)) std::ranges::sort(items, {}, key);
   size_t last = 0;
   for (size_t i = 1; i < items.size(); ++i) {
     if (key(items[i]) == key(items[last])) {
@@ -58,6 +57,13 @@ void sort_and_combine(std::vector<Item>& items, const Key& key, const Add& add) 
     }
   }
   items.resize(last + 1);
+}
+
+template <class Item, class Key, class Add>
+void sort_and_combine(std::vector<Item>& items, const Key& key, const Add& add) {
+  if (items.size() < 2) return;
+  if (!std::ranges::is_sorted(items, {}, key)) std::ranges::sort(items, {}, key);
+  combine_sorted(items, key, add);
 }
 
 }  // namespace profuse

@@ -5,12 +5,17 @@
 namespace profuse::bolt {
 
 // A function with no branch of its own is known to have run from the calls to it.
-void LineSums::tally(const LineMatches& seen, Tally& tally) {
-  while (tallied_.size() < known.size()) {
-    const auto [from, to, counts, key_size] = known[tallied_.size()];
-    tallied_.push_back(
-        {absl::HashOf(from.type, fast_hash(from.name), from.offset, to.type, fast_hash(to.name), to.offset),
-         counts.count, tally.wants(from.name) || tally.wants(to.name)});
+LineTally::Tallied::Tallied(const Line& line, Tally& tally)
+    : key(absl::HashOf(line.from.type, fast_hash(line.from.name), line.from.offset, line.to.type,
+                       fast_hash(line.to.name), line.to.offset)),
+      count(line.counts.count),
+      is_wanted(tally.wants(line.from.name) || tally.wants(line.to.name)) {}
+
+void LineTally::tally(const LineMatches& seen, const KnownLines& known, Tally& tally) {
+  while (tallied_.size() < known.size()) tallied_.emplace_back(known[tallied_.size()], tally);
+  for (const LineMatches::Uncached& uncached : seen.uncached) {
+    const Tallied line(checked_line(uncached.text, known.mode()), tally);
+    tally.add(line.key, line.count, line.is_wanted);
   }
   for (const auto [first, end] : seen.repeats) {
     for (const Tallied& line : std::span(tallied_).subspan(first, end - first))

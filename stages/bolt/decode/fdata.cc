@@ -62,13 +62,13 @@ FdataText open_fdata(std::string_view bytes, FileFacts& facts) {
   return text;
 }
 
-std::vector<LineMatches> decode_fdata(std::string_view bytes, const FdataText& text,
-                                      std::span<LineCache* const> known, const Limits& limits,
-                                      FileFacts& facts) {
-  const std::vector<std::string_view> pieces = split_at_lines(text.body, known.size());
-  std::vector<LineMatches> seen(known.size());
-  parallel_for(known.size(),
-               [&](size_t i) { seen[i] = known[i]->read(pieces[i], bytes, text.header, limits); });
+std::vector<LineMatches> decode_fdata(std::string_view bytes, const FdataText& text, const KnownLines& known,
+                                      const Limits& limits, FileFacts& facts) {
+  // Known lines go ten times as fast as new ones, so their chunks are larger.
+  const size_t chunks = 1 + text.body.size() / (size_t{known.size() == 0 ? 512U : 8192U} << 10U);
+  const std::vector<std::string_view> pieces = split_at_lines(text.body, chunks);
+  std::vector<LineMatches> seen(chunks);
+  parallel_for(chunks, [&](size_t i) { seen[i] = known.read(pieces[i], bytes, text.header, limits); });
   facts.has_records = !std::ranges::all_of(seen, &LineMatches::empty);
   return seen;
 }

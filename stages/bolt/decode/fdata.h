@@ -1,7 +1,6 @@
 // The decode stage for fdata.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "stages/bolt/decode/line_cache.h"
@@ -14,10 +13,9 @@ inline constexpr const char* fdata_format = "BOLT fdata";
 // Reads the header, and puts what it says into `facts` before any record can turn out bad.
 FdataText open_fdata(std::string_view bytes, FileFacts& facts);
 
-// Splits the records into one chunk for each line cache in `known`, and reads the chunks in parallel.
-std::vector<LineMatches> decode_fdata(std::string_view bytes, const FdataText& text,
-                                      std::span<LineCache* const> known, const Limits& limits,
-                                      FileFacts& facts);
+// Splits the records into chunks, and reads those in parallel.
+std::vector<LineMatches> decode_fdata(std::string_view bytes, const FdataText& text, const KnownLines& known,
+                                      const Limits& limits, FileFacts& facts);
 
 // Returns the trait that stops BOLT's fdata and YAML from being merged with each other.
 Trait form_trait(std::string_view form);

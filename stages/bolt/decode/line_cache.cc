@@ -16,50 +16,63 @@ void add_repeat(LineMatches& seen, u32 first, u32 end) {
   }
 }
 
+std::optional<u32> find_key(const AppendTable<CachedLine>& lines, std::string_view key, u64 hash) {
+  return lines.find(hash, [&](const CachedLine& line) { return line.key() == key; });
+}
+
 }  // namespace
 
-LineMatches LineCache::read(std::string_view text, std::string_view file, const FdataHeader& header,
-                            const Limits& limits) {
-  mode_ = header.mode;
+Line checked_line(std::string_view text, Mode mode) {
+  return read_fdata_line(text, {.mode = mode}).value_or(Line());
+}
+
+LineMatches KnownLines::read(std::string_view text, std::string_view file, const FdataHeader& header,
+                             const Limits& limits) const {
   LineMatches seen;
   for (u32 next = 0; !text.empty();) {
-    if (follow(text, next, seen) || text.empty() || find(text, next, seen)) continue;
+    if (size() > 0 && (follow(text, next, seen) || text.empty() || find(text, next, seen))) continue;
     const std::string_view line = take_line(text);
     at_line_of(file, line, [&] {
       const std::optional<Line> read = read_fdata_line(line, header);
       if (!read) return;
       for (const std::string_view name : {read->from.name, read->to.name}) limits.check_name(name);
-      learn(line, read->key_size, seen);
+      seen.uncached.push_back({line, fast_hash(line.substr(0, read->key_size)), read->key_size});
     });
   }
   return seen;
 }
 
 // Consumes the lines that repeat the cached ones from `next` on, then one line that differs only in its
-// counts. Returns whether there was such a line, which means that the prediction still holds.
-bool LineCache::follow(std::string_view& rest, u32& next, LineMatches& seen) const {
-  const size_t start = start_of(next);
-  const size_t same_until = start + common_prefix(rest, text_.view().substr(start));
+// counts. Returns whether the prediction still holds.
+bool KnownLines::follow(std::string_view& rest, u32& next, LineMatches& seen) const {
+  if (next == size()) return false;
   const u32 first = next;
-  while (next < lines_.size() && lines_[next].end <= same_until) ++next;
+  const u32 block = lines_[first].rest_of_block;
+  const size_t same = common_prefix(rest, {lines_[first].text, block});
+  size_t taken = 0;
+  for (; taken < block && taken + lines_[next].size <= same; ++next) taken += lines_[next].size;
   add_repeat(seen, first, next);
-  rest.remove_prefix(start_of(next) - start);
+  rest.remove_prefix(taken);
+  if (taken == block) return true;
 
-  if (next == lines_.size() || start_of(next) + lines_[next].key_size > same_until) return false;
-  if (!recount(rest, next, seen)) return false;
+  if (taken + lines_[next].key_size > same || !recount(rest, next, seen)) return false;
   ++next;
   return true;
 }
 
 // Consumes one line whose key is elsewhere in the cache, and predicts that the cached lines after it come
 // next. Runs diverge at the same few places, so the line that was found here last time is tried first.
-bool LineCache::find(std::string_view& rest, u32& next, LineMatches& seen) {
-  if (lines_.empty()) return false;
-  u32& instead = lines_[next % lines_.size()].instead;
-  if (!rest.starts_with(key_of(instead)) || !recount(rest, instead, seen)) {
-    const std::optional<u32> found = look_up(rest);
+bool KnownLines::find(std::string_view& rest, u32& next, LineMatches& seen) const {
+  Hint& hint = lines_[std::min<size_t>(next, size() - 1)].instead;
+  u32 instead = hint.get();
+  if (instead >= size() || !rest.starts_with(lines_[instead].key()) || !recount(rest, instead, seen)) {
+    const std::optional<size_t> key_size = guess_key_size(rest.substr(0, rest.find('\n')), mode_);
+    if (!key_size) return false;
+    const std::string_view key = rest.substr(0, *key_size);
+    const std::optional<u32> found = find_key(lines_, key, fast_hash(key));
     if (!found || !recount(rest, *found, seen)) return false;
     instead = *found;
+    hint.set(instead);
   }
   next = instead + 1;
   return true;
@@ -67,7 +80,7 @@ bool LineCache::find(std::string_view& rest, u32& next, LineMatches& seen) {
 
 // Consumes the first line of `rest`, which has the key of cached line `line`. Returns false, and consumes
 // nothing, if its counts are unusual.
-bool LineCache::recount(std::string_view& rest, u32 line, LineMatches& seen) const {
+bool KnownLines::recount(std::string_view& rest, u32 line, LineMatches& seen) const {
   std::string_view after_key = rest.substr(lines_[line].key_size);
   const std::optional<Counts> counts = take_counts(after_key, rest.front(), mode_);
   if (!counts) return false;
@@ -76,34 +89,48 @@ bool LineCache::recount(std::string_view& rest, u32 line, LineMatches& seen) con
   return true;
 }
 
-std::optional<u32> LineCache::look_up(std::string_view rest) const {
-  const std::optional<size_t> key_size = guess_key_size(rest.substr(0, rest.find('\n')), mode_);
-  if (!key_size) return std::nullopt;
-  const std::string_view key = rest.substr(0, *key_size);
-  const auto found = by_key_hash_.find(fast_hash(key));
-  if (found == by_key_hash_.end() || key_of(found->second) != key) return std::nullopt;
-  return found->second;
+KnownLines LineCache::snapshot() {
+  const std::unique_lock lock = waits_.lock(mutex_);
+  return {lines_, mode_};
 }
 
-void LineCache::learn(std::string_view line, size_t key_size, LineMatches& seen) {
-  const auto index = static_cast<u32>(lines_.size());
-  text_.make_room(line.size() + 1);
-  text_.room()[line.copy(text_.room(), line.size())] = '\n';
-  text_.grew(line.size() + 1);
-  if (key_size > std::numeric_limits<u32>::max())
-    throw Error(diag::format_limit, "the line is longer than 4 GiB");
-  lines_.push_back({text_.size(), static_cast<u32>(key_size)});
-  by_key_hash_[fast_hash(line.substr(0, key_size))] = index;
-  add_repeat(seen, index, index + 1);
+void LineCache::learn(LineMatches& seen) {
+  std::vector<LineMatches::Uncached>& lines = seen.uncached;
+  if (lines.empty()) return;
+  const std::unique_lock lock = waits_.lock(mutex_);
+  // Another thread, or another chunk of this file, may have brought some of the keys meanwhile.
+  u64 block = 0;
+  size_t kept = 0;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (i + 8 < lines.size()) lines_.prefetch(lines[i + 8].key_hash);
+    const auto [text, key_hash, key_size] = lines[i];
+    if (const std::optional<u32> found = find_key(lines_, text.substr(0, key_size), key_hash)) {
+      seen.recounts.push_back({*found, checked_line(text, mode_).counts});
+    } else {
+      block += text.size() + 1;
+      lines[kept++] = lines[i];
+    }
+  }
+  lines.resize(kept);
+  const u64 cost = block + kept * 2 * sizeof(CachedLine);
+  if (cost > std::min<u64>(room_, std::numeric_limits<u32>::max())) return;
+  room_ -= cost;
+  lines_.reserve(kept);
+  add_repeat(seen, static_cast<u32>(lines_.size()), static_cast<u32>(lines_.size() + kept));
+  char* copy = text_.allocate(block);
+  for (const auto& [text, key_hash, key_size] : std::exchange(lines, {})) {
+    copy[text.copy(copy, text.size())] = '\n';
+    const CachedLine line{copy, static_cast<u32>(text.size() + 1), static_cast<u32>(key_size),
+                          static_cast<u32>(block)};
+    lines_.add(line, find_key(lines_, line.key(), key_hash) ? std::nullopt : std::optional(key_hash));
+    copy += line.size;
+    block -= line.size;
+  }
 }
 
-Line LineCache::operator[](size_t index) const {
-  const std::string_view line = text_.view().substr(start_of(index), lines_[index].end - start_of(index));
-  return read_fdata_line(line, {.mode = mode_}).value_or(Line());
-}
-
-size_t LineCache::memory() const {
-  return text_.size() + lines_.size() * sizeof(Known) + by_key_hash_.capacity() * 2 * sizeof(u64);
+void LineCache::clear() {
+  lines_ = {};
+  text_.clear();
 }
 
 }  // namespace profuse::bolt

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <fmt/ranges.h>
-#include <oneapi/tbb/parallel_sort.h>
 
 #include "formats/common/text.h"
 #include "stages/bolt/emit.h"
@@ -19,26 +18,11 @@ namespace {
 
 using Records = std::span<const FdataRecord>;
 
-// Orders offsets as their hexadecimal text is ordered.
-std::pair<u64, int> as_text(u64 offset) {
-  const int spare_bits = std::countl_zero(offset | 1U) / 4 * 4;
-  return {offset << spare_bits, -spare_bits};
-}
-
 bool same_start(const FdataRecord& a, const FdataRecord& b) {
   return a.from.name == b.from.name && a.from.type == b.from.type;
 }
 
-// Brings each function's records together, and orders them as their lines will be.
-bool before_in_part(const FdataRecord& a, const FdataRecord& b) {
-  if (!same_start(a, b)) return std::tie(a.from.type, a.from.name) < std::tie(b.from.type, b.from.name);
-  if (a.from.offset != b.from.offset) return as_text(a.from.offset) < as_text(b.from.offset);
-  return std::tuple(a.to.type, a.to.name->text, as_text(a.to.offset)) <
-         std::tuple(b.to.type, b.to.name->text, as_text(b.to.offset));
-}
-
-std::vector<Records> sort_by_function(std::vector<std::vector<FdataRecord>>& parts) {
-  parallel_for(parts.size(), [&](size_t i) { std::ranges::sort(parts[i], before_in_part); });
+std::vector<Records> sort_by_function(const std::vector<std::vector<FdataRecord>>& parts) {
   std::vector<Records> functions;
   for (const Records part : parts)
     for_each_run(part, same_start, [&](Records run) { functions.push_back(run); });

@@ -1,7 +1,6 @@
 // The merge stage for fdata.
 #pragma once
 
-#include <array>
 #include <set>
 #include <span>
 
@@ -25,46 +24,55 @@ class FdataShards {
  public:
   explicit FdataShards(WaitTimer waits = {}) : names_(nullptr, waits), shards_(waits) {}
 
-  void add(std::span<const Line> lines);
+  // Adds line(i) for each i below `count`, or nothing where that is null.
+  void add(size_t count, const std::function<std::optional<Line>(size_t)>& line);
   std::vector<std::vector<FdataRecord>> take();
 
  private:
-  using Key = std::tuple<const Name*, u64, const Name*, u64, u16>;
+  // Records are appended, and combined whenever they have doubled.
+  struct Shard {
+    void combine();
+
+    std::vector<FdataRecord> records;
+    size_t combined = 0;
+  };
+
+  void add(std::span<const Line> lines);
 
   NamePool names_;
-  Shards<absl::flat_hash_map<Key, Counts>> shards_;
+  Shards<Shard> shards_;
 };
 
-// A line cache, with the sums of the counts seen for each of its lines.
+// The sums of the counts seen for each line of a line cache.
 class LineSums {
  public:
-  void add(const LineMatches& seen, u64 weight);
-  void tally(const LineMatches& seen, Tally& tally);
-  // Adds the sums to the shards, and empties the cache.
-  void flush(FdataShards& shards);
-
-  [[nodiscard]] size_t memory() const {
-    return known.memory() + repeats_.size() * (sizeof(u64) + sizeof(Recounts)) +
-           tallied_.size() * sizeof(Tallied);
-  }
-
-  LineCache known;
+  void add(const LineMatches& seen, size_t known_lines, u64 weight);
+  void add(LineSums other);
+  void flush(const KnownLines& known, FdataShards& shards) const;
 
  private:
-  struct Recounts {
-    Counts sum;
-    bool any = false;
-  };
+  std::vector<u64> repeats_;  // for each line, the total weight of its matches with the cached counts
+  std::vector<Counts> recounts_;
+  std::vector<u8> has_recounts_;
+};
 
+void add_uncached(const LineMatches& seen, Mode mode, u64 weight, FdataShards& shards);
+
+// Lists the counts of matched lines for `blame`, and parses each cached line only once.
+class LineTally {
+ public:
+  void tally(const LineMatches& seen, const KnownLines& known, Tally& tally);
+
+ private:
   struct Tallied {
-    u64 key = 0;
-    u64 count = 0;
-    bool is_wanted = false;
+    Tallied(const Line& line, Tally& tally);
+
+    u64 key;
+    u64 count;
+    bool is_wanted;
   };
 
-  std::vector<Tallied> tallied_;  // each line, parsed once, if the job is `blame`
-  std::vector<u64> repeats_;      // for each line, the total weight of its matches with the cached counts
-  std::vector<Recounts> recounts_;
+  std::vector<Tallied> tallied_;
 };
 
 // The inputs' headers, combined. They must agree in all but the events, or the job fails.
@@ -77,27 +85,10 @@ struct FdataHeaders {
   std::set<std::string> events;
 };
 
-// One thread's sums.
-struct FdataSums {
-  LineSums& of(Mode mode) { return by_mode.at(static_cast<size_t>(mode)); }
-
-  [[nodiscard]] size_t memory() const {
-    return by_mode[0].memory() + by_mode[1].memory() + by_mode[2].memory();
-  }
-  void flush() {
-    for (LineSums& sums : by_mode) sums.flush(*shards);
-  }
-
-  FdataShards* shards;
-  std::array<LineSums, 3> by_mode{};  // a line that is valid in one mode is malformed in another
-  FdataHeaders headers{};
-};
-
 struct MergedFdata {
   FdataHeaders headers;
-  std::vector<std::vector<FdataRecord>> parts;  // in no order; a `from` name is in one part only
+  // A `from` name is in one part only. Each function's records are together, ordered as their lines will be.
+  std::vector<std::vector<FdataRecord>> parts;
 };
-
-MergedFdata shard_merge(std::span<FdataSums* const> all, FdataShards& shards);
 
 }  // namespace profuse::bolt
