@@ -63,6 +63,12 @@ class Striped {
           start + shard_count, add);
   }
 
+  // Calls use(shard) with the shard of one hash locked.
+  template <class Use>
+  void with_shard(u64 hash, const Use& use) {
+    visit(shard_of(hash), {}, [&](Shard& shard, std::span<const u32> /*members*/) { use(shard); });
+  }
+
   // Takes no lock, so use it only after all threads have finished adding.
   Shard& operator[](size_t index) { return (*slots_)[index].shard; }
 

@@ -16,12 +16,10 @@ constexpr Diagnostic inline_trees_dropped{
 namespace profuse::bolt {
 namespace {
 
-// A chunk keeps its text, and the parsed functions take about twice as many bytes again.
-constexpr size_t memory_for_each_byte = 3;
-
-std::shared_ptr<const YamlChunk> make_chunk(YamlFunctions read, std::string_view text,
+std::shared_ptr<const YamlChunk> make_chunk(YamlFunctions read, std::string_view text, size_t text_size,
                                             const std::shared_ptr<const ProbeTable>& probes) {
-  auto chunk = std::make_shared<YamlChunk>(YamlChunk{std::move(read), std::string(text), nullptr, false});
+  auto chunk =
+      std::make_shared<YamlChunk>(YamlChunk{std::move(read), std::string(text), text_size, nullptr, false});
   for (Function& function : chunk->functions) {
     if (!function.inline_tree.empty()) {
       chunk->probes = probes;
@@ -66,14 +64,15 @@ void describe(const YamlProfile& frame, const YamlFile& file, FileFacts& facts) 
 YamlFile YamlDecoder::decode(std::string_view bytes, const Limits& limits, FileFacts& facts) {
   const std::string_view text = without_byte_order_mark(bytes);
   YamlFile file;
+  if (text.size() > largest_file_) largest_file_ = text.size();
+  if (memory_ > room()) clear();
   std::optional<YamlProfile> profile = decode_in_parts(text, file);
   if (!profile) {
     // The layout is unusual or the file has an error. Parsing the whole document shows which, and gives the
     // right line numbers.
     profile = read_yaml(text);
     use_probes(std::move(profile->probes), file);
-    file.chunks = {make_chunk({std::move(profile->functions), {}}, {}, file.probes)};
-    memory_ += memory_for_each_byte * text.size();
+    file.chunks = {make_chunk({std::move(profile->functions), {}}, {}, text.size(), file.probes)};
   }
   for (const std::shared_ptr<const YamlChunk>& chunk : file.chunks) {
     for (const Function& function : chunk->functions) limits.check_name(function.name);
@@ -91,38 +90,59 @@ std::optional<YamlProfile> YamlDecoder::decode_in_parts(std::string_view text, Y
   use_probes(std::move(frame.probes), file);
 
   file.chunks.resize(parts->functions.size());
-  std::vector<size_t> unknown;
+  std::vector<std::pair<size_t, u64>> unknown;
   for (size_t i = 0; i < file.chunks.size(); ++i) {
-    const auto found = known_.find(parts->functions[i]);
-    if (found != known_.end() && (!found->second->probes || found->second->probes == file.probes)) {
-      file.chunks[i] = found->second;
-    } else {
-      unknown.push_back(i);
-    }
+    const u64 hash = fast_hash(parts->functions[i]);
+    file.chunks[i] = find(parts->functions[i], hash, file);
+    if (!file.chunks[i]) unknown.emplace_back(i, hash);
   }
+  // Files that are in flight together start at different functions, and so share the parsing.
+  const size_t start = absl::HashOf(files_++) % (unknown.size() + 1);
+  std::ranges::rotate(unknown, unknown.begin() + static_cast<std::ptrdiff_t>(start));
   constexpr size_t functions_in_a_task = 64;
   parallel_for_batches(unknown.size(), functions_in_a_task, [&](size_t first, size_t last) {
-    for (const size_t i : std::span(unknown).subspan(first, last - first)) {
-      file.chunks[i] = make_chunk(read_yaml_functions(parts->functions[i]), parts->functions[i], file.probes);
-    }
+    for (const auto& [i, hash] : std::span(unknown).subspan(first, last - first))
+      file.chunks[i] = find_or_parse(parts->functions[i], hash, file);
   });
-  for (const size_t i : unknown) {
-    const std::shared_ptr<const YamlChunk>& chunk = file.chunks[i];
-    known_.erase(chunk->text);
-    known_.emplace(chunk->text, chunk);
-    memory_ += sizeof(YamlChunk) + memory_for_each_byte * chunk->text.size();
-  }
   return frame;
 } catch (const Error&) {
   return std::nullopt;
 }
 
+std::shared_ptr<const YamlChunk> YamlDecoder::find(std::string_view text, u64 hash, const YamlFile& file) {
+  std::shared_ptr<const YamlChunk> chunk;
+  known_.with_shard(hash, [&](const Shard& shard) {
+    if (const auto found = shard.find(hash); found != shard.end()) chunk = found->second;
+  });
+  return chunk && chunk->text == text && (!chunk->probes || chunk->probes == file.probes) ? chunk : nullptr;
+}
+
+std::shared_ptr<const YamlChunk> YamlDecoder::find_or_parse(std::string_view text, u64 hash,
+                                                            const YamlFile& file) {
+  if (std::shared_ptr<const YamlChunk> known = find(text, hash, file)) return known;
+  std::shared_ptr<const YamlChunk> chunk =
+      make_chunk(read_yaml_functions(text), text, text.size(), file.probes);
+  if (budget_ == 0) return chunk;
+  memory_ += chunk->memory();
+  known_.with_shard(hash, [&](Shard& shard) { shard[hash] = chunk; });
+  return chunk;
+}
+
 void YamlDecoder::use_probes(ProbeTable table, YamlFile& file) {
-  if (table != *probes_) {
-    memory_ += 3 * sizeof(u64) * table.guids.size();
-    probes_ = std::make_shared<const ProbeTable>(std::move(table));
-  }
+  const std::scoped_lock lock(mutex_);
+  if (table != *probes_) probes_ = std::make_shared<const ProbeTable>(std::move(table));
   file.probes = probes_;
+}
+
+u64 YamlDecoder::room() const {
+  return budget_ == 0 ? 0 : std::min(budget_, u64{8} << 20U) + 8 * largest_file_;
+}
+
+void YamlDecoder::clear() {
+  memory_ = 0;
+  parallel_for(shard_count, [&](size_t i) {
+    known_.with_shard(u64{i} << (64 - shard_bits), [](Shard& shard) { Shard().swap(shard); });
+  });
 }
 
 }  // namespace profuse::bolt

@@ -8,45 +8,56 @@
 #include "stages/bolt/options.h"
 #include "stages/bolt/revise.h"
 #include "stages/merge/merger.h"
+#include "stages/merge/shared_total.h"
 
 namespace profuse::bolt {
 
 class YamlStages {
  public:
   struct Local {
-    [[nodiscard]] size_t memory() const { return decoder.memory(); }
+    [[nodiscard]] size_t memory() const { return sums.memory(); }
     void flush() {
-      sums.flush(*shards);
-      decoder = {};
+      stages->total_.add(std::exchange(sums, {}), [&](YamlSums& sum, YamlSums other) {
+        sum.add(std::move(other));
+        stages->flush_if_large(sum);
+      });
     }
 
-    YamlShards* shards;
-    YamlDecoder decoder{};
+    YamlStages* stages;
     YamlSums sums{};
+    YamlHeaders headers{};
   };
   using File = YamlFile;
   using Merged = MergedYaml;
 
   explicit YamlStages(const FamilyContext& context)
-      : settings_(context.settings), options_(&context.settings->of<Options>()), shards_(context.waits) {}
+      : settings_(context.settings),
+        options_(&context.settings->of<Options>()),
+        decoder_(context.budgets.shared_cache / 2, context.waits),
+        shards_(context.waits) {}
 
-  Local make_local() { return {&shards_}; }
+  Local make_local() { return {this}; }
 
-  File decode(Local& local, const InputFile& input, FileFacts& facts) {
-    return local.decoder.decode(input.bytes, settings_->limits, facts);
+  File decode(Local& /*local*/, const InputFile& input, FileFacts& facts) {
+    return decoder_.decode(input.bytes, settings_->limits, facts);
   }
 
   // The decoder has already normalised the functions that it caches.
   static void normalise(Local& /*local*/, File& /*file*/, FileFacts& /*facts*/) {}
 
-  static void accumulate(Local& local, const File& file, u64 weight, InputIndex input) {
+  void accumulate(Local& local, const File& file, u64 weight, InputIndex input) {
+    local.headers.add(file.header);
+    local.headers.add(*file.probes, input);
     local.sums.add(file, weight, input);
+    flush_if_large(local.sums);
   }
 
   static void tally(Local& /*local*/, const File& file, Tally& tally) { bolt::tally(file, tally); }
 
   Merged shard_merge(std::span<Local* const> locals) {
-    return bolt::shard_merge(members_of(locals, &Local::sums), shards_);
+    decoder_.clear();
+    total_.take().flush(shards_);
+    return bolt::shard_merge(members_of(locals, &Local::headers), shards_);
   }
 
   static void revise(Merged& merged, const auto& visit) { bolt::revise(merged, visit); }
@@ -66,8 +77,14 @@ class YamlStages {
   }
 
  private:
+  void flush_if_large(YamlSums& sums) {
+    if (sums.memory() > decoder_.room()) sums.flush(shards_);
+  }
+
   const FamilySettings* settings_;
   const Options* options_;
+  YamlDecoder decoder_;
+  SharedTotal<YamlSums> total_;
   YamlShards shards_;
 };
 

@@ -81,14 +81,20 @@ void YamlHeaders::add(const YamlHeaders& other) {
   probe_tables_differ |= other.probe_tables_differ;
 }
 
+void YamlSums::add(const std::shared_ptr<const YamlChunk>& chunk, Seen more) {
+  const auto [found, is_new] = seen_.try_emplace(chunk);
+  if (is_new) memory_ += chunk->memory();
+  add_to(found->second.weight, more.weight);
+  found->second.origin = std::min(found->second.origin, more.origin);
+}
+
 void YamlSums::add(const YamlFile& file, u64 weight, InputIndex input) {
-  headers.add(file.header);
-  headers.add(*file.probes, input);
-  for (const std::shared_ptr<const YamlChunk>& chunk : file.chunks) {
-    Seen& seen = seen_[chunk];
-    add_to(seen.weight, weight);
-    seen.origin = std::min(seen.origin, input);
-  }
+  for (const std::shared_ptr<const YamlChunk>& chunk : file.chunks) add(chunk, {weight, input});
+}
+
+void YamlSums::add(YamlSums other) {
+  if (other.seen_.size() > seen_.size()) std::swap(*this, other);
+  for (const auto& [chunk, seen] : other.seen_) add(chunk, seen);
 }
 
 void YamlSums::flush(YamlShards& shards) {
@@ -102,12 +108,12 @@ void YamlSums::flush(YamlShards& shards) {
         const auto [function, seen] = functions[i];
         add_function(shard[function->name], weighted(*function, seen.weight, seen.origin));
       });
-  seen_.clear();
+  *this = {};
 }
 
-MergedYaml shard_merge(std::span<YamlSums* const> all, YamlShards& shards) {
+MergedYaml shard_merge(std::span<YamlHeaders* const> all, YamlShards& shards) {
   MergedYaml merged;
-  for (const YamlSums* sums : all) merged.headers.add(sums->headers);
+  for (const YamlHeaders* headers : all) merged.headers.add(*headers);
   merged.functions = shards.take_all([](auto shard) {
     std::vector<Function> functions;
     for (auto& [name, shapes] : shard) std::ranges::move(shapes, std::back_inserter(functions));

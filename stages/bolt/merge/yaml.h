@@ -41,13 +41,14 @@ struct MergedYaml {
   std::vector<Function> functions;  // in no order
 };
 
-// One thread's sums: for each chunk, the total weight of the files that had it.
+// For each chunk, the total weight of the files that had it.
 class YamlSums {
  public:
   void add(const YamlFile& file, u64 weight, InputIndex input);
+  void add(YamlSums other);
   void flush(YamlShards& shards);
-
-  YamlHeaders headers;
+  // That of the chunks which the sums keep alive.
+  [[nodiscard]] size_t memory() const { return memory_; }
 
  private:
   struct Seen {
@@ -55,11 +56,14 @@ class YamlSums {
     InputIndex origin = no_input;
   };
 
+  void add(const std::shared_ptr<const YamlChunk>& chunk, Seen more);
+
   absl::flat_hash_map<std::shared_ptr<const YamlChunk>, Seen> seen_;
+  size_t memory_ = 0;
 };
 
 void tally(const YamlFile& file, Tally& tally);
 
-MergedYaml shard_merge(std::span<YamlSums* const> all, YamlShards& shards);
+MergedYaml shard_merge(std::span<YamlHeaders* const> all, YamlShards& shards);
 
 }  // namespace profuse::bolt
