@@ -1,6 +1,8 @@
 #include "stages/sample/emit/nesting.h"
 
-#include <map>
+#include <optional>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "stages/sample/emit/edits.h"
 #include "stages/sample/merge/tree.h"
@@ -51,28 +53,38 @@ void flatten_callees(Profile& profile) {
   for (Function& function : profile.functions) function.head = {estimate_entries(function)};
 }
 
-// Makes `callee` an inlined body of `caller`. The callee's samples replace the caller's samples of that call.
-void inline_into(Function& caller, Location call_site, Body callee) {
-  caller.total.add(callee.total);
-  const auto find = [&](Kind kind, const Symbol* symbol) {
-    return std::ranges::find(caller.counts, std::tuple(call_site, kind, symbol), &Count::key);
+// Makes `callees` inlined bodies of `caller`. Each callee's samples replace the caller's
+// samples of that call.
+void inline_into(Function& caller, std::vector<Body> callees) {
+  if (callees.empty()) return;
+  std::ranges::sort(caller.counts, {}, &Count::key);
+  std::vector<bool> is_replaced(caller.counts.size());
+  const auto find = [&](Location call_site, Kind kind, const Symbol* symbol) -> std::optional<size_t> {
+    const std::tuple key(call_site, kind, symbol);
+    const auto found = std::ranges::lower_bound(caller.counts, key, {}, &Count::key);
+    const auto index = static_cast<size_t>(found - caller.counts.begin());
+    return found != caller.counts.end() && found->key() == key && !is_replaced[index] ? std::optional(index)
+                                                                                      : std::nullopt;
   };
-  if (const auto position = find(Kind::position, nullptr); position != caller.counts.end()) {
-    if (const auto target = find(Kind::target, callee.symbol); target != caller.counts.end()) {
-      const u64 calls = std::min(target->sum.saturating(), position->sum.saturating());
-      subtract(position->sum, calls);
-      subtract(caller.total, calls);
-      caller.counts.erase(target);
+  for (Body& callee : callees) {
+    caller.total.add(callee.total);
+    if (const std::optional<size_t> position = find(callee.call_site, Kind::position, nullptr)) {
+      Sum& at_site = caller.counts[*position].sum;
+      if (const std::optional<size_t> target = find(callee.call_site, Kind::target, callee.symbol)) {
+        const u64 calls = std::min(caller.counts[*target].sum.saturating(), at_site.saturating());
+        subtract(at_site, calls);
+        subtract(caller.total, calls);
+        is_replaced[*target] = true;
+      }
+      for (size_t i = *position;
+           at_site == Sum{} && i < caller.counts.size() && caller.counts[i].location == callee.call_site; ++i)
+        is_replaced[i] = caller.counts[i].kind != Kind::vtable;
     }
-    if (position->sum == Sum{}) {
-      std::erase_if(caller.counts, [&](const Count& count) {
-        return count.location == call_site && count.kind != Kind::vtable;
-      });
-    }
+    caller.callees.push_back(std::move(callee));
   }
+  std::erase_if(caller.counts,
+                [&](const Count& count) { return is_replaced[&count - caller.counts.data()]; });
   caller.ordered_counts = 0;
-  callee.call_site = call_site;
-  caller.callees.push_back(std::move(callee));
 }
 
 // Turns each context into an inlined callee of its caller. The longest contexts go first, so that a callee is
@@ -83,16 +95,20 @@ void nest_contexts(Profile& profile) {
     return a.callers.size() != b.callers.size() ? a.callers.size() > b.callers.size()
                                                 : is_before_by_context(a, b);
   });
-  std::map<std::pair<std::vector<Caller>, const Symbol*>, Function*> by_context;
-  for (Function& function : functions) by_context[{function.callers, function.symbol}] = &function;
-  for (Function& function : functions) {
+  absl::flat_hash_map<std::pair<std::vector<Caller>, const Symbol*>, size_t> by_context(functions.size());
+  for (size_t i = 0; i < functions.size(); ++i) by_context[{functions[i].callers, functions[i].symbol}] = i;
+  std::vector<std::vector<Body>> callees(functions.size());
+  for (size_t i = 0; i < functions.size(); ++i) {
+    Function& function = functions[i];
+    inline_into(function, std::move(callees[i]));
     if (function.callers.empty()) continue;
     std::vector<Caller> callers = std::exchange(function.callers, {});
     const Caller last = callers.back();
     callers.pop_back();
-    const auto caller = by_context.find({callers, last.symbol});
-    if (caller != by_context.end())
-      inline_into(*caller->second, last.call_site, std::exchange(static_cast<Body&>(function), {}));
+    const auto caller = by_context.find({std::move(callers), last.symbol});
+    if (caller == by_context.end()) continue;
+    function.call_site = last.call_site;
+    callees[caller->second].push_back(std::exchange(static_cast<Body&>(function), {}));
   }
   std::erase_if(functions, [](const Function& function) { return function.symbol == nullptr; });
 }
