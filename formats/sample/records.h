@@ -71,10 +71,6 @@ struct Records {
   }
   void close(size_t body) { header_of(body).end = static_cast<u32>(records.size()); }
   BodyHeader& header_of(size_t body) { return headers[records[body].index]; }
-  [[nodiscard]] size_t memory() const {
-    return symbols.capacity() * sizeof(Symbol) + records.capacity() * sizeof(Record) +
-           headers.capacity() * sizeof(BodyHeader);
-  }
 
   Encoding encoding = Encoding::gcov_1;
   std::vector<Symbol> symbols;  // views into the file; one may be listed twice

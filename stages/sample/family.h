@@ -17,19 +17,17 @@ namespace profuse::sample {
 class Stages {
  public:
   struct Local {
-    [[nodiscard]] size_t memory() const {
-      return sums.functions.memory() + resolver.memory() + records.memory();
-    }
+    [[nodiscard]] size_t memory() const { return sums.memory(); }
     void flush() {
-      sums.functions.flush(*shards);
-      resolver.forget();
+      sums.flush();
       records = {};
+      std::exchange(symbols, {});
     }
 
-    FunctionShards* shards;
-    SymbolResolver resolver;
-    Sums sums{};
-    Records records{};  // of the file being processed
+    Sums sums;
+    // Of the file being processed.
+    Records records{};
+    std::vector<const Symbol*> symbols{};
   };
   struct File {
     bool is_partial = false;
@@ -44,9 +42,10 @@ class Stages {
         limits_(context.limits),
         renaming_(options_->path_prefixes, options_->remapping),
         pool_(context.waits),
-        shards_(context.waits) {}
+        resolver_(pool_, renaming_, context.waits),
+        sums_(context.budgets, context.waits) {}
 
-  Local make_local() { return {&shards_, {pool_, renaming_}}; }
+  Local make_local() { return {Sums(sums_)}; }
 
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
     if (!is_payload(looks_like_payload(input.bytes), input)) {
@@ -58,17 +57,17 @@ class Stages {
     return file;
   }
 
-  void normalise(Local& local, File& file, FileFacts& /*facts*/) const {
+  void normalise(Local& local, File& file, FileFacts& /*facts*/) {
     if (file.is_partial) return;
-    file.symbols = local.resolver.resolve(local.records.symbols);
+    resolver_.resolve(local.records.symbols, local.symbols);
+    file.symbols = local.symbols;
     if (options_->marks_flow_sensitive) local.records.traits |= trait::flow_sensitive;
     if (options_->scales_discriminators) file.trees = scaled(local.records, file.symbols);
   }
 
   static void accumulate(Local& local, File& file, u64 weight, InputIndex input) {
     if (!file.is_partial) local.sums.add_extras(local.records, weight, input);
-    if (!file.is_partial && file.trees.functions.empty())
-      local.sums.functions.add(local.records, file.symbols, weight);
+    if (!file.is_partial && file.trees.functions.empty()) local.sums.add(local.records, file.symbols, weight);
     local.sums.add(std::move(file.trees), weight, input);
   }
 
@@ -78,7 +77,8 @@ class Stages {
   }
 
   Merged shard_merge(std::span<Local* const> locals) {
-    return sample::shard_merge(members_of(locals, &Local::sums), shards_);
+    resolver_.clear();
+    return sample::shard_merge(members_of(locals, &Local::sums), sums_);
   }
 
   static void revise(Merged& merged, const auto& visit) { sample::revise(merged, visit); }
@@ -102,7 +102,8 @@ class Stages {
   Limits limits_;
   Renaming renaming_;
   SymbolPool pool_;
-  FunctionShards shards_;
+  SymbolResolver resolver_;
+  SharedSums sums_;
 };
 
 }  // namespace profuse::sample

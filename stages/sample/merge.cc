@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include <absl/container/inlined_vector.h>
+
 #include "formats/common/prefetch.h"
 #include "stages/sample/merge/tree.h"
 
@@ -31,7 +33,7 @@ struct Adder {
     sum.attributes |= header.attributes;
     sum.total.add(file->records[body].count, weight);
     constexpr size_t bytes_ahead = 4096;
-    prefetch(&file->records[body], (end - body) * sizeof(Record), bytes_ahead);
+    if (is_in_file_order) prefetch(&file->records[body], (end - body) * sizeof(Record), bytes_ahead);
     size_t count_hint = 0;
     size_t callee_hint = 0;
     for (size_t i = body + 1; i < end;) {
@@ -81,12 +83,32 @@ struct Adder {
   const Records* file;
   std::span<const Symbol* const> symbols;
   u64 weight;
+  bool is_in_file_order;
   size_t allocated = 0;
 };
 
+const BodyHeader& header_at(const Records& records, u32 body) {
+  return records.headers[records.records[body].index];
+}
+
+std::vector<u32> function_starts(const Records& records) {
+  std::vector<u32> starts;
+  for (u32 i = 0; i < records.records.size(); i = header_at(records, i).end) starts.push_back(i);
+  return starts;
+}
+
+// `pooled` turns a symbol, as the function or the file has it, into the pool's.
+u64 shard_hash(auto symbol, const auto& callers, const auto& pooled) {
+  u64 hash = absl::HashOf(pooled(symbol));
+  for (const auto& [caller, call_site] : callers) hash = absl::HashOf(hash, pooled(caller), call_site);
+  return hash;
+}
+
+constexpr size_t max_bodies = 64;
+using Bodies = absl::InlinedVector<const Body*, max_bodies>;
+
 // Prefetches the trees breadth first from the roots in `bodies`, but no more than the CPU cache will keep.
-void prefetch_trees(std::vector<const Body*>& bodies) {
-  constexpr size_t max_bodies = 64;
+void prefetch_trees(Bodies& bodies) {
   for (size_t i = 0; i < bodies.size(); ++i) {
     const Body& body = *bodies[i];
     prefetch(body.counts.data(), body.counts.size() * sizeof(Count));
@@ -137,32 +159,37 @@ Function& FunctionSums::function_for(const Records& records, const BodyHeader& h
 
 // Files list their functions in any order, so a function's tree is seldom in the CPU cache. Functions are
 // therefore looked up and prefetched in batches.
-void FunctionSums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
+void FunctionSums::add(const Records& records, std::span<const u32> starts,
+                       std::span<const Symbol* const> symbols, u64 weight) {
   constexpr size_t functions_in_a_batch = 8;
-  Adder adder{&records, symbols, weight};
-  std::vector<std::pair<const BodyHeader*, Function*>> batch;
-  std::vector<const Body*> bodies;
-  for (size_t i = 0; i < records.records.size();) {
+  Adder adder{&records, symbols, weight, starts.size() > 1 && header_at(records, starts[0]).end == starts[1]};
+  absl::InlinedVector<std::pair<u32, Function*>, functions_in_a_batch> batch;
+  Bodies bodies;
+  for (size_t first = 0; first < starts.size(); first += functions_in_a_batch) {
     batch.clear();
-    for (size_t next = i; next < records.records.size() && batch.size() < functions_in_a_batch;) {
-      const BodyHeader& header = records.headers[records.records[next].index];
-      batch.emplace_back(&header, nullptr);
-      next = header.end;
-    }
     bodies.clear();
-    for (auto& [header, sum] : batch) {
-      bodies.push_back(sum = &function_for(records, *header, symbols));
+    for (const u32 start : starts.subspan(first, std::min(functions_in_a_batch, starts.size() - first))) {
+      const BodyHeader& header = header_at(records, start);
+      if (!adder.is_in_file_order) prefetch(&records.records[start], (header.end - start) * sizeof(Record));
+      Function* sum = &function_for(records, header, symbols);
+      batch.emplace_back(start, sum);
+      bodies.push_back(sum);
       prefetch(sum, sizeof(Function));
     }
     prefetch_trees(bodies);
-    for (const auto& [header, sum] : batch) {
-      sum->head.add(header->head, weight);
-      sum->is_flat |= header->is_flat;
-      sum->timestamp = earliest(sum->timestamp, header->timestamp);
-      i = adder.add_body(*sum, i);
+    for (const auto& [start, sum] : batch) {
+      const BodyHeader& header = header_at(records, start);
+      sum->head.add(header.head, weight);
+      sum->is_flat |= header.is_flat;
+      sum->timestamp = earliest(sum->timestamp, header.timestamp);
+      adder.add_body(*sum, start);
     }
   }
   memory_ += adder.allocated;
+}
+
+void FunctionSums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
+  add(records, function_starts(records), symbols, weight);
 }
 
 void FunctionSums::add(Function function, u64 weight) {
@@ -178,11 +205,44 @@ std::vector<Function> FunctionSums::take() {
   return take_all(functions_);
 }
 
-void FunctionSums::flush(FunctionShards& shards) {
-  std::vector<Function> functions = take();
-  shards.add_batch(
-      functions.size(), [&](size_t i) { return absl::HashOf(key_of(functions[i])); },
-      [&](FunctionMap& shard, size_t i) { add_to_map(shard, std::move(functions[i])); });
+void Sums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
+  if (!has_outgrown_cache_ &&
+      shared_->local_memory + records.records.size() * sizeof(Count) > shared_->local_budget)
+    flush();
+  if (!has_outgrown_cache_) {
+    const size_t before = memory();
+    functions_.add(records, symbols, weight);
+    shared_->local_memory += memory() - before;
+    return;
+  }
+  const std::vector<u32> starts = function_starts(records);
+  const auto hash_of = [&](size_t i) {
+    const BodyHeader& header = header_at(records, starts[i]);
+    return shard_hash(header.symbol, std::span(records.callers).subspan(header.first_caller, header.callers),
+                      [&](u32 symbol) { return symbols[symbol]; });
+  };
+  constexpr size_t functions_in_a_task = 8192;
+  shared_->shards.add_groups(
+      starts.size(), hash_of,
+      [&](FunctionSums& shard, std::span<const u32> members) {
+        absl::InlinedVector<u32, 64> own;
+        for (const u32 i : members) own.push_back(starts[i]);
+        shard.add(records, own, symbols, weight);
+      },
+      functions_in_a_task);
+}
+
+void Sums::add_to_shards(std::vector<Function> functions, u64 weight) {
+  shared_->shards.add_batch(
+      functions.size(),
+      [&](size_t i) { return shard_hash(functions[i].symbol, functions[i].callers, std::identity()); },
+      [&](FunctionSums& shard, size_t i) { shard.add(std::move(functions[i]), weight); });
+}
+
+void Sums::flush() {
+  has_outgrown_cache_ = true;
+  shared_->local_memory -= memory();
+  add_to_shards(functions_.take(), 1);
 }
 
 void Sums::add_extras(const Records& records, u64 weight, InputIndex input) {
@@ -213,7 +273,7 @@ void Sums::add_extras(const Records& records, u64 weight, InputIndex input) {
 void Sums::add(Merged trees, u64 weight, InputIndex input) {
   for (auto& [encoding, first] : trees.extras.encodings) first = input;
   extras.add(trees.extras, weight);
-  for (Function& function : trees.functions) functions.add(std::move(function), weight);
+  add_to_shards(std::move(trees.functions), weight);
 }
 
 void Extras::add(const Extras& other, u64 weight) {
@@ -237,12 +297,13 @@ WorkingSet Extras::working_set() const {
   return set;
 }
 
-Merged shard_merge(std::span<Sums* const> all, FunctionShards& shards) {
+Merged shard_merge(std::span<Sums* const> all, SharedSums& shared) {
   Merged merged;
   for (const Sums* sums : all) merged.extras.add(sums->extras);
-  merged.functions = shards.take_all([](FunctionMap shard) {
-    for (auto& [key, function] : shard) combine(function);
-    return take_all(shard);
+  merged.functions = shared.shards.take_all([](FunctionSums shard) {
+    std::vector<Function> functions = shard.take();
+    for (Function& function : functions) combine(function);
+    return functions;
   });
   return merged;
 }

@@ -5,6 +5,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "formats/common/append_table.h"
 #include "stages/common/remapping.h"
 #include "stages/sample/symbol_pool.h"
 
@@ -27,17 +28,16 @@ class Renaming {
   absl::flat_hash_map<u64, std::string> names_;  // by the old name's hash, which may be all that a file has
 };
 
-// A per-thread cache in front of the pool, which is asked only about symbols that the thread has not seen.
+// A cache in front of the pool, which takes no lock for a symbol that some file has had. Safe to use from any
+// thread.
 class SymbolResolver {
  public:
-  SymbolResolver(SymbolPool& pool, const Renaming& renaming) : pool_(&pool), renaming_(&renaming) {}
+  SymbolResolver(SymbolPool& pool, const Renaming& renaming, WaitTimer waits = {})
+      : pool_(&pool), renaming_(&renaming), waits_(waits) {}
 
-  // Returns the pooled symbol for each of `spelt`, or null for the empty symbol. The result is valid until
-  // the next call.
-  std::span<const Symbol* const> resolve(std::span<const Symbol> spelt);
-
-  [[nodiscard]] size_t memory() const { return known_.capacity() * sizeof(*known_.begin()); }
-  void forget() { decltype(known_)().swap(known_); }
+  // Sets the pooled symbol for each of `spelt`, or null for the empty symbol.
+  void resolve(std::span<const Symbol> spelt, std::vector<const Symbol*>& resolved);
+  void clear() { known_ = {}; }
 
  private:
   struct Known {
@@ -45,13 +45,16 @@ class SymbolResolver {
     const Symbol* resolved = nullptr;
   };
 
-  void look_up(std::span<const Symbol> spelt, size_t first, std::vector<size_t>& unknown);
-  void learn(std::span<const Symbol> spelt, std::span<const size_t> unknown);
+  static void look_up(const AppendTable<Known>& known, std::span<const Symbol> spelt, size_t first,
+                      std::span<const Symbol*> resolved);
+  void learn(std::span<const Symbol> spelt, std::span<const size_t> unknown,
+             std::span<const Symbol*> resolved);
 
   SymbolPool* pool_;
   const Renaming* renaming_;
-  absl::flat_hash_map<u64, Known> known_;  // by SymbolHash; a collision only costs asking the pool again
-  std::vector<const Symbol*> resolved_;
+  WaitTimer waits_;
+  std::mutex mutex_;
+  AppendTable<Known> known_;  // by SymbolHash
 };
 
 }  // namespace profuse::sample
