@@ -11,6 +11,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "formats/common/error.h"
+#include "stages/common/option_values.h"
+
 namespace profuse {
 namespace {
 
@@ -83,6 +86,17 @@ std::optional<unsigned> cgroup_processors(const fs::path& root) {
 unsigned usable_processors() {
   const auto allowed = static_cast<unsigned>(tbb::info::default_concurrency());
   return std::min(allowed, cgroup_processors().value_or(allowed));
+}
+
+unsigned assumed_processors() {
+  constexpr u64 most = 1024;
+  const char* text = std::getenv("PROFUSE_PROCESSORS");  // NOLINT(concurrency-mt-unsafe): nothing changes it
+  if (text == nullptr || *text == '\0') return usable_processors();
+  try {
+    return static_cast<unsigned>(parse_in_range(text, 1, most));
+  } catch (const Error& error) {
+    throw error.within("PROFUSE_PROCESSORS");
+  }
 }
 
 std::optional<u64> cgroup_memory(const fs::path& root) {

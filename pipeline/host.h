@@ -13,6 +13,9 @@ namespace profuse {
 // many.
 unsigned usable_processors();
 
+// The same, unless the variable PROFUSE_PROCESSORS gives another number.
+unsigned assumed_processors();
+
 // The tightest CPU quota on this process's cgroup and those above it, rounded up to whole processors.
 // `root` is where /proc and /sys are.
 std::optional<unsigned> cgroup_processors(const std::filesystem::path& root = "/");

@@ -20,8 +20,9 @@ constexpr Diagnostic written_in_place{
 
 namespace profuse {
 
-Job::Job(const MergeOptions& options, const MemoryPlan& plan, Families families, size_t lanes,
-         const Report* current, Diagnostics& diagnostics, Report& report, Progress& progress, WaitTimer waits)
+Job::Job(const MergeOptions& options, const MemoryPlan& plan, Workers& workers, Families families,
+         size_t lanes, const Report* current, Diagnostics& diagnostics, Report& report, Progress& progress,
+         WaitTimer waits)
     : options_(&options),
       families_(families),
       current_(current),
@@ -29,6 +30,7 @@ Job::Job(const MergeOptions& options, const MemoryPlan& plan, Families families,
       report_(&report),
       progress_(&progress),
       plan_(plan),
+      workers_(&workers),
       gate_([level = plan.side_by_side_level](u64 bytes) { return has_room(bytes, level); }, waits),
       lanes_(
           lanes, plan_.file_limit, gate_,
@@ -49,10 +51,8 @@ Job::Job(const MergeOptions& options, const MemoryPlan& plan, Families families,
   }
   list_inputs();
   if (has_output(options.product)) open_output();
-  cohorts_ = std::make_unique<Cohorts>(
-      options, families,
-      FamilyContext{&options, report.threads, report.inputs.files.size(), plan_.budgets, plan_.limits, waits},
-      lanes);
+  cohorts_ = std::make_unique<Cohorts>(options, families,
+                                       FamilyContext{&options, plan_.budgets, plan_.limits, waits}, lanes);
 }
 
 // Opens the output before the merge, so that a path that cannot be written is found early. A directory can be
@@ -98,6 +98,7 @@ void Job::list_inputs() {
                              : "there are no files to take in this directory");
   }
   progress_->files = listing.files.size();
+  workers_->add_for_pipes(listing.pipes);
   if (const auto first =
           listing.files.empty() ? std::nullopt : status_of(listing.files.front().path, STDIN_FILENO))
     lanes_.expect(Claim().growth * static_cast<u64>(first->st_size));

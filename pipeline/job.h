@@ -7,6 +7,7 @@
 #include "pipeline/memory.h"
 #include "pipeline/mergers.h"
 #include "pipeline/report.h"
+#include "pipeline/workers.h"
 #include "stages/write/output.h"
 
 namespace profuse::diag {
@@ -20,7 +21,7 @@ class Job {
  public:
   // Lists the inputs and opens the output. Throws an Error if either fails. `current` is the report of the
   // job that read the profiles of --current, or null.
-  Job(const MergeOptions& options, const MemoryPlan& plan, Families families, size_t lanes,
+  Job(const MergeOptions& options, const MemoryPlan& plan, Workers& workers, Families families, size_t lanes,
       const Report* current, Diagnostics& diagnostics, Report& report, Progress& progress, WaitTimer waits);
 
   [[nodiscard]] bool has_inputs_left() const { return !queue_.is_exhausted(); }
@@ -74,6 +75,7 @@ class Job {
   Report* report_;
   Progress* progress_;
   MemoryPlan plan_;
+  Workers* workers_;
   std::optional<MemoryCeiling> ceiling_;
   MemoryGate gate_;
   Lanes lanes_;

@@ -89,6 +89,7 @@ void Job::load(Lane& lane) noexcept {
   StageTimer timer(lane.statistics, Stage::read);
   std::optional<LoadedInput> loaded = queue_.next(lane.loader);
   if (!loaded) return;
+  workers_->note_read(loaded->has_waited);
   lane.file = {loaded->input, loaded->weight};
   lane.file.ends_archive = loaded->ends_archive;
   timer.input = loaded->input;

@@ -70,11 +70,12 @@ target_link_libraries(profuse_races PRIVATE profuse_test_support doctest::doctes
 if(PROFUSE_SANITIZE MATCHES "thread")
   add_test(NAME threads/merges COMMAND profuse_races)
   # oneTBB constructs atomics in one task and uses them in another, with only its own library to order the two.
-  set_tests_properties(threads/merges PROPERTIES ENVIRONMENT TSAN_OPTIONS=report_atomic_races=0)
+  set_tests_properties(threads/merges PROPERTIES ENVIRONMENT "TSAN_OPTIONS=report_atomic_races=0;PROFUSE_PROCESSORS=1024")
   foreach(place IN ITEMS "a loop" "the graph")
     string(REGEX REPLACE ".* " "threads/planted_in_" name "${place}")
     add_test(NAME "${name}" COMMAND profuse_races --no-skip "--test-case=planted in ${place}")
-    set_tests_properties("${name}" PROPERTIES PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race [^\n]*Race::run" TIMEOUT 120)
+    set_tests_properties("${name}" PROPERTIES PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race [^\n]*Race::run" TIMEOUT 120
+      ENVIRONMENT PROFUSE_PROCESSORS=1024)
   endforeach()
 endif()
 

@@ -94,7 +94,7 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
     LoadedInput loaded{input_index(source->file), names_->files[source->file].weight};
     std::string member;
     bool has_file = true;
-    const u64 blocks_before = ReadAhead::blocks_read();
+    const ThreadUsage before = ThreadUsage::now();
     loader.reset();
     try {
       has_file = open_next(*source, loader, loaded, member);
@@ -107,6 +107,7 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
         loaded.fault_kind = partial::SkipKind::vanished;
       }
     }
+    loaded.has_waited = !source->archive && ThreadUsage::now().sleeps != before.sleeps;
     loaded.ends_archive |= is_named_as_archive(member.empty() ? names_->files[source->file].path : member);
     give_back(std::move(*source), std::move(member));
     if (!has_file) {
@@ -121,7 +122,7 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
     } catch (...) {
       loaded.fault = message_of_current_exception();
     }
-    read_ahead_.after(names_->files, file_of(loaded.input), blocks_before);
+    read_ahead_.after(names_->files, file_of(loaded.input), before.blocks_read);
     if (loaded.fault || !(is_marker || is_macos_metadata(loaded.content.bytes))) return loaded;
     ++excluded_;
     loader.release();

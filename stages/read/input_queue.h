@@ -38,6 +38,7 @@ struct LoadedInput {
   Loaded content{};
   std::optional<Message> fault{};
   partial::SkipKind fault_kind = partial::SkipKind::bad;
+  bool has_waited = false;    // for storage
   bool ends_archive = false;  // if this input is bad, any remaining archive members are lost with it
 };
 

@@ -59,6 +59,7 @@ class DirectoryWalk {
       root_size_ = (fs::path(input.path) / "").native().size();
       add_directory(input, FileIdentity(*status));
     } else if (selection_->is_in_shard(input.path)) {
+      listing_->pipes += status && !S_ISREG(status->st_mode) ? 1 : 0;
       listing_->files.push_back(std::move(input));
     } else if (input.is_output) {
       throw Error(diag::output_outside_shard,

@@ -86,6 +86,7 @@ struct Listing {
   u64 excluded = 0;
   u64 in_other_shards = 0;
   u64 own_files = 0;
+  u64 pipes = 0;              // among the files
   bool holds_output = false;  // an input directory holds the output, and no filter leaves it out
 };
 

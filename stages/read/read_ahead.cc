@@ -23,14 +23,14 @@ void ask_for(const std::string& path) {
 
 }  // namespace
 
-u64 ReadAhead::blocks_read() {
+ThreadUsage ThreadUsage::now() {
   rusage usage{};
   ::getrusage(RUSAGE_THREAD, &usage);
-  return static_cast<u64>(usage.ru_inblock);
+  return {static_cast<u64>(usage.ru_inblock), static_cast<u64>(usage.ru_nvcsw)};
 }
 
 void ReadAhead::after(std::span<const Input> files, size_t position, u64 blocks_before) {
-  if (!is_cold_ && blocks_read() == blocks_before) return;
+  if (!is_cold_ && ThreadUsage::now().blocks_read == blocks_before) return;
   // Skip the files just after this one, which other threads are already reading.
   const auto threads = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
   const size_t end = std::min(files.size(), position + 2 * threads + 4);
@@ -38,7 +38,7 @@ void ReadAhead::after(std::span<const Input> files, size_t position, u64 blocks_
   while (first < end && !next_.compare_exchange_weak(first, end)) continue;
   if (first >= end) return;
   for (size_t i = std::max(first, position + threads); i < end; ++i) ask_for(files[i].path);
-  is_cold_ = blocks_read() != blocks_before;
+  is_cold_ = ThreadUsage::now().blocks_read != blocks_before;
 }
 
 }  // namespace profuse

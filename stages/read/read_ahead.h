@@ -9,13 +9,18 @@
 
 namespace profuse {
 
+// What the calling thread has done so far.
+struct ThreadUsage {
+  static ThreadUsage now();
+
+  u64 blocks_read = 0;  // from a disk
+  u64 sleeps = 0;
+};
+
 // Safe to use from any thread.
 class ReadAhead {
  public:
-  // Returns how many blocks the calling thread has read from disk so far.
-  static u64 blocks_read();
-
-  // Call this after reading the file at `position`. `blocks_before` is what blocks_read() returned before the
+  // Call this after reading the file at `position`. `blocks_before` is the thread's count from before the
   // read.
   void after(std::span<const Input> files, size_t position, u64 blocks_before);
 

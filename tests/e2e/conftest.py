@@ -1,5 +1,6 @@
 """Runs each test in a directory of its own, and tells CTest when a whole file was skipped."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 pytest.register_assert_rewrite("tools")
 
 ALL_SKIPPED = 77
+os.environ["PROFUSE_PROCESSORS"] = "1024"  # so that every thread of -j runs, however small the machine
 
 
 @pytest.fixture(autouse=True)

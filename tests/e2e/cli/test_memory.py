@@ -9,9 +9,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
-from tools import PROFUSE, generate, is_sanitized, limited, report_of, run, tool
+from tools import PROFUSE, generate, is_sanitized, limited, merge, report_of, run, tool
 
 MIB = 1 << 20
+KINDS = {"raw10": 60_000, "fdata": 12_000, "sample-extbinary": 8_000, "bolt-yaml": 8_000}
 
 
 @pytest.fixture(autouse=True)
@@ -48,6 +49,16 @@ def test_a_merge_that_cannot_fit_stops_near_the_limit_and_says_what_it_needed():
     assert [group["id"] for group in json.loads(Path("report").read_text())["errors"]] == ["result-too-large"]
     assert Path("out").read_text() == "old" and sorted(os.listdir()) == ["out", "peak", "profiles", "report"]
     assert "does not fit" in run(PROFUSE, "show", "--max-memory=100M", "profiles/0000", status=1).stderr
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_what_fits_on_one_thread_fits_on_many(kind):
+    small = generate(kind, "small", files=1)
+    inputs = small * 100 + generate(kind, files=2, functions=KINDS[kind]) * 12
+    limit = report_of("-j1", *inputs)[0]["peak_memory"] * 11 // 10
+    expected = Path("out").read_bytes()
+    merge("-j64", f"--max-memory={limit}", "-o", "out", *inputs)
+    assert Path("out").read_bytes() == expected
 
 
 def test_files_take_turns_when_there_is_no_room_for_both():
