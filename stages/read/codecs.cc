@@ -4,11 +4,12 @@
 
 #include <boost/iostreams/filter/bzip2.hpp>
 #include <boost/iostreams/filter/lzma.hpp>
-#include <boost/iostreams/filter/zlib.hpp>
+#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include "formats/common/text.h"
+#include "stages/read/gzip_header.h"
 
 namespace profuse::diag {
 constexpr Diagnostic zstd_dictionary{
@@ -34,25 +35,45 @@ struct Buffers {
 
 enum class Step : u8 { in_frame, frame_ended, corrupt };
 
+// Runs ISA-L's inflater as far as it gets, and returns its status.
+int inflate_some(inflate_state& state, Buffers& at) {
+  state.next_in =
+      reinterpret_cast<u8*>(const_cast<char*>(at.in));  // NOLINT(cppcoreguidelines-pro-type-const-cast)
+  state.avail_in = static_cast<u32>(at.in_end - at.in);
+  state.next_out = reinterpret_cast<u8*>(at.out);
+  state.avail_out = static_cast<u32>(at.out_end - at.out);
+  const int status = isal_inflate(&state);
+  at.in = at.in_end - state.avail_in;
+  at.out = at.out_end - state.avail_out;
+  return status;
+}
+
 // Each codec's step() advances the buffers as far as it can. Boost's filters are called directly, because
-// their stream interface cannot skip padding. zlib reads the gzip header itself, since Boost's parser refuses
-// an empty extra field.
+// their stream interface cannot skip padding.
+//
+// ISA-L inflates streams twice as fast as zlib. It cannot take a gzip header in pieces, so that is read here.
 class GzipCodec {
  public:
   static constexpr std::string_view name = "gzip";
 
-  Step step(Buffers& at) try {
-    if (zlib_.filter().filter(at.in, at.in_end, at.out, at.out_end, false)) return Step::in_frame;
-    zlib_.filter().close();
+  Step step(Buffers& at) {
+    if (!header_.is_complete()) {
+      std::string_view rest(at.in, at.in_end);
+      if (!header_.read(rest)) return Step::corrupt;
+      at.in = rest.data();
+      if (!header_.is_complete()) return Step::in_frame;
+      isal_inflate_init(state_.get());
+      state_->crc_flag = ISAL_GZIP_NO_HDR_VER;
+    }
+    if (inflate_some(*state_, at) != ISAL_DECOMP_OK) return Step::corrupt;
+    if (state_->block_state != ISAL_BLOCK_FINISH) return Step::in_frame;
+    header_ = {};
     return Step::frame_ended;
-  } catch (const io::zlib_error& error) {
-    return error.error() == io::zlib::buf_error ? Step::in_frame : Step::corrupt;
   }
 
  private:
-  static constexpr int gzip_wrapper = 16;
-  io::zlib_decompressor zlib_{io::zlib_params(io::zlib::default_compression, io::zlib::deflated,
-                                              io::zlib::default_window_bits + gzip_wrapper)};
+  GzipHeader header_;
+  std::unique_ptr<inflate_state> state_ = std::make_unique_for_overwrite<inflate_state>();
 };
 
 class Bzip2Codec {
@@ -203,6 +224,15 @@ class CodecStream final : public Stream {
 };
 
 }  // namespace
+
+std::string inflate_start(std::string_view deflated, size_t size) {
+  std::string start(size, '\0');
+  const auto state = std::make_unique_for_overwrite<inflate_state>();
+  isal_inflate_init(state.get());
+  Buffers at{deflated.data(), deflated.data() + deflated.size(), start.data(), start.data() + size};
+  start.resize(inflate_some(*state, at) == ISAL_DECOMP_OK ? static_cast<size_t>(at.out - start.data()) : 0);
+  return start;
+}
 
 std::unique_ptr<Stream> expanding(Compression compression, Stream& source, u64 memory) {
   switch (compression) {

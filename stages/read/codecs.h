@@ -11,4 +11,8 @@ namespace profuse {
 // Compression::none. Zeros after a frame are padding. The decompressor's window may take `memory` bytes.
 std::unique_ptr<Stream> expanding(Compression compression, Stream& source, u64 memory);
 
+// Returns as many as `size` bytes of what the start of a bare deflate stream expands to, or none if it is
+// damaged.
+std::string inflate_start(std::string_view deflated, size_t size);
+
 }  // namespace profuse

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <libdeflate.h>
 #include <zstd.h>
 
 #include "stages/read/codecs.h"
@@ -61,6 +62,7 @@ void Decompressor::expand(Compression compression, std::string_view bytes, const
                           Buffer& out) {
   out.clear();
   if (compression == Compression::zstd && expand_zstd_at_once(bytes, limit, out)) return;
+  if (compression == Compression::gzip && expand_gzip_at_once(bytes, limit.bytes(), out)) return;
   StoredStream stored(bytes);
   read_all(*expanding(compression, stored, limit.memory), limit, out);
 }
@@ -82,6 +84,52 @@ bool Decompressor::expand_zstd_at_once(std::string_view bytes, const SizeLimit& 
   // Allocate the stated size only if it is possible: a four-byte block expands to at most 128 KiB.
   return (stated / (2 * growth_step) <= bytes.size() / 4 && attempt(stated)) ||
          attempt(count_zstd(bytes, limit));
+}
+
+u32 last_gzip_size(std::string_view bytes) {
+  return bytes.size() >= sizeof(u32) ? load<u32>(&bytes[bytes.size() - sizeof(u32)]) : 0;
+}
+
+bool Decompressor::expand_gzip_at_once(std::string_view bytes, u64 most, Buffer& out) {
+  // In a file that is cut short, the size is any number. So little is allocated on its word alone.
+  constexpr u64 usual_ratio = 8;
+  const u64 size = last_gzip_size(bytes);
+  out.clear();
+  if (size > std::min(most, std::max<u64>(out.room_size(), usual_ratio * bytes.size()))) return false;
+  out.make_room(size);
+  while (!bytes.empty()) {
+    size_t taken = 0;
+    size_t made = 0;
+    if (libdeflate_gzip_decompress_ex(inflater(), bytes.data(), bytes.size(), out.room(),
+                                      std::min<u64>(out.room_size(), most - out.size()), &taken,
+                                      &made) != LIBDEFLATE_SUCCESS) {
+      out.clear();
+      return false;
+    }
+    out.grew(made);
+    bytes.remove_prefix(taken);
+  }
+  return true;
+}
+
+bool Decompressor::inflate(std::string_view bytes, u64 size, Buffer& out) {
+  out.clear();
+  out.make_room(size);
+  if (libdeflate_deflate_decompress(inflater(), bytes.data(), bytes.size(), out.room(), size, nullptr) !=
+      LIBDEFLATE_SUCCESS)
+    return false;
+  out.grew(size);
+  return true;
+}
+
+libdeflate_decompressor* Decompressor::inflater() {
+  if (!inflater_) inflater_.reset(libdeflate_alloc_decompressor());
+  if (!inflater_) throw std::bad_alloc();
+  return inflater_.get();
+}
+
+void Decompressor::FreeContext::operator()(libdeflate_decompressor* context) const {
+  libdeflate_free_decompressor(context);
 }
 
 void Decompressor::FreeContext::operator()(ZSTD_DCtx_s* context) const { ZSTD_freeDCtx(context); }

@@ -173,6 +173,12 @@ bool Loader::starts_as_archive(Stream& source, Intent intent, u64 max_at_once) {
       decompressor_.expand(compression, stored_.view(), limit_, expanded_);
       return is_archive(expanded_.view());
     }
+    // A tar is left to its stream.
+    if (intent == Intent::load && is_all_read_ && compression == Compression::gzip &&
+        last_gzip_size(stored_.view()) % archive_signature_size != 0 &&
+        decompressor_.expand_gzip_at_once(stored_.view(), std::min(max_at_once, limit_.bytes()), expanded_)) {
+      return is_archive(expanded_.view());
+    }
   } catch (const Error&) {
     expanded_.clear();
   }

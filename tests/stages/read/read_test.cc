@@ -1,5 +1,7 @@
 #include <zstd.h>
 
+#include "formats/common/zlib.h"
+#include "stages/read/codecs.h"
 #include "stages/read/inputs.h"
 #include "stages/read/loader.h"
 #include "tests/support/check.h"
@@ -78,6 +80,49 @@ TEST_CASE("a gzip header may have empty fields") {
   std::string stored = compress(Compression::gzip, "text");
   stored[3] = 4 | 8 | 16;  // an extra field, a name and a comment
   CHECK(loaded(stored.insert(10, 4, '\0')) == "text");
+}
+
+TEST_CASE("a gzip stream may arrive a byte at a time, with every field in its headers") {
+  class Trickle final : public Stream {
+   public:
+    explicit Trickle(std::string_view bytes) : all_(bytes) {}
+    size_t read(char* out, size_t /*size*/) override { return all_.read(out, 1); }
+
+   private:
+    StoredStream all_;
+  };
+  const auto streamed = [](std::string_view bytes) {
+    Trickle source(bytes);
+    Buffer out;
+    read_all(*expanding(Compression::gzip, source, saturated), {}, out);
+    return std::string(out.view());
+  };
+  const std::string text = sample_text(300);
+  const std::string plain = compress(Compression::gzip, text);
+  std::string header = plain.substr(0, 10) + "\3\0a\0cname\0comment\0"s;
+  header[3] = 2 | 4 | 8 | 16;
+  const u32 checksum = crc32_of(header);
+  std::string full =
+      header + static_cast<char>(checksum) + static_cast<char>(checksum >> 8U) + plain.substr(10);
+  CHECK(streamed(full + plain + full) == text + text + text);
+  CHECK(loaded(full + plain) == text + text);
+  full[full.find("name")] = 'N';
+  CHECK(error_of([&] { streamed(full); }) == Has("corrupt"));
+}
+
+TEST_CASE("with any bit of a gzip file changed, it gives the same text or an error") {
+  const std::string text = sample_text(40);
+  const std::string stored = compress(Compression::gzip, text);
+  Decompressor decompressor;
+  Buffer out;
+  size_t wrong = 0;
+  for (size_t bit = 0; bit < 8 * stored.size(); ++bit) {
+    std::string changed = stored;
+    changed[bit / 8] = static_cast<char>(changed[bit / 8] ^ 1 << bit % 8);
+    if (error_of([&] { decompressor.expand(Compression::gzip, changed, {}, out); }) == "no error")
+      wrong += out.view() == text && bit < 8 * (stored.size() - 8) ? 0 : 1;
+  }
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("a zstd dictionary or window is not called damage") {
