@@ -36,6 +36,16 @@ bool write_all(int descriptor, std::string_view bytes) noexcept {
   return true;
 }
 
+bool read_at(int descriptor, char* out, size_t size, std::uint64_t offset) noexcept {
+  for (size_t done = 0; done < size;) {
+    errno = 0;
+    const ssize_t count = ::pread(descriptor, out + done, size - done, static_cast<off_t>(offset + done));
+    if (count <= 0 && errno != EINTR) return false;
+    if (count > 0) done += static_cast<size_t>(count);
+  }
+  return true;
+}
+
 std::optional<struct stat> status_of(const std::string& path, int stream) {
   struct stat status{};
   const int result = path == standard_stream ? ::fstat(stream, &status) : ::stat(path.c_str(), &status);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cerrno>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -39,6 +40,9 @@ class Descriptor {
 // errno on failure, and do not allocate.
 ssize_t read_some(int descriptor, char* out, size_t size) noexcept;
 bool write_all(int descriptor, std::string_view bytes) noexcept;
+
+// Returns whether all `size` bytes at `offset` could be read. If the file just ends first, errno is 0.
+bool read_at(int descriptor, char* out, size_t size, std::uint64_t offset) noexcept;
 
 // Whether an errno value says that a path leads nowhere.
 constexpr bool is_missing(int code) { return code == ENOENT || code == ENOTDIR || code == ESTALE; }

@@ -61,7 +61,10 @@ bool looks_like_archive(std::string_view bytes) {
 }
 
 Archive::Archive(Descriptor file, std::string start, const SizeLimit& limit)
-    : file_(std::move(file)), limit_(limit), start_(std::move(start)), stored_(start_, &file_stream_) {}
+    : file_(std::make_shared<Descriptor>(std::move(file))),
+      limit_(limit),
+      start_(std::move(start)),
+      stored_(start_, &file_stream_) {}
 
 Archive::Archive(Archive& outer, std::string start)
     : outer_(&outer), limit_(outer.limit_), start_(std::move(start)), stored_(start_, &outer) {}
@@ -73,7 +76,7 @@ void Archive::open() {
   if (handle_ == nullptr) throw std::bad_alloc();
   archive_read_support_format_zip_streamable(handle_);
   // A zip file's directory is at its end, and is the best guide to its members.
-  const int file = file_.number();
+  const int file = file_->number();
   is_seekable_ = outer_ == nullptr && !is_read_by(start_, {archive_read_support_format_tar}) &&
                  is_read_by(start_, {archive_read_support_format_zip_streamable}) &&
                  ::lseek(file, 0, SEEK_CUR) == static_cast<off_t>(start_.size());
@@ -86,8 +89,10 @@ void Archive::open() {
         ::lseek(file, 0, SEEK_SET) != 0) {
       throw archive_cut_short();
     }
+    directory_ = ZipDirectory(file, tail_, size_);
     archive_read_support_format_zip_seekable(handle_);
-    if (archive_read_open_fd(handle_, file, block_capacity) != ARCHIVE_OK) throw failure(ARCHIVE_FATAL);
+    // It reads a block for each header, and of most members nothing else.
+    if (archive_read_open_fd(handle_, file, block_capacity / 8) != ARCHIVE_OK) throw failure(ARCHIVE_FATAL);
     return;
   }
   archive_read_support_format_tar(handle_);
@@ -184,7 +189,7 @@ Error Archive::library_failure() const {
   if (zeros_ >= 2 * tar_block && !is_in_zeros_ && entry_ == nullptr)
     return {diag::joined_tar,
             "the zeros that end the archive are followed by something that is no whole tar header"};
-  if (is_seekable_ ? is_over_ && !has_zip_end(tail_) : ran_dry_) return archive_cut_short();
+  if (is_seekable_ ? is_over_ && !read_zip_end(tail_) : ran_dry_) return archive_cut_short();
   return damaged({}, "the archive cannot be read: {}", reason);
 }
 
@@ -283,6 +288,22 @@ size_t Archive::read(char* out, size_t size) {
   if (count < 0) throw failure(static_cast<int>(count));
   count_nested(static_cast<u64>(count));
   return static_cast<size_t>(count);
+}
+
+std::optional<Archive::Detached> Archive::detach() const {
+  if (!is_seekable_ || !is_regular_member_ || archive_entry_is_encrypted(entry_) != 0) return std::nullopt;
+  const std::optional<DeflatedMember> member =
+      directory_.member_at(file_->number(), static_cast<u64>(archive_filter_bytes(handle_, 0)));
+  if (!member || member->size == 0 || std::cmp_not_equal(member->size, archive_entry_size(entry_)))
+    return std::nullopt;
+  std::string deflated(std::min<u64>(member->stored_size, 4 * archive_signature_size), '\0');
+  if (!read_at(file_->number(), deflated.data(), deflated.size(), member->offset)) return std::nullopt;
+  const std::string start = inflate_start(deflated, archive_signature_size);
+  if (start.size() < std::min<u64>(member->size, archive_signature_size) ||
+      compression_of(start) != Compression::none || looks_like_archive(start)) {
+    return std::nullopt;
+  }
+  return Detached{file_, *member};
 }
 
 void Archive::mark_used() {

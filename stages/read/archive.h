@@ -8,6 +8,7 @@
 
 #include "stages/common/file.h"
 #include "stages/read/decompress.h"
+#include "stages/read/zip_directory.h"
 
 struct archive;
 struct archive_entry;
@@ -52,6 +53,15 @@ class Archive final : public Stream {
   // If this throws an Error, next() may still find more members.
   size_t read(char* out, size_t size) override;
 
+  // A member that can be read without the archive, and so while other threads read later ones.
+  struct Detached {
+    std::shared_ptr<const Descriptor> file;
+    DeflatedMember member;
+  };
+  // Returns the current member if it is a deflated one of a zip file on a disk, and neither compressed again
+  // nor an archive itself.
+  [[nodiscard]] std::optional<Detached> detach() const;
+
   // Records that a member is being merged. A checksum that fails later is then fatal, because skipping the
   // archive cannot undo that.
   void mark_used();
@@ -73,8 +83,8 @@ class Archive final : public Stream {
   [[nodiscard]] Error library_failure() const;
 
   Archive* outer_ = nullptr;
-  Descriptor file_;
-  FileStream file_stream_{file_.number()};
+  std::shared_ptr<const Descriptor> file_ = std::make_shared<Descriptor>();
+  FileStream file_stream_{file_->number()};
   SizeLimit limit_;
   std::string start_;
   StoredStream stored_;
@@ -92,6 +102,7 @@ class Archive final : public Stream {
 
   archive* handle_ = nullptr;
   archive_entry* entry_ = nullptr;
+  ZipDirectory directory_;
   bool is_zip_ = false;
   bool is_seekable_ = false;
   u64 entries_ = 0;

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 
 #include "formats/common/text.h"
+#include "formats/common/zlib.h"
 #include "formats/partial/envelope.h"
 #include "stages/common/parallel.h"
 #include "stages/common/waits.h"
@@ -115,6 +116,7 @@ Loader::Loader(SizeLimit limit, MemoryGate::Lease* lease, IsPool is_pool)
 
 void Loader::reset() {
   file_ = Descriptor();
+  detached_.reset();
   size_on_disk_ = 0;
   is_all_read_ = false;
   for (Buffer* buffer : {&stored_, &expanded_, &unpacked_}) buffer->clear();
@@ -217,6 +219,11 @@ std::unique_ptr<Archive> Loader::open(Archive& archive, u64 member_size, Intent 
                                       bool is_named_as_archive) {
   reset();
   size_on_disk_ = std::min(member_size, limit_.bytes());
+  if (intent == Intent::load && member_size <= limit_.bytes()) detached_ = archive.detach();
+  if (detached_) {
+    archive.mark_used();
+    return nullptr;
+  }
   if (intent == Intent::load) read_until(archive, 2 * read_step);
   // Other threads are waiting for the archive meanwhile, so at most the one block that a peek takes is
   // expanded here, and not even that if the member's stated size rules out a tar. Always peeking would make
@@ -251,7 +258,23 @@ void Loader::read_rest() {
   }
 }
 
+void Loader::inflate_detached(const Archive::Detached& detached) {
+  const auto [offset, stored_size, size, checksum] = detached.member;
+  if (stored_size > limit_.memory) throw limit_.exceeded();
+  unpacked_.make_room(stored_size);
+  if (!read_at(detached.file->number(), unpacked_.room(), stored_size, offset)) {
+    if (errno != 0) throw Error(diag::unreadable_file, "{}", describe_errno(errno));
+    throw Error(diag::truncated_file, "truncated file: the archive stops before the member's end");
+  }
+  if (!decompressor_.inflate({unpacked_.room(), stored_size}, size, stored_))
+    throw damaged({}, "the archive cannot be read: the member is not a deflate stream of {} bytes", size);
+  if (crc32_of(stored_.view()) != checksum)
+    throw damaged({}, "the archive cannot be read: the member's CRC is not the one in the zip's directory");
+}
+
 Loaded Loader::finish() {
+  if (const std::optional<Archive::Detached> detached = std::exchange(detached_, std::nullopt))
+    inflate_detached(*detached);
   if (file_.is_open()) read_rest();
   file_ = Descriptor();
   std::string_view bytes = stored_.view();

@@ -39,7 +39,8 @@ class Loader {
   // Reads enough of a file, a pipe or standard input to tell whether it is an archive. Returns the archive,
   // or null for any other file.
   std::unique_ptr<Archive> open(const std::string& path, Intent intent = Intent::load);
-  // The same for an archive's current member, which is read to its end if it is to be loaded.
+  // The same for an archive's current member, which is read to its end if it is to be loaded and cannot be
+  // detached.
   std::unique_ptr<Archive> open(Archive& archive, u64 member_size, Intent intent, bool is_named_as_archive);
   // Reads the rest of what was opened, and expands it.
   Loaded finish();
@@ -62,18 +63,20 @@ class Loader {
 
   void read_until(Stream& source, size_t size);
   void read_rest();
+  void inflate_detached(const Archive::Detached& detached);
   bool starts_as_archive(Stream& source, Intent intent, u64 max_at_once);
 
   SizeLimit limit_;
   IsPool is_pool_;
   MemoryGate::Lease* lease_;
   Descriptor file_;
+  std::optional<Archive::Detached> detached_;
   bool is_regular_ = false;
   bool is_all_read_ = false;
   u64 size_on_disk_ = 0;
   Buffer stored_;
   Buffer expanded_;
-  Buffer unpacked_;  // a partial merge's content
+  Buffer unpacked_;  // a partial merge's content, and before that a zip member as it is stored
   Decompressor decompressor_;
 };
 

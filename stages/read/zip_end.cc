@@ -1,7 +1,5 @@
 #include "stages/read/zip_end.h"
 
-#include <optional>
-
 #include "formats/common/text.h"
 
 namespace profuse::diag {
@@ -34,26 +32,27 @@ std::optional<size_t> find_end(std::string_view tail) {
 
 }  // namespace
 
-bool has_zip_end(std::string_view tail) { return find_end(tail).has_value(); }
+std::optional<ZipEnd> read_zip_end(std::string_view tail) {
+  const std::optional<size_t> found = find_end(tail);
+  if (!found) return std::nullopt;
+  size_t at = *found;
+  constexpr size_t before = zip64_size + zip64_locator_size;
+  if (at < before || !tail.substr(at - before).starts_with("PK\6\6"))
+    return ZipEnd{at, load<u16>(&tail[at + 10]), load<u32>(&tail[at + 12]), load<u32>(&tail[at + 16])};
+  at -= before;
+  return ZipEnd{at, load<u64>(&tail[at + 32]), load<u64>(&tail[at + 40]), load<u64>(&tail[at + 48])};
+}
 
 void check_zip_end(std::string_view tail, u64 size, u64 entries) {
-  const std::optional<size_t> found = find_end(tail);
+  const std::optional<ZipEnd> found = read_zip_end(tail);
   if (!found) {
     throw Error(diag::truncated_file,
                 "truncated file: the zip does not end with its directory: it is cut short, or something else "
                 "follows it");
   }
-  size_t at = *found;
-  u64 listed = load<u16>(&tail[at + 10]);
-  u64 directory_end = u64{load<u32>(&tail[at + 12])} + load<u32>(&tail[at + 16]);
-  constexpr size_t before = zip64_size + zip64_locator_size;
-  if (at >= before && tail.substr(at - before).starts_with("PK\6\6")) {
-    at -= before;
-    listed = load<u64>(&tail[at + 32]);
-    directory_end = load<u64>(&tail[at + 40]) + load<u64>(&tail[at + 48]);
-  }
+  const auto [at, listed, directory_size, directory_offset] = *found;
   // Some writers let these fields wrap around, where they should use zip64.
-  if (static_cast<u32>(directory_end) != static_cast<u32>(size - tail.size() + at)) {
+  if (static_cast<u32>(directory_offset + directory_size) != static_cast<u32>(size - tail.size() + at)) {
     throw Error(diag::joined_zip,
                 "the zip's directory does not describe the whole file, so members may be missing");
   }

@@ -182,6 +182,23 @@ def test_a_zip_gives_every_member_or_fails():
     assert_refused("truncated-file", whole[:-1])
 
 
+@pytest.mark.parametrize("wide", [False, True])
+def test_a_damaged_member_of_a_zip_on_disk_costs_only_itself(wide):
+    with zipfile.ZipFile("many.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for number in range(40):
+            with archive.open(f"m{number}", "w", force_zip64=wide) as member:
+                member.write(b"".join(b"1 f %x 1 g 0 0 1\n" % offset for offset in range(3000)))
+    whole = Path("many.zip").read_bytes()
+    assert merge("-j8", "many.zip").stdout.count(b" 40\n") == 3000
+    end = zipfile.ZipFile("many.zip").getinfo("m8").header_offset
+    checksum = whole.rindex(b"m7PK\1\2") - 30
+    for offset, cause in ((end - 500, "the member"), (checksum, "the member's CRC")):
+        Path("many.zip").write_bytes(whole[:offset] + bytes([whole[offset] ^ 1]) + whole[offset + 1 :])
+        result = merge("-j8", "--max-skipped=1", "many.zip")
+        assert f"many.zip:m7: the archive cannot be read: {cause}" in result.stderr
+        assert result.stdout.count(b" 39\n") == 3000
+
+
 def test_zips_of_real_archivers():
     for name in THREE:
         Path(name).write_bytes(LINE)
