@@ -19,6 +19,16 @@ constexpr Diagnostic written_in_place{
 }  // namespace profuse::diag
 
 namespace profuse {
+namespace {
+
+Loader::Tests loader_tests(const MergeOptions& options, Families families) {
+  const auto test = [families](bool Claim::* property) -> Loader::Tests::Test {
+    return [=](std::string_view start) { return recognise(families, start).claim.*property; };
+  };
+  return {test(&Claim::may_be_pool), options.skims_files ? test(&Claim::may_be_skimmed) : nullptr};
+}
+
+}  // namespace
 
 Job::Job(const MergeOptions& options, const MemoryPlan& plan, Workers& workers, Families families,
          size_t lanes, const Report* current, Diagnostics& diagnostics, Report& report, Progress& progress,
@@ -32,9 +42,7 @@ Job::Job(const MergeOptions& options, const MemoryPlan& plan, Workers& workers, 
       plan_(plan),
       workers_(&workers),
       gate_([level = plan.side_by_side_level](u64 bytes) { return has_room(bytes, level); }, waits),
-      lanes_(
-          lanes, plan_.file_limit, gate_,
-          [families](std::string_view start) { return recognise(families, start).claim.may_be_pool; }, waits),
+      lanes_(lanes, plan_.file_limit, gate_, loader_tests(options, families), waits),
       queue_(report.inputs, options.selection, diagnostics, waits) {
   if (options.wants_timeline) {
     report.statistics.timeline.emplace();

@@ -101,6 +101,8 @@ void Job::load(Lane& lane) noexcept {
       skip(lane, *loaded->fault, loaded->fault_kind);
     } else {
       lane.file.content = {loaded->content.bytes, std::move(loaded->path), loaded->content.partial_version};
+      if (lane.loader.is_skimming())
+        lane.file.content.fetch = [&lane](ByteRange range) { lane.loader.fetch(range); };
       lane.file.content.is_alone = report_->inputs.files.size() == 1 && loaded->input == input_index(0);
       if (options_->filing.expand)
         lane.file.content.bytes = options_->filing.expand(lane.index, loaded->content.bytes);

@@ -2,9 +2,9 @@
 
 namespace profuse {
 
-Lanes::Lanes(size_t count, SizeLimit limit, MemoryGate& gate, const Loader::IsPool& is_pool, WaitTimer waits)
+Lanes::Lanes(size_t count, SizeLimit limit, MemoryGate& gate, const Loader::Tests& tests, WaitTimer waits)
     : gate_(&gate), waits_(waits) {
-  for (size_t i = 0; i < count; ++i) closed_.push_back(&lanes_.emplace_back(i, limit, gate, is_pool));
+  for (size_t i = 0; i < count; ++i) closed_.push_back(&lanes_.emplace_back(i, limit, gate, tests));
   std::ranges::reverse(closed_);
   idle_.reserve(count);
 }

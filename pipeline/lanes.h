@@ -29,8 +29,8 @@ struct InFlightFile {
 };
 
 struct alignas(64) Lane {
-  Lane(size_t number, SizeLimit limit, MemoryGate& gate, const Loader::IsPool& is_pool)
-      : index(number), lease(gate), loader(limit, &lease, is_pool) {}
+  Lane(size_t number, SizeLimit limit, MemoryGate& gate, const Loader::Tests& tests)
+      : index(number), lease(gate), loader(limit, &lease, tests) {}
 
   size_t index;
   MemoryGate::Lease lease;
@@ -45,7 +45,7 @@ struct alignas(64) Lane {
 // Safe to use from any thread.
 class Lanes {
  public:
-  Lanes(size_t count, SizeLimit limit, MemoryGate& gate, const Loader::IsPool& is_pool, WaitTimer waits);
+  Lanes(size_t count, SizeLimit limit, MemoryGate& gate, const Loader::Tests& tests, WaitTimer waits);
 
   // Sets how much memory the first file is expected to need. Later ones are expected to need as much as the
   // largest of the last few.

@@ -47,6 +47,7 @@ class FamilySettings {
   }
 
   std::string_view only_family;  // if set, files of any other family are bad
+  bool skims_files = false;
   const Kernels* kernels = &available_kernels().front();
   Budgets budgets;
   Limits limits;
@@ -132,7 +133,9 @@ struct Claim {
   Kind kind = Kind::profile;
   bool may_be_pool = false;  // running programs add to such a file under a lock, which a reader must wait for
   bool is_doubtful = false;  // text that is no profile often looks so too
-  u64 growth = 6;            // about how many times its own size a file takes, with all that is made from it
+  bool may_be_skimmed =
+      false;       // under FamilySettings::skims_files, the decoder reads the parts that it needs
+  u64 growth = 6;  // about how many times its own size a file takes, with all that is made from it
 };
 
 class Merger;

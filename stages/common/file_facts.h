@@ -1,6 +1,7 @@
 // The input of the decode stage, and what that stage finds out about a file besides its counts.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -17,6 +18,13 @@ inline constexpr Diagnostic incompatible_profiles{
 
 namespace profuse {
 
+struct ByteRange {
+  u64 first = 0;
+  u64 end = 0;
+};
+
+inline constexpr size_t skimmed_head = 4096;
+
 // One input, decompressed.
 struct InputFile {
   // Options that act on inputs must not be applied to a partial merge, because they already have been.
@@ -27,7 +35,10 @@ struct InputFile {
   // that was named directly or in a list, it is the base name. It has no suffix of compression.
   std::string path{};
   u32 partial_version = 0;  // 0 unless it is a partial merge
-  bool is_alone = false;    // the job has no other file, so nothing is worth caching
+  // If this is set, only the first `skimmed_head` bytes have been read, and the decoder must ask for each
+  // further range that it looks at. See Claim::may_be_skimmed.
+  std::function<void(ByteRange)> fetch{};
+  bool is_alone = false;  // the job has no other file, so nothing is worth caching
 };
 
 // One property on which files must agree for their counts to mean the same thing.

@@ -83,7 +83,10 @@ Payload decode_payload(std::string_view bytes, NamePool& names, FileFacts& facts
 
 Claim claim(std::string_view bytes) {
   if (looks_like_raw(bytes))
-    return {.evidence = Evidence::magic, .kind = Claim::Kind::raw_dump, .may_be_pool = true};
+    return {.evidence = Evidence::magic,
+            .kind = Claim::Kind::raw_dump,
+            .may_be_pool = true,
+            .may_be_skimmed = true};
   if (memprof::looks_like_raw(bytes)) return {Evidence::magic, Claim::Kind::raw_dump};
   if (looks_like_payload(bytes)) return {.evidence = Evidence::magic, .growth = Claim::dense_growth};
   if (looks_like_indexed(bytes)) return {Evidence::magic};
@@ -95,7 +98,7 @@ DecodedFile decode(const InputFile& input, RawDecoder& raw, NamePool& names, con
                    RecordList& list, const Limits& limits, FileFacts& facts) {
   const std::string_view bytes = input.bytes;
   if (is_payload(looks_like_payload(bytes), input)) return decode_payload(bytes, names, facts);
-  if (looks_like_raw(bytes)) return raw.decode(bytes, facts);
+  if (looks_like_raw(bytes)) return raw.decode(input, facts);
   if (looks_like_indexed(bytes)) return decode_indexed(bytes, known, list, limits, facts);
   if (memprof::looks_like_raw(bytes)) return decode_heap_dumps(bytes, facts);
   if (memprof::looks_like_yaml(bytes)) return decode_heap_yaml(bytes, facts);

@@ -90,6 +90,7 @@ bool InputQueue::open_next(Source& source, Loader& loader, LoadedInput& loaded, 
 }
 
 std::optional<LoadedInput> InputQueue::next(Loader& loader) {
+  read_ahead_.note_skimmed(loader.stored_size(), loader.fetched());
   while (std::optional<Source> source = take()) {
     LoadedInput loaded{input_index(source->file), names_->files[source->file].weight};
     std::string member;
@@ -122,7 +123,7 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
     } catch (...) {
       loaded.fault = message_of_current_exception();
     }
-    read_ahead_.after(names_->files, file_of(loaded.input), before.blocks_read);
+    read_ahead_.after(names_->files, file_of(loaded.input), before.blocks_read, loader.is_skimming());
     if (loaded.fault || !(is_marker || is_macos_metadata(loaded.content.bytes))) return loaded;
     ++excluded_;
     loader.release();

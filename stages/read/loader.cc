@@ -44,7 +44,7 @@ Descriptor open_input(const std::string& path) {
 // meanwhile. So this waits for a locked file only if it may be a pool or is empty. A lock on any other file
 // follows somebody else's convention, and may be the caller's own. Some file systems have no locks, which is
 // not an error.
-void lock_for_reading(int file, const Loader::IsPool& is_pool) {
+void lock_for_reading(int file, const Loader::Tests::Test& is_pool) {
   constexpr std::chrono::seconds patience{10};
   const Clock::time_point start = Clock::now();
   struct flock whole_file{};
@@ -104,8 +104,8 @@ void read_in_pieces(int file, size_t size, Buffer& out) {
 
 }  // namespace
 
-Loader::Loader(SizeLimit limit, MemoryGate::Lease* lease, IsPool is_pool)
-    : limit_(limit), is_pool_(std::move(is_pool)), lease_(lease) {
+Loader::Loader(SizeLimit limit, MemoryGate::Lease* lease, Tests tests)
+    : limit_(limit), tests_(std::move(tests)), lease_(lease) {
   if (lease == nullptr) return;
   // Decoding will take several times the file's bytes. Asking for that already keeps the files that then have
   // to wait from holding much.
@@ -117,6 +117,8 @@ Loader::Loader(SizeLimit limit, MemoryGate::Lease* lease, IsPool is_pool)
 void Loader::reset() {
   file_ = Descriptor();
   detached_.reset();
+  is_skimming_ = false;
+  fetched_.clear();
   size_on_disk_ = 0;
   is_all_read_ = false;
   for (Buffer* buffer : {&stored_, &expanded_, &unpacked_}) buffer->clear();
@@ -193,11 +195,35 @@ bool Loader::starts_as_archive(Stream& source, Intent intent, u64 max_at_once) {
   }
 }
 
+// Without the advice, the kernel would read ahead into the parts that are never wanted.
+bool Loader::starts_skimming(Stream& file) {
+  if (!tests_.is_skimmed || size_on_disk_ > limit_.memory) return false;
+  ::posix_fadvise(file_.number(), 0, 0, POSIX_FADV_RANDOM);
+  const u64 head = std::min<u64>(size_on_disk_, skimmed_head);
+  read_until(file, head);
+  is_skimming_ = stored_.size() == head && tests_.is_skimmed(stored_.view());
+  if (!is_skimming_) ::posix_fadvise(file_.number(), 0, 0, POSIX_FADV_NORMAL);
+  return is_skimming_;
+}
+
+void Loader::fetch(ByteRange range) {
+  fetched_.push_back(range);
+  const u64 first = std::max<u64>(range.first, skimmed_head);
+  char* const bytes = stored_.room() - stored_.size();
+  for_each_stretch(range.end - std::min(first, range.end), skimmed_head, [&](size_t offset, size_t size) {
+    if (read_at(file_.number(), bytes + first + offset, size, first + offset)) return;
+    if (errno != 0) throw Error(diag::unreadable_file, "{}", describe_errno(errno));
+    throw Error(diag::file_changed, "the file shrank from {} bytes while it was read", size_on_disk_);
+  });
+  if (char more = 0; range.end == size_on_disk_ && read_at(file_.number(), &more, 1, size_on_disk_))
+    throw Error(diag::file_changed, "the file grew from {} bytes while it was read", size_on_disk_);
+}
+
 std::unique_ptr<Archive> Loader::open(const std::string& path, Intent intent) {
   reset();
   file_ = open_input(path);
   // Standard input is not locked: the caller shares that descriptor, so the lock would outlive this process.
-  if (intent == Intent::load && path != standard_stream) lock_for_reading(file_.number(), is_pool_);
+  if (intent == Intent::load && path != standard_stream) lock_for_reading(file_.number(), tests_.is_pool);
   struct stat status{};
   is_regular_ = ::fstat(file_.number(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
   if (is_regular_) {
@@ -205,8 +231,10 @@ std::unique_ptr<Archive> Loader::open(const std::string& path, Intent intent) {
     size_on_disk_ = static_cast<u64>(std::max<off_t>(status.st_size - position, 0));
   }
   FileStream file(file_.number());
+  if (intent == Intent::load && is_regular_ && path != standard_stream && starts_skimming(file))
+    return nullptr;
   if (intent == Intent::load && is_regular_ && size_on_disk_ <= small_file) {
-    stored_.make_room(size_on_disk_ + 1);  // one byte more finds the end
+    stored_.make_room(size_on_disk_ + 1 - stored_.size());  // one byte more finds the end
     read_until(file, size_on_disk_ + 1);
   }
   if (!starts_as_archive(file, intent, 4 * small_file)) return nullptr;
@@ -273,6 +301,11 @@ void Loader::inflate_detached(const Archive::Detached& detached) {
 }
 
 Loaded Loader::finish() {
+  if (is_skimming_) {
+    stored_.make_room(size_on_disk_ - stored_.size());
+    stored_.grew(size_on_disk_ - stored_.size());
+    return {stored_.view()};
+  }
   if (const std::optional<Archive::Detached> detached = std::exchange(detached_, std::nullopt))
     inflate_detached(*detached);
   if (file_.is_open()) read_rest();
@@ -303,6 +336,7 @@ bool Loader::was_partial() const {
 }
 
 void Loader::release() {
+  file_ = Descriptor();
   if (lease_ == nullptr) return;
   const u64 held = stored_.capacity() + expanded_.capacity() + unpacked_.capacity();
   if (lease_->was_short() && held > limit_.memory / 4) free_buffers();

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "stages/common/file_facts.h"
 #include "stages/read/archive.h"
 #include "stages/read/memory_gate.h"
 
@@ -26,10 +28,15 @@ class Loader {
   // For a file that a filter leaves out, all that matters is whether it is an archive.
   enum class Intent : u8 { load, peek };
 
-  // Tells from a file's first eight bytes whether running programs may be rewriting it under a lock.
-  using IsPool = std::function<bool(std::string_view start)>;
+  // Each tells something of a file from its first eight bytes or more. A null one says no.
+  struct Tests {
+    using Test = std::function<bool(std::string_view start)>;
 
-  explicit Loader(SizeLimit limit = {}, MemoryGate::Lease* lease = nullptr, IsPool is_pool = {});
+    Test is_pool;     // running programs may be rewriting it under a lock
+    Test is_skimmed;  // its decoder asks for the parts that it needs
+  };
+
+  explicit Loader(SizeLimit limit = {}, MemoryGate::Lease* lease = nullptr, Tests tests = {});
   Loader(const Loader&) = delete;
   Loader& operator=(const Loader&) = delete;
   Loader(Loader&&) = delete;
@@ -44,6 +51,11 @@ class Loader {
   std::unique_ptr<Archive> open(Archive& archive, u64 member_size, Intent intent, bool is_named_as_archive);
   // Reads the rest of what was opened, and expands it.
   Loaded finish();
+
+  // Whether finish() read only the head of the file. The rest of its bytes are then valid only once fetched.
+  [[nodiscard]] bool is_skimming() const { return is_skimming_; }
+  void fetch(ByteRange range);
+  [[nodiscard]] std::span<const ByteRange> fetched() const { return fetched_; }
 
   Loaded load(const std::string& path);
 
@@ -62,15 +74,18 @@ class Loader {
   class Head;
 
   void read_until(Stream& source, size_t size);
+  bool starts_skimming(Stream& file);
   void read_rest();
   void inflate_detached(const Archive::Detached& detached);
   bool starts_as_archive(Stream& source, Intent intent, u64 max_at_once);
 
   SizeLimit limit_;
-  IsPool is_pool_;
+  Tests tests_;
   MemoryGate::Lease* lease_;
   Descriptor file_;
   std::optional<Archive::Detached> detached_;
+  bool is_skimming_ = false;
+  std::vector<ByteRange> fetched_;
   bool is_regular_ = false;
   bool is_all_read_ = false;
   u64 size_on_disk_ = 0;

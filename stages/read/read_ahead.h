@@ -3,8 +3,11 @@
 #pragma once
 
 #include <atomic>
+#include <map>
+#include <mutex>
 #include <span>
 
+#include "stages/common/file_facts.h"
 #include "stages/read/inputs.h"
 
 namespace profuse {
@@ -22,9 +25,16 @@ class ReadAhead {
  public:
   // Call this after reading the file at `position`. `blocks_before` is the thread's count from before the
   // read.
-  void after(std::span<const Input> files, size_t position, u64 blocks_before);
+  void after(std::span<const Input> files, size_t position, u64 blocks_before, bool was_skimmed);
+
+  // Records which parts of a file of this size were read, since those of later such files are likely to be.
+  void note_skimmed(u64 size, std::span<const ByteRange> ranges);
 
  private:
+  void ask_for(const std::string& path, bool is_skimmed);
+
+  std::mutex mutex_;
+  std::map<u64, std::vector<ByteRange>> skimmed_;
   std::atomic<bool> is_cold_ = false;
   std::atomic<size_t> next_ = 0;  // the first file not yet asked for
 };

@@ -76,6 +76,11 @@ void check_uniform_counters(const Run& run) {
   }
 }
 
+bool has_addresses(const Run& run) {
+  return std::ranges::any_of(run.values,
+                             [](const FunctionValue& value) { return value.seen.site.kind != memory_size; });
+}
+
 // llvm-profdata reads only the raw version of its own release.
 std::string readers_of_raw(u32 version) {
   constexpr std::array<std::pair<u32, std::string_view>, 7> releases = {{{4, "3.9 to 9"},
@@ -163,22 +168,75 @@ RawFile RawDecoder::prescan(std::string_view bytes) {
       missing_binaries));
 }
 
-RawFile RawDecoder::read_and_check(std::string_view bytes, FileFacts& facts) try {
-  RawFile file = prescan(bytes);
+void RawDecoder::check_runs(RawFile& file, std::vector<Message>& warnings) const {
   for (Run& run : file.runs) {
     check_images_agree(file.runs.front().image, run.image);
     check_uniform_counters(run);
     read_values(run);
-    check_counts(run, *kernels_, skips_bad_functions_, facts.warnings);
+    check_counts(run, *kernels_, skips_bad_functions_, warnings);
   }
+}
+
+// Returns nothing at the first sign that the file is not like its outline. The full check then says what is
+// wrong.
+std::optional<RawFile> RawDecoder::read_trusted(const InputFile& input, FileFacts& facts) try {
+  const std::shared_ptr<const Outline> outline = outlines_.find(input.bytes);
+  if (!outline) return std::nullopt;
+  for (const ByteRange range : outline->ranges_that_vary()) input.fetch(range);
+  RawFile file;
+  for (Reader in(input.bytes); !in.empty(); in.skip_zeros()) {
+    const RawImage image = read_raw_image(in, input.bytes);
+    read_binary_ids(image.reader(image.binary_ids, "the binary id section"), file.binary_ids);
+    if (image.records.empty() && image.counters.empty()) continue;
+    Run& run = file.runs.emplace_back();
+    run.image = image;
+    run.layout = outline->layout_of(file.runs.size() - 1, image);
+    if (!run.layout) return std::nullopt;
+    run.lacks_value_data = !run.layout->value_scanner.scan(in, run.value_blocks);
+  }
+  if (file.runs.size() != outline->image_count()) return std::nullopt;
+  std::vector<Message> warnings;
+  check_runs(file, warnings);
+  // The loader may bind a function to another library's copy, so addresses cannot be derived from another
+  // run's.
+  if (std::ranges::any_of(file.runs, has_addresses)) {
+    for (const Run& run : file.runs) {
+      for (const std::string_view table : {run.image.records, run.image.vtables})
+        input.fetch(range_of(table, run.image));
+    }
+  }
+  std::ranges::move(warnings, std::back_inserter(facts.warnings));
+  return file;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+void RawDecoder::vouch_for(std::string_view bytes, const RawFile& file) {
+  Outline outline(bytes.size());
+  for (const Run& run : file.runs) {
+    const RawImage& image = run.image;
+    if (image.binary_ids.empty() || image.format.is_correlated || !image.uniform_counters.empty() ||
+        run.layout->is_evicted())
+      return;
+    outline.add(image, run.layout);
+  }
+  outlines_.add(bytes, std::move(outline));
+}
+
+RawFile RawDecoder::read_and_check(std::string_view bytes, FileFacts& facts) try {
+  RawFile file = prescan(bytes);
+  check_runs(file, facts.warnings);
   return file;
 } catch (const Error& error) {
   if (error.message().is_fatal) throw;
   throw find_interleaved_images(bytes, error.message()).value_or(error);
 }
 
-RawFile RawDecoder::decode(std::string_view bytes, FileFacts& facts) {
-  RawFile file = read_and_check(bytes, facts);
+RawFile RawDecoder::decode(const InputFile& input, FileFacts& facts) {
+  std::optional<RawFile> trusted = input.fetch ? read_trusted(input, facts) : std::nullopt;
+  if (input.fetch && !trusted) input.fetch({0, input.bytes.size()});
+  RawFile file = trusted ? std::move(*trusted) : read_and_check(input.bytes, facts);
+  if (input.fetch && !trusted) vouch_for(input.bytes, file);
   for (const std::string_view id : file.binary_ids) facts.binary_ids.emplace(id);
   u32 newest = 0;
   for (const Run& run : file.runs) {

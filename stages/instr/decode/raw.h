@@ -9,6 +9,7 @@
 #include "stages/common/decode_cache.h"
 #include "stages/common/file_facts.h"
 #include "stages/instr/decode/layout.h"
+#include "stages/instr/decode/trusted.h"
 
 namespace profuse::instr {
 
@@ -52,13 +53,16 @@ class RawDecoder {
         layouts_(cache_budget, waits) {}
 
   // Safe to call from any thread. Throws an Error for a file that is bad anywhere.
-  RawFile decode(std::string_view bytes, FileFacts& facts);
+  RawFile decode(const InputFile& input, FileFacts& facts);
 
   // Frees the cached layouts. Call it after the last file, to leave their memory to the result.
   void forget_layouts() { layouts_.clear(); }
 
  private:
   RawFile prescan(std::string_view bytes);
+  std::optional<RawFile> read_trusted(const InputFile& input, FileFacts& facts);
+  void vouch_for(std::string_view bytes, const RawFile& file);
+  void check_runs(RawFile& file, std::vector<Message>& warnings) const;
   RawFile read_and_check(std::string_view bytes, FileFacts& facts);
   const Correlation* find_correlation(const RawImage& image, std::string_view build_id);
   std::shared_ptr<const Layout> layout_of(const RawImage& image, const Correlation* correlation,
@@ -72,6 +76,7 @@ class RawDecoder {
   bool skips_bad_functions_;
   ByBuildId<Correlation> correlations_;
   DecodeCache<Layout> layouts_;
+  Outlines outlines_;
 };
 
 }  // namespace profuse::instr

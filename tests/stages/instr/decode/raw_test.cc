@@ -292,9 +292,9 @@ TEST_CASE("a layout is surplus only if its names were known") {
                      CorrelationKind::any);
   ImageSpec program = random_program(std::string(100, 'f'), 1000);
   FileFacts facts;
-  CHECK(decoder.decode(raw_image(program), facts).runs.at(0).layout->surplus() == 0);
+  CHECK(decoder.decode({raw_image(program)}, facts).runs.at(0).layout->surplus() == 0);
   program.functions.pop_back();
-  const auto relinked = decoder.decode(raw_image(program), facts).runs.at(0).layout;
+  const auto relinked = decoder.decode({raw_image(program)}, facts).runs.at(0).layout;
   CHECK(relinked->surplus() == relinked->memory());
 }
 
@@ -308,8 +308,8 @@ TEST_CASE("runs at different addresses share one layout, in every version") {
     const std::string first = raw_image(random_run(program, random));
     const std::string second = raw_image(random_run(program, random));
     FileFacts facts;
-    const RawFile first_file = decoder.decode(first, facts);
-    CHECK(decoder.decode(second, facts).runs.at(0).layout == first_file.runs.at(0).layout);
+    const RawFile first_file = decoder.decode({first}, facts);
+    CHECK(decoder.decode({second}, facts).runs.at(0).layout == first_file.runs.at(0).layout);
   }
 }
 
