@@ -30,7 +30,9 @@ Cohorts::Cohorts(const MergeOptions& options, Families families, const FamilyCon
       context_(context),
       lanes_(lanes),
       plain_(std::make_shared<Mergers>(families, context, lanes, options.product == Product::inspection)),
-      builds_(options.filing.builds.begin(), options.filing.builds.end()) {}
+      builds_(options.filing.builds.begin(), options.filing.builds.end()) {
+  context_.goes_straight_to_emit = false;  // only the plain cohort does
+}
 
 std::shared_ptr<Mergers> Cohorts::make_mergers() const {
   return std::make_shared<Mergers>(families_, context_, lanes_, false);

@@ -59,8 +59,13 @@ Job::Job(const MergeOptions& options, const MemoryPlan& plan, Workers& workers, 
   }
   list_inputs();
   if (has_output(options.product)) open_output();
-  cohorts_ = std::make_unique<Cohorts>(options, families,
-                                       FamilyContext{&options, plan_.budgets, plan_.limits, waits}, lanes);
+  const bool is_plain_profile = options.product == Product::profile && !options.ageing.is_set() &&
+                                std::ranges::all_of(report.inputs.files, [](const Input& file) {
+                                  return file.weight.denominator == 1;
+                                });
+  cohorts_ = std::make_unique<Cohorts>(
+      options, families, FamilyContext{&options, plan_.budgets, plan_.limits, waits, is_plain_profile},
+      lanes);
 }
 
 // Opens the output before the merge, so that a path that cannot be written is found early. A directory can be

@@ -65,6 +65,8 @@ struct FamilyContext {
   Budgets budgets = settings->budgets;
   Limits limits = settings->limits;
   WaitTimer waits{};
+  // The sums are expected to become a profile as they are, and not to be saved or scaled.
+  bool goes_straight_to_emit = false;
 };
 
 // The stages that take files in. An object of the type holds what a job's threads share, and each thread has

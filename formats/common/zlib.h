@@ -41,6 +41,6 @@ class ZlibStream {
 std::string zlib_deflate(std::string_view plain);
 
 // Continues the checksum `so_far` over more bytes.
-u32 crc32_of(std::string_view bytes, u32 so_far);
+u32 crc32_of(std::string_view bytes, u32 so_far = 0);
 
 }  // namespace profuse

@@ -48,7 +48,9 @@ class Stages {
               keeps_blank_entries ? budgets_.shared_cache : 0, context.waits),
         first_indexed_(context.waits),
         modules_(binaries_, context.waits),
-        heap_shards_(context.waits) {}
+        heap_shards_(context.waits) {
+    if (context.goes_straight_to_emit) sums_.traces.emplace(options_->emit.traces);
+  }
 
   Local make_local() { return {LocalSums(sums_), {modules_, heap_shards_}}; }
 

@@ -20,16 +20,19 @@ void LocalSums::add(const RawFile& file, u64 weight, InputIndex input) {
   if (file.trace.empty()) return;
   add_trace({weight, file.trace}, true);
   add_to(provenance_.traces.stream_size, 1);
+  draw_traces();
 }
 
 void LocalSums::add(const RecordList& list, const KnownRecords& known, std::span<const u32> indexes,
                     u64 weight, InputIndex input) {
   add_provenance(list, known);
+  draw_traces();
   listed_.add(list, known, indexes, weight, input, *shards_);
 }
 
 void LocalSums::add(const Provenance& inputs, std::vector<Record> records, u64 weight, InputIndex input) {
   provenance_.add(inputs, weight);
+  draw_traces();
   const auto weigh = [weight](u64& count) { count = saturating_multiply(count, weight); };
   for (Record& record : records) {
     record.origin = input;
@@ -41,6 +44,11 @@ void LocalSums::add(const Provenance& inputs, std::vector<Record> records, u64 w
 void LocalSums::add_trace(Trace trace, bool follows_weight) {
   for (u64& function : trace.functions) function = shards_->renamed(function);
   add_to(provenance_.traces.copies[{std::move(trace), follows_weight}], 1);
+}
+
+void LocalSums::draw_traces() {
+  if (shared_->traces && !provenance_.traces.copies.empty())
+    shared_->traces->add(std::exchange(provenance_.traces, {}));
 }
 
 void LocalSums::add_provenance(const RecordList& list, const KnownRecords& known) {
@@ -95,6 +103,7 @@ void LocalSums::flush() {
 Merged shard_merge(std::span<LocalSums* const> all, SharedSums& shared) {
   Merged merged;
   for (const LocalSums* local : all) merged.provenance.add(local->provenance_);
+  if (shared.traces) merged.provenance.traces.add(shared.traces->remainder());
   shared.layouts.flush();
   shared.listed.take().flush(shared.records.take().items(), shared.shards);
   merged.parts = shared.shards.take();
@@ -108,6 +117,8 @@ void TraceSums::add(const TraceSums& other, u64 weight) {
     add_to(copies[std::move(key)], count);
   }
   add_to(stream_size, other.stream_size);
+  add_to(shortened, other.shortened);
+  add_to(passed_over, other.passed_over);
 }
 
 void Provenance::add(const Provenance& other, u64 weight) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stages/instr/merge/layout_pool.h"
-#include "stages/instr/merge/provenance.h"
+#include "stages/instr/merge/trace_sampler.h"
 #include "stages/merge/shared_total.h"
 
 namespace profuse::instr {
@@ -26,6 +26,7 @@ struct SharedSums {
   LayoutPool layouts;
   RecordCache records;
   SharedTotal<ListSums> listed;
+  std::optional<TraceSampler> traces;  // if the sample can be drawn as the files come
 };
 
 // One thread's sums. They are a small part of the shared tables that index them, so they need no budget.
@@ -49,6 +50,7 @@ class LocalSums {
   void add_provenance(const RawFile& file);
   void add_provenance(const RecordList& list, const KnownRecords& known);
   void add_trace(Trace trace, bool follows_weight);
+  void draw_traces();
 
   SharedSums* shared_;
   RecordShards* shards_;

@@ -10,7 +10,8 @@
 
 namespace profuse::instr {
 
-// Every distinct temporal trace is kept, because which of them are written is chosen at the end.
+// Every distinct temporal trace is kept, unless it is certain that the sample is drawn from these sums as
+// they are.
 struct TraceSums {
   struct Key {
     Trace trace;
@@ -23,8 +24,12 @@ struct TraceSums {
 
   void add(const TraceSums& other, u64 weight = 1);
 
-  std::map<Key, u64> copies;
+  std::map<Key, u64> copies{};
   u64 stream_size = 0;
+  // Of the traces that have been through a draw: the copies that were truncated, and those that are not
+  // listed.
+  u64 shortened = 0;
+  u64 passed_over = 0;
 };
 
 struct Provenance {

@@ -99,7 +99,7 @@ TEST_CASE("a gzip stream may arrive a byte at a time, with every field in its he
   };
   const std::string text = sample_text(300);
   const std::string plain = compress(Compression::gzip, text);
-  std::string header = plain.substr(0, 10) + "\3\0a\0cname\0comment\0"s;
+  std::string header = plain.substr(0, 10) + std::string("\3\0a\0cname\0comment\0", 18);
   header[3] = 2 | 4 | 8 | 16;
   const u32 checksum = crc32_of(header);
   std::string full =
