@@ -25,7 +25,7 @@ target_link_options(profuse_heap_program PRIVATE -nostdlib -fno-sanitize=all
 add_dependencies(profuse_test_support profuse_heap_program)
 
 # Writes synthetic profiles for the end-to-end tests and the benchmark corpora.
-add_executable(profuse_generate generate/main.cc)
+add_executable(profuse_generate generate/main.cc generate/large_programs.cc)
 profuse_speed_up_build(profuse_generate)
 target_link_libraries(profuse_generate PRIVATE profuse_test_support)
 

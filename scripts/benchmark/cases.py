@@ -9,15 +9,20 @@ from pathlib import Path
 from . import afdo, bolt_text, corpora, instr_text, memprof
 from .measure import Command
 
+TRUST = "--trust-build-id"
+
 
 @dataclass(frozen=True)
 class Case:
     peer: Callable[[list[Path], Path, int], Command]  # from the inputs, the output and the threads
     differences: Callable[[Path, Path], list[str]]  # between our output and the peer's
+    # Either of these two meets the goal.
     min_speedup: float | None = None  # over the peer
     max_over_floor: float | None = None
     max_memory_share: float = 1  # as a share of the peer's
-    peer_corpus: str | None = None  # the same profiles, where the peer cannot read this corpus
+    corpus: str | None = None  # if it has not the name of the case
+    peer_inputs: Callable[[], list[Path]] | None = None  # the same profiles, where the peer cannot read this corpus
+    own_options: tuple[str, ...] = ()
     options: Callable[[], list[str]] = list  # for both tools
 
 
@@ -77,22 +82,35 @@ def _same_samples(ours: Path, theirs: Path) -> list[str]:
     return [] if is_same else ["the text forms differ"]
 
 
+def _coverage(count: int | None = None) -> Callable[[], list[Path]]:
+    return lambda: corpora.files("coverage")[:count]
+
+
 CASES = {
-    "coverage": Case(_llvm_profdata, _same_text, min_speedup=100),
-    "coverage-zstd": Case(_llvm_profdata, _same_text, max_over_floor=1.3, peer_corpus="coverage"),
-    "pgo": Case(_llvm_profdata, _same_counts, min_speedup=60),
-    "fdata": Case(_merge_fdata, _bolt_accepts(_same_lines), min_speedup=6),
-    "indexed": Case(_llvm_profdata, _same_text, min_speedup=5),
-    "one-raw": Case(_llvm_profdata, _same_text, min_speedup=4),
-    "distinct": Case(_llvm_profdata, _same_text, min_speedup=3),
-    "many-binaries": Case(_llvm_profdata, _same_text, min_speedup=20),
-    "large-files": Case(_llvm_profdata, _same_text),
-    "memprof": Case(_llvm_profdata, _same_heap, min_speedup=30, options=_heap_options),
-    "yaml": Case(_merge_fdata, _bolt_accepts(bolt_text.yaml_differences), min_speedup=20),
-    "autofdo": Case(_profile_merger, afdo.differences, min_speedup=20),
-    "sample-text": Case(_llvm_samples, _same_samples, min_speedup=25, max_memory_share=0.1),
-    "sample-extbinary": Case(_llvm_samples, _same_samples, min_speedup=25, max_memory_share=0.1),
+    "coverage": Case(_llvm_profdata, _same_text, 200, 1.4),
+    "coverage-trusted": Case(_llvm_profdata, _same_text, 400, 0.7, corpus="coverage", own_options=(TRUST,)),
+    "coverage-zstd": Case(_llvm_profdata, _same_text, None, 1.3, peer_inputs=_coverage()),
+    "coverage-gzip": Case(_llvm_profdata, _same_text, None, 1.3, peer_inputs=_coverage(corpora.PACKED_FILES)),
+    "coverage-zip": Case(_llvm_profdata, _same_text, None, 1.3, peer_inputs=_coverage(corpora.PACKED_FILES)),
+    "pgo": Case(_llvm_profdata, _same_counts, 120, 1.5),
+    "fdata": Case(_merge_fdata, _bolt_accepts(_same_lines), 12, 2),
+    "indexed": Case(_llvm_profdata, _same_text, 8, 2),
+    "one-raw": Case(_llvm_profdata, _same_text, 4),
+    "distinct": Case(_llvm_profdata, _same_text, 8),
+    "many-binaries": Case(_llvm_profdata, _same_text, 50, 5),
+    "large-files": Case(_llvm_profdata, _same_text, 50, 5),
+    "giant": Case(_llvm_profdata, _same_counts, 25, 8),
+    "suite": Case(_llvm_profdata, _same_counts, 15),
+    "memprof": Case(_llvm_profdata, _same_heap, 60, options=_heap_options),
+    "yaml": Case(_merge_fdata, _bolt_accepts(bolt_text.yaml_differences), 60),
+    "autofdo": Case(_profile_merger, afdo.differences, 40),
+    "sample-text": Case(_llvm_samples, _same_samples, 40, max_memory_share=0.1),
+    "sample-extbinary": Case(_llvm_samples, _same_samples, 40, max_memory_share=0.1),
 }
+
+
+def inputs_of(name: str) -> list[Path]:
+    return corpora.files(CASES[name].corpus or name)
 
 
 def case_for_format(name: str) -> Case:

@@ -7,11 +7,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from . import googletest
 from .measure import Command, built
+
+PACKED_FILES = 300  # of the coverage corpus, in those under gzip and zip
 
 
 def cache_directory() -> Path:
@@ -58,6 +61,20 @@ def _make_pgo(root: Path) -> None:
 
 def _make_coverage_zstd(root: Path) -> None:
     subprocess.run(["zstd", "-3", "-q", "--output-dir-flat", root / "profiles", *files("coverage")], check=True)
+
+
+def _make_coverage_gzip(root: Path) -> None:
+    def compress(raw: Path) -> None:
+        with open(root / "profiles" / f"{raw.name}.gz", "wb") as packed:
+            subprocess.run(["gzip", "-6", "-c", raw], stdout=packed, check=True)
+
+    googletest.in_parallel(compress, files("coverage")[:PACKED_FILES])
+
+
+def _make_coverage_zip(root: Path) -> None:
+    with zipfile.ZipFile(root / "profiles" / "profiles.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=6) as archive:
+        for raw in files("coverage")[:PACKED_FILES]:
+            archive.write(raw, raw.name)
 
 
 def _make_fdata(root: Path) -> None:
@@ -107,6 +124,20 @@ def _real_names(root: Path, count: int) -> Path:
     return path
 
 
+def _llvm_names(root: Path) -> Path:
+    """A file of the mangled names that LLVM's and clang's libraries export. Neighbours are alike, as in an object."""
+    directory = subprocess.check_output(["llvm-config-22", "--libdir"], text=True).strip()
+    libraries = [next(Path(directory).glob(pattern)) for pattern in ("libLLVM*.so*", "libclang-cpp.so*")]
+    listing = subprocess.check_output(["llvm-nm-22", "-j", "-D", "--defined-only", *libraries], text=True)
+    path = root / "names"
+    path.write_text("".join(f"{name}\n" for name in sorted(set(re.findall(r"(?m)^_Z\w+", listing)))))
+    return path
+
+
+def _with_llvm_names(kind: str, profiles: int, functions: int) -> Callable[[Path], None]:
+    return lambda root: generate(kind, profiles, functions, f"names={_llvm_names(root)}")(root)
+
+
 def generate(kind: str, profiles: int, functions: int, *options: str, names: int = 0) -> Callable[[Path], None]:
     """A maker of synthetic profiles; see tests/generate/main.cc."""
 
@@ -136,6 +167,8 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "coverage": _make_coverage,
     "pgo": _make_pgo,
     "coverage-zstd": _make_coverage_zstd,
+    "coverage-gzip": _make_coverage_gzip,
+    "coverage-zip": _make_coverage_zip,
     "fdata": _make_fdata,
     "yaml": _make_yaml,
     "indexed": _make_indexed,
@@ -146,5 +179,7 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "sample-extbinary": generate("sample-extbinary", 200, 6000, names=6000),
     "many-binaries": generate("raw-binaries", 3000, 5000, "binaries=100", names=5000),
     "large-files": generate("raw-binaries", 20, 800_000, "binaries=1", names=30_000),
+    "giant": _with_llvm_names("raw-giant", 10, 2_000_000),
+    "suite": _with_llvm_names("raw-suite", 6000, 2000),
     "memprof": _make_memprof,
 }

@@ -1,6 +1,7 @@
 """Whole-process wall time, processor time and peak memory."""
 
 import os
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -15,6 +16,11 @@ MIB = 1 << 20
 
 def built(program: str) -> Path:
     return Path(os.environ.get("PROFUSE_BUILD", Path(__file__).parents[2] / "build/release")) / program
+
+
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 @dataclass
@@ -37,16 +43,17 @@ class Samples:
         os.sched_setaffinity(0, processors[:threads])
         # GNU time, because a child of this process would start with Python's own peak as its peak.
         with tempfile.NamedTemporaryFile("r") as usage:
-            timed: Command = ["/usr/bin/time", "-f", "%M %U %S", "-o", usage.name, *command]
+            timed: Command = ["/usr/bin/time", "-f", "%M", "-o", usage.name, *command]
+            cpu_before = _cpu_of_children()
             start = time.perf_counter()
             result = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
             self.seconds.append(time.perf_counter() - start)
             os.sched_setaffinity(0, processors)
             if result.returncode != 0:
                 raise RuntimeError(f"{command[0]} failed:\n{result.stderr.decode(errors='replace')[-2000:]}")
-            peak, user, system = usage.read().split()
+            peak = usage.read()
         self.peak_bytes = max(self.peak_bytes, int(peak) * 1024)
-        self.cpu_seconds.append(float(user) + float(system))
+        self.cpu_seconds.append(_cpu_of_children() - cpu_before)
         return self
 
 

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 from . import corpora, googletest
-from .cases import CASES
+from .cases import CASES, inputs_of
 from .measure import MIB, Command, Samples, built, print_row, print_table
 
 MAX_OVERHEAD = 0.10
@@ -69,7 +69,7 @@ def measure_blame(names: list[str], scratch: Path, threads: int, runs: int) -> b
     print_table(["Corpus", "merge", "blame", "Ratio", "Memory of merge", "Memory of blame"])
     is_met = True
     for name in names:
-        arguments: Command = [*CASES[name].options(), "-o", scratch / "out", corpora.files(name)[0].parent]
+        arguments: Command = [*CASES[name].options(), "-o", scratch / "out", inputs_of(name)[0].parent]
         merge, blame = Samples(), Samples()
         for _ in range(runs):
             for samples, command in ((merge, "merge"), (blame, "blame")):

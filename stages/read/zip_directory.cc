@@ -53,11 +53,15 @@ ZipDirectory::ZipDirectory(int file, std::string_view tail, u64 size) {
 std::optional<DeflatedMember> ZipDirectory::member_at(int file, u64 offset) const {
   const auto after = std::ranges::lower_bound(members_, offset, {}, &DeflatedMember::offset);
   if (after == members_.begin()) return std::nullopt;
-  DeflatedMember member = *std::prev(after);
+  const std::optional<DeflatedMember> member = locate_data(file, *std::prev(after));
+  return member && member->offset == offset ? member : std::nullopt;
+}
+
+std::optional<DeflatedMember> locate_data(int file, DeflatedMember member) {
   std::array<char, 30> header{};
   if (!read_at(file, header.data(), header.size(), member.offset)) return std::nullopt;
   member.offset += header.size() + load<u16>(&header[26]) + load<u16>(&header[28]);
-  return member.offset == offset ? std::optional(member) : std::nullopt;
+  return member;
 }
 
 }  // namespace profuse

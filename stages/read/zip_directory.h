@@ -10,6 +10,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -33,9 +34,15 @@ class ZipDirectory {
 
   // Returns the member whose data starts at `offset`, if it is a deflated one.
   [[nodiscard]] std::optional<DeflatedMember> member_at(int file, u64 offset) const;
+  // Their offsets are those of their local headers, in order.
+  [[nodiscard]] std::span<const DeflatedMember> members() const { return members_; }
 
  private:
-  std::vector<DeflatedMember> members_;  // by the offsets of their local headers
+  std::vector<DeflatedMember> members_;
 };
+
+// Returns a member of the directory with the offset of its data, or nothing if its local header cannot be
+// read.
+std::optional<DeflatedMember> locate_data(int file, DeflatedMember member);
 
 }  // namespace profuse

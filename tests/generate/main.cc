@@ -1,7 +1,7 @@
 // Writes seeded synthetic profiles: profuse_generate KIND DIRECTORY FILES FUNCTIONS [names=FILE] [binaries=N]
 //
-// The names, one on each line, are for sample profiles, raw-distinct and raw-binaries. The last makes runs of
-// N programs.
+// The names, one on each line, are for sample profiles, raw-distinct, raw-giant, raw-suite and raw-binaries.
+// The last makes runs of N programs.
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -11,6 +11,7 @@
 
 #include "formats/instr/raw_image.h"
 #include "stages/read/loader.h"
+#include "tests/generate/large_programs.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/raw_builder.h"
@@ -18,8 +19,6 @@
 
 namespace profuse::testing {
 namespace {
-
-using Maker = std::function<std::string(Random& random, size_t functions)>;
 
 template <u32 version, std::endian order = std::endian::little, u32 pointer_size = 8>
 std::string raw_run(Random& random, size_t functions) {
@@ -115,6 +114,8 @@ void generate(const std::vector<std::string>& arguments) {
       {"raw-two-images", raw_two_images},
       {"raw-distinct", distinct_runs(names)},
       {"raw-binaries", runs_of_programs(names, programs)},
+      {"raw-giant", giant_runs(names)},
+      {"raw-suite", suite_runs(names)},
       {"fdata", random_fdata},
       {"bolt-yaml", random_bolt_yaml},
       {"gcov1", sample_runs(sample::Encoding::gcov_1, {.names = names})},

@@ -23,15 +23,17 @@ Offsets record_offsets(const ImageSpec& spec) {
 }
 
 template <class Named>
-std::string names_section(const std::vector<Named>& things, bool compress) {
-  if (things.empty()) return {};
-  std::string text;
-  for (const Named& thing : things) text += (text.empty() ? "" : "\1") + thing.name;
-  const std::string stream = compress ? zlib_deflate(text) : "";
+std::string names_section(const std::vector<Named>& things, const ImageSpec& spec) {
   Writer out;
-  out.uleb128(text.size());
-  out.uleb128(stream.size());
-  out.bytes(compress ? stream : text);
+  for (size_t next = 0; next < things.size();) {
+    std::string text;
+    for (size_t count = 0; count < spec.names_in_a_chunk && next < things.size(); ++count)
+      text += (text.empty() ? "" : "\1") + things[next++].name;
+    const std::string stream = spec.compress_names ? zlib_deflate(text) : "";
+    out.uleb128(text.size());
+    out.uleb128(stream.size());
+    out.bytes(spec.compress_names ? stream : text);
+  }
   return out.take();
 }
 
@@ -122,8 +124,8 @@ struct Sections {
 
 std::string raw_image(const ImageSpec& spec) {
   Sections sections(spec);
-  const std::string names = names_section(spec.functions, spec.compress_names);
-  const std::string vtable_names = names_section(spec.vtables, spec.compress_names);
+  const std::string names = names_section(spec.functions, spec);
+  const std::string vtable_names = names_section(spec.vtables, spec);
   Writer ids(spec.order);
   for (const std::string& id : spec.binary_ids) {
     ids.write<u64>(id.size());

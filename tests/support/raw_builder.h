@@ -1,6 +1,7 @@
 // Writes raw profiles of every version, width and byte order, from a table of offsets of its own.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,7 @@ struct ImageSpec {
   std::endian order = std::endian::little;
   u32 pointer_size = 8;
   bool compress_names = true;
+  size_t names_in_a_chunk = std::numeric_limits<size_t>::max();  // a linker makes a chunk of each object file
   std::vector<std::string> binary_ids{};
   u64 base = 0x400000;      // where the profile sections were loaded
   u32 counters_lead = 0;    // bytes before the first counter: 7 on Windows
