@@ -78,7 +78,7 @@ File::File(std::string path, std::shared_ptr<SectionExpander> expander)
 File::~File() { close(); }
 
 void File::close() {
-  dwarf_end(dwarf_);
+  for (Dwarf* handle : handles_) dwarf_end(handle);
   elf_end(elf_);
   if (descriptor_ >= 0) ::close(descriptor_);
 }
@@ -157,7 +157,7 @@ std::vector<std::string_view> File::contents(std::string_view name) {
 }
 
 Dwarf* File::debug_info() {
-  if (dwarf_ != nullptr) return dwarf_;
+  if (!handles_.empty()) return handles_.front();
   if (!has_debug_info()) {
     throw Error(diag::no_debug_info, "{} has no debug info", path_);
   }
@@ -171,11 +171,16 @@ Dwarf* File::debug_info() {
       gelf_update_shdr(found.handle, &found.header);
     }
   }
-  dwarf_ = dwarf_begin_elf(elf_, DWARF_C_READ, nullptr);
-  if (dwarf_ == nullptr)
+  return open_debug_info();
+}
+
+Dwarf* File::open_debug_info() {
+  handles_.reserve(handles_.size() + 1);
+  Dwarf* handle = dwarf_begin_elf(elf_, DWARF_C_READ, nullptr);
+  if (handle == nullptr)
     throw Error(diag::unreadable_debug_info, "the debug info of {} cannot be read: {}", path_,
                 dwarf_errmsg(-1));
-  return dwarf_;
+  return handles_.emplace_back(handle);
 }
 
 }  // namespace profuse::elf

@@ -72,6 +72,9 @@ class File {
 
   // Returns libdw's handle. Throws an Error that says why, if there is no debug info that libdw can read.
   Dwarf* debug_info();
+  // After debug_info(), returns a further handle on the same bytes. It may be used on another thread,
+  // whatever this file is doing.
+  Dwarf* open_debug_info();
 
   // Opens a file of split debug info, which shares this file's memory limit. The result keeps no descriptor
   // open, because a program may have thousands of such files.
@@ -85,7 +88,7 @@ class File {
   std::shared_ptr<SectionExpander> expander_;
   int descriptor_ = -1;
   Elf* elf_ = nullptr;
-  Dwarf* dwarf_ = nullptr;
+  std::vector<Dwarf*> handles_;
 };
 
 }  // namespace profuse::elf

@@ -1,6 +1,7 @@
 #include "formats/elf/symboliser.h"
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
 
 #include "formats/elf/dwarf.h"
@@ -125,27 +126,66 @@ void place_by_line_table(SourceFrame& frame, Dwarf_Line* row) {
 }  // namespace
 
 struct Symboliser::Index {
-  explicit Index(File& file) : units(file), opened(units.roots().size()) {}
+  struct Reader {
+    std::mutex mutex;
+    Dwarf* handle = nullptr;
+  };
 
+  Index(File& elf, size_t reader_count)
+      : file(&elf), units(elf), opened(units.roots().size()), readers(reader_count) {}
+
+  // The caller holds the reader's lock.
+  std::unique_ptr<Unit> open(size_t unit, Reader& reader) {
+    std::unique_lock lock(file_mutex);
+    if (reader.handle == nullptr) reader.handle = file->open_debug_info();
+    lock.unlock();
+    Dwarf_Die root;
+    if (dwarf_offdie(reader.handle, root_offsets[unit], &root) == nullptr)
+      throw Error(diag::unreadable_debug_info, "the debug info of {} cannot be read: {}", file->path(),
+                  dwarf_errmsg(-1));
+    lock.lock();
+    UnitContents contents = units.contents_of(root);
+    lock.unlock();
+    return std::make_unique<Unit>(root, std::move(contents));
+  }
+
+  File* file;
+  std::mutex file_mutex;  // also for `units`
   Units units;
+  std::vector<Dwarf_Off> root_offsets;
   std::vector<std::unique_ptr<Unit>> opened;
   RangeMap<size_t> by_address;
+  std::vector<Reader> readers;
 };
 
-Symboliser::Symboliser(File& file) : index_(std::make_unique<Index>(file)) {
-  for (size_t i = 0; Dwarf_Die& root : index_->units.roots())
+Symboliser::Symboliser(File& file, size_t readers) : index_(std::make_unique<Index>(file, readers)) {
+  for (size_t i = 0; Dwarf_Die& root : index_->units.roots()) {
     index_->by_address.add(UnitContents(root), root, i++);
+    index_->root_offsets.push_back(dwarf_dieoffset(&root));
+  }
   index_->by_address.seal();
+  index_->readers.front().handle = file.debug_info();
 }
 
 Symboliser::~Symboliser() = default;
 
+size_t Symboliser::reader_of(u64 address) const {
+  const size_t* position = index_->by_address.find(address);
+  return position != nullptr ? *position % index_->readers.size() : 0;
+}
+
+std::vector<Symbol> Symboliser::function_symbols() {
+  const std::scoped_lock lock(index_->file_mutex);
+  return index_->file->function_symbols();
+}
+
 std::vector<SourceFrame> Symboliser::frames_at(u64 address) {
   const size_t* position = index_->by_address.find(address);
   if (position == nullptr) return {};
-  Dwarf_Die& root = index_->units.roots()[*position];
+  Index::Reader& reader = index_->readers[*position % index_->readers.size()];
+  const std::scoped_lock lock(reader.mutex);
   std::unique_ptr<Unit>& unit = index_->opened[*position];
-  if (!unit) unit = std::make_unique<Unit>(root, index_->units.contents_of(root));
+  if (!unit) unit = index_->open(*position, reader);
   const Dwarf_Die* function = unit->functions.find(address);
   if (function == nullptr) return {};
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "formats/common/text.h"
 #include "stages/common/debuginfod.h"
 #include "stages/memprof/normalise/lost_frames.h"
@@ -56,6 +58,15 @@ class StackCache::AddressSpace {
         unfound_.push_back({last_.index, depth});
       }
     }
+  }
+
+  void resolve_in_parallel(std::span<const RawContext> contexts) {
+    absl::flat_hash_map<Module*, absl::flat_hash_set<u64>> by_module;
+    for (const RawContext& context : contexts)
+      for_each_address(context, [&](Module& module, u64 address, bool /*is_innermost*/) {
+        by_module[&module].insert(address);
+      });
+    for (const auto& [module, addresses] : by_module) module->resolve({addresses.begin(), addresses.end()});
   }
 
   // Counts the lost frames of the context that for_each_address last visited.
@@ -177,7 +188,14 @@ std::vector<ResolvedContext> StackCache::read(std::span<const Dump> dumps, std::
     if (dump.contexts.empty()) continue;
     check_program(dump, dumps, warnings);
     AddressSpace space(dump, *modules_);
+    // A dump with a few new stacks probably has many.
+    constexpr size_t few = 64;
+    size_t resolves_at = stacks_.empty() ? 0 : stacks_.size() + few;
     for (const RawContext& context : dump.contexts) {
+      if (stacks_.size() >= resolves_at) {
+        space.resolve_in_parallel({&context, std::to_address(dump.contexts.end())});
+        resolves_at = saturated;
+      }
       const u32 index = find_or_learn(context, space);
       space.count_lost_frames(stacks_[index]);
       if (stacks_[index].module_without_decl_lines != nullptr)

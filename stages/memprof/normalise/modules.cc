@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include <oneapi/tbb/task_arena.h>
+
+#include "formats/common/grouping.h"
 #include "formats/common/name.h"
+#include "stages/common/parallel.h"
 
 namespace profuse::memprof {
 namespace {
@@ -52,20 +56,49 @@ InlineStack inline_stack_of(const std::vector<elf::SourceFrame>& frames) {
 
 }  // namespace
 
+// Units differ much in size, so there are more readers than threads. Each one lists the units up to its last.
+Module::Module(std::unique_ptr<elf::File> file, u32 number, WaitTimer waits)
+    : file_(std::move(file)),
+      readers_(std::min(4 * tbb::this_task_arena::max_concurrency() - 3, 64)),
+      symboliser_(*file_, readers_),
+      needed_(BinaryFinder::needed_by(*file_)),
+      number_(number),
+      waits_(waits) {}
+
 const InlineStack& Module::inline_stack_at(u64 address) {
-  const std::unique_lock lock = waits_.lock(mutex_, Wait::first_decode);
+  std::unique_lock lock = waits_.lock(mutex_);
   const auto known = inline_stacks_.find(address);
   if (known != inline_stacks_.end()) return known->second;
+  lock.unlock();
   const std::vector<elf::SourceFrame> frames = symboliser_.frames_at(address);
   InlineStack inline_stack = inline_stack_of(frames);
+  lock = waits_.lock(mutex_);
   inline_stack.is_lost =
       (frames.empty() || frames.front().function.empty()) && !is_runtime_symbol_at(address);
-  return inline_stacks_.emplace(address, std::move(inline_stack)).first->second;
+  return inline_stacks_.try_emplace(address, std::move(inline_stack)).first->second;
+}
+
+// Files that are in flight together start with different readers, and so share the work.
+void Module::resolve(std::vector<u64> addresses) {
+  {
+    const std::unique_lock lock = waits_.lock(mutex_);
+    std::erase_if(addresses, [&](u64 address) { return inline_stacks_.contains(address); });
+  }
+  if (addresses.empty()) return;
+  const Grouping by_reader(addresses.size(), readers_,
+                           [&](size_t i) { return symboliser_.reader_of(addresses[i]); });
+  const size_t start = next_start_++;
+  parallel_for(readers_, [&](size_t turn) {
+    try {
+      for (const u32 i : by_reader[(start + turn) % readers_]) inline_stack_at(addresses[i]);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    }
+  });
 }
 
 bool Module::is_runtime_symbol_at(u64 address) {
   if (!runtime_symbols_) {
-    std::vector<elf::Symbol> symbols = file_->function_symbols();
+    std::vector<elf::Symbol> symbols = symboliser_.function_symbols();
     std::erase_if(symbols, [](const elf::Symbol& symbol) {
       return symbol.size == 0 || !is_runtime_symbol(symbol.name);
     });

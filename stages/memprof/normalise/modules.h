@@ -22,30 +22,29 @@ struct InlineStack {
   bool is_lost = false;                 // it has no debug info, and is not the runtime's
 };
 
-// An executable or shared library. Safe to use from any thread; each address is resolved once.
+// An executable or shared library. Safe to use from any thread.
 class Module {
  public:
-  Module(std::unique_ptr<elf::File> file, u32 number, WaitTimer waits)
-      : file_(std::move(file)),
-        symboliser_(*file_),
-        needed_(BinaryFinder::needed_by(*file_)),
-        number_(number),
-        waits_(waits) {}
+  Module(std::unique_ptr<elf::File> file, u32 number, WaitTimer waits);
 
   [[nodiscard]] const std::string& path() const { return file_->path(); }
   // Returns a number that is unique within the job.
   [[nodiscard]] u32 number() const { return number_; }
   [[nodiscard]] std::span<const std::string> needed_libraries() const { return needed_; }
   const InlineStack& inline_stack_at(u64 address);
+  // Resolves the addresses in parallel. It leaves any Error for inline_stack_at to throw.
+  void resolve(std::vector<u64> addresses);
 
  private:
   bool is_runtime_symbol_at(u64 address);
 
   std::unique_ptr<elf::File> file_;
+  size_t readers_;
   elf::Symboliser symboliser_;
   std::vector<std::string> needed_;
   u32 number_;
   WaitTimer waits_;
+  std::atomic<size_t> next_start_ = 0;
   std::mutex mutex_;
   absl::node_hash_map<u64, InlineStack> inline_stacks_;
   std::optional<std::vector<elf::Symbol>> runtime_symbols_;
