@@ -34,9 +34,11 @@ std::vector<NameChunk> read_name_chunks(Reader section, MemoryBudget& budget) {
   for (section.skip_zeros(); !section.empty(); section.skip_zeros()) {
     NameChunk& chunk = chunks.emplace_back();
     chunk.place = section.place();
+    const char* start = section.rest().data();
     const u64 plain_size = section.uleb128("the names' size");
     const u64 compressed_size = section.uleb128("the names' compressed size");
     chunk.payload = section.bytes(compressed_size != 0 ? compressed_size : plain_size, "a chunk of names");
+    chunk.whole = {start, section.rest().data()};
     if (compressed_size != 0)
       chunk.stream.emplace(chunk.payload, plain_size, chunk.place, "the names", budget);
   }

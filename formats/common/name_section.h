@@ -21,6 +21,7 @@ struct NameChunk {
   void append_names(Inflated& storage, std::vector<std::string_view>& names) const;
 
   Place place;
+  std::string_view whole;  // with its sizes
   std::string_view payload;
   std::optional<ZlibStream> stream;  // the payload, if it is compressed
 };

@@ -11,36 +11,6 @@
 namespace profuse::instr {
 namespace {
 
-// A large program has a chunk of names for each of its object files, and most are too small to be a task.
-std::vector<std::span<const NameChunk>> in_batches(std::span<const NameChunk> chunks) {
-  constexpr size_t bytes_in_a_batch = size_t{48} << 10U;
-  std::vector<std::span<const NameChunk>> batches;
-  while (!chunks.empty()) {
-    size_t count = 0;
-    for (size_t size = 0; count < chunks.size() && size < bytes_in_a_batch; ++count)
-      size += chunks[count].payload.size();
-    batches.push_back(chunks.first(count));
-    chunks = chunks.subspan(count);
-  }
-  return batches;
-}
-
-std::vector<HashedName> intern_names(std::span<const NameChunk> chunks, NamePool& pool,
-                                     NamePool::Novelty& novelty, const Limits& limits) {
-  std::vector<Inflated> storage(chunks.size());
-  std::vector<std::string_view> texts;
-  for (size_t i = 0; i < chunks.size(); ++i) {
-    const size_t first = texts.size();
-    chunks[i].append_names(storage[i], texts);
-    for (const std::string_view text : std::span(texts).subspan(first))
-      limits.check_name(text, chunks[i].place);
-  }
-  std::vector<HashedName> names;
-  names.reserve(texts.size());
-  for (const Name* name : pool.intern(texts, novelty)) names.emplace_back(name->hash, name);
-  return names;
-}
-
 // Returns how many more bytes the counters take in memory than in the file: coverage bytes are widened, and
 // shared counters are copied for each record.
 u64 growth_of_counters(const RawImage& image, const RawRecords& records) {
@@ -134,23 +104,22 @@ size_t ImageSnapshot::memory() const {
          vtable_names_.size();
 }
 
-Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits, MemoryBudget budget)
+Layout::Layout(const RawImage& image, ChunkReader& chunks, MemoryBudget budget)
     : names_address(image.names_address) {
   const u64 used_before = budget.used();
   const std::vector<NameChunk> of_functions =
       read_name_chunks(image.reader(image.names, "the names section"), budget);
   const std::vector<NameChunk> of_vtables =
       read_name_chunks(image.reader(image.vtable_names, "the vtable names section"), budget);
-  std::vector<std::span<const NameChunk>> batches = in_batches(of_functions);
-  const size_t function_chunks = batches.size();
-  std::ranges::copy(in_batches(of_vtables), std::back_inserter(batches));
-  std::vector<std::vector<HashedName>> listed(batches.size());
+  std::vector<std::vector<HashedName>> listed;
   NamePool::Novelty novelty;
   const std::array<std::function<void()>, 4> tasks = {
       [&] { read_tables(image); },
       [&] {
-        parallel_for(batches.size(),
-                     [&](size_t i) { listed[i] = intern_names(batches[i], pool, novelty, limits); });
+        listed = chunks.read(of_functions, novelty);
+        for (const std::vector<HashedName>& list : chunks.read(of_vtables, novelty)) {
+          for (const auto& [hash, name] : list) vtable_names.push_back(name);
+        }
       },
       [&] {
         function_addresses = AddressIndex(AddressTable::of_functions(image));
@@ -162,12 +131,8 @@ Layout::Layout(const RawImage& image, NamePool& pool, const Limits& limits, Memo
                                                                         [&](size_t i) { tasks.at(i)(); });
   constexpr size_t result_for_each_name = 256;
   share_of_result_ = novelty.text_size + result_for_each_name * novelty.names;
-  for (const std::vector<HashedName>& chunk : std::span(listed).subspan(function_chunks)) {
-    for (const auto& [hash, name] : chunk) vtable_names.push_back(name);
-  }
   budget.take(growth_of_counters(image, records));
   expanded_size = budget.used() - used_before;
-  listed.resize(function_chunks);
   assign_names(image, listed);
   if ((image.format.flags & flag::ir) == 0) {
     for (size_t i = 0; i < names.size(); ++i) {

@@ -12,8 +12,8 @@
 #include "formats/instr/versions.h"
 #include "stages/common/decode_cache.h"
 #include "stages/common/kernels.h"
-#include "stages/common/name_pool.h"
 #include "stages/instr/decode/address_index.h"
+#include "stages/instr/decode/name_chunks.h"
 
 namespace profuse::instr {
 
@@ -69,12 +69,10 @@ struct CounterSpan {
   u64 count = 0;
 };
 
-using HashedName = std::pair<u64, const Name*>;
-
 class Layout : public Cacheable {
  public:
   // Decodes and checks everything in `image` except its counters and values, within `budget`.
-  Layout(const RawImage& image, NamePool& pool, const Limits& limits, MemoryBudget budget);
+  Layout(const RawImage& image, ChunkReader& chunks, MemoryBudget budget);
   // Makes a copy for one run, without the functions at the sorted indexes `omitted`. Their slots stay, but
   // nothing refers to them. The copy cannot be matched with an image, or used to scan value data.
   Layout(const Layout& whole, std::span<const u32> omitted);

@@ -116,7 +116,7 @@ std::shared_ptr<const Layout> RawDecoder::layout_of(const RawImage& image, const
   std::shared_ptr<const Layout> found = layouts_.find_or_decode(
       ImageSnapshot::key(image),
       [&](const Layout& known) { return known.snapshot.matches(image, *kernels_); },
-      [&] { return std::make_shared<const Layout>(image, *names_, *limits_, budget); });
+      [&] { return std::make_shared<const Layout>(image, chunks_, budget); });
   budget.take(found->expanded_size);
   return found;
 } catch (const Error& error) {

@@ -43,7 +43,7 @@ class RawDecoder {
   RawDecoder(NamePool& names, const Kernels& kernels, const Limits& limits, u64 cache_budget,
              const BinaryFinder& binaries, CorrelationKind correlation, bool skips_bad_functions = false,
              WaitTimer waits = {})
-      : names_(&names),
+      : chunks_(names, limits, cache_budget / 4, waits),
         kernels_(&kernels),
         limits_(&limits),
         binaries_(&binaries),
@@ -56,7 +56,10 @@ class RawDecoder {
   RawFile decode(const InputFile& input, FileFacts& facts);
 
   // Frees the cached layouts. Call it after the last file, to leave their memory to the result.
-  void forget_layouts() { layouts_.clear(); }
+  void forget_layouts() {
+    layouts_.clear();
+    chunks_.clear();
+  }
 
  private:
   RawFile prescan(std::string_view bytes);
@@ -68,7 +71,7 @@ class RawDecoder {
   std::shared_ptr<const Layout> layout_of(const RawImage& image, const Correlation* correlation,
                                           MemoryBudget& budget);
 
-  NamePool* names_;
+  ChunkReader chunks_;
   const Kernels* kernels_;
   const Limits* limits_;
   const BinaryFinder* binaries_;

@@ -240,7 +240,7 @@ TEST_CASE("with any byte changed, a cached layout gives what decoding afresh giv
     std::string bytes;
     const std::string error = error_of([&] {
       const InstrMerge merge(files, options);
-      bytes = joined(write_indexed(merge.result.profile, 14));
+      bytes = joined(make_all(write_indexed(merge.result.profile, 14)));
     });
     return error + bytes;
   };
@@ -284,6 +284,24 @@ TEST_CASE("programs with equal section sizes and build ids are never confused") 
     CHECK(reordered["aaaa"].counts == Counts{2, 4});
     CHECK(reordered["next"].counts == Counts{6});
   }
+}
+
+TEST_CASE("binaries that share some chunks of names each get their own names") {
+  std::vector<Weighted> files;
+  for (u64 i = 0; i < 6; ++i) {
+    ImageSpec program = random_program("library", 90);
+    program.names_in_a_chunk = 10;
+    program.functions[15 * i].name = fmt::format("own_{}", i);
+    program.functions[15 * i].counts = {i};
+    files.emplace_back(raw_image(program));
+  }
+  MergeOptions uncached;
+  uncached.budgets.shared_cache = 0;
+  const InstrMerge merge(files);
+  CHECK(merge.records().size() == 96);
+  CHECK(merge["own_5"].counts == Counts{5});
+  const bool is_same = merge_files(files, one_thread()).output == merge_files(files, uncached).output;
+  CHECK(is_same);
 }
 
 TEST_CASE("a layout is surplus only if its names were known") {
