@@ -9,6 +9,7 @@
 
 #include "pipeline/host.h"
 #include "pipeline/job.h"
+#include "stages/common/huge_pages.h"
 #include "stages/common/thread_sanitizer.h"
 
 namespace profuse {
@@ -149,6 +150,7 @@ Report run_merge(const MergeOptions& options, Families families, Progress* progr
   Progress unwatched;
   Report report;
   const MemoryPlan plan(options);
+  if (plan.has_room_for_huge_pages) prefer_huge_pages();
   report.threads = plan.threads;
   report.kernel = options.kernels->name;
   Diagnostics diagnostics;

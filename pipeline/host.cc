@@ -116,16 +116,15 @@ u64 usable_memory() {
   // Leave a margin: a cgroup's limit also covers kernel memory, and ulimit also covers stacks and unused
   // arenas.
   if (const std::optional<u64> limit = cgroup_memory()) usable = std::min(usable, *limit / 8 * 7);
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0)
-      usable = std::min<u64>(usable, limit.rlim_cur / 2);
-  }
-  return usable;
+  return std::min(usable, address_space() / 2);
 }
 
 u64 address_space() {
-  rlimit limit{};
-  return ::getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : std::numeric_limits<u64>::max();
+  u64 least = std::numeric_limits<u64>::max();
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0) least = std::min<u64>(least, limit.rlim_cur);
+  }
+  return least;
 }
 
 std::chrono::microseconds processor_time() {

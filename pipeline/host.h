@@ -26,7 +26,7 @@ std::optional<u64> cgroup_memory(const std::filesystem::path& root = "/");
 // Returns how many bytes the machine, the cgroup and ulimit leave for a job's own data.
 u64 usable_memory();
 
-// Returns the limit that `ulimit -v` sets, or the largest number if there is none.
+// Returns the lower of the limits that `ulimit -v` and `-d` set, or the largest number if there is none.
 u64 address_space();
 
 // Returns the user and system time of all this process's threads.

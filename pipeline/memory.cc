@@ -26,6 +26,7 @@ MemoryPlan::MemoryPlan(const MergeOptions& options)
       threads(threads_within(limit, options.threads)),
       side_by_side_level(limit / 2),
       ceiling{limit, saturating_add(limit, threads > 1 ? limit / 10 : 0), saturating_add(limit, limit / 8)},
+      has_room_for_huge_pages(limit / threads >= u64{128} << 20U && address_space() == saturated),
       budgets{std::min(options.budgets.shared_cache, limit / 3),
               std::min(options.budgets.local_sums, limit / 8)},
       file_limit{options.expansion_limit, limit / 2},

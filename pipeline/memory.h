@@ -22,6 +22,7 @@ struct MemoryPlan {
   // With several threads the job may pass the limit by a tenth, so that their stacks and scratch cannot fail
   // a job that fits on one.
   MemoryCeiling::Levels ceiling;
+  bool has_room_for_huge_pages = false;
   Budgets budgets;
   SizeLimit file_limit;
   Limits limits;

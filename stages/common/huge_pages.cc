@@ -1,0 +1,52 @@
+#include "stages/common/huge_pages.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+
+#include <malloc.h>
+#include <sys/mman.h>
+
+namespace profuse {
+namespace {
+
+constexpr std::uintptr_t huge_page_size = std::uintptr_t{2} << 20U;
+// glibc gives each arena but the first an aligned range of this size at a time.
+constexpr std::uintptr_t arena_range = std::uintptr_t{64} << 20U;
+constexpr std::size_t mapped_block = std::size_t{4} << 20U;
+
+std::atomic<bool> is_preferred = false;
+thread_local std::uintptr_t highest_page = 0;  // that this thread's small blocks have reached in their range
+
+void advise(std::uintptr_t first, std::uintptr_t end) {
+  if (first < end)
+    ::madvise(reinterpret_cast<void*>(first), end - first,
+              MADV_HUGEPAGE);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace
+
+// A page can be huge only if all of it is mapped before it is first touched, so the heap must be mapped well
+// ahead.
+void prefer_huge_pages() noexcept {
+#ifdef __GLIBC__
+  if (is_preferred.exchange(true)) return;
+  ::mallopt(M_MMAP_THRESHOLD, mapped_block);  // NOLINT(concurrency-mt-unsafe)
+  ::mallopt(M_TOP_PAD, arena_range);          // NOLINT(concurrency-mt-unsafe)
+#endif
+}
+
+void advise_on_block(void* block, std::size_t size) noexcept {
+  constexpr std::size_t smallest_watched = 1024;
+  if (size < smallest_watched || !is_preferred.load(std::memory_order_relaxed)) return;
+  const auto start = reinterpret_cast<std::uintptr_t>(block);
+  const std::uintptr_t next_page = (start | (huge_page_size - 1)) + 1;
+  if (size >= mapped_block) {
+    advise(next_page, (start + size) & ~(huge_page_size - 1));
+  } else if (next_page > highest_page || highest_page - next_page >= arena_range) {
+    highest_page = next_page;
+    advise(next_page, (start | (arena_range - 1)) + 1);
+  }
+}
+
+}  // namespace profuse
