@@ -31,7 +31,7 @@ struct Rig {
     local.flush();
     return family.shard_merge(std::array{&local});
   }
-  Artefact emit(typename F::Merged merged) { return family.emit(std::move(merged), diagnostics); }
+  Pieces emit(typename F::Merged merged) { return family.emit(std::move(merged), diagnostics).take_pieces(); }
 
   const std::string* bytes;
   MergeOptions options;
@@ -90,7 +90,7 @@ struct StageBenchmarks {
     Rig<F> rig(bytes);
     rig.add_file();
     rig.add_file();
-    return joined(std::get<Pieces>(rig.emit(rig.shard_merge()).content)) == merge_files({{bytes, 2}}).output;
+    return joined(rig.emit(rig.shard_merge())) == merge_files({{bytes, 2}}).output;
   }
 
   static void run(benchmark::State& state, std::string (*make_file)(), double (*stage)(Rig<F>&)) {

@@ -241,7 +241,8 @@ void Job::emit() {
       case Product::verdict: break;
     }
   }
-  auto content = std::exchange(report_->output.content, {});
+  auto content = std::move(report_->output.content);
+  report_->output.content.emplace<Pieces>();
   check_memory();
   if (diagnostics_->has_errors()) return;
   std::visit([&](auto& files) { write(std::move(files)); }, content);
@@ -250,21 +251,41 @@ void Job::emit() {
 void Job::write(Pieces bytes) {
   if (bytes.empty() || !options_->writes_output) return;
   if (is_empty_by_accident() && spares_old_output(*options_, bytes, *diagnostics_)) return;
-  Output output = output_ ? std::move(*output_) : Output(options_->output);
-  if (!report_->output.is_text && output.is_terminal())
-    throw Error(diag::binary_to_terminal, "the output is binary, and would go to a terminal");
   if (const Compression compression = compression_for(options_->output); compression != Compression::none) {
     const StageTimer timer(report_->statistics, Stage::emit);
     bytes = compress(compression, std::move(bytes));
   }
+  commit([&](Output& output) {
+    output.commit(bytes, &progress_->has_output);
+    return total_size(bytes);
+  });
+}
+
+void Job::write(const LazyPieces& lazy) {
+  if (!options_->writes_output) return;
+  const bool is_plain_file = output_ && !output_->is_stream() && !output_->is_in_place() &&
+                             compression_for(options_->output) == Compression::none;
+  if (is_plain_file && !is_empty_by_accident()) {
+    commit([&](Output& output) { return output.commit(lazy, progress_->has_output); });
+    return;
+  }
+  std::optional<StageTimer> timer(std::in_place, report_->statistics, Stage::emit);
+  Pieces bytes = make_all(lazy, parallel_for);
+  timer.reset();
+  write(std::move(bytes));
+}
+
+void Job::commit(const std::function<u64(Output&)>& write_to) {
+  Output output = output_ ? std::move(*output_) : Output(options_->output);
+  if (!report_->output.is_text && output.is_terminal())
+    throw Error(diag::binary_to_terminal, "the output is binary, and would go to a terminal");
   ceiling_.reset();  // writing holds a lock that stopping would wait for
   const StageTimer timer(report_->statistics, Stage::write);
-  output.commit(bytes, &progress_->has_output);
+  report_->output_bytes = write_to(output);
   if (output.is_in_place()) {
     diagnostics_->detail(Message(diag::written_in_place,
                                  "{}: the file cannot be replaced, so it was overwritten", options_->output));
   }
-  report_->output_bytes = total_size(bytes);
 }
 
 void Job::write(const Tree& tree) {

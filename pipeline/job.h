@@ -65,6 +65,8 @@ class Job {
   void join_sums();
   Artefact make_partial();
   void write(Pieces bytes);
+  void write(const LazyPieces& lazy);
+  void commit(const std::function<u64(Output&)>& write_to);
   void write(const Tree& tree);
   [[nodiscard]] bool is_empty_by_accident() const;
 

@@ -13,6 +13,7 @@ namespace profuse {
 // A counting sort of item numbers by a small key.
 class Grouping {
  public:
+  Grouping() = default;
   // Groups the items 0 to `items` - 1 by group_of(item), which is below `groups`.
   template <class GroupOf>
   Grouping(size_t items, size_t groups, const GroupOf& group_of) : starts_(groups + 2), members_(items) {

@@ -4,68 +4,88 @@
 #include <limits>
 
 #include "formats/common/error.h"
-#include "formats/common/grouping.h"
+#include "formats/common/prefetch.h"
 
 namespace profuse {
 namespace {
 
-constexpr size_t buckets_in_a_piece = 512;
+constexpr size_t buckets_in_a_group = 1024;
 
 // Keeps the table under three quarters full, as LLVM's own tables are.
 size_t bucket_count(size_t items) { return items <= 2 ? 1 : std::bit_ceil(items * 4 / 3 + 1); }
 
 }  // namespace
 
-HashTable write_hash_table(std::span<const HashTableItem> items, u64 file_offset,
-                           const std::function<void(size_t item, Writer&)>& write_item, ForEach for_each,
-                           const std::function<void(size_t item)>& prefetch_item) {
-  const size_t buckets = bucket_count(items.size());
-  const Grouping in_bucket(items.size(), buckets, [&](size_t i) { return items[i].hash & (buckets - 1); });
+template <class Visit>
+void HashTableWriter::for_each_bucket(std::span<const HashTableItem> items, const Visit& visit) const {
+  for_each_run(
+      items, [&](const HashTableItem& a, const HashTableItem& b) { return bucket_of(a) == bucket_of(b); },
+      visit);
+}
 
-  HashTable table;
-  table.bytes.resize((buckets + buckets_in_a_piece - 1) / buckets_in_a_piece);
-  std::vector<u64> offset_in_piece(buckets);
-  for_each(table.bytes.size(), [&](size_t piece) {
-    const size_t first = piece * buckets_in_a_piece;
-    const size_t last = std::min(buckets, first + buckets_in_a_piece);
-    size_t size = 0;
-    for (size_t bucket = first; bucket < last; ++bucket) {
-      for (const u32 item : in_bucket[bucket]) {
-        size += sizeof(u16) + items[item].size_hint;
-        if (prefetch_item) prefetch_item(item);
-      }
+// Each part sorts its items by group, and each group then gathers its own from all parts.
+HashTableWriter::HashTableWriter(std::vector<std::vector<HashTableItem>> parts, u64 file_offset,
+                                 ForEach for_each) {
+  for (const std::vector<HashTableItem>& part : parts) items_ += part.size();
+  buckets_ = bucket_count(items_);
+  groups_ = (buckets_ + buckets_in_a_group - 1) / buckets_in_a_group;
+  std::vector<Grouping> groupings(parts.size());
+  for_each(parts.size(), [&](size_t part) {
+    groupings[part] = Grouping(parts[part].size(), groups_,
+                               [&](size_t i) { return bucket_of(parts[part][i]) / buckets_in_a_group; });
+  });
+  by_group_.resize(groups_);
+  starts_.assign(groups_ + 1, 0);
+  for_each(groups_, [&](size_t group) {
+    std::vector<const HashTableItem*> items;
+    for (size_t part = 0; part < parts.size(); ++part) {
+      for (const u32 i : groupings[part][group]) prefetch(items.emplace_back(&parts[part][i]));
     }
-    Writer out;
-    out.reserve(size);
-    for (size_t bucket = first; bucket < last; ++bucket) {
+    const Grouping in_bucket(items.size(), buckets_in_a_group,
+                             [&](size_t i) { return bucket_of(*items[i]) % buckets_in_a_group; });
+    by_group_[group].reserve(items.size());
+    u64 size = 0;
+    for (size_t bucket = 0; bucket < buckets_in_a_group; ++bucket) {
       const std::span<const u32> members = in_bucket[bucket];
-      if (members.empty()) continue;
-      if (members.size() > std::numeric_limits<u16>::max()) {
+      if (members.size() > std::numeric_limits<u16>::max())
         throw Error(diag::format_limit, "{} names fall into one hash bucket, which holds 65535",
                     members.size());
-      }
-      offset_in_piece[bucket] = out.size();
-      out.write<u16>(static_cast<u16>(members.size()));
-      for (const u32 item : members) write_item(item, out);
+      size += members.empty() ? 0 : sizeof(u16);
+      for (const u32 i : members) size += by_group_[group].emplace_back(*items[i]).size;
     }
-    table.bytes[piece] = out.take();
+    starts_[group + 1] = size;
   });
+  starts_.front() = file_offset;
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+}
 
-  const u64 contents_end = file_offset + total_size(table.bytes);
-  Writer array;
-  array.reserve(8 * (buckets + 3));
-  array.zeros(padding_to_8(contents_end));
-  table.bucket_array_offset = contents_end + array.size();
-  array.write<u64>(buckets);
-  array.write<u64>(items.size());
-  u64 piece_offset = file_offset;
-  for (size_t bucket = 0; bucket < buckets; ++bucket) {
-    array.write<u64>(in_bucket[bucket].empty() ? 0 : piece_offset + offset_in_piece[bucket]);
-    if ((bucket + 1) % buckets_in_a_piece == 0)
-      piece_offset += table.bytes[bucket / buckets_in_a_piece].size();
+std::string HashTableWriter::piece(size_t number, const WriteItems& write) const {
+  Writer out;
+  if (number < groups_) {
+    const u64 size = starts_[number + 1] - starts_[number];
+    out.reserve(size);
+    std::span<const HashTableItem> ahead = by_group_[number];
+    for_each_bucket(ahead, [&](std::span<const HashTableItem> members) {
+      out.write<u16>(static_cast<u16>(members.size()));
+      for (size_t i = 0; i < members.size(); ++i, ahead = ahead.subspan(1)) write(ahead, out);
+    });
+    if (out.size() != size)
+      throw Error(diag::internal_error, "internal error: a hash table's items are not of their stated size");
+  } else if (number == groups_) {
+    out.zeros(padding_to_8(starts_.back()));
+    out.write<u64>(buckets_);
+    out.write<u64>(items_);
+  } else {
+    const size_t group = number - groups_ - 1;
+    out.zeros(std::min(buckets_, buckets_in_a_group) * sizeof(u64));
+    u64 offset = starts_[group];
+    for_each_bucket(by_group_[group], [&](std::span<const HashTableItem> members) {
+      out.patch<u64>(bucket_of(members.front()) % buckets_in_a_group * sizeof(u64), offset);
+      offset += sizeof(u16);
+      for (const HashTableItem& item : members) offset += item.size;
+    });
   }
-  table.bytes.push_back(array.take());
-  return table;
+  return out.take();
 }
 
 }  // namespace profuse

@@ -12,6 +12,7 @@
 #include <span>
 
 #include "formats/common/for_each.h"
+#include "formats/common/grouping.h"
 #include "formats/common/reader.h"
 #include "formats/common/writer.h"
 
@@ -19,18 +20,39 @@ namespace profuse {
 
 struct HashTableItem {
   u64 hash = 0;
-  u64 size_hint = 0;  // about how many bytes it will write
+  u64 size = 0;  // exactly how many bytes it will write
+  // These are the caller's, to find the item by.
+  u32 part = 0;
+  u32 index = 0;
 };
 
-struct HashTable {
-  Pieces bytes;
-  u64 bucket_array_offset = 0;
-};
+// Lays a table out, so that its pieces can then be made in any order, on any thread.
+class HashTableWriter {
+ public:
+  using WriteItems = std::function<void(std::span<const HashTableItem> ahead, Writer& out)>;
 
-// Writes a table that will start at `file_offset` in the file. Items keep their order within a bucket.
-HashTable write_hash_table(std::span<const HashTableItem> items, u64 file_offset,
-                           const std::function<void(size_t item, Writer&)>& write_item, ForEach for_each,
-                           const std::function<void(size_t item)>& prefetch_item = {});
+  // The table will start at `file_offset` in the file. Items keep their order within a bucket, from the first
+  // part to the last.
+  HashTableWriter(std::vector<std::vector<HashTableItem>> parts, u64 file_offset, ForEach for_each);
+
+  [[nodiscard]] u64 bucket_array_offset() const { return starts_.back() + padding_to_8(starts_.back()); }
+  [[nodiscard]] u64 end() const { return bucket_array_offset() + (2 + buckets_) * sizeof(u64); }
+  [[nodiscard]] size_t piece_count() const { return 2 * groups_ + 1; }
+  // write(ahead, out) writes the first of `ahead`. The others come next, and are there to be prefetched.
+  [[nodiscard]] std::string piece(size_t number, const WriteItems& write) const;
+
+ private:
+  [[nodiscard]] size_t bucket_of(const HashTableItem& item) const { return item.hash & (buckets_ - 1); }
+  template <class Visit>
+  void for_each_bucket(std::span<const HashTableItem> items, const Visit& visit) const;
+
+  // Neighbouring buckets form a group, which has one piece of contents and one of the bucket array.
+  size_t items_ = 0;
+  size_t buckets_ = 0;
+  size_t groups_ = 0;
+  std::vector<std::vector<HashTableItem>> by_group_;  // each in the order in which it is written
+  std::vector<u64> starts_;                           // of each group's contents, and then their end
+};
 
 // Calls item(reader) for each item of the table whose contents start at `items`, and moves `buckets` past the
 // array.

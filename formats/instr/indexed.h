@@ -17,9 +17,8 @@
 // and 13 that of 12; they only tell clang to hash or number functions another way: see versions.h.
 #pragma once
 
-#include "formats/common/for_each.h"
+#include "formats/common/lazy_pieces.h"
 #include "formats/common/limits.h"
-#include "formats/common/writer.h"
 #include "formats/instr/entry_cache.h"
 #include "formats/instr/record_list.h"
 
@@ -54,8 +53,8 @@ void read_indexed(std::string_view bytes, const Limits& limits, const EntryCache
 using WriteHeap = std::function<Pieces(u64 offset)>;
 
 // The caller must first remove vtable sites and traces if `version` cannot hold them. Anything else that the
-// version lacks is left out here.
-Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each = serial_for,
-                     const WriteHeap& write_heap = {});
+// version lacks is left out here. The profile must outlive the result.
+LazyPieces write_indexed(const Profile& profile, u32 version, ForEach for_each = serial_for,
+                         const WriteHeap& write_heap = {});
 
 }  // namespace profuse::instr

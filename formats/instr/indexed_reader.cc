@@ -12,7 +12,7 @@ namespace {
 
 // How many bytes ahead to prefetch. An entry's position is known only once the previous entry is read, so
 // without prefetching each one would wait for memory.
-constexpr size_t ahead = 2048;
+constexpr size_t bytes_ahead = 2048;
 constexpr size_t usual_entry_size = 320;
 
 class IndexedReader {
@@ -94,7 +94,7 @@ class IndexedReader {
   }
 
   void read_entry(Reader& in) {
-    prefetch(in.rest().data(), usual_entry_size, ahead);
+    prefetch(in.rest().data(), usual_entry_size, bytes_ahead);
     const u64 name_hash = Reader(in).read<u64>("a function's entry");
     const bool is_expected = expected_ < known_->size() && (*known_)[expected_].name_hash == name_hash;
     const std::optional<u32> known = is_expected ? expected_ : find_entry(*known_, name_hash);
@@ -121,7 +121,7 @@ class IndexedReader {
     expected_ = known;
     const std::string_view blank = (*known_)[known].blank(out_->version);
     if (blank.empty() || !in.rest().starts_with(blank)) return false;
-    prefetch(blank.data(), blank.size(), ahead);
+    prefetch(blank.data(), blank.size(), bytes_ahead);
     in.bytes(blank.size(), "a function's entry");
     out_->blanks.push_back(expected_++);
     return true;

@@ -26,56 +26,42 @@ void write_summary(Writer& out, const Summary& summary) {
   }
 }
 
-// What one pass over a part's records gathers.
-struct PartScan {
+struct Summaries {
   Summary plain;
   Summary context_sensitive;
-  std::vector<std::span<const Record>> entries;  // the records of each name
-  std::vector<HashTableItem> items;
 };
 
-u64 size_at_most(const Record& record) {
-  u64 size = 48 + 8 * (record.counts.size() + record.bitmap.size()) + 16 * record.values.size();
-  for (const u64 sites : record.sites) size += sites == 0 ? 0 : 16 + sites;
+u64 padded_size(u64 size) { return size + padding_to_8(size); }
+
+// How many bytes write_record writes.
+u64 size_of(const Record& record, u32 version) {
+  u64 size = 16 + 8 * record.counts.size() + value_block_size(record.sites, record.values.size());
+  if (version >= since::packed_bitmaps) {
+    size += 16 + padded_size(record.bitmap.size()) + padded_size((record.uniformity.size() + 7) / 8);
+  } else if (version >= since::bitmaps) {
+    size += 8 + 8 * record.bitmap.size();
+  }
   return size;
 }
 
-PartScan scan(std::span<const Record> records) {
-  PartScan found;
-  for (const Record& record : records) {
-    prefetch(record.name, sizeof(Name));
-    prefetch(record.counts.data());
+// Returns an item for each name in the part.
+std::vector<HashTableItem> scan(std::span<const Record> records, u32 part, u32 version,
+                                Summaries& summaries) {
+  constexpr size_t ahead = 16;
+  std::vector<HashTableItem> items;
+  items.reserve(records.size());
+  for (u32 i = 0; i < records.size(); ++i) {
+    if (i + ahead < records.size()) {
+      prefetch(records[i + ahead].name, sizeof(Name));
+      prefetch(records[i + ahead].counts.data());
+    }
+    const Record& record = records[i];
+    if (i == 0 || record.name != records[i - 1].name)
+      items.push_back({record.name->hash, 24 + record.name->text.size(), part, i});
+    items.back().size += size_of(record, version);
+    (is_context_sensitive(record.hash) ? summaries.context_sensitive : summaries.plain).add(record);
   }
-  for_each_run(
-      records, [](const Record& a, const Record& b) { return a.name == b.name; },
-      [&](std::span<const Record> entry) {
-        const Name& name = *entry.front().name;
-        HashTableItem item{name.hash, 24 + name.text.size()};
-        for (const Record& record : entry) {
-          (is_context_sensitive(record.hash) ? found.context_sensitive : found.plain).add(record);
-          item.size_hint += size_at_most(record);
-        }
-        found.entries.push_back(entry);
-        found.items.push_back(item);
-      });
-  return found;
-}
-
-PartScan scan(const Profile& profile, ForEach for_each) {
-  std::vector<PartScan> parts(profile.parts.size());
-  for_each(parts.size(), [&](size_t i) { parts[i] = scan(profile.parts[i]); });
-  size_t names = 0;
-  for (const PartScan& part : parts) names += part.items.size();
-  PartScan whole;
-  whole.entries.reserve(names);
-  whole.items.reserve(names);
-  for (const PartScan& part : parts) {
-    whole.plain.add(part.plain);
-    whole.context_sensitive.add(part.context_sensitive);
-    whole.entries.insert(whole.entries.end(), part.entries.begin(), part.entries.end());
-    whole.items.insert(whole.items.end(), part.items.begin(), part.items.end());
-  }
-  return whole;
+  return items;
 }
 
 void write_uniformity(Writer& out, std::span<const Uniformity> blocks) {
@@ -104,16 +90,22 @@ void write_record(Writer& out, const Record& record, u32 version) {
   write_value_block(out, record.sites, record.values);
 }
 
-void write_entry(Writer& out, std::span<const Record> records, u32 version) {
-  const Name& name = *records.front().name;
+// The items come in no useful order, so the record of a later one is prefetched, and then what that points
+// at.
+void write_entry(const Profile& profile, u32 version, std::span<const HashTableItem> ahead, Writer& out) {
+  const auto record_of = [&](size_t i) { return &profile.parts[ahead[i].part][ahead[i].index]; };
+  if (ahead.size() > 16) prefetch(record_of(16), sizeof(Record));
+  if (ahead.size() > 8) {
+    prefetch(record_of(8)->name, ahead[8].size);
+    prefetch(record_of(8)->counts.data());
+  }
+  const Name& name = *record_of(0)->name;
+  const size_t end = out.size() + ahead.front().size;
   out.write<u64>(name.hash);
   out.write<u64>(name.text.size());
-  const size_t data_size_field = out.size();
-  out.write<u64>(0);
+  out.write<u64>(ahead.front().size - 24 - name.text.size());
   out.bytes(name.text);
-  const size_t data_start = out.size();
-  for (const Record& record : records) write_record(out, record, version);
-  out.patch<u64>(data_size_field, out.size() - data_start);
+  for (const Record* record = record_of(0); out.size() < end; ++record) write_record(out, *record, version);
 }
 
 std::string sized_section(std::string_view content) {
@@ -143,8 +135,16 @@ std::string traces_section(const Traces& traces) {
 
 }  // namespace
 
-Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each, const WriteHeap& write_heap) {
-  const PartScan whole = scan(profile, for_each);
+LazyPieces write_indexed(const Profile& profile, u32 version, ForEach for_each, const WriteHeap& write_heap) {
+  std::vector<std::vector<HashTableItem>> items(profile.parts.size());
+  std::vector<Summaries> summaries(profile.parts.size());
+  for_each(items.size(),
+           [&](size_t i) { items[i] = scan(profile.parts[i], static_cast<u32>(i), version, summaries[i]); });
+  Summaries whole;
+  for (const Summaries& part : std::exchange(summaries, {})) {
+    whole.plain.add(part.plain);
+    whole.context_sensitive.add(part.context_sensitive);
+  }
 
   Writer head;
   head.bytes(indexed_magic);
@@ -163,25 +163,17 @@ Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each, cons
   write_summary(head, whole.plain);
   if ((profile.flags & flag::context_sensitive) != 0) write_summary(head, whole.context_sensitive);
 
-  HashTable table = write_hash_table(
-      whole.items, head.size(), [&](size_t i, Writer& out) { write_entry(out, whole.entries[i], version); },
-      for_each,
-      [&](size_t i) {
-        const Record& record = whole.entries[i].front();
-        prefetch(&record, sizeof record);
-        prefetch(record.name);
-        prefetch(record.counts.data());
-      });
-  head.patch<u64>(table_field, table.bucket_array_offset);
+  const auto table = std::make_shared<const HashTableWriter>(std::move(items), head.size(), for_each);
+  head.patch<u64>(table_field, table->bucket_array_offset());
 
-  Pieces body = std::move(table.bytes);
+  Pieces body;
   const auto add_section = [&](size_t field, std::string section) {
-    head.patch<u64>(field, head.size() + total_size(body));
+    head.patch<u64>(field, table->end() + total_size(body));
     body.push_back(std::move(section));
   };
   if (write_heap) {
     add_section(heap_field, "");
-    append(body, write_heap(head.size() + total_size(body)));
+    append(body, write_heap(table->end()));
   }
   if (version >= since::binary_ids) add_section(binary_ids_field, binary_id_section(profile.binary_ids));
   if (version >= since::vtables) {
@@ -189,8 +181,15 @@ Pieces write_indexed(const Profile& profile, u32 version, ForEach for_each, cons
                 sized_section(write_names({profile.vtable_names.begin(), profile.vtable_names.end()})));
   }
   if ((profile.flags & flag::temporal) != 0) add_section(traces_field, traces_section(profile.traces));
-  body.insert(body.begin(), head.take());
-  return body;
+  const size_t count = 1 + table->piece_count() + body.size();
+  return {count, [&profile, version, table, first = head.take(),
+                  last = std::make_shared<const Pieces>(std::move(body))](size_t piece) {
+            if (piece == 0) return first;
+            if (piece > table->piece_count()) return (*last)[piece - 1 - table->piece_count()];
+            return table->piece(piece - 1, [&](std::span<const HashTableItem> ahead, Writer& out) {
+              write_entry(profile, version, ahead, out);
+            });
+          }};
 }
 
 }  // namespace profuse::instr

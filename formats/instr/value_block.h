@@ -58,6 +58,12 @@ SiteCounts read_value_block(Reader block, const SiteCounts* expected, const Foun
   return counts;
 }
 
+inline u64 value_block_size(const SiteCounts& sites, size_t values) {
+  u64 size = 8 + 16 * values;
+  for (const u64 count : sites) size += count == 0 ? 0 : 8 + count + padding_to_8(count);
+  return size;
+}
+
 // `values` are in site order, with no more than max_values_at_a_site for any one site.
 void write_value_block(Writer& out, const SiteCounts& sites, std::span<const SiteValue> values);
 

@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "formats/common/hash_table.h"
+#include "formats/common/lazy_pieces.h"
 #include "formats/memprof/section.h"
 
 namespace profuse::memprof {
@@ -162,21 +163,33 @@ class SectionWriter {
   // Appends a hash table, and stores the offset of its bucket array in the header.
   template <class WriteData>
   void write_table(const std::vector<u64>& keys, bool has_key_size, const WriteData& write_data) {
-    std::vector<HashTableItem> items;
-    items.reserve(keys.size());
-    for (const u64 key : keys) items.push_back({key});
-    const auto write_item = [&](size_t i, Writer& out) {
-      out.write<u64>(keys[i]);
-      if (has_key_size) out.write<u64>(sizeof(u64));
-      const size_t size_field = out.size();
-      out.write<u64>(0);
-      out.write<u64>(keys[i]);
-      write_data(i, out);
-      out.patch<u64>(size_field, out.size() - size_field - 2 * sizeof(u64));
+    // An item's size is known only once it has been written, so the items are written first, and then copied.
+    constexpr size_t items_in_a_part = 512;
+    Pieces written((keys.size() + items_in_a_part - 1) / items_in_a_part);
+    std::vector<std::vector<HashTableItem>> parts(written.size());
+    std::vector<size_t> starts(keys.size());
+    for_each_(parts.size(), [&](size_t part) {
+      Writer out;
+      for (size_t i = part * items_in_a_part; i < std::min(keys.size(), (part + 1) * items_in_a_part); ++i) {
+        starts[i] = out.size();
+        out.write<u64>(keys[i]);
+        if (has_key_size) out.write<u64>(sizeof(u64));
+        const size_t size_field = out.size();
+        out.write<u64>(0);
+        out.write<u64>(keys[i]);
+        write_data(i, out);
+        out.patch<u64>(size_field, out.size() - size_field - 2 * sizeof(u64));
+        parts[part].push_back({keys[i], out.size() - starts[i], static_cast<u32>(part), static_cast<u32>(i)});
+      }
+      written[part] = out.take();
+    });
+    const HashTableWriter table(std::move(parts), here(), for_each_);
+    const auto copy = [&](std::span<const HashTableItem> ahead, Writer& out) {
+      const HashTableItem& item = ahead.front();
+      out.bytes(std::string_view(written[item.part]).substr(starts[item.index], item.size));
     };
-    HashTable table = write_hash_table(items, here(), write_item, for_each_);
-    note_offset(table.bucket_array_offset);
-    append(body_, std::move(table.bytes));
+    note_offset(table.bucket_array_offset());
+    append(body_, make_all({table.piece_count(), [&](size_t i) { return table.piece(i, copy); }}, for_each_));
   }
 
   const Profile* profile_;

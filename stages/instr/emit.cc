@@ -175,8 +175,13 @@ Artefact write(Finalised finalised, const EmitOptions& options) {
       return memprof::write_section(finalised.heap, options.heap.version, offset, parallel_for);
     };
   }
-  artefact.content = write_indexed(finalised.profile, finalised.version, parallel_for, write_heap);
-  parallel_for(finalised.profile.parts.size(), [&](size_t i) { finalised.profile.parts[i].clear(); });
+  const std::shared_ptr<const Profile> profile(new Profile(std::move(finalised.profile)), [](Profile* done) {
+    parallel_for(done->parts.size(), [&](size_t i) { done->parts[i].clear(); });
+    delete done;
+  });
+  LazyPieces lazy = write_indexed(*profile, finalised.version, parallel_for, write_heap);
+  artefact.content =
+      LazyPieces{lazy.count, [profile, make = std::move(lazy.make)](size_t piece) { return make(piece); }};
   return artefact;
 }
 

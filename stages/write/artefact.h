@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "formats/common/writer.h"
+#include "formats/common/lazy_pieces.h"
 #include "stages/common/parallel.h"
 
 namespace profuse {
@@ -17,8 +17,14 @@ namespace profuse {
 using Tree = std::map<std::string, Pieces>;
 
 struct Artefact {
-  std::variant<Pieces, Tree> content{};  // a file with no pieces means that no output is wanted
-  std::string format{};                  // with its version
+  // Takes the content, which must be one file.
+  Pieces take_pieces() {
+    const auto* lazy = std::get_if<LazyPieces>(&content);
+    return lazy != nullptr ? make_all(*lazy, parallel_for) : std::move(std::get<Pieces>(content));
+  }
+
+  std::variant<Pieces, LazyPieces, Tree> content{};  // a file with no pieces means that no output is wanted
+  std::string format{};                              // with its version
   bool is_text = false;
   u64 functions = 0;
   std::set<std::string> binary_ids{};                  // of the inputs

@@ -8,11 +8,13 @@
 #include <tuple>
 
 #include <fcntl.h>
+#include <oneapi/tbb/task_arena.h>
 #include <sys/resource.h>
 #include <sys/xattr.h>
 
 #include "formats/common/error.h"
 #include "formats/common/text.h"
+#include "stages/common/parallel.h"
 
 namespace profuse {
 namespace {
@@ -79,19 +81,49 @@ bool is_held_by_sticky_bit(const std::string& file, const std::string& directory
          user != above->st_uid;
 }
 
+// This leaves less for the final sync to wait for.
+void start_writing_back(int file) noexcept { ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 bool write_pieces(int file, const Pieces& pieces, bool will_sync) noexcept {
   constexpr size_t stretch = size_t{1} << 20U;
   size_t unsent = 0;
   for (const std::string& piece : pieces) {
-    // Start writing back what is there so far, which leaves less for the final sync to wait for.
     if (will_sync && unsent >= stretch) {
-      ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+      start_writing_back(file);
       unsent = 0;
     }
     unsent += piece.size();
     if (!write_all(file, piece)) return false;
   }
   return true;
+}
+
+// One thread writes a round of pieces while the others make the next. Returns the number of bytes.
+std::optional<u64> write_lazily(int file, const LazyPieces& lazy) {
+  constexpr u64 bytes_for_each_thread = u64{1} << 20U;
+  const auto threads = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
+  u64 size = 0;
+  Pieces made;
+  for (size_t next = 0, wanted = 2 * threads; next < lazy.count || !made.empty();) {
+    Pieces making(std::min(wanted, lazy.count - next));
+    int code = 0;
+    std::atomic<size_t> claimed = 0;
+    parallel_for(std::min(threads, 1 + making.size()), [&](size_t task) {
+      if (task == 0 && !write_pieces(file, made, false)) code = errno;
+      if (task == 0 && !made.empty()) start_writing_back(file);
+      for (size_t i = claimed++; i < making.size(); i = claimed++) making[i] = lazy.make(next + i);
+    });
+    if (code != 0) {
+      errno = code;
+      return std::nullopt;
+    }
+    size += total_size(made);
+    next += making.size();
+    made = std::move(making);
+    wanted = std::clamp<u64>(threads * bytes_for_each_thread * made.size() / (total_size(made) + 1), threads,
+                             64 * threads);
+  }
+  return size;
 }
 
 void copy_permissions(const char* from, mode_t mode, int to) noexcept {
@@ -213,24 +245,48 @@ bool Output::try_commit(const Pieces& pieces, std::atomic<bool>* is_written) noe
     if (!stream_.is_open()) stream_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CLOEXEC | wait));
     return flag = stream_.is_open() && write_pieces(stream_.number(), pieces, false);
   }
-  if (!is_in_place_) {
-    const bool is_replaced = replace(pieces, flag);
-    remove_temporary();
-    if (is_replaced) return sync_directory(directory_.c_str());
-    const int code = errno;
-    is_in_place_ = forbids_replacing(code) && ::access(target_.c_str(), F_OK) == 0;
-    errno = code;
-  }
+  if (!is_in_place_ && try_replacing([&](int file) { return write_pieces(file, pieces, true); }, flag))
+    return true;
   return is_in_place_ && overwrite(pieces, flag);
 }
 
-bool Output::replace(const Pieces& pieces, std::atomic<bool>& is_written) noexcept {
+// Only a temporary file can take pieces as they are made, since making one may fail.
+u64 Output::commit(const LazyPieces& lazy, std::atomic<bool>& is_written) {
+  if (!is_stream() && !is_in_place_) {
+    std::optional<u64> size;
+    try {
+      if (try_replacing([&](int file) { return (size = write_lazily(file, lazy)).has_value(); }, is_written))
+        return size.value_or(0);
+    } catch (...) {
+      remove_temporary();
+      throw;
+    }
+    if (!is_in_place_) fail();
+  }
+  const Pieces pieces = make_all(lazy, parallel_for);
+  commit(pieces, &is_written);
+  return total_size(pieces);
+}
+
+template <class Write>
+bool Output::try_replacing(const Write& write, std::atomic<bool>& is_written) {
+  const bool is_replaced = replace(write, is_written);
+  remove_temporary();
+  if (is_replaced) return sync_directory(directory_.c_str());
+  const int code = errno;
+  is_in_place_ = forbids_replacing(code) && ::access(target_.c_str(), F_OK) == 0;
+  errno = code;
+  return false;
+}
+
+template <class Write>
+bool Output::replace(const Write& write, std::atomic<bool>& is_written) {
   const Descriptor file = open_temporary();
   if (!file.is_open()) return false;
   struct stat old{};
   const bool has_old = ::stat(target_.c_str(), &old) == 0;
   if (has_old) copy_permissions(target_.c_str(), old.st_mode, file.number());
-  if (!write_pieces(file.number(), pieces, true) || ::fsync(file.number()) != 0) return false;
+  if (!write(file.number()) || ::fsync(file.number()) != 0) return false;
   const std::scoped_lock lock(registry().mutex);
   return is_written = rename_into_place(file.number(), has_old ? &old : nullptr);
 }

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "formats/common/error.h"
-#include "formats/common/writer.h"
+#include "formats/common/lazy_pieces.h"
 #include "stages/common/file.h"
 
 namespace profuse {
@@ -54,6 +54,8 @@ class Output {
   // Writes the output, or throws an Error. `is_written` is set under the same lock as the file is replaced,
   // so after abandon_all it tells whether the file was written.
   void commit(const Pieces& pieces, std::atomic<bool>* is_written = nullptr);
+  // Returns the number of bytes.
+  u64 commit(const LazyPieces& lazy, std::atomic<bool>& is_written);
   // Like commit, but it does not allocate, and on failure it returns false and sets errno.
   bool try_commit(const Pieces& pieces, std::atomic<bool>* is_written = nullptr) noexcept;
 
@@ -61,7 +63,11 @@ class Output {
   void probe_file(bool exists);
   Descriptor open_temporary() noexcept;
   void remove_temporary() noexcept;
-  bool replace(const Pieces& pieces, std::atomic<bool>& is_written) noexcept;
+  // write(descriptor) fills the temporary file, and returns false with errno set if it cannot.
+  template <class Write>
+  bool try_replacing(const Write& write, std::atomic<bool>& is_written);
+  template <class Write>
+  bool replace(const Write& write, std::atomic<bool>& is_written);
   bool rename_into_place(int file, const struct stat* old) noexcept;
   bool overwrite(const Pieces& pieces, std::atomic<bool>& is_written) noexcept;
   [[noreturn]] void fail(std::string_view context = "") const;

@@ -18,22 +18,49 @@ namespace {
 
 using Records = std::span<const FdataRecord>;
 
+constexpr size_t usual_numbers_size = 24;
+
 bool same_start(const FdataRecord& a, const FdataRecord& b) {
   return a.from.name == b.from.name && a.from.type == b.from.type;
 }
 
-std::vector<Records> sort_by_function(const std::vector<std::vector<FdataRecord>>& parts) {
-  std::vector<Records> functions;
-  for (const Records part : parts)
-    for_each_run(part, same_start, [&](Records run) { functions.push_back(run); });
-  parallel_sort(functions, [](Records a, Records b) {
-    return std::tie(a[0].from.type, a[0].from.name->text) < std::tie(b[0].from.type, b[0].from.name->text);
-  });
-  return functions;
-}
+// The records in the order of their lines, in pieces of whole functions.
+class Lines {
+ public:
+  explicit Lines(std::vector<std::vector<FdataRecord>> parts) : parts_(std::move(parts)) {
+    // The names are copied, so that a comparison does not have to reach them through the records.
+    std::vector<std::tuple<u8, std::string_view, Records>> keyed;
+    for (const Records part : parts_)
+      for_each_run(part, same_start,
+                   [&](Records run) { keyed.emplace_back(run[0].from.type, run[0].from.name->text, run); });
+    parallel_sort(keyed, [](const auto& a, const auto& b) {
+      return std::tie(std::get<0>(a), std::get<1>(a)) < std::tie(std::get<0>(b), std::get<1>(b));
+    });
+    constexpr size_t bytes_in_a_piece = size_t{64} << 10U;
+    functions_.reserve(keyed.size());
+    for (size_t size = bytes_in_a_piece; const auto& [type, name, records] : keyed) {
+      if (size >= bytes_in_a_piece) {
+        starts_.push_back(functions_.size());
+        size = 0;
+      }
+      functions_.push_back(records);
+      size += records.size() * (2 * name.size() + usual_numbers_size);
+    }
+    starts_.push_back(functions_.size());
+  }
 
-std::string write_lines(std::span<const Records> functions, Mode mode, Diagnostics& diagnostics) {
-  constexpr size_t usual_numbers_size = 24;
+  [[nodiscard]] size_t piece_count() const { return starts_.size() - 1; }
+  [[nodiscard]] std::span<const Records> piece(size_t i) const {
+    return std::span(functions_).subspan(starts_[i], starts_[i + 1] - starts_[i]);
+  }
+
+ private:
+  std::vector<std::vector<FdataRecord>> parts_;
+  std::vector<Records> functions_;
+  std::vector<size_t> starts_;
+};
+
+std::string write_lines(std::span<const Records> functions, Mode mode) {
   size_t size = 0;
   for (const Records records : functions) {
     for (const auto& [from, to, counts] : records)
@@ -42,9 +69,7 @@ std::string write_lines(std::span<const Records> functions, Mode mode, Diagnosti
   std::string out;
   out.reserve(size);
   for (const Records records : functions) {
-    for (auto [from, to, counts] : records) {
-      cap(counts.count, from.name->text, diagnostics);
-      cap(counts.mispredicted, from.name->text, diagnostics);
+    for (const auto& [from, to, counts] : records) {
       write_fdata_line(out, {from.name->text, from.offset, from.type}, {to.name->text, to.offset, to.type},
                        counts, mode);
     }
@@ -84,14 +109,20 @@ Artefact emit_fdata(MergedFdata merged, const EmitOptions& options, Diagnostics&
         Message(diag::option_ignored, "-q and -print are for YAML profiles; fdata is written as usual"));
   }
 
-  const std::vector<Records> functions = sort_by_function(merged.parts);
-  Artefact artefact{.format = fdata_format, .is_text = true};
-  auto& bytes = std::get<Pieces>(artefact.content);
-  write_fdata_header(bytes.emplace_back(), header, options.bolted_header_first);
-  append(bytes, map_batches(std::span(functions), parallel_for, [&](std::span<const Records> batch) {
-           return write_lines(batch, header.mode, diagnostics);
-         }));
-  return artefact;
+  parallel_for(merged.parts.size(), [&](size_t i) {
+    for (auto& [from, to, counts] : merged.parts[i]) {
+      if (std::max(counts.count, counts.mispredicted) <= largest_count) continue;
+      cap(counts.count, from.name->text, diagnostics);
+      cap(counts.mispredicted, from.name->text, diagnostics);
+    }
+  });
+  const auto lines = std::make_shared<const Lines>(std::move(merged.parts));
+  std::string first;
+  write_fdata_header(first, header, options.bolted_header_first);
+  const auto make = [lines, first, mode = header.mode](size_t piece) {
+    return piece == 0 ? first : write_lines(lines->piece(piece - 1), mode);
+  };
+  return {.content = LazyPieces{1 + lines->piece_count(), make}, .format = fdata_format, .is_text = true};
 }
 
 }  // namespace profuse::bolt

@@ -105,7 +105,7 @@ class FdataStages {
 
   // The ordinary output serves as the partial merge, because a later merge can redo every choice made here.
   static PartialPayload save(Merged merged, Diagnostics& diagnostics) {
-    return {std::get<Pieces>(emit_fdata(std::move(merged), {}, diagnostics).content)};
+    return {emit_fdata(std::move(merged), {}, diagnostics).take_pieces()};
   }
 
   Inspection inspect(const Merged& merged, Diagnostics& /*diagnostics*/) const {

@@ -69,7 +69,7 @@ class YamlStages {
 
   // The ordinary output serves as the partial merge, because a later merge can redo every choice made here.
   static PartialPayload save(Merged merged, Diagnostics& diagnostics) {
-    return {std::get<Pieces>(emit_yaml(std::move(merged), {}, diagnostics).content)};
+    return {emit_yaml(std::move(merged), {}, diagnostics).take_pieces()};
   }
 
   Inspection inspect(const Merged& merged, Diagnostics& /*diagnostics*/) const {
