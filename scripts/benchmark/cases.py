@@ -35,7 +35,7 @@ def _same_text(ours: Path, theirs: Path) -> list[str]:
 
 
 def _same_counts(ours: Path, theirs: Path) -> list[str]:
-    return instr_text.differences(*(instr_text.parse(instr_text.text_of(path)) for path in (ours, theirs)))
+    return instr_text.text_differences(instr_text.text_of(ours), instr_text.text_of(theirs))
 
 
 def _merge_fdata(inputs: list[Path], output: Path, _threads: int) -> Command:

@@ -15,8 +15,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import chart, corpora, nightly, peers
-from .cases import CASES, Case, case_for_format
+from . import axes, chart, corpora, nightly, peers
+from .cases import CASES, Case, case_for_format, inputs_of
 from .measure import built, print_table
 from .scaling import Scaling
 
@@ -39,6 +39,15 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-j", "--threads", type=int, default=2, help="for the peer and the table (default: 2)")
     parser.add_argument("--sweep", action="store_true", help="also run on 1, 2, 4, ... threads, up to all processors")
     parser.add_argument("--scaling", action="store_true", help="also measure more files, more threads and less memory")
+    axis_words = [*dict.fromkeys(axis.name for axis in axes.AXES), *axes.ALL]
+    parser.add_argument(
+        "--axes",
+        nargs="*",
+        choices=axis_words,
+        metavar="WHICH",
+        help=f"measure only growth along each axis, or along these axes and in these formats: {', '.join(axis_words)}",
+    )
+    parser.add_argument("--powers", type=int, default=3, help="of ten, over which --axes grows each (default: 3)")
     parser.add_argument("--collect", action="store_true", help="measure only what collect adds to a test suite")
     parser.add_argument("--blame", action="store_true", help="measure only blame beside merge, on the named corpora")
     parser.add_argument("--runs", type=int, default=11, help="of profuse and the floor (default: 11)")
@@ -50,7 +59,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"{unknown[0]} is neither a corpus nor a directory")
     if options.blame and not set(options.names) <= set(CASES):
         parser.error("--blame takes only the corpora that have names")
-    if min(options.threads, options.runs, options.peer_runs + 1, *(options.generate or [])) < 1:
+    if min(options.threads, options.runs, options.powers, options.peer_runs + 1, *(options.generate or [])) < 1:
         parser.error("threads, runs and sizes must be at least 1")
     for output in (options.json, options.chart):
         if output and not output.parent.is_dir():
@@ -72,7 +81,7 @@ def format_of(directory: str, paths: list[Path]) -> str:
 def chosen_corpora(options: argparse.Namespace) -> Iterator[tuple[str, Case, list[Path]]]:
     for name in options.names or ([] if options.generate else CASES):
         if name in CASES:
-            yield name, CASES[name], corpora.files(name)
+            yield name, CASES[name], inputs_of(name)
             continue
         paths = sorted(path for path in Path(name).rglob("*") if path.is_file())
         yield name, case_for_format(format_of(name, paths)), paths
@@ -99,6 +108,9 @@ def measure_nightly(options: argparse.Namespace) -> bool:
 def main() -> int:
     options = parse_arguments()
     corpora.cache_directory().mkdir(parents=True, exist_ok=True)
+    if options.axes is not None:
+        with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
+            return int(not axes.measure(options.axes, options.powers, (options.runs, options.peer_runs), Path(scratch)))
     if options.collect or options.blame:
         return int(not measure_nightly(options))
     chosen = list(chosen_corpora(options))
@@ -115,7 +127,7 @@ def main() -> int:
                 result.print_sweep()
         scaling = Scaling(Path(scratch), options.runs)
         if options.scaling:
-            scaling.run()
+            scaling.run([name for name, case, _ in chosen if name in CASES and not case.corpus])
     if options.json:
         host = {"system": platform.platform(), "processors": os.cpu_count()}
         options.json.write_text(json.dumps({"host": host, "results": list(map(dataclasses.asdict, results))}, indent=2))

@@ -126,8 +126,8 @@ def _real_names(root: Path, count: int) -> Path:
 
 def _llvm_names(root: Path) -> Path:
     """A file of the mangled names that LLVM's and clang's libraries export. Neighbours are alike, as in an object."""
-    directory = subprocess.check_output(["llvm-config-22", "--libdir"], text=True).strip()
-    libraries = [next(Path(directory).glob(pattern)) for pattern in ("libLLVM*.so*", "libclang-cpp.so*")]
+    needed = subprocess.check_output(["ldd", shutil.which("clang-22") or "clang-22"], text=True)
+    libraries = re.findall(r"=> (\S*/lib(?:LLVM|clang-cpp)\S*)", needed)
     listing = subprocess.check_output(["llvm-nm-22", "-j", "-D", "--defined-only", *libraries], text=True)
     path = root / "names"
     path.write_text("".join(f"{name}\n" for name in sorted(set(re.findall(r"(?m)^_Z\w+", listing)))))

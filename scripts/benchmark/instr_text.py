@@ -80,3 +80,10 @@ def differences(ours: Profile, theirs: Profile) -> list[str]:
         elif not all(_site_agrees(site, other.sites[where]) for where, site in mine.sites.items()):
             found.append(f"{key[0]} has other values")
     return sorted(found)
+
+
+def text_differences(ours: str, theirs: str) -> list[str]:
+    """Parses only the functions whose texts differ, since a large program has millions."""
+    mine, peers = (text.split("\n\n") for text in (ours, theirs))
+    same = set(mine[1:]).intersection(peers[1:])
+    return differences(*(parse("\n\n".join(each for each in parts if each not in same)) for parts in (mine, peers)))

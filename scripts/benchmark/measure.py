@@ -37,13 +37,13 @@ class Samples:
     def median_cpu(self) -> float:
         return statistics.median(self.cpu_seconds)
 
-    def take(self, command: Command, threads: int) -> "Samples":
-        """Runs on at most `threads` processors, because some peers have no option for that."""
+    def take(self, command: Command, threads: int, limits: Command = ()) -> "Samples":
+        """Runs on at most `threads` processors, because some peers have no option for that. `limits` are prlimit's."""
         processors = sorted(os.sched_getaffinity(0))
         os.sched_setaffinity(0, processors[:threads])
         # GNU time, because a child of this process would start with Python's own peak as its peak.
         with tempfile.NamedTemporaryFile("r") as usage:
-            timed: Command = ["/usr/bin/time", "-f", "%M", "-o", usage.name, *command]
+            timed: Command = ["prlimit", *limits, "/usr/bin/time", "-f", "%M", "-o", usage.name, *command]
             cpu_before = _cpu_of_children()
             start = time.perf_counter()
             result = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)

@@ -66,3 +66,12 @@ def differences(ours: Heap, theirs: Heap) -> list[str]:
     return [
         f"function {function:#x} differs at {stack[:2]}" for function, stack in [*unequal, *(theirs.calls - ours.calls)]
     ]
+
+
+def lost_allocations(ours: Heap, theirs: Heap) -> list[str]:
+    """For indexed inputs, of which llvm-profdata keeps only some: ours must have each site, with no smaller count."""
+    return [
+        f"function {function:#x} has fewer allocations at {stack[:2]}"
+        for (function, stack), block in theirs.allocations.items()
+        if ours.allocations[function, stack][ALLOC_COUNT] < block[ALLOC_COUNT]
+    ]

@@ -1,6 +1,7 @@
 """One corpus beside its peer and the floor, at each of some thread counts."""
 
 import json
+import os
 import shutil
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,9 @@ from .measure import MIB, Command, Samples, built, print_row
 
 COLUMNS = ("corpus", "files", "size", "profuse", "peer", "floor", "peer / profuse", "profuse / floor", "goal")
 SWEEP_COLUMNS = ("corpus", "threads", "profuse", "throughput", "the floor's")
+
+# A peer that meets a cliff of its own must not take the host down, or all night.
+PEER_LIMITS = (f"--data={os.sysconf('SC_PHYS_PAGES') * os.sysconf('SC_PAGE_SIZE') // 2}", "--cpu=300")
 
 
 @dataclass
@@ -75,7 +79,7 @@ def run_peer(case: Case, inputs: list[Path], output: Path, threads: int, runs: i
     samples = Samples()
     try:
         for _ in range(runs):
-            samples.take(command, threads)
+            samples.take(command, threads, PEER_LIMITS)
     except RuntimeError as error:
         print(error, file=sys.stderr)
         return None

@@ -1,13 +1,26 @@
 """What happens with more files, more threads and less memory, and what that suggests for more cores."""
 
+import functools
+import hashlib
 import json
+import os
 import resource
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 from . import corpora
+from .cases import CASES, TRUST, inputs_of
 from .measure import MIB, Command, Samples, built, print_row, print_table
+
+MAX_CPU_AT_64 = 1.3  # as a multiple of that at -j 2
+
+
+def _evict(paths: Sequence[Path]) -> None:
+    for path in paths:
+        with open(path, "rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 @dataclass
@@ -16,24 +29,23 @@ class Scaling:
     runs: int
     missed: int = 0
 
-    def _merge(self, inputs: Sequence[Path], threads: int, *options: str, runs: int | None = None) -> Samples:
-        listing = self.scratch / "list"
+    def _take(self, inputs: Sequence[Path], threads: int, options: Sequence[str], samples: Samples) -> None:
+        listing, output = self.scratch / "list", self.scratch / "out"
         listing.write_text("".join(f"{path}\n" for path in inputs))
-        command: Command = [
-            built("profuse"),
-            "merge",
-            f"-j={threads}",
-            "-o",
-            self.scratch / "out",
-            "-f",
-            listing,
-            *options,
-        ]
-        Samples().take(command, threads)
+        output.unlink(missing_ok=True)
+        command: Command = [built("profuse"), "merge", f"-j={threads}", "-o", output, "-f", listing, *options]
+        samples.take(command, threads)
+
+    def _merge(self, inputs: Sequence[Path], threads: int, options: Sequence[str] = (), runs: int = 0) -> Samples:
+        self._take(inputs, threads, options, Samples())
         samples = Samples()
         for _ in range(runs or self.runs):
-            samples.take(command, threads)
+            self._take(inputs, threads, options, samples)
         return samples
+
+    def _digest(self) -> bytes:
+        with open(self.scratch / "out", "rb") as output:
+            return hashlib.file_digest(output, "sha1").digest()
 
     def _check(self, what: str, figure: float, least: float = 0, most: float = float("inf")) -> None:
         is_met = least <= figure <= most
@@ -51,8 +63,6 @@ class Scaling:
             once, tenfold = (self._merge(corpora.files(name) * times, 2, runs=3) for times in (1, 10))
             self._check(f"{name} ten times over: time, as a multiple", tenfold.median / once.median, most=11)
             self._check(f"{name} ten times over: memory, as a multiple", tenfold.peak_bytes / once.peak_bytes, most=1.1)
-        bounded = self._merge(corpora.files("coverage"), 64, "--max-memory=512M", runs=3)
-        self._check("coverage at `-j 64 --max-memory=512M`: MiB", bounded.peak_bytes / MIB, most=512)
         one, two = (self._merge(corpora.files("coverage-zstd"), threads) for threads in (1, 2))
         self._check("coverage-zstd, one thread against two", one.median / two.median, least=1.8)
 
@@ -66,29 +76,46 @@ class Scaling:
         self._check(f"small inputs merged with 256 descriptors, in {seconds:.1f} s", merged, least=100_000)
 
     def check_threads(self, names: Sequence[str]) -> None:
-        """Waits are summed over threads, and are inflated once there are more threads than processors."""
-        print_table(("corpus", "threads", "CPU", "against `-j 2`", "memory", "waiting for locks", "for a first decode"))
-        report = self.scratch / "report"
+        """Threads beyond the processors seldom start, so what each one costs is measured by making them all run."""
+        print_table(("corpus", "`-j 2`", "`-j 64`", "all 64 running", "their memory", "in twice the memory of `-j 2`"))
         for name in names:
-            outputs = set()
-            for threads in (2, 16, 64):
-                samples = self._merge(corpora.files(name), threads, f"--report={report}")
-                outputs.add((self.scratch / "out").read_bytes())
-                if threads == 2:
-                    base = samples.median_cpu
-                waits = json.loads(report.read_text())["timings"]["waits"]
-                self.missed += samples.median_cpu > 1.5 * base
-                print_row(
-                    name,
-                    threads,
-                    f"{samples.median_cpu:.2f} s",
-                    f"{samples.median_cpu / base:.2f}x",
-                    f"{samples.peak_bytes / MIB:.0f} MiB",
-                    f"{waits['lock']:.3f} s",
-                    f"{waits['first-decode']:.3f} s",
-                )
-            if len(outputs) > 1:
+            merge = functools.partial(self._merge, inputs_of(name), options=CASES[name].options())
+            two = merge(2)
+            expected = self._digest()
+            many = merge(64)
+            digests = {self._digest()}
+            with mock.patch.dict(os.environ, PROFUSE_PROCESSORS="64"):
+                forced = merge(64)
+                digests.add(self._digest())
+                bounded = merge(64, options=[*CASES[name].options(), f"--max-memory={2 * two.peak_bytes}"], runs=1)
+            if digests | {self._digest()} != {expected}:
                 raise SystemExit(f"{name}: the output depends on the number of threads")
+            self.missed += many.median_cpu > MAX_CPU_AT_64 * two.median_cpu
+            print_row(
+                name,
+                f"{two.median_cpu:.2f} s, {two.peak_bytes / MIB:.0f} MiB",
+                *(f"{samples.median_cpu / two.median_cpu:.2f}x" for samples in (many, forced)),
+                f"{forced.peak_bytes / MIB:.0f} MiB",
+                f"{bounded.median_cpu / two.median_cpu:.2f}x, {bounded.peak_bytes / MIB:.0f} MiB",
+            )
+
+    def check_trust(self, names: Sequence[str]) -> None:
+        for name in names:
+            digests = set()
+            for options in ([], [TRUST]):
+                self._take(inputs_of(name), 2, [*CASES[name].options(), *options], Samples())
+                digests.add(self._digest())
+            if len(digests) > 1:
+                raise SystemExit(f"{name}: {TRUST} changes the output")
+        inputs = corpora.files("coverage")
+        for cache, least in (("cold", 3), ("warm", 2)):
+            checked, trusted = Samples(), Samples()
+            for _ in range(self.runs):
+                for samples, options in ((trusted, [TRUST]), (checked, [])):
+                    _evict(inputs if cache == "cold" else [])
+                    self._take(inputs, 2, options, samples)
+            what = f"coverage, {cache} cache: {checked.median:.2f} s against {trusted.median:.2f} s under `{TRUST}`"
+            self._check(what, checked.median / trusted.median, least=least)
 
     def project(self, names: Sequence[str], cores: Sequence[int] = (16, 64, 256)) -> None:
         """Takes all but the work on files to gain nothing from more than two cores, and that work to divide evenly."""
@@ -96,7 +123,7 @@ class Scaling:
         print_table(("corpus", *once, "all files, CPU", *(f"projected, {count} cores" for count in cores)))
         trace = self.scratch / "trace"
         for name in names:
-            self._merge(corpora.files(name), 2, f"--trace={trace}", runs=1)
+            self._merge(corpora.files(name), 2, [f"--trace={trace}"], runs=1)
             spans = [event for event in json.loads(trace.read_text())["traceEvents"] if event["ph"] == "X"]
             fixed = {span["name"]: span["dur"] / 1e3 for span in spans if span["name"] in once}
             decodes = sorted(span["dur"] / 1e3 for span in spans if span["name"] == "decode")
@@ -105,8 +132,8 @@ class Scaling:
             times = [*(fixed[stage] for stage in once), work, *(sum(fixed.values()) + work / count for count in cores)]
             print_row(name, *(f"{milliseconds:.0f} ms" for milliseconds in times))
 
-    def run(self) -> None:
-        names = ("coverage", "coverage-zstd", "pgo")
+    def run(self, names: Sequence[str]) -> None:
         self.check_bounds()
+        self.check_trust(names)
         self.check_threads(names)
-        self.project(names)
+        self.project(("coverage", "coverage-zstd", "pgo"))

@@ -2,10 +2,13 @@
 
 import importlib.util
 import json
+import os
+import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+from benchmark import axes
 from tools import BUILD, ROOT, generate, missing, run, tool
 
 
@@ -24,6 +27,18 @@ def test_a_directory_and_a_generated_corpus_give_a_table_json_and_a_chart():
     for result in json.loads(Path("all.json").read_text())["results"]:
         assert {"1", "2"} <= result["ours"].keys() == result["floor"].keys() and len(result["peer"]["seconds"]) == 1
     assert "synthetic-6-2-50" in ElementTree.parse("all.svg").getroot().itertext()
+
+
+def test_every_axis_has_inputs_on_which_both_tools_agree():
+    for peer in ("llvm-profdata-22", "merge-fdata-22", "profile_merger"):
+        tool(peer)
+    # Whether so small a job meets the goals for time is no matter here.
+    command = [sys.executable, "-m", "benchmark.compare", "--runs=1", "--powers=1", "--axes"]
+    environment = {"PYTHONPATH": str(ROOT / "scripts"), "PROFUSE_BUILD": str(BUILD), "PROFUSE_CACHE": "cache"}
+    result = subprocess.run(command, env={**os.environ, **environment}, capture_output=True, text=True, timeout=900)
+    rows = [line.split(" | ") for line in result.stdout.splitlines()[3:]]
+    assert result.stderr == "" and len(rows) == sum(len(axis.formats) for axis in axes.AXES)
+    assert all(row[5] != "not run" for row in rows)
 
 
 def test_what_cannot_be_measured_is_refused_in_words():
