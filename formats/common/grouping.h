@@ -63,7 +63,15 @@ void combine_sorted(std::vector<Item>& items, const Key& key, const Add& add) {
 template <class Item, class Key, class Add>
 void sort_and_combine(std::vector<Item>& items, const Key& key, const Add& add) {
   if (items.size() < 2) return;
-  if (!std::ranges::is_sorted(items, {}, key)) std::ranges::sort(items, {}, key);
+  // A long list is mostly one that was sorted, with more appended.
+  constexpr std::ptrdiff_t too_few_to_keep = 64;
+  const auto rest = std::ranges::is_sorted_until(items, {}, key);
+  if (rest - items.begin() > too_few_to_keep) {
+    std::ranges::sort(rest, items.end(), {}, key);
+    std::ranges::inplace_merge(items, rest, {}, key);
+  } else if (rest != items.end()) {
+    std::ranges::sort(items, {}, key);
+  }
   combine_sorted(items, key, add);
 }
 

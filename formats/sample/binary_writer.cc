@@ -45,11 +45,7 @@ class RecordWriter {
     }
     in_index_order.resize(profile.functions.size());
     std::iota(in_index_order.begin(), in_index_order.end(), 0);
-    if (has_contexts()) {
-      std::ranges::sort(in_index_order, [&](size_t a, size_t b) {
-        return is_before_by_context(profile.functions[a], profile.functions[b]);
-      });
-    }
+    if (has_contexts()) sort_by_text(in_index_order, context_order(profile.functions), for_each);
     for (size_t rank = 0; rank < indexes_.size(); ++rank) {
       const size_t i = in_index_order[rank];
       indexes_[i] = has_contexts() ? rank : table_.index_of(profile.functions[i].symbol);
@@ -96,7 +92,7 @@ class RecordWriter {
   [[nodiscard]] std::string contexts() const {
     Writer out;
     out.uleb128(has_contexts() ? in_index_order.size() : 0);
-    for (const size_t i : has_contexts() ? std::span(in_index_order) : std::span<const size_t>()) {
+    for (const size_t i : has_contexts() ? std::span(in_index_order) : std::span<const u32>()) {
       const Function& function = profile_->functions[i];
       out.uleb128(function.callers.size() + 1);
       for (size_t depth = 0; depth <= function.callers.size(); ++depth) {
@@ -114,7 +110,7 @@ class RecordWriter {
     return out.take();
   }
 
-  std::vector<size_t> in_index_order;            // the functions, sorted by context if they have contexts
+  std::vector<u32> in_index_order;               // the functions, sorted by context if they have contexts
   std::vector<std::vector<std::string>> bodies;  // of each function, in batches
   bool has_attributes = false;
   bool has_vtables = false;

@@ -14,6 +14,7 @@
 
 #include "formats/common/counts.h"
 #include "formats/common/grouping.h"
+#include "formats/common/text_sort.h"
 
 namespace profuse::sample {
 
@@ -130,9 +131,14 @@ inline bool is_before_by_context(const Function& a, const Function& b) {
   for (size_t depth = 0; depth <= std::min(a.callers.size(), b.callers.size()); ++depth) {
     const Caller x = a.frame(depth);
     const Caller y = b.frame(depth);
-    if (x != y) return std::tie(*x.symbol, x.call_site) < std::tie(*y.symbol, y.call_site);
+    if (x != y) return x.symbol != y.symbol ? *x.symbol < *y.symbol : x.call_site < y.call_site;
   }
   return std::pair(a.callers.size(), a.checksum) < std::pair(b.callers.size(), b.checksum);
+}
+
+inline TextOrder context_order(std::span<const Function> functions) {
+  return {[functions](u32 i) { return functions[i].frame(0).symbol->name; },
+          [functions](u32 a, u32 b) { return is_before_by_context(functions[a], functions[b]); }};
 }
 
 inline bool is_hotter(const Function& a, const Function& b) {

@@ -25,14 +25,17 @@ SymbolTable::SymbolTable(const Profile& profile, ForEach for_each) {
     for (const Function& function : batch) {
       for_each_symbol(function, [&](const Symbol* symbol) { symbols.insert(symbol); });
     }
-    return symbols;
+    return std::vector(symbols.begin(), symbols.end());
   });
   for (const auto& symbols : found) {
+    for (const Symbol* symbol : symbols) indexes_.prefetch(symbol);
     for (const Symbol* symbol : symbols) {
       if (indexes_.try_emplace(symbol).second) symbols_.push_back(symbol);
     }
   }
-  std::ranges::sort(symbols_, [](const Symbol* a, const Symbol* b) { return *a < *b; });
+  const TextOrder order{[&](u32 i) { return symbols_[i]->name; },
+                        [&](u32 a, u32 b) { return *symbols_[a] < *symbols_[b]; }};
+  rearrange(symbols_, sorted_by_text(symbols_.size(), order, for_each));
   for (u32 i = 0; i < symbols_.size(); ++i) indexes_[symbols_[i]] = i;
 }
 

@@ -20,10 +20,12 @@ class SymbolPool {
 
   // Returns the pooled copy of each symbol. Safe to call from any thread.
   std::vector<const Symbol*> intern(std::span<const Symbol> symbols);
+  [[nodiscard]] bool has_files() const { return has_files_; }
 
  private:
   NamePool texts_;
   Striped<absl::node_hash_set<Symbol, SymbolHash>> shards_;
+  std::atomic<bool> has_files_ = false;
 };
 
 }  // namespace profuse::sample

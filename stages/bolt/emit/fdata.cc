@@ -5,8 +5,8 @@
 #include <fmt/ranges.h>
 
 #include "formats/common/text.h"
+#include "formats/common/text_sort.h"
 #include "stages/bolt/emit.h"
-#include "stages/common/parallel_sort.h"
 
 namespace profuse::diag {
 constexpr Diagnostic bolt_header_order{"bolt-header-order",
@@ -28,25 +28,31 @@ bool same_start(const FdataRecord& a, const FdataRecord& b) {
 class Lines {
  public:
   explicit Lines(std::vector<std::vector<FdataRecord>> parts) : parts_(std::move(parts)) {
-    // The names are copied, so that a comparison does not have to reach them through the records.
-    std::vector<std::tuple<u8, std::string_view, Records>> keyed;
     for (const Records part : parts_)
-      for_each_run(part, same_start,
-                   [&](Records run) { keyed.emplace_back(run[0].from.type, run[0].from.name->text, run); });
-    parallel_sort(keyed, [](const auto& a, const auto& b) {
-      return std::tie(std::get<0>(a), std::get<1>(a)) < std::tie(std::get<0>(b), std::get<1>(b));
-    });
-    constexpr size_t bytes_in_a_piece = size_t{64} << 10U;
-    functions_.reserve(keyed.size());
-    for (size_t size = bytes_in_a_piece; const auto& [type, name, records] : keyed) {
-      if (size >= bytes_in_a_piece) {
-        starts_.push_back(functions_.size());
-        size = 0;
-      }
-      functions_.push_back(records);
-      size += records.size() * (2 * name.size() + usual_numbers_size);
+      for_each_run(part, same_start, [&](Records run) { functions_.push_back(run); });
+    const auto start_of = [&](u32 i) { return functions_[i][0].from; };
+    const TextOrder order{[&](u32 i) { return start_of(i).name->text; },
+                          [&](u32 a, u32 b) { return start_of(a).name->text < start_of(b).name->text; }};
+    constexpr size_t location_types = 256;
+    const Grouping by_type(functions_.size(), location_types,
+                           [&](size_t i) { return functions_[i][0].from.type; });
+    std::vector<u32> places;
+    for (size_t type = 0; type < location_types; ++type) {
+      places.insert(places.end(), by_type[type].begin(), by_type[type].end());
+      sort_by_text(std::span(places).last(by_type[type].size()), order, parallel_for);
     }
-    starts_.push_back(functions_.size());
+    std::vector<size_t> sizes(functions_.size());
+    for (u32 i = 0; i < sizes.size(); ++i)
+      sizes[i] = functions_[i].size() * (2 * start_of(i).name->text.size() + usual_numbers_size);
+
+    constexpr size_t bytes_in_a_piece = size_t{64} << 10U;
+    for (size_t i = 0, size = bytes_in_a_piece; i < places.size(); size += sizes[places[i++]]) {
+      if (size < bytes_in_a_piece) continue;
+      starts_.push_back(i);
+      size = 0;
+    }
+    starts_.push_back(places.size());
+    rearrange(functions_, std::move(places));
   }
 
   [[nodiscard]] size_t piece_count() const { return starts_.size() - 1; }

@@ -5,6 +5,28 @@
 #include "stages/sample/merge/tree.h"
 
 namespace profuse::sample {
+namespace {
+
+// Gives the order of is_hotter.
+std::vector<u32> hottest_first(std::span<const Function> functions) {
+  std::vector<std::pair<u64, u32>> totals(functions.size());
+  for (u32 i = 0; i < totals.size(); ++i) totals[i] = {functions[i].total.saturating(), i};
+  parallel_sort(totals, std::greater<>());
+  std::vector<u32> numbers(totals.size());
+  std::ranges::transform(totals, numbers.begin(), &std::pair<u64, u32>::second);
+  std::vector<std::span<u32>> ties;
+  for_each_run(
+      std::span(totals), [](const auto& a, const auto& b) { return a.first == b.first; },
+      [&](auto run) {
+        if (run.size() > 1)
+          ties.push_back(std::span(numbers).subspan(run.data() - totals.data(), run.size()));
+      });
+  const TextOrder order = context_order(functions);
+  parallel_for(ties.size(), [&](size_t i) { sort_by_text(ties[i], order, parallel_for); });
+  return numbers;
+}
+
+}  // namespace
 
 u64 rename_all(Profile& profile, SymbolPool& pool, const std::function<Symbol(const Symbol&)>& rename) {
   const SymbolTable table(profile, parallel_for);
@@ -45,7 +67,9 @@ void put_in_order(Profile& profile, Encoding encoding) {
     });
     return 0;
   });
-  parallel_sort(profile.functions, by_heat ? is_hotter : is_before_by_context);
+  rearrange(profile.functions, by_heat ? hottest_first(profile.functions)
+                                       : sorted_by_text(profile.functions.size(),
+                                                        context_order(profile.functions), parallel_for));
 }
 
 }  // namespace profuse::sample

@@ -158,10 +158,10 @@ void drop_files_and_timestamps(Profile& profile, Encoding encoding, SymbolPool& 
                                Diagnostics& diagnostics) {
   const u64 timestamps = edit_each(
       profile, [](Function& function) { return std::exchange(function.timestamp, 0) != 0 ? 1 : 0; });
-  const u64 files = rename_all(profile, pool, [](Symbol symbol) {
-    symbol.file = {};
-    return symbol;
-  });
+  const auto without_file = [](const Symbol& symbol) {
+    return Symbol{.name = symbol.name, .hash = symbol.hash};
+  };
+  const u64 files = pool.has_files() ? rename_all(profile, pool, without_file) : 0;
   if (files > 0) {
     diagnostics.warn(Message(diag::not_in_output_format,
                              "{} holds no file names: dropped those of {}, and added up any of one name",

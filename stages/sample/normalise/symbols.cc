@@ -110,6 +110,8 @@ void SymbolResolver::learn(std::span<const Symbol> spelt, std::span<const size_t
 }
 
 std::vector<const Symbol*> SymbolPool::intern(std::span<const Symbol> symbols) {
+  if (std::ranges::any_of(symbols, [](const Symbol& symbol) { return !symbol.file.empty(); }))
+    has_files_ = true;
   std::vector<std::string_view> texts;
   texts.reserve(2 * symbols.size());
   for (const Symbol& symbol : symbols) texts.insert(texts.end(), {symbol.name, symbol.file});
