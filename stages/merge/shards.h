@@ -25,8 +25,12 @@ class Shards : public Striped<Shard> {
   // The same, with the vectors that take(shard) gives joined into one.
   template <class Take>
   auto take_all(const Take& take) {
+    auto parts = take_each(take);
+    size_t size = 0;
+    for (const auto& part : parts) size += part.size();
     decltype(take(Shard())) all;
-    for (auto& part : take_each(take)) {
+    all.reserve(size);
+    for (auto& part : parts) {
       all.insert(all.end(), std::move_iterator(part.begin()), std::move_iterator(part.end()));
       part = decltype(all)();
     }

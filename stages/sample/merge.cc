@@ -97,11 +97,48 @@ std::vector<u32> function_starts(const Records& records) {
   return starts;
 }
 
-// `pooled` turns a symbol, as the function or the file has it, into the pool's.
-u64 shard_hash(auto symbol, const auto& callers, const auto& pooled) {
-  u64 hash = absl::HashOf(pooled(symbol));
-  for (const auto& [caller, call_site] : callers) hash = absl::HashOf(hash, pooled(caller), call_site);
-  return hash;
+// What sets a function apart from others, as a Function or as a file has it. `pooled` turns its symbols into
+// the pool's.
+template <class AnySymbol, class AnyCaller, class Pooled>
+struct Identity {
+  [[nodiscard]] u64 hash() const {
+    u64 hash = absl::HashOf(pooled(symbol), checksum);
+    for (const auto& [caller, call_site] : callers) hash = absl::HashOf(hash, pooled(caller), call_site);
+    return hash;
+  }
+  [[nodiscard]] Caller frame(const AnyCaller& caller) const {
+    const auto& [name, call_site] = caller;
+    return {pooled(name), call_site};
+  }
+  [[nodiscard]] bool matches(const Function& function) const {
+    return function.symbol == pooled(symbol) && function.checksum == checksum &&
+           std::ranges::equal(function.callers, callers, {}, {},
+                              [&](const AnyCaller& each) { return frame(each); });
+  }
+  void give_to(Function& function) const {
+    function.symbol = pooled(symbol);
+    function.checksum = checksum;
+    function.callers.reserve(callers.size());
+    for (const AnyCaller& caller : callers) function.callers.push_back(frame(caller));
+  }
+
+  AnySymbol symbol;
+  u64 checksum;
+  std::span<const AnyCaller> callers;
+  Pooled pooled;
+};
+
+auto identity_of(const Function& function) {
+  return Identity<const Symbol*, Caller, std::identity>{
+      function.symbol, function.checksum, function.callers, {}};
+}
+
+auto identity_at(const Records& records, u32 body, std::span<const Symbol* const> symbols) {
+  const BodyHeader& header = header_at(records, body);
+  const auto pooled = [symbols](u32 symbol) { return symbols[symbol]; };
+  return Identity<u32, std::pair<u32, Location>, decltype(pooled)>{
+      header.symbol, header.checksum, std::span(records.callers).subspan(header.first_caller, header.callers),
+      pooled};
 }
 
 constexpr size_t max_bodies = 64;
@@ -118,44 +155,7 @@ void prefetch_trees(Bodies& bodies) {
   }
 }
 
-FunctionKey key_of(const Function& function) {
-  return {function.symbol, function.checksum, function.callers};
-}
-
-void add_to_map(FunctionMap& map, Function&& function) {
-  const auto [sum, is_new] = map.try_emplace(key_of(function));
-  if (is_new) {
-    sum->second = std::move(function);
-  } else {
-    absorb(sum->second, std::move(function));
-  }
-}
-
-std::vector<Function> take_all(FunctionMap& map) {
-  std::vector<Function> functions;
-  functions.reserve(map.size());
-  for (auto& [key, function] : std::exchange(map, {})) functions.push_back(std::move(function));
-  return functions;
-}
-
 }  // namespace
-
-Function& FunctionSums::function_for(const Records& records, const BodyHeader& header,
-                                     std::span<const Symbol* const> symbols) {
-  std::vector<Caller> callers;
-  for (const auto& [symbol, call_site] :
-       std::span(records.callers).subspan(header.first_caller, header.callers)) {
-    callers.push_back({symbols[symbol], call_site});
-  }
-  const auto [found, is_new] =
-      functions_.try_emplace({symbols[header.symbol], header.checksum, std::move(callers)});
-  Function& sum = found->second;
-  if (is_new) {
-    std::tie(sum.symbol, sum.checksum, sum.callers) = found->first;
-    memory_ += 2 * (sizeof(*found) + sum.callers.size() * sizeof(Caller));
-  }
-  return sum;
-}
 
 // Files list their functions in any order, so a function's tree is seldom in the CPU cache. Functions are
 // therefore looked up and prefetched in batches.
@@ -163,26 +163,36 @@ void FunctionSums::add(const Records& records, std::span<const u32> starts,
                        std::span<const Symbol* const> symbols, u64 weight) {
   constexpr size_t functions_in_a_batch = 8;
   Adder adder{&records, symbols, weight, starts.size() > 1 && header_at(records, starts[0]).end == starts[1]};
-  absl::InlinedVector<std::pair<u32, Function*>, functions_in_a_batch> batch;
+  std::array<u32, functions_in_a_batch> numbers{};
+  std::array<u64, functions_in_a_batch> hashes{};
   Bodies bodies;
   for (size_t first = 0; first < starts.size(); first += functions_in_a_batch) {
-    batch.clear();
-    bodies.clear();
-    for (const u32 start : starts.subspan(first, std::min(functions_in_a_batch, starts.size() - first))) {
-      const BodyHeader& header = header_at(records, start);
-      if (!adder.is_in_file_order) prefetch(&records.records[start], (header.end - start) * sizeof(Record));
-      Function* sum = &function_for(records, header, symbols);
-      batch.emplace_back(start, sum);
-      bodies.push_back(sum);
-      prefetch(sum, sizeof(Function));
+    const std::span<const u32> batch =
+        starts.subspan(first, std::min(functions_in_a_batch, starts.size() - first));
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const size_t size = (header_at(records, batch[i]).end - batch[i]) * sizeof(Record);
+      if (!adder.is_in_file_order) prefetch(&records.records[batch[i]], size);
+      functions_.prefetch(hashes[i] = identity_at(records, batch[i], symbols).hash());
     }
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const auto identity = identity_at(records, batch[i], symbols);
+      const auto [number, is_new] =
+          functions_.find_or_add(hashes[i], [&](const Function& sum) { return identity.matches(sum); });
+      numbers[i] = number;
+      if (!is_new) continue;
+      identity.give_to(functions_[number]);
+      memory_ += 2 * sizeof(Function) + identity.callers.size() * sizeof(Caller);
+    }
+    bodies.clear();
+    for (size_t i = 0; i < batch.size(); ++i) bodies.push_back(&functions_[numbers[i]]);
     prefetch_trees(bodies);
-    for (const auto& [start, sum] : batch) {
-      const BodyHeader& header = header_at(records, start);
-      sum->head.add(header.head, weight);
-      sum->is_flat |= header.is_flat;
-      sum->timestamp = earliest(sum->timestamp, header.timestamp);
-      adder.add_body(*sum, start);
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const BodyHeader& header = header_at(records, batch[i]);
+      Function& sum = functions_[numbers[i]];
+      sum.head.add(header.head, weight);
+      sum.is_flat |= header.is_flat;
+      sum.timestamp = earliest(sum.timestamp, header.timestamp);
+      adder.add_body(sum, batch[i]);
     }
   }
   memory_ += adder.allocated;
@@ -197,18 +207,24 @@ void FunctionSums::add(Function function, u64 weight) {
   function.head.multiply(weight);
   for_each_body(function,
                 [&](const Body& body) { memory_ += sizeof(Function) + body.counts.size() * sizeof(Count); });
-  add_to_map(functions_, std::move(function));
+  const auto identity = identity_of(function);
+  const auto [number, is_new] =
+      functions_.find_or_add(identity.hash(), [&](const Function& sum) { return identity.matches(sum); });
+  if (is_new) {
+    functions_[number] = std::move(function);
+  } else {
+    absorb(functions_[number], std::move(function));
+  }
 }
 
 std::vector<Function> FunctionSums::take() {
   memory_ = 0;
-  return take_all(functions_);
+  return functions_.take();
 }
 
 void Sums::add(const Records& records, std::span<const Symbol* const> symbols, u64 weight) {
-  if (!has_outgrown_cache_ &&
-      shared_->local_memory + records.records.size() * sizeof(Count) > shared_->local_budget)
-    flush();
+  const u64 most_growth = records.records.size() * sizeof(Count) + records.headers.size() * sizeof(Function);
+  if (!has_outgrown_cache_ && shared_->local_memory + most_growth > shared_->local_budget) flush();
   if (!has_outgrown_cache_) {
     const size_t before = memory();
     functions_.add(records, symbols, weight);
@@ -216,11 +232,7 @@ void Sums::add(const Records& records, std::span<const Symbol* const> symbols, u
     return;
   }
   const std::vector<u32> starts = function_starts(records);
-  const auto hash_of = [&](size_t i) {
-    const BodyHeader& header = header_at(records, starts[i]);
-    return shard_hash(header.symbol, std::span(records.callers).subspan(header.first_caller, header.callers),
-                      [&](u32 symbol) { return symbols[symbol]; });
-  };
+  const auto hash_of = [&](size_t i) { return identity_at(records, starts[i], symbols).hash(); };
   constexpr size_t functions_in_a_task = 8192;
   shared_->shards.add_groups(
       starts.size(), hash_of,
@@ -234,8 +246,7 @@ void Sums::add(const Records& records, std::span<const Symbol* const> symbols, u
 
 void Sums::add_to_shards(std::vector<Function> functions, u64 weight) {
   shared_->shards.add_batch(
-      functions.size(),
-      [&](size_t i) { return shard_hash(functions[i].symbol, functions[i].callers, std::identity()); },
+      functions.size(), [&](size_t i) { return identity_of(functions[i]).hash(); },
       [&](FunctionSums& shard, size_t i) { shard.add(std::move(functions[i]), weight); });
 }
 

@@ -3,17 +3,13 @@
 
 #include <map>
 
-#include <absl/container/node_hash_map.h>
-
 #include "formats/sample/records.h"
 #include "stages/common/diagnostics.h"
 #include "stages/merge/budget.h"
+#include "stages/merge/indexed_list.h"
 #include "stages/merge/shards.h"
 
 namespace profuse::sample {
-
-using FunctionKey = std::tuple<const Symbol*, u64, std::vector<Caller>>;  // symbol, checksum and context
-using FunctionMap = absl::node_hash_map<FunctionKey, Function>;
 
 // Call trees to which files are added in place. Runs of one program have mostly the same locations in the
 // same order, so a record is usually found just after the previous one, and only a new record allocates.
@@ -31,10 +27,7 @@ class FunctionSums {
   std::vector<Function> take();
 
  private:
-  Function& function_for(const Records& records, const BodyHeader& header,
-                         std::span<const Symbol* const> symbols);
-
-  FunctionMap functions_;
+  IndexedList<Function> functions_;  // by symbol, context and checksum
   size_t memory_ = 0;
 };
 

@@ -75,11 +75,11 @@ void SymbolResolver::look_up(const AppendTable<Known>& known, std::span<const Sy
       prefetch(candidates[i] = &known[*found], sizeof(Known));
   }
   for (size_t i = 0; i < count; ++i) {
-    if (candidates[i] != nullptr) prefetch(candidates[i]->spelt.name.data(), batch[i].name.size());
+    if (candidates[i] != nullptr) prefetch(candidates[i]->spelt, sizeof(Symbol) + batch[i].name.size());
   }
   // If two symbols share a hash, the second is only slower.
   for (size_t i = 0; i < count; ++i) {
-    if (candidates[i] != nullptr && candidates[i]->spelt == batch[i])
+    if (candidates[i] != nullptr && *candidates[i]->spelt == batch[i])
       resolved[first + i] = candidates[i]->resolved;
   }
 }
@@ -105,27 +105,8 @@ void SymbolResolver::learn(std::span<const Symbol> spelt, std::span<const size_t
   for (size_t i = 0; i < unknown.size(); ++i) {
     if (i + 8 < unknown.size()) known_.prefetch(hashes[i + 8]);
     if (!known_.find(hashes[i], [](const Known& /*any*/) { return true; }))
-      known_.add({*as_spelt[i], renamed[i]}, hashes[i]);
+      known_.add({as_spelt[i], renamed[i]}, hashes[i]);
   }
-}
-
-std::vector<const Symbol*> SymbolPool::intern(std::span<const Symbol> symbols) {
-  if (std::ranges::any_of(symbols, [](const Symbol& symbol) { return !symbol.file.empty(); }))
-    has_files_ = true;
-  std::vector<std::string_view> texts;
-  texts.reserve(2 * symbols.size());
-  for (const Symbol& symbol : symbols) texts.insert(texts.end(), {symbol.name, symbol.file});
-  const std::vector<const Name*> kept = texts_.intern(texts);
-  std::vector<const Symbol*> pooled(symbols.size());
-  shards_.add_batch(
-      symbols.size(), [&](size_t i) { return kept[2 * i]->hash + symbols[i].hash; },
-      [&](auto& shard, size_t i) {
-        Symbol symbol = symbols[i];
-        symbol.name = kept[2 * i]->text;
-        symbol.file = kept[2 * i + 1]->text;
-        pooled[i] = &*shard.insert(symbol).first;
-      });
-  return pooled;
 }
 
 }  // namespace profuse::sample

@@ -41,7 +41,7 @@ class SymbolResolver {
 
  private:
   struct Known {
-    Symbol spelt;  // its text is the pool's
+    const Symbol* spelt = nullptr;
     const Symbol* resolved = nullptr;
   };
 
