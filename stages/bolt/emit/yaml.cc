@@ -5,6 +5,7 @@
 
 #include "formats/common/counts.h"
 #include "stages/bolt/emit.h"
+#include "stages/common/parallel_sort.h"
 
 namespace profuse::diag {
 constexpr Diagnostic different_binaries{
@@ -36,8 +37,8 @@ void report_mismatch(const Thing& a, const Thing& b, std::string_view subject,
 
 // Reports functions and blocks on which the inputs disagree. Leaves the functions sorted by fid.
 void check_agreement(std::vector<Function>& functions, Diagnostics& diagnostics) {
-  std::ranges::sort(functions, {},
-                    [](const Function& f) { return std::tie(f.id, f.name, f.hash, f.block_count); });
+  const auto key = [](const Function& f) { return std::tie(f.id, f.name, f.hash, f.block_count); };
+  parallel_sort(functions, [&](const Function& a, const Function& b) { return key(a) < key(b); });
   absl::flat_hash_map<std::string_view, const Function*> by_name;
   for (size_t i = 0; i < functions.size(); ++i) {
     const Function& b = functions[i];
@@ -105,6 +106,32 @@ u64 heat_of(const Function& function, Ranking ranking) {
   return branches;
 }
 
+// The output, in pieces that are made as they are written.
+class Document {
+ public:
+  Document(YamlHeader header, std::vector<Function> functions, ProbeTable probes)
+      : header_(std::move(header)),
+        functions_(std::move(functions)),
+        probes_(std::move(probes)),
+        writer_(probes_) {}
+
+  [[nodiscard]] size_t piece_count() const { return 2 + (functions_.size() + batch - 1) / batch; }
+  [[nodiscard]] std::string piece(size_t i) const {
+    if (i == 0) return YamlWriter::head(header_);
+    if (i == piece_count() - 1) return writer_.tail();
+    const std::span<const Function> rest = std::span(functions_).subspan((i - 1) * batch);
+    return writer_.functions(rest.first(std::min(batch, rest.size())));
+  }
+
+ private:
+  static constexpr size_t batch = 128;
+
+  YamlHeader header_;
+  std::vector<Function> functions_;
+  ProbeTable probes_;
+  YamlWriter writer_;
+};
+
 }  // namespace
 
 Artefact emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& diagnostics) {
@@ -124,12 +151,8 @@ Artefact emit_yaml(MergedYaml merged, const EmitOptions& options, Diagnostics& d
 
   const YamlHeader header = finalise_header(merged.headers, diagnostics);
   if (options.withhold_yaml) return artefact;
-  const YamlWriter writer(probes);
-  auto& bytes = std::get<Pieces>(artefact.content);
-  bytes.push_back(YamlWriter::head(header));
-  append(bytes, map_batches(std::span(functions), parallel_for,
-                            [&](std::span<const Function> batch) { return writer.functions(batch); }));
-  bytes.push_back(writer.tail());
+  const auto document = std::make_shared<const Document>(header, std::move(functions), probes);
+  artefact.content = LazyPieces{document->piece_count(), [document](size_t i) { return document->piece(i); }};
   return artefact;
 }
 

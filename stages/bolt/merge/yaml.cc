@@ -17,21 +17,14 @@ Function weighted(Function function, u64 weight, InputIndex origin) {
   return function;
 }
 
-void add_function(std::vector<Function>& shapes, Function function) {
-  const auto shape_of = [](const Function& f) { return std::tuple(f.id, f.hash, f.block_count); };
-  const auto sum = std::ranges::find(shapes, shape_of(function), shape_of);
-  if (sum == shapes.end()) {
-    shapes.push_back(std::move(function));
-    return;
-  }
-  add_to(sum->executions, function.executions);
-  add_to(sum->external_entries, function.external_entries);
-  std::ranges::move(function.blocks, std::back_inserter(sum->blocks));
-  combine_blocks(sum->blocks);
-  if (function.inline_tree > sum->inline_tree) sum->inline_tree = std::move(function.inline_tree);
-  sum->guid = std::max(sum->guid, function.guid);
-  sum->probe_hash = std::max(sum->probe_hash, function.probe_hash);
-  sum->origin = std::min(sum->origin, function.origin);
+size_t blocks_and_edges(const Function& function) {
+  size_t count = 0;
+  for (const Block& block : function.blocks) count += 1 + block.calls.size() + block.successors.size();
+  return count;
+}
+
+auto shape_of(const Function& function) {
+  return std::tie(function.id, function.hash, function.block_count, function.name);
 }
 
 // Adds each value in `joined`. The output of an earlier merge may hold several values in one field.
@@ -40,6 +33,24 @@ void add_joined(std::set<std::string>& values, std::string_view joined, std::str
 }
 
 }  // namespace
+
+void YamlFunctionSum::add(Function other) {
+  add_to(function.executions, other.executions);
+  add_to(function.external_entries, other.external_entries);
+  appended += blocks_and_edges(other);
+  std::ranges::move(other.blocks, std::back_inserter(function.blocks));
+  if (appended > combined / 2) combine();
+  if (other.inline_tree > function.inline_tree) function.inline_tree = std::move(other.inline_tree);
+  function.guid = std::max(function.guid, other.guid);
+  function.probe_hash = std::max(function.probe_hash, other.probe_hash);
+  function.origin = std::min(function.origin, other.origin);
+}
+
+void YamlFunctionSum::combine() {
+  if (std::exchange(appended, 0) == 0) return;
+  combine_blocks(function.blocks);
+  combined = blocks_and_edges(function);
+}
 
 void YamlHeaders::add_flags(const YamlHeader& header) {
   agreed.has_branches |= header.has_branches;
@@ -98,15 +109,23 @@ void YamlSums::add(YamlSums other) {
 }
 
 void YamlSums::flush(YamlShards& shards) {
-  std::vector<std::pair<const Function*, Seen>> functions;
+  std::vector<std::tuple<const Function*, Seen, u64>> functions;
   for (const auto& [chunk, seen] : seen_) {
-    for (const Function& function : chunk->functions) functions.emplace_back(&function, seen);
+    for (const Function& function : chunk->functions)
+      functions.emplace_back(&function, seen, absl::HashOf(shape_of(function)));
   }
   shards.add_batch(
-      functions.size(), [&](size_t i) { return fast_hash(functions[i].first->name); },
+      functions.size(), [&](size_t i) { return std::get<2>(functions[i]); },
       [&](auto& shard, size_t i) {
-        const auto [function, seen] = functions[i];
-        add_function(shard[function->name], weighted(*function, seen.weight, seen.origin));
+        const auto [read, seen, hash] = functions[i];
+        Function function = weighted(*read, seen.weight, seen.origin);
+        const auto [sum, is_new] = shard.find_or_add(
+            hash, [&](const YamlFunctionSum& held) { return shape_of(held.function) == shape_of(function); });
+        if (is_new) {
+          shard[sum].function = std::move(function);
+        } else {
+          shard[sum].add(std::move(function));
+        }
       });
   *this = {};
 }
@@ -116,7 +135,12 @@ MergedYaml shard_merge(std::span<YamlHeaders* const> all, YamlShards& shards) {
   for (const YamlHeaders* headers : all) merged.headers.add(*headers);
   merged.functions = shards.take_all([](auto shard) {
     std::vector<Function> functions;
-    for (auto& [name, shapes] : shard) std::ranges::move(shapes, std::back_inserter(functions));
+    std::vector<YamlFunctionSum> sums = shard.take();
+    functions.reserve(sums.size());
+    for (YamlFunctionSum& sum : sums) {
+      sum.combine();
+      functions.push_back(std::move(sum.function));
+    }
     return functions;
   });
   return merged;

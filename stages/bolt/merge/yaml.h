@@ -7,13 +7,25 @@
 #include "stages/bolt/decode/yaml.h"
 #include "stages/common/diagnostics.h"
 #include "stages/inspect/tally.h"
+#include "stages/merge/indexed_list.h"
 #include "stages/merge/shards.h"
 
 namespace profuse::bolt {
 
-// The shared sums, by function name. Functions of one name that differ in fid, hash or size are kept apart,
-// and so are such blocks, for the emit stage to report.
-using YamlShards = Shards<absl::flat_hash_map<std::string, std::vector<Function>>>;
+// Blocks are appended to a function, and combined whenever they and their edges have grown by half. Combining
+// each time would be quadratic where every input brings new callees to one site.
+struct YamlFunctionSum {
+  void add(Function other);
+  void combine();
+
+  Function function;
+  size_t combined = 0;
+  size_t appended = 0;
+};
+
+// The shared sums. Functions of one name that differ in fid, hash or size are kept apart, and so are such
+// blocks, for the emit stage to report.
+using YamlShards = Shards<IndexedList<YamlFunctionSum>>;
 
 // The inputs' headers and probe tables, combined.
 struct YamlHeaders {
