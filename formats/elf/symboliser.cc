@@ -4,6 +4,8 @@
 #include <mutex>
 #include <numeric>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "formats/elf/dwarf.h"
 #include "formats/elf/units.h"
 
@@ -82,24 +84,34 @@ struct Unit {
     functions.seal();
   }
 
+  // Moves `scope` to its child block or inlined call that covers `address`. Returns false if there is none.
+  bool descend(Dwarf_Die& scope, u64 address) {
+    const auto [known, is_new] = inner_scopes.try_emplace(scope.addr);
+    std::vector<InnerScope>& inner = known->second;
+    if (is_new) {
+      for_each_child(scope, [&](Dwarf_Die& child) {
+        if (dwarf_tag(&child) == DW_TAG_subprogram) return;
+        contents.for_each_range(child, [&](u64 start, u64 end) { inner.push_back({start, end, child}); });
+      });
+    }
+    const auto found = std::ranges::find_if(
+        inner, [&](const InnerScope& each) { return each.start <= address && address < each.end; });
+    if (found != inner.end()) scope = found->entry;
+    return found != inner.end();
+  }
+
+  struct InnerScope {
+    u64 start;
+    u64 end;
+    Dwarf_Die entry;
+  };
+
   LineTable lines;
   UnitContents contents;
   RangeMap<Dwarf_Die> functions;
+  // Listing a scope's children reads everything below it, and one function may hold thousands of addresses.
+  absl::flat_hash_map<const void*, std::vector<InnerScope>> inner_scopes;
 };
-
-// Moves `scope` to its child block or inlined call that covers `address`. Returns false if there is none.
-bool descend(const UnitContents& unit, Dwarf_Die& scope, u64 address) {
-  Dwarf_Die child;
-  for (int status = dwarf_child(&scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
-    if (dwarf_tag(&child) == DW_TAG_subprogram) continue;
-    bool has_address = false;
-    unit.for_each_range(child, [&](u64 start, u64 end) { has_address |= start <= address && address < end; });
-    if (!has_address) continue;
-    scope = child;
-    return true;
-  }
-  return false;
-}
 
 u32 small_number_of(Dwarf_Die& entry, unsigned attribute) {
   return static_cast<u32>(number_of(entry, attribute).value_or(0));
@@ -191,7 +203,7 @@ std::vector<SourceFrame> Symboliser::frames_at(u64 address) {
 
   Dwarf_Die scope = *function;
   std::vector<SourceFrame> frames = {frame_of(scope)};
-  while (descend(unit->contents, scope, address)) {
+  while (unit->descend(scope, address)) {
     if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine) continue;
     frames.back().line = small_number_of(scope, DW_AT_call_line);
     frames.back().column = small_number_of(scope, DW_AT_call_column);
