@@ -109,6 +109,12 @@ void flush(std::vector<LayoutSums> all, RecordShards& shards) {
         const LayoutSums& sums = all[places[i].sums];
         return sums.sums_.view(places[i].function, placement_of(*sums.layout_, places[i].function),
                                sums.origin_);
+      },
+      [&](size_t i) {
+        const Layout& layout = *all[places[i].sums].layout_;
+        prefetch(&layout.records.functions[places[i].function], sizeof(RawFunction));
+        prefetch(&layout.names[places[i].function]);
+        prefetch(&layout.first_slots[places[i].function]);
       });
   parallel_for(all.size(), [&](size_t i) { all[i] = {}; });
 }
@@ -164,7 +170,11 @@ void ListSums::flush(std::span<const Placement> functions, RecordShards& shards)
   sums_.list_values(origins_.size());
   shards.add_renamed(
       origins_.size(), [&](size_t i) { return functions[i].name; },
-      [&](size_t i) { return sums_.view(i, functions[i], origins_[i]); });
+      [&](size_t i) { return sums_.view(i, functions[i], origins_[i]); },
+      [&](size_t i) {
+        prefetch(&functions[i], sizeof(Placement));
+        prefetch(&origins_[i]);
+      });
 }
 
 void add_uniformity(const Run& run, u64 weight, InputIndex input, RecordShards& shards) {

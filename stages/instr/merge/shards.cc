@@ -191,7 +191,8 @@ void RecordShards::add_renamed(RecordShard& shard, std::vector<RecordView>& view
 void RecordShards::add_renamed(std::span<const Record> records) {
   add_renamed(
       records.size(), [&](size_t i) { return records[i].name; },
-      [&](size_t i) { return view_of(records[i]); });
+      [&](size_t i) { return view_of(records[i]); },
+      [&](size_t i) { prefetch(&records[i], sizeof(Record)); });
 }
 
 void RecordShards::add_as_named(std::span<const Record> records) {

@@ -57,15 +57,20 @@ class RecordShards {
   RecordShards(const Remapping& remapping, NamePool& names, WaitTimer waits = {});
 
   // Adds view(i), whose name is name_of(i), for each i below `count`. A view whose origin is no_input is
-  // skipped.
-  template <class NameOf, class View>
-  void add_renamed(size_t count, const NameOf& name_of, const View& view) {
+  // skipped. Views are made in the order of the shards, so prefetch(i) should ask for what view(i) will read.
+  template <class NameOf, class View, class Prefetch>
+  void add_renamed(size_t count, const NameOf& name_of, const View& view, const Prefetch& prefetch) {
     shards_.add_groups(
         count, [&](size_t i) { return renamed(name_of(i))->hash; },
         [&](RecordShard& shard, std::span<const u32> members) {
           std::vector<RecordView> views;
           views.reserve(members.size());
-          for (const u32 i : members) views.push_back(view(i));
+          constexpr size_t ahead = 32;
+          for (size_t i = 0; i < members.size() + ahead; ++i) {
+            if (i < members.size()) prefetch(members[i]);
+            // Copying a view from the stack would stall, as wide loads wait for narrow stores.
+            if (i >= ahead) new (&views.emplace_back()) RecordView(view(members[i - ahead]));
+          }
           add_renamed(shard, views);
         });
   }
