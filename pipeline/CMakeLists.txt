@@ -12,7 +12,8 @@ profuse_speed_up_build(profuse_cli)
 target_link_libraries(profuse_cli PUBLIC profuse_pipeline PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 target_compile_definitions(profuse_cli PRIVATE PROFUSE_VERSION="${PROJECT_VERSION}")
 # The commands do little work, and their JSON and option templates are slow to optimise.
-target_compile_options(profuse_cli PRIVATE "$<$<CONFIG:Release>:-O1>")
+# clang refuses a precompiled header of another level.
+target_compile_options(profuse_cli PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1>")
 
 # scripts/package links the same objects again, for installation.
 add_library(profuse_main OBJECT cli/main.cc)
