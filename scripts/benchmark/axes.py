@@ -3,6 +3,7 @@
 import dataclasses
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ COLUMNS = ("axis", "format", "sizes", "CPU time", "worst step", "least peer / pr
 INSTR = ("raw", "indexed")
 SAMPLES = ("sample-text", "sample-extbinary")
 ALL = tuple(shapes.FORMATS)
+BESIDES_HEAP = tuple(each for each in ALL if each != "memprof")
 
 
 @dataclass(frozen=True)
@@ -27,14 +29,21 @@ class Axis:
     smallest: int
     shape: Callable[[int], Shape]
     options: tuple[str, ...] = ()  # for both tools
+    has_peer: bool = True
+
+
+def _small_binaries(count: int) -> Shape:
+    return Shape(files=count, binaries=count, functions=50)
 
 
 AXES = (
     Axis("files", ALL, 10, lambda n: Shape(files=n)),
     Axis("functions", (*INSTR, "fdata"), 1000, lambda n: Shape(functions=n)),
     Axis("functions", ("memprof", "yaml", *SAMPLES, "autofdo"), 200, lambda n: Shape(functions=n)),
-    Axis("binaries", ALL, 10, lambda n: Shape(files=n, binaries=n, functions=50)),
-    Axis("name-length", tuple(each for each in ALL if each != "memprof"), 50, lambda n: Shape(name_length=n)),
+    Axis("binaries", BESIDES_HEAP, 10, _small_binaries),
+    # llvm-profdata keeps the heap records of one file for each thread, so here it would do none of the work.
+    Axis("binaries", ("memprof",), 10, _small_binaries, has_peer=False),
+    Axis("name-length", BESIDES_HEAP, 50, lambda n: Shape(name_length=n)),
     # A site of one instrumentation profile holds 255 targets, so more take more binaries.
     Axis("targets", INSTR, 500, lambda n: Shape(files=n // 100, binaries=n // 100, functions=120, targets=100)),
     Axis("targets", ("fdata", "yaml", *SAMPLES, "autofdo"), 50, lambda n: Shape(functions=n, targets=n)),
@@ -73,7 +82,7 @@ def _measure(axis: Axis, name: str, size: int, runs: tuple[int, int], scratch: P
     for _ in range(runs[0]):
         our_output.unlink(missing_ok=True)
         ours.take(command, shape.threads)
-    peer = peers.run_peer(case, inputs, their_output, shape.threads, runs[1])
+    peer = peers.run_peer(case, inputs, their_output, shape.threads, runs[1] if axis.has_peer else 0)
     if peer and (differences := case.differences(our_output, their_output)):
         raise SystemExit(f"{axis.name}, {name}, {size}: profuse and its peer disagree:\n" + "\n".join(differences[:10]))
     shutil.rmtree(directory)
@@ -85,11 +94,11 @@ def _judge(axis: Axis, name: str, points: dict[int, tuple[Samples, Samples | Non
     step = max(after / before for before, after in zip(cpu, cpu[1:]))
     faults = [f"a step of over {MAX_GROWTH}x"] if step > MAX_GROWTH else []
     pairs = {size: (ours, peer) for size, (ours, peer) in points.items() if peer}
-    for size, (ours, peer) in pairs.items():
-        if ours.median > peer.median:
-            faults.append(f"slower at {size}: {ours.median:.3f} s against {peer.median:.3f} s")
-        if ours.peak_bytes > peer.peak_bytes:
-            faults.append(f"larger at {size}: {ours.peak_bytes // MIB} MiB against {peer.peak_bytes // MIB} MiB")
+    later = {size: (ours.median - peer.median) * 1000 for size, (ours, peer) in pairs.items()}
+    more = {size: (ours.peak_bytes - peer.peak_bytes) / MIB for size, (ours, peer) in pairs.items()}
+    for word, unit, excesses in (("slower", "ms", later), ("larger", "MiB", more)):
+        if losses := [f"{excess:.0f} {unit} at {size}" for size, excess in excesses.items() if excess > 0]:
+            faults.append(f"{word} by {', '.join(losses)}")
     print_row(
         axis.name,
         name,
@@ -107,6 +116,7 @@ def measure(chosen: Sequence[str], powers: int, runs: tuple[int, int], scratch: 
     """`chosen` are axes and formats; where it has none of either, all count. Returns whether the goals are met."""
     axes = set(chosen) - set(ALL) or {axis.name for axis in AXES}
     formats = set(chosen) & set(ALL) or set(ALL)
+    sys.setrecursionlimit(20_000)  # for comparing the deepest call trees
     print_table(COLUMNS)
     is_met = True
     for axis in AXES:

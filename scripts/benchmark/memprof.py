@@ -69,7 +69,7 @@ def differences(ours: Heap, theirs: Heap) -> list[str]:
 
 
 def lost_allocations(ours: Heap, theirs: Heap) -> list[str]:
-    """For indexed inputs, of which llvm-profdata keeps only some: ours must have each site, with no smaller count."""
+    """For YAML inputs, of which llvm-profdata keeps only some: ours must have each site, with no smaller count."""
     return [
         f"function {function:#x} has fewer allocations at {stack[:2]}"
         for (function, stack), block in theirs.allocations.items()

@@ -38,7 +38,7 @@ def test_every_axis_has_inputs_on_which_both_tools_agree():
     result = subprocess.run(command, env={**os.environ, **environment}, capture_output=True, text=True, timeout=900)
     rows = [line.split(" | ") for line in result.stdout.splitlines()[3:]]
     assert result.stderr == "" and len(rows) == sum(len(axis.formats) for axis in axes.AXES)
-    assert all(row[5] != "not run" for row in rows)
+    assert [row[:2] for row in rows if row[5] == "not run"] == [["| binaries", "memprof"]]
 
 
 def test_what_cannot_be_measured_is_refused_in_words():
