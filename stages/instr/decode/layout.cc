@@ -113,27 +113,28 @@ Layout::Layout(const RawImage& image, ChunkReader& chunks, MemoryBudget budget)
       read_name_chunks(image.reader(image.vtable_names, "the vtable names section"), budget);
   std::vector<std::vector<HashedName>> listed;
   NamePool::Novelty novelty;
-  const std::array<std::function<void()>, 4> tasks = {
-      [&] { read_tables(image); },
-      [&] {
-        listed = chunks.read(of_functions, novelty);
-        for (const std::vector<HashedName>& list : chunks.read(of_vtables, novelty)) {
-          for (const auto& [hash, name] : list) vtable_names.push_back(name);
-        }
-      },
-      [&] {
-        function_addresses = AddressIndex(AddressTable::of_functions(image));
-        vtable_addresses = AddressIndex(AddressTable::of_vtables(image));
-      },
-      [&] { snapshot = ImageSnapshot(image); }};
-  constexpr size_t too_few_to_share = 512;
-  (image.record_count() > too_few_to_share ? parallel_for : serial_for)(tasks.size(),
-                                                                        [&](size_t i) { tasks.at(i)(); });
+  const auto run = [&](std::initializer_list<std::function<void()>> tasks) {
+    constexpr size_t too_few_to_share = 512;
+    (image.record_count() > too_few_to_share ? parallel_for : serial_for)(
+        tasks.size(), [&](size_t i) { std::data(tasks)[i](); });
+  };
+  run({[&] { read_tables(image); },
+       [&] {
+         listed = chunks.read(of_functions, novelty);
+         for (const std::vector<HashedName>& list : chunks.read(of_vtables, novelty)) {
+           for (const auto& [hash, name] : list) vtable_names.push_back(name);
+         }
+       },
+       [&] {
+         function_addresses = AddressIndex(AddressTable::of_functions(image));
+         vtable_addresses = AddressIndex(AddressTable::of_vtables(image));
+       }});
   constexpr size_t result_for_each_name = 256;
   share_of_result_ = novelty.text_size + result_for_each_name * novelty.names;
   budget.take(growth_of_counters(image, records));
   expanded_size = budget.used() - used_before;
-  assign_names(image, listed);
+  // The snapshot waits until the inflated names are freed, or two threads would need more memory than one.
+  run({[&] { snapshot = ImageSnapshot(image); }, [&] { assign_names(image, listed); }});
   if ((image.format.flags & flag::ir) == 0) {
     for (size_t i = 0; i < names.size(); ++i) {
       if (hashes.could_learn_from(records.functions[i].hash))

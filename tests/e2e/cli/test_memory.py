@@ -61,6 +61,13 @@ def test_what_fits_on_one_thread_fits_on_many(kind):
     assert Path("out").read_bytes() == expected
 
 
+def test_one_large_file_needs_no_more_than_a_tenth_more_on_many_threads():
+    generate("raw10", files=1, functions=300_000)
+    limit = report_of("-j1", "profiles")[0]["peak_memory"]
+    merge("-j4", f"--max-memory={limit}", "-o", "many", "profiles")
+    assert Path("many").read_bytes() == Path("out").read_bytes()
+
+
 def test_files_take_turns_when_there_is_no_room_for_both():
     line = b"1 " + b"f" * 1010 + b" 0 1 g 0 0 1\n"
     os.mkfifo("first")
