@@ -5,7 +5,6 @@
 #include "pipeline/graph.h"
 
 #include <oneapi/tbb/flow_graph.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include "pipeline/host.h"
 #include "pipeline/job.h"
@@ -159,10 +158,8 @@ Report run_merge(const MergeOptions& options, Families families, Progress* progr
     std::optional<Report> current;
     if (options.product == Product::profile && !options.ageing.current.empty())
       current = read_current_build(options, families);
-    // More threads than cores takes both a global limit and an arena, with the graph made inside it.
     Workers workers(report.threads, assumed_processors());
-    tbb::task_arena arena(static_cast<int>(report.threads));
-    arena.execute([&] {
+    workers.execute([&] {
       Job job(options, plan, workers, families, lanes_for_each_thread * report.threads,
               current ? &*current : nullptr, diagnostics, report, progress != nullptr ? *progress : unwatched,
               WaitTimer(waits));

@@ -4,7 +4,12 @@
 
 namespace profuse {
 
-Workers::Workers(unsigned threads, unsigned processors) : threads_(threads) { allow(processors); }
+// oneTBB prints a warning if an arena is made for more threads than may run at that moment.
+Workers::Workers(unsigned threads, unsigned processors) : threads_(threads) {
+  allow(threads);
+  arena_.initialize(static_cast<int>(threads));
+  allow(processors);
+}
 
 // oneTBB applies the lowest of the limits that exist, so the new one takes effect when the old one goes.
 void Workers::allow(size_t running) {

@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
 
 namespace profuse {
 
@@ -17,6 +18,12 @@ namespace profuse {
 class Workers {
  public:
   Workers(unsigned threads, unsigned processors);
+
+  // Calls work() in an arena that has a slot for each thread.
+  template <class Work>
+  void execute(const Work& work) {
+    arena_.execute(work);
+  }
 
   // A pipe may keep its thread waiting for any length of time.
   void add_for_pipes(size_t pipes);
@@ -30,6 +37,7 @@ class Workers {
   std::mutex mutex_;
   size_t recent_waits_ = 0;
   std::unique_ptr<tbb::global_control> limit_;
+  tbb::task_arena arena_;
 };
 
 }  // namespace profuse

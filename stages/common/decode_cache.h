@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
@@ -41,7 +42,8 @@ class DecodeCache {
   // Past `budget` bytes, the entries that went unused longest are forgotten, all but the newest. 0 keeps
   // nothing. The surplus has a smaller budget, which grows only for values that keep coming back, so that a
   // corpus with little in common does not fill the cache.
-  explicit DecodeCache(u64 budget, WaitTimer waits = {}) : budget_(budget), waits_(waits) {}
+  explicit DecodeCache(u64 budget, WaitTimer waits = {})
+      : budget_(budget), waits_(waits), least_room_(std::min(u64{16} << 20U, budget / 4)) {}
 
   // A cached value for which matches(value) holds, or else the shared_ptr that decode() returns. Threads that
   // want a value while it is being decoded help with the parallel loops of that decoding.
@@ -123,6 +125,15 @@ class DecodeCache {
     }
   }
 
+  // It has a slot for each of the job's threads, but oneTBB warns of an arena that asks for more workers than
+  // may run now. So the other slots are kept for threads that enter by themselves.
+  static tbb::task_arena inner_arena() {
+    const int slots = tbb::this_task_arena::max_concurrency();
+    const auto running =
+        static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+    return {slots, static_cast<unsigned>(1 + std::max(slots - running, 0))};
+  }
+
   [[nodiscard]] bool has_helpers() const { return arena_.max_concurrency() > 1; }
 
   // An entry not yet tried. If it is a new one, also the task that will `fill` it, for the caller to run.
@@ -167,13 +178,13 @@ class DecodeCache {
   }
 
   void charge(Entry& entry) {
-    constexpr u32 decodings_that_earn_room = 3;
+    constexpr u32 decodings_of_a_repeat = 3;
     used_ += entry.memory = sizeof(Entry) + entry.value->memory();
     surplus_ += entry.surplus = sizeof(Entry) + entry.value->surplus();
     least_room_ = std::max(least_room_, 3 * entry.surplus);
-    if (++decodings_[entry.key] == decodings_that_earn_room) earned_room_ += entry.surplus;
+    if (++decodings_[entry.key] == decodings_of_a_repeat) room_for_repeats_ += entry.surplus;
     entries_.splice(entries_.end(), entries_, entry.position);
-    while (entries_.size() > 1 && (used_ > budget_ || surplus_ > least_room_ + earned_room_))
+    while (entries_.size() > 1 && (used_ > budget_ || surplus_ > least_room_ + room_for_repeats_))
       forget(*entries_.front());
   }
 
@@ -191,14 +202,14 @@ class DecodeCache {
 
   // Decoding has an arena of its own, so that a thread that waits there cannot pick up another file and wait
   // for itself.
-  tbb::task_arena arena_{tbb::this_task_arena::max_concurrency()};
+  tbb::task_arena arena_ = inner_arena();
   u64 budget_;
   WaitTimer waits_;
   std::mutex mutex_;
   u64 used_ = 0;
   u64 surplus_ = 0;
-  u64 least_room_ = u64{16} << 20U;
-  u64 earned_room_ = 0;
+  u64 least_room_;            // for the surplus
+  u64 room_for_repeats_ = 0;  // more of it, for the values that were evicted and decoded again
   std::list<std::shared_ptr<Entry>> entries_;  // least recently used first
   std::multimap<u64, std::shared_ptr<Entry>> by_key_;
   absl::flat_hash_map<u64, u32> decodings_;  // of each key

@@ -38,6 +38,20 @@ def test_threads_are_limited_to_those_that_have_room():
     assert report_of("-j64", "profiles", **limited(resource.RLIMIT_AS, 300 * MIB))[0]["threads"] == 2
 
 
+@pytest.mark.parametrize("processors", ["", "1", "3"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_more_threads_than_processors_give_the_same_bytes_in_silence(kind, processors):
+    generate(kind, files=20, functions=600)
+    result = merge("-j64", "profiles", env={"PROFUSE_PROCESSORS": processors})
+    assert result.stderr == "" and result.stdout == merge("-j1", "profiles").stdout
+
+
+def test_the_cache_of_layouts_gives_way_to_a_tight_limit():
+    inputs = [generate("raw10", f"binary{i}", files=1, functions=10_000 + i)[0] for i in range(40)]
+    ample = report_of("-j1", *inputs)[0]["peak_memory"]
+    assert merge("-j1", f"--max-memory={ample - 8 * MIB}", *inputs).stdout == Path("out").read_bytes()
+
+
 def test_a_merge_that_cannot_fit_stops_near_the_limit_and_says_what_it_needed():
     generate("raw10", files=1, functions=300_000)
     Path("out").write_text("old")
