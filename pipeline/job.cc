@@ -112,6 +112,7 @@ void Job::list_inputs() {
   }
   progress_->files = listing.files.size();
   workers_->add_for_pipes(listing.pipes);
+  if (listing.pipes > 1) gate_.watch_for_stalls(std::chrono::seconds(2));
   if (const auto first =
           listing.files.empty() ? std::nullopt : status_of(listing.files.front().path, STDIN_FILENO))
     lanes_.expect(Claim().growth * static_cast<u64>(first->st_size));

@@ -20,8 +20,10 @@ Lane* Lanes::take() {
   } else if (!closed_.empty()) {
     lane = closed_.back();
   }
-  // A ticket is kept only while a file is in flight, whose own ticket will come back.
-  if (lane == nullptr || (!lane->lease.try_reserve(expected_need_) && running_ > 0)) {
+  // A ticket is kept only while a file is in flight, whose own ticket will come back. That file may be a pipe
+  // whose writer waits for the next one to be opened.
+  const bool can_wait_here = running_ > 0 && !gate_->watches_for_stalls();
+  if (lane == nullptr || (!lane->lease.try_reserve(expected_need_) && can_wait_here)) {
     ++kept_tickets_;
     return nullptr;
   }

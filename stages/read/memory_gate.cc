@@ -1,5 +1,6 @@
 #include "stages/read/memory_gate.h"
 
+#include <ctime>
 #include <utility>
 
 namespace profuse {
@@ -30,16 +31,33 @@ void MemoryGate::Lease::need(u64 bytes) {
     lock.lock();
   }
   if (is_working_) --gate_->working_;
-  gate_->waits_.wait_until(Wait::memory, gate_->changed_, lock,
-                           [&] { return gate_->working_ == 0 || fits(); });
+  wait(lock, [&] { return has_stalled_ || gate_->working_ == 0 || fits(); });
   ++gate_->working_;
   is_working_ = true;
   gate_->reserved_ += more;
   reserved_ += more;
 }
 
+void MemoryGate::Lease::wait(std::unique_lock<std::mutex>& lock, const std::function<bool()>& may_go) {
+  const std::optional<Clock::duration> patience = gate_->patience_;
+  if (!patience) {
+    gate_->waits_.wait_until(Wait::memory, gate_->changed_, lock, may_go);
+    return;
+  }
+  constexpr int idle_share = 200;
+  while (!may_go()) {
+    gate_->waits_.time(Wait::memory, [&] {
+      const std::clock_t before = std::clock();
+      if (gate_->changed_.wait_for(lock, *patience, may_go)) return;
+      const std::chrono::duration<double> used(static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC);
+      has_stalled_ = used < *patience / idle_share;
+    });
+  }
+}
+
 void MemoryGate::Lease::release() {
   needed_ = 0;
+  has_stalled_ = false;
   was_short_ = false;
   if (!is_working_ && reserved_ == 0) return;
   const std::unique_lock lock = gate_->waits_.lock(gate_->mutex_);

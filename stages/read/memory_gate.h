@@ -2,12 +2,14 @@
 //
 // The gate cannot deadlock. A lease waits only while another is working, a working lease waits for nothing
 // that a waiting one holds, and whichever lease stops working last wakes the waiters, one of which goes
-// ahead.
+// ahead. Outside the process that may not hold: whoever writes a working lease's pipe may wait for another pipe to
+// be read first. So a job with several pipes calls watch_for_stalls().
 #pragma once
 
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <optional>
 
 #include "formats/common/integers.h"
 #include "stages/common/waits.h"
@@ -22,6 +24,11 @@ class MemoryGate {
 
   // Returns whether Lease::try_reserve would succeed now.
   [[nodiscard]] bool could_reserve(u64 bytes);
+
+  // From now on, a lease that has waited while the process was idle for this long goes ahead, for the rest of its
+  // file. Call it before any lease is used.
+  void watch_for_stalls(Clock::duration patience) { patience_ = patience; }
+  [[nodiscard]] bool watches_for_stalls() const { return patience_.has_value(); }
 
   // The memory that one file is expected to take. The lease is *working* from its first need() to release(),
   // except while it waits. Its holder must not wait for another file's turn in that time.
@@ -42,16 +49,20 @@ class MemoryGate {
     std::function<void(bool will_wait)> on_shortage;
 
    private:
+    void wait(std::unique_lock<std::mutex>& lock, const std::function<bool()>& may_go);
+
     MemoryGate* gate_;
     u64 needed_ = 0;
     u64 reserved_ = 0;
     bool is_working_ = false;
     bool was_short_ = false;
+    bool has_stalled_ = false;
   };
 
  private:
   std::function<bool(u64 bytes)> has_room_;
   WaitTimer waits_;
+  std::optional<Clock::duration> patience_;
   std::mutex mutex_;
   std::condition_variable changed_;
   u64 reserved_ = 0;

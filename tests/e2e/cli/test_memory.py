@@ -94,3 +94,11 @@ def test_files_take_turns_when_there_is_no_room_for_both():
             assert not wait([second], timeout=1).done
         assert process.communicate()[0].endswith(b" 0 38000\n")
     assert json.loads(Path("report.json").read_text())["timings"]["waits"]["memory"] > 0
+
+
+def test_pipes_with_one_writer_are_read_together_even_without_room():
+    Path("profile").write_bytes((b"1 " + b"f" * 1010 + b" 0 1 g 0 0 1\n") * 6_000)
+    os.mkfifo("first")
+    os.mkfifo("second")
+    with subprocess.Popen("tee first <profile >second", shell=True):
+        assert merge("--max-memory=64M", "-j2", "first", "second", timeout=60).stdout.endswith(b" 0 12000\n")
