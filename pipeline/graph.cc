@@ -170,10 +170,8 @@ Report run_merge(const MergeOptions& options, Families families, Progress* progr
   }
   report.succeeded = !diagnostics.has_errors();
   report.diagnostics = diagnostics.groups();
-  report.elapsed = Clock::now() - report.start;
-  report.processor_time = processor_time();
   report.waits = waits.times();
-  report.peak_memory = peak_memory();
+  report.note_usage();
   return report;
 }
 

@@ -50,7 +50,12 @@ Job::Job(const MergeOptions& options, const MemoryPlan& plan, Workers& workers, 
   }
   if (options.abort_for_memory != nullptr) {
     ceiling_.emplace(plan.ceiling, [this](u64 needed) {
-      options_->abort_for_memory(plan_.exceeded(needed, progress_->finished).message());
+      Report stopped;
+      stopped.threads = report_->threads;
+      stopped.kernel = report_->kernel;
+      stopped.start = report_->start;
+      stopped.note_usage();
+      options_->abort_for_memory(plan_.exceeded(needed, progress_->finished).message(), std::move(stopped));
     });
   }
   for (Lane& lane : lanes_) {
@@ -256,6 +261,7 @@ void Job::write(Pieces bytes) {
     const StageTimer timer(report_->statistics, Stage::emit);
     bytes = compress(compression, std::move(bytes));
   }
+  lift_ceiling();
   commit([&](Output& output) {
     output.commit(bytes, &progress_->has_output);
     return total_size(bytes);
@@ -267,7 +273,13 @@ void Job::write(const LazyPieces& lazy) {
   const bool is_plain_file = output_ && !output_->is_stream() && !output_->is_in_place() &&
                              compression_for(options_->output) == Compression::none;
   if (is_plain_file && !is_empty_by_accident()) {
-    commit([&](Output& output) { return output.commit(lazy, progress_->has_output); });
+    std::atomic<size_t> left = lazy.count;
+    const LazyPieces watched{lazy.count, [&](size_t i) {
+                               std::string piece = lazy.make(i);
+                               if (--left == 0) lift_ceiling();
+                               return piece;
+                             }};
+    commit([&](Output& output) { return output.commit(watched, progress_->has_output); });
     return;
   }
   std::optional<StageTimer> timer(std::in_place, report_->statistics, Stage::emit);
@@ -276,11 +288,13 @@ void Job::write(const LazyPieces& lazy) {
   write(std::move(bytes));
 }
 
+// For once the output is made. Putting it in place holds a lock that stopping would wait for.
+void Job::lift_ceiling() { ceiling_.reset(); }
+
 void Job::commit(const std::function<u64(Output&)>& write_to) {
   Output output = output_ ? std::move(*output_) : Output(options_->output);
   if (!report_->output.is_text && output.is_terminal())
     throw Error(diag::binary_to_terminal, "the output is binary, and would go to a terminal");
-  ceiling_.reset();  // writing holds a lock that stopping would wait for
   const StageTimer timer(report_->statistics, Stage::write);
   report_->output_bytes = write_to(output);
   if (output.is_in_place()) {
@@ -295,7 +309,7 @@ void Job::write(const Tree& tree) {
   check_tree(options_->output, tree);
   guard_tree(*options_, tree, *report_);
   if (!options_->writes_output) return;
-  ceiling_.reset();
+  lift_ceiling();
   const StageTimer timer(report_->statistics, Stage::write);
   write_tree(options_->output, tree, progress_->has_output);
   for (const auto& [path, bytes] : tree) report_->output_bytes += total_size(bytes);

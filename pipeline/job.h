@@ -66,6 +66,7 @@ class Job {
   Artefact make_partial();
   void write(Pieces bytes);
   void write(const LazyPieces& lazy);
+  void lift_ceiling();
   void commit(const std::function<u64(Output&)>& write_to);
   void write(const Tree& tree);
   [[nodiscard]] bool is_empty_by_accident() const;

@@ -16,6 +16,8 @@ inline constexpr Diagnostic no_inputs{"no-inputs", "name files or directories, o
 
 namespace profuse {
 
+struct Report;
+
 enum class FailureMode : u8 { any, all, warn };
 
 // How many bad inputs a job may skip.
@@ -102,7 +104,7 @@ struct MergeOptions : FamilySettings {
   std::optional<u64> max_memory;
   // Ends the process as soon as an allocation would pass the limit. If it is null, memory is checked only
   // between files and stages, and the job fails in the ordinary way.
-  void (*abort_for_memory)(const Message& reason) = nullptr;
+  void (*abort_for_memory)(const Message& reason, Report so_far) = nullptr;
   u64 expansion_limit = SizeLimit().expanded;
   std::vector<GivenOption> given;  // on the command line, to be checked against the inputs' family
 };

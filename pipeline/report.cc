@@ -1,5 +1,7 @@
 #include "pipeline/report.h"
 
+#include "pipeline/host.h"
+
 namespace profuse {
 
 Error Report::first_error() const {
@@ -8,6 +10,12 @@ Error Report::first_error() const {
   if (input == no_input) return Error(message);
   const bool has_two = other != no_input && other != input;
   return Error(message).within(inputs[input] + (has_two ? " and " + inputs[other] : ""));
+}
+
+void Report::note_usage() {
+  elapsed = Clock::now() - start;
+  processor_time = profuse::processor_time();
+  peak_memory = profuse::peak_memory();
 }
 
 }  // namespace profuse

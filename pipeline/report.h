@@ -17,6 +17,8 @@ namespace profuse {
 struct Report {
   // For a job that failed. The text names the inputs.
   [[nodiscard]] Error first_error() const;
+  // Sets the time and the memory that have been used so far.
+  void note_usage();
 
   bool succeeded = false;
   InputNames inputs;  // with directories expanded; diagnostics refer to them by index

@@ -55,10 +55,9 @@ AbortHandler::AbortHandler(const Progress& progress, const std::string& report) 
 
 AbortHandler::~AbortHandler() { current = nullptr; }
 
-AbortHandler::Ending AbortHandler::prepare(const Message& reason) const {
+AbortHandler::Ending AbortHandler::prepare(const Message& reason, Report failed) const {
   Ending ending{fmt::format("{}{}\n", error_prefix, reason.cause), {}};
   if (!report_) return ending;
-  Report failed;
   failed.diagnostics.push_back({Severity::error, 1, {{no_input, reason}}});
   ending.report = {report_as_json(failed)};
   return ending;
@@ -76,10 +75,10 @@ void AbortHandler::on_signal(int signal) noexcept {
   write_report(ending);
 }
 
-void AbortHandler::on_memory_limit(const Message& reason) noexcept {
+void AbortHandler::on_memory_limit(const Message& reason, Report so_far) noexcept {
   Output::abandon_all();
   print_error(reason);
-  if (AbortHandler* handler = current) handler->write_report(handler->prepare(reason));
+  if (AbortHandler* handler = current) handler->write_report(handler->prepare(reason, std::move(so_far)));
   std::_Exit(EXIT_FAILURE);
 }
 

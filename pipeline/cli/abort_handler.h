@@ -38,7 +38,7 @@ class AbortHandler {
   [[noreturn]] static void on_terminate() noexcept;
 
   // For MergeOptions::abort_for_memory. The limit is profuse's own, so there is still memory for the texts.
-  [[noreturn]] static void on_memory_limit(const Message& reason) noexcept;
+  [[noreturn]] static void on_memory_limit(const Message& reason, Report so_far) noexcept;
 
  private:
   struct Ending {
@@ -46,7 +46,7 @@ class AbortHandler {
     Pieces report;
   };
 
-  [[nodiscard]] Ending prepare(const Message& reason) const;
+  [[nodiscard]] Ending prepare(const Message& reason, Report failed = {}) const;
   void write_report(const Ending& ending) noexcept;
 
   const Progress* progress_;

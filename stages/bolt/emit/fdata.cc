@@ -24,58 +24,81 @@ bool same_start(const FdataRecord& a, const FdataRecord& b) {
   return a.from.name == b.from.name && a.from.type == b.from.type;
 }
 
-// The records in the order of their lines, in pieces of whole functions.
+size_t text_size_of(const FdataRecord& record) {
+  return record.from.name->text.size() + record.to.name->text.size() + usual_numbers_size;
+}
+
+// The records of one function, or a stretch of them.
+struct Stretch {
+  Records records;
+  size_t text_size = 0;
+};
+
+constexpr size_t bytes_in_a_piece = size_t{64} << 10U;
+
+std::vector<Stretch> stretches_of(Records part) {
+  std::vector<Stretch> stretches;
+  for (const FdataRecord& record : part) {
+    if (stretches.empty() || stretches.back().text_size >= bytes_in_a_piece ||
+        !same_start(stretches.back().records[0], record))
+      stretches.push_back({{&record, 0}});
+    Stretch& last = stretches.back();
+    last = {{last.records.data(), last.records.size() + 1}, last.text_size + text_size_of(record)};
+  }
+  return stretches;
+}
+
+// The records in the order of their lines, in pieces of about one size.
 class Lines {
  public:
   explicit Lines(std::vector<std::vector<FdataRecord>> parts) : parts_(std::move(parts)) {
-    for (const Records part : parts_)
-      for_each_run(part, same_start, [&](Records run) { functions_.push_back(run); });
-    const auto start_of = [&](u32 i) { return functions_[i][0].from; };
-    const TextOrder order{[&](u32 i) { return start_of(i).name->text; },
-                          [&](u32 a, u32 b) { return start_of(a).name->text < start_of(b).name->text; }};
+    std::vector<std::vector<Stretch>> found(parts_.size());
+    parallel_for(found.size(), [&](size_t i) { found[i] = stretches_of(parts_[i]); });
+    for (std::vector<Stretch>& some : found)
+      std::ranges::copy(std::exchange(some, {}), std::back_inserter(stretches_));
+    sort();
+    for (size_t i = 0, size = bytes_in_a_piece; i < stretches_.size(); size += stretches_[i++].text_size) {
+      if (size < bytes_in_a_piece) continue;
+      starts_.push_back(i);
+      size = 0;
+    }
+    starts_.push_back(stretches_.size());
+  }
+
+  [[nodiscard]] size_t piece_count() const { return starts_.size() - 1; }
+  [[nodiscard]] std::span<const Stretch> piece(size_t i) const {
+    return std::span(stretches_).subspan(starts_[i], starts_[i + 1] - starts_[i]);
+  }
+
+ private:
+  // By type and then by name. The stretches of one function keep their order.
+  void sort() {
+    const auto name_of = [&](u32 i) { return stretches_[i].records[0].from.name->text; };
+    const TextOrder order{name_of,
+                          [&](u32 a, u32 b) { return std::pair(name_of(a), a) < std::pair(name_of(b), b); }};
     constexpr size_t location_types = 256;
-    const Grouping by_type(functions_.size(), location_types,
-                           [&](size_t i) { return functions_[i][0].from.type; });
+    const Grouping by_type(stretches_.size(), location_types,
+                           [&](size_t i) { return stretches_[i].records[0].from.type; });
     std::vector<u32> places;
     for (size_t type = 0; type < location_types; ++type) {
       places.insert(places.end(), by_type[type].begin(), by_type[type].end());
       sort_by_text(std::span(places).last(by_type[type].size()), order, parallel_for);
     }
-    std::vector<size_t> sizes(functions_.size());
-    for (u32 i = 0; i < sizes.size(); ++i)
-      sizes[i] = functions_[i].size() * (2 * start_of(i).name->text.size() + usual_numbers_size);
-
-    constexpr size_t bytes_in_a_piece = size_t{64} << 10U;
-    for (size_t i = 0, size = bytes_in_a_piece; i < places.size(); size += sizes[places[i++]]) {
-      if (size < bytes_in_a_piece) continue;
-      starts_.push_back(i);
-      size = 0;
-    }
-    starts_.push_back(places.size());
-    rearrange(functions_, std::move(places));
+    rearrange(stretches_, std::move(places));
   }
 
-  [[nodiscard]] size_t piece_count() const { return starts_.size() - 1; }
-  [[nodiscard]] std::span<const Records> piece(size_t i) const {
-    return std::span(functions_).subspan(starts_[i], starts_[i + 1] - starts_[i]);
-  }
-
- private:
   std::vector<std::vector<FdataRecord>> parts_;
-  std::vector<Records> functions_;
+  std::vector<Stretch> stretches_;
   std::vector<size_t> starts_;
 };
 
-std::string write_lines(std::span<const Records> functions, Mode mode) {
+std::string write_lines(std::span<const Stretch> stretches, Mode mode) {
   size_t size = 0;
-  for (const Records records : functions) {
-    for (const auto& [from, to, counts] : records)
-      size += from.name->text.size() + to.name->text.size() + usual_numbers_size;
-  }
+  for (const Stretch& stretch : stretches) size += stretch.text_size;
   std::string out;
   out.reserve(size);
-  for (const Records records : functions) {
-    for (const auto& [from, to, counts] : records) {
+  for (const Stretch& stretch : stretches) {
+    for (const auto& [from, to, counts] : stretch.records) {
       write_fdata_line(out, {from.name->text, from.offset, from.type}, {to.name->text, to.offset, to.type},
                        counts, mode);
     }

@@ -60,7 +60,9 @@ def test_a_merge_that_cannot_fit_stops_near_the_limit_and_says_what_it_needed():
     needed = re.search(r"does not fit in the 100.0 MiB of memory allowed: it needed at least ([\d.]+) MiB", said)
     assert float(needed[1]) > 100
     assert int(Path("peak").read_text().split()[-1]) <= 115 * 1024
-    assert [group["id"] for group in json.loads(Path("report").read_text())["errors"]] == ["result-too-large"]
+    report = json.loads(Path("report").read_text())
+    assert [group["id"] for group in report["errors"]] == ["result-too-large"]
+    assert report["threads"] == 4 and report["peak_memory"] > 50 * MIB
     assert Path("out").read_text() == "old" and sorted(os.listdir()) == ["out", "peak", "profiles", "report"]
     assert "does not fit" in run(PROFUSE, "show", "--max-memory=100M", "profiles/0000", status=1).stderr
 
@@ -80,6 +82,14 @@ def test_one_large_file_needs_no_more_than_a_tenth_more_on_many_threads():
     limit = report_of("-j1", "profiles")[0]["peak_memory"]
     merge("-j4", f"--max-memory={limit}", "-o", "many", "profiles")
     assert Path("many").read_bytes() == Path("out").read_bytes()
+
+
+def test_an_output_that_is_larger_than_the_limit_is_written_within_it():
+    name = "f" * 1000
+    for i in range(50):
+        Path(f"{i}.fdata").write_text("".join(f"1 {name} {i * 1000 + k:x} 1 {name} 0 0 1\n" for k in range(1000)))
+    report, _ = report_of("-j1", "--max-memory=80M", *Path().glob("*.fdata"))
+    assert Path("out").stat().st_size > 80 * MIB > report["peak_memory"]
 
 
 def test_files_take_turns_when_there_is_no_room_for_both():
