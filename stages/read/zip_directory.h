@@ -1,10 +1,9 @@
 // Where the members of a zip file lie, which libarchive does not tell. With that, any thread can inflate a
 // member.
 //
-//   directory entry   "PK\1\2", flags at 8, method at 10, CRC at 16, stored size at 20, size at 24, the
-//   lengths of
-//                     the name, extra fields and comment at 28, the offset of the local header at 42; then
-//                     those three
+//   directory entry   "PK\1\2", flags at 8, method at 10, CRC at 16, stored size at 20, size at 24,
+//                     the lengths of the name, extra fields and comment at 28, the offset of the local
+//                     header at 42; then those three
 //   extra field 1     the 64-bit values of whichever of size, stored size and offset is 2^32-1
 //   local header      "PK\3\4", the lengths of the name and extra fields at 26; then those two, and the data
 #pragma once

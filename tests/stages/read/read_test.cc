@@ -108,6 +108,7 @@ TEST_CASE("a gzip stream may arrive a byte at a time, with every field in its he
   CHECK(loaded(full + plain) == text + text);
   full[full.find("name")] = 'N';
   CHECK(error_of([&] { streamed(full); }) == Has("corrupt"));
+  CHECK(error_of([&] { loaded(full); }) == Has("corrupt"));
 }
 
 TEST_CASE("with any bit of a gzip file changed, it gives the same text or an error") {
