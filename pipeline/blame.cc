@@ -162,7 +162,7 @@ Blame blame(MergeOptions options, const std::string& function) {
   options.writes_output = false;
   const MemoryPlan plan(options);
   options.threads = plan.threads;
-  Summing summing(lane_count(options), plan.budgets.for_convenience());
+  Summing summing(lane_count(options), plan.budgets.small_cache());
   options.tallies.take = [&](size_t lane, InputIndex /*input*/, const Tally& tally) {
     summing.add(lane, tally);
   };

@@ -91,7 +91,7 @@ void Cohorts::add_section(const partial::Section& section, std::string_view payl
   const CohortKey key = key_of(section, weight);
   Cohort::Waiting waiting{std::string(payload), false, section.payload_version, weight.numerator, input};
   const u64 held_bytes = waiting_bytes_ += payload.size();
-  if (held_bytes > context_.budgets.for_convenience()) {
+  if (held_bytes > context_.budgets.small_cache()) {
     waiting.bytes = joined(compress(Compression::zstd, {std::move(waiting.bytes)}));
     waiting.is_compressed = true;
   }

@@ -25,7 +25,7 @@ Loader::Tests loader_tests(const MergeOptions& options, Families families) {
   const auto test = [families](bool Claim::* property) -> Loader::Tests::Test {
     return [=](std::string_view start) { return recognise(families, start).claim.*property; };
   };
-  return {test(&Claim::may_be_pool), options.skims_files ? test(&Claim::may_be_skimmed) : nullptr};
+  return {test(&Claim::may_be_pool), options.trusts_build_ids ? test(&Claim::may_be_skimmed) : nullptr};
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ class FamilySettings {
   }
 
   std::string_view only_family;  // if set, files of any other family are bad
-  bool skims_files = false;
+  bool trusts_build_ids = false;
   const Kernels* kernels = &available_kernels().front();
   Budgets budgets;
   Limits limits;
@@ -135,8 +135,7 @@ struct Claim {
   Kind kind = Kind::profile;
   bool may_be_pool = false;  // running programs add to such a file under a lock, which a reader must wait for
   bool is_doubtful = false;  // text that is no profile often looks so too
-  bool may_be_skimmed =
-      false;       // under FamilySettings::skims_files, the decoder reads the parts that it needs
+  bool may_be_skimmed = false;  // under --trust-build-id, the decoder reads the parts that it needs
   u64 growth = 6;  // about how many times its own size a file takes, with all that is made from it
 };
 

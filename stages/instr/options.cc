@@ -119,7 +119,7 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
             "take a raw profile without the functions that have a counter above 2^56, and warn");
   if (command == Command::merge) {
     table.group(options_title, ActsOn::inputs)
-        .flag("trust-build-id", settings.skims_files,
+        .flag("trust-build-id", settings.trusts_build_ids,
               "read only the counters and values of a raw profile whose build id, header and size are those "
               "of one that was checked in full");
   }

@@ -11,8 +11,8 @@ namespace profuse {
 
 // In bytes. The memory plan derives them from the job's limit, and tests lower them further.
 struct Budgets {
-  // For memory whose lack costs only a little time.
-  [[nodiscard]] u64 for_convenience() const { return std::min(local_sums, u64{64} << 20U); }
+  // For a cache that saves only a little time.
+  [[nodiscard]] u64 small_cache() const { return std::min(local_sums, u64{64} << 20U); }
 
   u64 shared_cache = saturated;  // what was decoded once for many files
   u64 local_sums = saturated;    // each thread's sums, with the caches that index them

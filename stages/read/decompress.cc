@@ -102,7 +102,8 @@ bool Decompressor::expand_gzip_at_once(std::string_view bytes, u64 most, Buffer&
     size_t taken = 0;
     size_t made = 0;
     std::string_view header = bytes;  // libdeflate does not check its CRC
-    if (!GzipHeader().read(header) || libdeflate_gzip_decompress_ex(inflater(), bytes.data(), bytes.size(), out.room(),
+    if (!GzipHeader().read(header) ||
+        libdeflate_gzip_decompress_ex(inflater(), bytes.data(), bytes.size(), out.room(),
                                       std::min<u64>(out.room_size(), most - out.size()), &taken,
                                       &made) != LIBDEFLATE_SUCCESS) {
       out.clear();

@@ -297,7 +297,9 @@ void Loader::inflate_detached(const Archive::Detached& detached) {
   if (!decompressor_.inflate({unpacked_.room(), stored_size}, size, stored_))
     throw damaged({}, "the archive cannot be read: the member is not a deflate stream of {} bytes", size);
   if (const u32 found = crc32_of(stored_.view()); found != checksum) {
-    throw damaged({}, "the archive cannot be read: the member's CRC is {:#010x}, but the zip's directory has {:#010x}", found, checksum);
+    throw damaged(
+        {}, "the archive cannot be read: the member's CRC is {:#010x}, but the zip's directory has {:#010x}",
+        found, checksum);
   }
 }
 

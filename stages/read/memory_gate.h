@@ -2,8 +2,8 @@
 //
 // The gate cannot deadlock. A lease waits only while another is working, a working lease waits for nothing
 // that a waiting one holds, and whichever lease stops working last wakes the waiters, one of which goes
-// ahead. Outside the process that may not hold: whoever writes a working lease's pipe may wait for another pipe to
-// be read first. So a job with several pipes calls watch_for_stalls().
+// ahead. Outside the process that may not hold: whoever writes a working lease's pipe may wait for another
+// pipe to be read first. So a job with several pipes calls watch_for_stalls().
 #pragma once
 
 #include <condition_variable>
@@ -25,8 +25,8 @@ class MemoryGate {
   // Returns whether Lease::try_reserve would succeed now.
   [[nodiscard]] bool could_reserve(u64 bytes);
 
-  // From now on, a lease that has waited while the process was idle for this long goes ahead, for the rest of its
-  // file. Call it before any lease is used.
+  // From now on, a lease that has waited while the process was idle for this long goes ahead, for the rest of
+  // its file. Call it before any lease is used.
   void watch_for_stalls(Clock::duration patience) { patience_ = patience; }
   [[nodiscard]] bool watches_for_stalls() const { return patience_.has_value(); }
 

@@ -1,5 +1,6 @@
 """Each clang's dumps merge as its own llvm-profdata merges them, and it accepts the result."""
 
+import hashlib
 import re
 from pathlib import Path
 
@@ -122,3 +123,17 @@ def test_clang_still_matches_an_old_front_end_profile_after_a_merge():
     )
     assert b'"function_entry_count", i64 14' in kept.stdout and not kept.stderr
     assert "mismatched data" in relabelled.stderr
+
+
+@pytest.mark.parametrize("flags", [FRONT_END, IR])
+def test_a_trusted_build_id_gives_the_same_bytes_and_spares_the_names(flags):
+    functions = "".join(f"int f{hashlib.sha1(bytes(i)).hexdigest()}(int x) {{ return x; }}\n" for i in range(2000))
+    Path("many.c").write_text(functions)
+    dumps = dumps_of(22, "branches", (*flags, "many.c", "-Wl,--build-id"))
+    expected = merge(*dumps).stdout
+    assert merge("--trust-build-id", *dumps).stdout == expected
+    damaged = bytearray(dumps[1].read_bytes())
+    damaged[-20_000] ^= 1  # among the names
+    dumps[1].write_bytes(damaged)
+    merge(*dumps, status=1)
+    assert merge("-j1", "--trust-build-id", *dumps).stdout == expected

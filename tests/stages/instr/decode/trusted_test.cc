@@ -8,7 +8,7 @@ namespace {
 
 MergeOptions trusting() {
   MergeOptions options = one_thread();
-  options.skims_files = true;
+  options.trusts_build_ids = true;
   return options;
 }
 
