@@ -60,18 +60,31 @@ void combine_sorted(std::vector<Item>& items, const Key& key, const Add& add) {
   items.resize(last + 1);
 }
 
+// Sorts a list, and is quick if it is a sorted one with more appended. clang refuses libstdc++ 12's
+// std::inplace_merge as deprecated.
+template <class Item, class IsBefore>
+void sort_appended(std::vector<Item>& items, const IsBefore& is_before) {
+  constexpr std::ptrdiff_t too_few_to_keep = 64;
+  auto kept = std::is_sorted_until(items.begin(), items.end(), is_before);
+  if (kept == items.end()) return;
+  if (kept - items.begin() <= too_few_to_keep) kept = items.begin();
+  std::sort(kept, items.end(), is_before);
+  if (kept == items.begin()) return;
+  std::vector<Item> more(std::make_move_iterator(kept), std::make_move_iterator(items.end()));
+  for (auto place = items.end(); !more.empty();) {
+    if (kept != items.begin() && is_before(more.back(), kept[-1])) {
+      *--place = std::move(*--kept);
+    } else {
+      *--place = std::move(more.back());
+      more.pop_back();
+    }
+  }
+}
+
 template <class Item, class Key, class Add>
 void sort_and_combine(std::vector<Item>& items, const Key& key, const Add& add) {
   if (items.size() < 2) return;
-  // A long list is mostly one that was sorted, with more appended.
-  constexpr std::ptrdiff_t too_few_to_keep = 64;
-  const auto rest = std::ranges::is_sorted_until(items, {}, key);
-  if (rest - items.begin() > too_few_to_keep) {
-    std::ranges::sort(rest, items.end(), {}, key);
-    std::ranges::inplace_merge(items, rest, {}, key);
-  } else if (rest != items.end()) {
-    std::ranges::sort(items, {}, key);
-  }
+  sort_appended(items, [&](const Item& a, const Item& b) { return key(a) < key(b); });
   combine_sorted(items, key, add);
 }
 

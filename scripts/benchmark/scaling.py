@@ -102,7 +102,7 @@ class Scaling:
     def check_trust(self, names: Sequence[str]) -> None:
         for name in names:
             digests = set()
-            for options in ([], [TRUST]):
+            for options in (list[str](), [TRUST]):
                 self._take(inputs_of(name), 2, [*CASES[name].options(), *options], Samples())
                 digests.add(self._digest())
             if len(digests) > 1:
@@ -111,9 +111,9 @@ class Scaling:
         for cache, least in (("cold", 3), ("warm", 2)):
             checked, trusted = Samples(), Samples()
             for _ in range(self.runs):
-                for samples, options in ((trusted, [TRUST]), (checked, [])):
+                for samples in (trusted, checked):
                     _evict(inputs if cache == "cold" else [])
-                    self._take(inputs, 2, options, samples)
+                    self._take(inputs, 2, [TRUST] if samples is trusted else [], samples)
             what = f"coverage, {cache} cache: {checked.median:.2f} s against {trusted.median:.2f} s under `{TRUST}`"
             self._check(what, checked.median / trusted.median, least=least)
 

@@ -19,9 +19,8 @@ std::atomic<bool> is_preferred = false;
 thread_local std::uintptr_t highest_page = 0;  // that this thread's small blocks have reached in their range
 
 void advise(std::uintptr_t first, std::uintptr_t end) {
-  if (first < end)
-    ::madvise(reinterpret_cast<void*>(first), end - first,
-              MADV_HUGEPAGE);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  if (first < end) ::madvise(reinterpret_cast<void*>(first), end - first, MADV_HUGEPAGE);
 }
 
 }  // namespace

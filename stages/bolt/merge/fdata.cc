@@ -28,9 +28,7 @@ bool is_before(const FdataRecord& a, const FdataRecord& b) {
 }  // namespace
 
 void FdataShards::Shard::combine() {
-  const auto middle = records.begin() + static_cast<std::ptrdiff_t>(combined);
-  std::sort(middle, records.end(), is_before);
-  std::inplace_merge(records.begin(), middle, records.end(), is_before);
+  sort_appended(records, is_before);
   combine_sorted(
       records, [](const FdataRecord& record) { return std::tie(record.from, record.to); },
       [](FdataRecord& sum, const FdataRecord& other) { add_counts(sum.counts, other.counts); });

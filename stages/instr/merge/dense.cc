@@ -113,7 +113,7 @@ void flush(std::vector<LayoutSums> all, RecordShards& shards) {
       [&](size_t i) {
         const Layout& layout = *all[places[i].sums].layout_;
         prefetch(&layout.records.functions[places[i].function], sizeof(RawFunction));
-        prefetch(&layout.names[places[i].function]);
+        prefetch(static_cast<const void*>(&layout.names[places[i].function]));
         prefetch(&layout.first_slots[places[i].function]);
       });
   parallel_for(all.size(), [&](size_t i) { all[i] = {}; });

@@ -17,7 +17,8 @@ TEST_CASE("a snapshot finds exactly the items that it was made with, however the
   for (const AppendTable<u64>& snapshot : snapshots) {
     for (u64 item = 0; item < 200; ++item) {
       const std::optional<u32> found = snapshot.find(hash_of(item), [&](u64 held) { return held == item; });
-      wrong += (item < snapshot.size() && item % 10 != 9 ? found == item : !found) ? 0 : 1;
+      const bool is_right = item < snapshot.size() && item % 10 != 9 ? found == item : !found;
+      wrong += is_right ? 0 : 1;
     }
   }
   CHECK(wrong == 0);

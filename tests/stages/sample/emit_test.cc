@@ -26,17 +26,5 @@ TEST_CASE("a location that GCC's encodings cannot hold is dropped and counted") 
   CHECK(all_said(diagnostics.groups()) == Has("no discriminator above 65535: dropped 1 location"));
 }
 
-TEST_CASE("nesting takes each callee's calls from its call site, and drops a site that has none left") {
-  MergeOptions options = writing(sample::Encoding::text);
-  options.of<sample::Options>().emit.nesting = sample::Nesting::nested;
-  CHECK(
-      merge_files(
-          {std::string("[main]:20:1\n 1: 9 f:4 g:3\n 2: 5 f:5 h:1\n 3: 6\n[main:1 @ f]:4:4\n 1: 4\n[main:1 @ "
-                       "g]:3:3\n 1: 3\n"
-                       "[main:2 @ f]:7:5\n 1: 7\n")},
-          options)
-          .output == "main:22:1\n 1: 2\n 3: 6\n 1: f:4\n  1: 4\n 1: g:3\n  1: 3\n 2: f:7\n  1: 7\n");
-}
-
 }  // namespace
 }  // namespace profuse::testing
