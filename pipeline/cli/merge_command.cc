@@ -118,6 +118,11 @@ void declare_unattended_use(OptionParser& table, Request& request) {
       "trace", "FILE", [&](Text path) { request.side.trace = path; },
       "write a timeline of the stages, which Perfetto opens");
 
+  table.group("Input and output", ActsOn::job)
+      .flag("trust-build-id", options.trusts_build_ids,
+            "read only the counters and values of a raw profile whose build id, header and size are those "
+            "of one that was checked in full; any other file is checked as usual");
+
   OptionGroup splitting = table.group("Splitting the work", ActsOn::job);
   splitting.flag(
       "partial", [&](bool is_partial) { options.product = is_partial ? Product::partial : Product::profile; },

@@ -117,12 +117,6 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
   table.group(options_title, ActsOn::inputs)
       .flag("skip-bad-functions", options.skips_bad_functions,
             "take a raw profile without the functions that have a counter above 2^56, and warn");
-  if (command == Command::merge) {
-    table.group(options_title, ActsOn::inputs)
-        .flag("trust-build-id", settings.trusts_build_ids,
-              "read only the counters and values of a raw profile whose build id, header and size are those "
-              "of one that was checked in full");
-  }
   if (command == Command::merge) declare_emit_options(table, options.emit);
   declare_binary_options(table, settings.binaries, options.correlation);
 }

@@ -69,3 +69,9 @@ def test_a_thousand_like_faults_make_a_few_lines():
     assert lines[0].startswith(r"profuse: error: junk/000\x1b: offset 0x0: unrecognized profile format")
     assert "profuse: error: and 995 more like this" in lines
     assert len(lines) < 10
+
+
+def test_trusting_build_ids_changes_nothing_for_a_format_that_has_none():
+    generate("fdata")
+    result = merge("--trust-build-id", "profiles")
+    assert result.stderr == "" and result.stdout == merge("profiles").stdout
