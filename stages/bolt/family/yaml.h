@@ -7,6 +7,7 @@
 #include "stages/bolt/merge/yaml.h"
 #include "stages/bolt/options.h"
 #include "stages/bolt/revise.h"
+#include "stages/common/first_file.h"
 #include "stages/merge/merger.h"
 #include "stages/merge/shared_total.h"
 
@@ -34,12 +35,13 @@ class YamlStages {
       : settings_(context.settings),
         options_(&context.settings->of<Options>()),
         decoder_(context.budgets.shared_cache / 2, context.waits),
+        first_file_(context.waits),
         shards_(context.waits) {}
 
   Local make_local() { return {this}; }
 
   File decode(Local& /*local*/, const InputFile& input, FileFacts& facts) {
-    return decoder_.decode(input.bytes, settings_->limits, facts);
+    return first_file_.decode([&] { return decoder_.decode(input.bytes, settings_->limits, facts); });
   }
 
   // The decoder has already normalised the functions that it caches.
@@ -84,6 +86,7 @@ class YamlStages {
   const FamilySettings* settings_;
   const Options* options_;
   YamlDecoder decoder_;
+  FirstFile first_file_;
   SharedTotal<YamlSums> total_;
   YamlShards shards_;
 };
