@@ -5,7 +5,7 @@
 
 namespace profuse::instr {
 
-// `list` and the two caches are the thread's, as decode and normalise left them.
+// `counts` and `stacks` are the thread's, as decode and normalise left them.
 void tally(const DecodedFile& file, const ListedCounts& counts, const memprof::StackCache& stacks,
            Tally& tally);
 
