@@ -41,12 +41,25 @@ struct Message {
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string text_with_lines() const;
 
+  // These return the message with `subject` or `part` set.
+  [[nodiscard]] Message about(std::string_view what) && {
+    subject = what;
+    return std::move(*this);
+  }
+  [[nodiscard]] Message in_part(std::string_view name) && {
+    part = name;
+    return std::move(*this);
+  }
+
   Diagnostic diagnostic;
   Place place;
   std::string cause;
   std::vector<std::string> lines;  // shown below the cause
-  bool is_fatal = false;           // the file being read is not at fault, so skipping it would not help
-  bool lacks_binary = false;       // the file may be good, but cannot be read without its program
+  // A drop-in words the message from these, and not from its cause.
+  std::string subject;        // the name, number or line that it is about
+  std::string_view part;      // a literal that tells apart the places in a format that raise one diagnostic
+  bool is_fatal = false;      // the file being read is not at fault, so skipping it would not help
+  bool lacks_binary = false;  // the file may be good, but cannot be read without its program
 };
 
 class Error : public std::exception {
@@ -63,6 +76,9 @@ class Error : public std::exception {
 
   // The same error, with "CONTEXT: " before its text.
   [[nodiscard]] Error within(std::string_view context) const;
+
+  [[nodiscard]] Error about(std::string_view what) const { return Error(Message(message_).about(what)); }
+  [[nodiscard]] Error in_part(std::string_view name) const { return Error(Message(message_).in_part(name)); }
 
   [[nodiscard]] Error fatal() && {
     message_.is_fatal = true;

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -38,6 +39,9 @@ struct InputFile {
   // If this is set, only the first `skimmed_head` bytes have been read, and the decoder must ask for each
   // further range that it looks at. See Claim::may_be_skimmed.
   std::function<void(ByteRange)> fetch{};
+  // Returns what holds the bytes, for a decoder that needs them beyond the lane's next file. If this is not
+  // set, the caller keeps them for as long as it uses the stages.
+  std::function<std::shared_ptr<const void>()> keep{};
   bool is_alone = false;  // the job has no other file, so nothing is worth caching
 };
 
