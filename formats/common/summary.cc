@@ -9,8 +9,7 @@
 namespace profuse {
 namespace {
 
-constexpr u32 million = 1'000'000;
-constexpr std::array<u32, std::tuple_size_v<Cutoffs>> shares = {
+constexpr std::array<u32, std::tuple_size_v<Cutoffs>> stored_shares = {
     10'000,  100'000, 200'000, 300'000, 400'000, 500'000, 600'000, 700'000,
     800'000, 900'000, 950'000, 990'000, 999'000, 999'900, 999'990, 999'999};
 
@@ -36,11 +35,17 @@ u64 CountList::largest() const { return nonzero_.empty() ? 0 : std::ranges::max(
 
 u128 CountList::total() const { return sum_of(nonzero_); }
 
-// Walks the classes from the largest counts down, and sorts only the classes in which a cutoff falls.
 Cutoffs CountList::cutoffs() const {
+  Cutoffs stored;
+  std::ranges::copy(cutoffs(stored_shares), stored.begin());
+  return stored;
+}
+
+// Walks the classes from the largest counts down, and sorts only the classes in which a cutoff falls.
+std::vector<Cutoff> CountList::cutoffs(std::span<const u32> shares) const {
   const Grouping by_class(nonzero_.size(), classes, [&](size_t i) { return class_of(nonzero_[i]); });
   const u128 whole = total();
-  Cutoffs cutoffs;
+  std::vector<Cutoff> cutoffs(shares.size());
   size_t next = 0;
   u128 sum = 0;
   u64 taken = 0;

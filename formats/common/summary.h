@@ -2,11 +2,14 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "formats/common/integers.h"
 
 namespace profuse {
+
+inline constexpr u32 million = 1'000'000;
 
 // The `counts` largest counts, none below `least`, make up `per_million` millionths of the total.
 struct Cutoff {
@@ -31,7 +34,10 @@ class CountList {
   [[nodiscard]] u64 size() const { return size_; }
   [[nodiscard]] u64 largest() const;
   [[nodiscard]] u128 total() const;
+  // At the 16 shares that profiles store.
   [[nodiscard]] Cutoffs cutoffs() const;
+  // The shares must be in rising order, and at most a million.
+  [[nodiscard]] std::vector<Cutoff> cutoffs(std::span<const u32> shares) const;
 
  private:
   u64 size_ = 0;
