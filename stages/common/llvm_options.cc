@@ -25,7 +25,7 @@ void add_remapping(std::string_view line, Remapping& remapping) {
 }  // namespace
 
 void declare_llvm_options(OptionTable& table, Remapping& remapping, NameFilter& filter,
-                          const std::function<void(LlvmFormat)>& choose_format) {
+                          Thresholds& thresholds, const std::function<void(LlvmFormat)>& choose_format) {
   constexpr const char* title = "Instrumentation and sample profiles";
   table.group(title, ActsOn::inputs)
       .list_file(
@@ -47,6 +47,7 @@ void declare_llvm_options(OptionTable& table, Remapping& remapping, NameFilter& 
   result.flag("text", choosing(LlvmFormat::text), "write LLVM's text form");
   result.flag("extbinary", choosing(LlvmFormat::extbinary), "write extbinary samples, or indexed counts");
   result.flag("binary", choosing(LlvmFormat::binary), "write raw binary samples, or indexed counts");
+  declare_threshold_options(result, thresholds);
 }
 
 }  // namespace profuse

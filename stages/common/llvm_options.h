@@ -7,12 +7,13 @@
 #include "stages/common/name_filter.h"
 #include "stages/common/option_table.h"
 #include "stages/common/remapping.h"
+#include "stages/common/thresholds.h"
 
 namespace profuse {
 
 enum class LlvmFormat : u8 { text, extbinary, binary };
 
 void declare_llvm_options(OptionTable& table, Remapping& remapping, NameFilter& filter,
-                          const std::function<void(LlvmFormat)>& choose_format);
+                          Thresholds& thresholds, const std::function<void(LlvmFormat)>& choose_format);
 
 }  // namespace profuse

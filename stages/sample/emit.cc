@@ -1,5 +1,7 @@
 #include "stages/sample/emit.h"
 
+#include <cmath>
+
 #include <fmt/ranges.h>
 
 #include "formats/common/text.h"
@@ -9,6 +11,7 @@
 #include "stages/sample/emit/fit.h"
 #include "stages/sample/emit/identity.h"
 #include "stages/sample/normalise/discriminators.h"
+#include "stages/sample/summary.h"
 
 namespace profuse::diag {
 constexpr Diagnostic autofdo_versions_differ{
@@ -18,6 +21,7 @@ constexpr Diagnostic autofdo_versions_differ{
     Topic::conflict};
 constexpr Diagnostic discriminators_folded{"discriminators-folded"};
 constexpr Diagnostic cold_functions_dropped{"cold-functions-dropped", "", Topic::loss};
+constexpr Diagnostic over_size_limit{"over-size-limit", "raise --output-size-limit"};
 constexpr Diagnostic discriminators_scaled{"discriminators-scaled"};
 constexpr Diagnostic mixed_discriminators{"mixed-discriminators", "", Topic::conflict};
 }  // namespace profuse::diag
@@ -141,24 +145,44 @@ void finalise_overflow(Profile& profile, Encoding encoding, bool wraps, Diagnost
   });
 }
 
-// A profile with contexts is summarised as if it had none.
-Summary summary_of(const Profile& profile) {
-  if ((profile.traits & trait::contexts) == 0) return summarise(profile, parallel_for);
-  Profile flat{.functions = profile.functions};
-  for (Function& function : flat.functions) {
-    function.callers.clear();
-    for_each_body(function, [](Body& body) { body.checksum = 0; });
-  }
-  combine_functions(flat);
-  return summarise(flat, parallel_for);
-}
-
-Pieces write(const Profile& profile, Encoding encoding, binary::Layout layout) {
+Pieces write(const Profile& profile, Encoding encoding, const EmitOptions& options) {
   if (is_gcov(encoding)) return gcov::write(profile, encoding, parallel_for);
   if (encoding == Encoding::text) return text::write(profile, parallel_for);
-  if (encoding == Encoding::raw_binary) return binary::write_raw(profile, summary_of(profile), parallel_for);
+  const Summary summary = summary_of(profile, options.folds_contexts_in_summary);
+  if (encoding == Encoding::raw_binary) return binary::write_raw(profile, summary, parallel_for);
+  binary::Layout layout = options.layout;
+  layout.omits_empty_contexts = options.is_for_llvm_before_14 && options.is_for_llvm_before_14();
   layout.hashes_names |= (profile.traits & trait::hashed_names) != 0;
-  return binary::write_extended(profile, summary_of(profile), layout, parallel_for);
+  return binary::write_extended(profile, summary, layout, parallel_for);
+}
+
+// Drops the coldest functions until the output fits. Hot functions are the large ones, so each round keeps
+// only the square of the share that would fit. That is llvm-profdata's rule, and it may drop more than
+// needed.
+Pieces write_within_limit(Profile& profile, Encoding encoding, const EmitOptions& options,
+                          Diagnostics& diagnostics) {
+  std::vector<Function>& functions = profile.functions;
+  const size_t before = functions.size();
+  Pieces bytes = write(profile, encoding, options);
+  while (options.size_limit != 0 && total_size(bytes) > options.size_limit) {
+    const double share = static_cast<double>(options.size_limit) / static_cast<double>(total_size(bytes));
+    const auto fitting =
+        static_cast<size_t>(std::round(static_cast<double>(functions.size()) * share * share));
+    if (fitting == 0 || functions.size() == 1) {
+      throw Error(diag::over_size_limit,
+                  "no function is left at a limit of {} bytes: with {}, the output has {}",
+                  options.size_limit, plural(functions.size(), "function"), total_size(bytes));
+    }
+    if (is_gcov(encoding)) std::ranges::sort(functions, is_hotter);
+    functions.resize(std::min(fitting, functions.size() - 1));
+    if (is_gcov(encoding)) put_in_order(profile, encoding);
+    bytes = write(profile, encoding, options);
+  }
+  if (functions.size() < before) {
+    diagnostics.note(Message(diag::cold_functions_dropped, "kept the hottest {} of {}, to fit in {} bytes",
+                             functions.size(), plural(before, "function"), options.size_limit));
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -179,11 +203,18 @@ Profile finalise(Merged merged, Encoding encoding, const EmitOptions& options, S
         "only some of the inputs have flow-sensitive discriminators, so their locations do not all match"));
   }
 
+  keep_discriminator_bits(profile, options.discriminator_bits);
   if (options.fold.value_or(encoding == Encoding::gcov_3)) fold_discriminators(profile, diagnostics);
   if (encoding != Encoding::gcov_3) drop_files_and_timestamps(profile, encoding, pool, diagnostics);
   name_hashed_symbols(profile, pool);
   finalise_checksums(profile, diagnostics);
-  if (renest(profile, options.nesting)) finalise_checksums(profile, diagnostics);
+  if (options.cold_contexts.is_set()) {
+    const Summary summary = summary_of(profile, options.folds_contexts_in_summary);
+    reduce_cold_contexts(profile, options.cold_contexts, options.thresholds.cold(summary.cutoffs),
+                         diagnostics);
+    finalise_checksums(profile, diagnostics);
+  }
+  if (renest(profile, options.nesting, options.keeps_base_profiles)) finalise_checksums(profile, diagnostics);
   apply_filter(profile, options.filter, diagnostics);
   drop_small_functions(profile, options, diagnostics);
   fit_to(encoding, profile, options.keeps_vtables, diagnostics);
@@ -197,11 +228,8 @@ Artefact emit(Merged merged, const EmitOptions& options, SymbolPool& pool, Diagn
   const std::optional<Encoding> encoding = choose_encoding(merged.extras, options, diagnostics);
   if (!encoding) return {};
   check_layout_applies(options.layout, *encoding, diagnostics);
-  const Profile profile = finalise(std::move(merged), *encoding, options, pool, diagnostics);
-  binary::Layout layout = options.layout;
-  layout.omits_empty_contexts =
-      encoding == Encoding::extbinary && options.is_for_llvm_before_14 && options.is_for_llvm_before_14();
-  Artefact artefact{.content = write(profile, *encoding, layout),
+  Profile profile = finalise(std::move(merged), *encoding, options, pool, diagnostics);
+  Artefact artefact{.content = write_within_limit(profile, *encoding, options, diagnostics),
                     .format = std::string(name_of(*encoding)),
                     .is_text = encoding == Encoding::text,
                     .functions = profile.functions.size()};

@@ -45,6 +45,46 @@ void declare_extbinary_options(OptionGroup& result, EmitOptions& emit) {
       "leave out the inputs' symbol lists");
 }
 
+void declare_size_options(OptionGroup& result, EmitOptions& emit) {
+  result.value(
+      "min-function-count", "N", [&](Text text) { emit.min_total = parse_in_range(text, 0, saturated); },
+      "leave out functions whose merged total is below N");
+  result.value(
+      "keep-hottest", "N", [&](Text text) { emit.max_functions = parse_in_range(text, 1, saturated); },
+      "keep only the N functions with the largest totals");
+  result.value(
+      "output-size-limit", "SIZE", [&](Text text) { emit.size_limit = text == "0" ? 0 : parse_size(text); },
+      "leave out the coldest functions until the output fits (default, or 0: no limit)");
+  result.flag("sample-trim-cold-context", emit.cold_contexts.trims,
+              "leave out the contexts whose total is below the cold threshold");
+  result.flag("sample-merge-cold-context", emit.cold_contexts.merges,
+              "cut those contexts to their last frames, and add up what is then equal");
+  result.value(
+      "sample-frame-depth-for-cold-context", "N",
+      [&](Text text) { emit.cold_contexts.frames = parse_in_range(text, 1, saturated); },
+      "how many frames they keep (default: 1)");
+}
+
+unsigned parse_discriminator_pass(Text pass) {
+  return parse_choice<unsigned>(pass,
+                                {{"Base", 8}, {"Pass1", 14}, {"Pass2", 20}, {"Pass3", 26}, {"PassLast", 32}});
+}
+
+// Declares the options that every command has.
+void declare_reading_options(OptionTable& table, Options& options, Command command) {
+  table.group("Sample profiles", ActsOn::inputs)
+      .flag("profile-isfs", options.marks_flow_sensitive,
+            "the inputs have flow-sensitive discriminators, which only extbinary records");
+  OptionGroup result =
+      table.group("Sample profiles", command == Command::merge ? ActsOn::result : ActsOn::job);
+  result.value(
+      "fs-discriminator-pass", "PASS",
+      [&](Text pass) { options.emit.discriminator_bits = parse_discriminator_pass(pass); },
+      "keep flow-sensitive discriminators up to Base, Pass1, Pass2, Pass3 or PassLast (default)");
+  result.flag("profile-summary-contextless", options.emit.folds_contexts_in_summary,
+              "add up each function's contexts for the summary (default: true)");
+}
+
 void set_encoding(Encoding encoding, Options& options) {
   if (options.emit.encoding.value_or(encoding) != encoding)
     throw Error(diag::invalid_value, "another option has chosen the output's format");
@@ -72,9 +112,12 @@ Encoding parse_gcov_version(const std::string& text) {
 }
 
 void declare_options(OptionTable& table, FamilySettings& settings, Command command) {
-  if (command != Command::merge) return;
   auto& options = settings.of<Options>();
-  declare_llvm_options(table, options.remapping, options.emit.filter,
+  if (command != Command::merge) {
+    declare_reading_options(table, options, command);
+    return;
+  }
+  declare_llvm_options(table, options.remapping, options.emit.filter, options.emit.thresholds,
                        [&](LlvmFormat format) { set_encoding(encoding_for(format), options); });
   OptionGroup inputs = table.group("Sample profiles", ActsOn::inputs);
   OptionGroup result = table.group("Sample profiles", ActsOn::result);
@@ -90,22 +133,16 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
       "path-prefix-map", "OLD=NEW",
       [&](Text text) { options.path_prefixes.push_back(parse_prefix_rule(text)); },
       "take source files under the directory OLD to be under NEW");
-  result.value(
-      "min-function-count", "N",
-      [&](Text text) { options.emit.min_total = parse_in_range(text, 0, saturated); },
-      "leave out functions whose merged total is below N");
   result.flag("wrap-counts", options.emit.wrap_counts,
               "let a sum that overflows wrap modulo 2^64, not saturate");
-  result.value(
-      "keep-hottest", "N",
-      [&](Text text) { options.emit.max_functions = parse_in_range(text, 1, saturated); },
-      "keep only the N functions with the largest totals");
+  declare_size_options(result, options.emit);
   result.value(
       "convert-sample-profile-layout", "KIND",
       [&](Text layout) { options.emit.nesting = parse_nesting(layout); },
       "flat: make functions of inlined callees and of contexts; nest: make inlined callees of contexts");
-  inputs.flag("profile-isfs", options.marks_flow_sensitive,
-              "the inputs have flow-sensitive discriminators, which only extbinary records");
+  result.flag("generate-merged-base-profiles", options.emit.keeps_base_profiles,
+              "with nest, also add each inlined context to the function of its name");
+  declare_reading_options(table, options, command);
   declare_extbinary_options(result, options.emit);
   result.list_file(
       "prof-sym-list", [&](Text name) { options.emit.extra_symbols.push_back(name); },

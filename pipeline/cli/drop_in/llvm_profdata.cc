@@ -30,12 +30,10 @@ void act_as_llvm_profdata(std::string_view program, std::string_view command, In
 }
 
 void refuse_llvm_merge_options(OptionParser& table) {
-  table.lacks(
-      "llvm-profdata",
-      {"gcc", "compbinary", "supplement-instr-with-sample", "instr-prof-cold-threshold",
-       "suppl-min-size-threshold", "zero-counter-threshold", "output-size-limit", "sample-merge-cold-context",
-       "sample-trim-cold-context", "sample-frame-depth-for-cold-context", "memprof-random-hotness",
-       "memprof-random-hotness-seed", "max-debug-info-correlation-warnings", "fs-discriminator-pass"});
+  table.lacks("llvm-profdata",
+              {"gcc", "compbinary", "supplement-instr-with-sample", "instr-prof-cold-threshold",
+               "suppl-min-size-threshold", "zero-counter-threshold", "memprof-random-hotness",
+               "memprof-random-hotness-seed", "max-debug-info-correlation-warnings"});
 }
 
 void refuse_llvm_show_options(OptionParser& table) {

@@ -1,30 +1,16 @@
 #include "stages/sample/emit/nesting.h"
 
+#include <iterator>
 #include <optional>
 
 #include <absl/container/flat_hash_map.h>
 
 #include "stages/sample/emit/edits.h"
 #include "stages/sample/merge/tree.h"
+#include "stages/sample/summary.h"
 
 namespace profuse::sample {
 namespace {
-
-// Estimates how often a body was entered, as LLVM does: the samples at its first location, and at least 1 if
-// the body has any samples.
-u64 estimate_entries(const Body& body) {
-  const auto position = std::ranges::find(body.counts, Kind::position, &Count::kind);
-  u64 entries = 0;
-  if (position != body.counts.end() &&
-      (body.callees.empty() || position->location < body.callees.front().call_site)) {
-    entries = position->sum.saturating();
-  } else {
-    for (const Body& callee : body.callees) {
-      if (callee.call_site == body.callees.front().call_site) add_to(entries, estimate_entries(callee));
-    }
-  }
-  return entries == 0 && body.total.saturating() > 0 ? 1 : entries;
-}
 
 void subtract(Sum& sum, u64 amount) { sum = {sum.saturating() - std::min(sum.saturating(), amount)}; }
 
@@ -89,7 +75,7 @@ void inline_into(Function& caller, std::vector<Body> callees) {
 
 // Turns each context into an inlined callee of its caller. The longest contexts go first, so that a callee is
 // complete before it moves. A context whose caller has no profile stays a function.
-void nest_contexts(Profile& profile) {
+void nest_contexts(Profile& profile, bool keeps_base_profiles) {
   std::vector<Function>& functions = profile.functions;
   std::ranges::sort(functions, [](const Function& a, const Function& b) {
     return a.callers.size() != b.callers.size() ? a.callers.size() > b.callers.size()
@@ -98,6 +84,7 @@ void nest_contexts(Profile& profile) {
   absl::flat_hash_map<std::pair<std::vector<Caller>, const Symbol*>, size_t> by_context(functions.size());
   for (size_t i = 0; i < functions.size(); ++i) by_context[{functions[i].callers, functions[i].symbol}] = i;
   std::vector<std::vector<Body>> callees(functions.size());
+  std::vector<Function> base_profiles;
   for (size_t i = 0; i < functions.size(); ++i) {
     Function& function = functions[i];
     inline_into(function, std::move(callees[i]));
@@ -107,22 +94,27 @@ void nest_contexts(Profile& profile) {
     callers.pop_back();
     const auto caller = by_context.find({std::move(callers), last.symbol});
     if (caller == by_context.end()) continue;
+    if (keeps_base_profiles) {
+      base_profiles.emplace_back(function).attributes = 0;
+      function.attributes |= attribute::duplicated;
+    }
     function.call_site = last.call_site;
     callees[caller->second].push_back(std::exchange(static_cast<Body&>(function), {}));
   }
   std::erase_if(functions, [](const Function& function) { return function.symbol == nullptr; });
+  std::ranges::move(base_profiles, std::back_inserter(functions));
 }
 
 }  // namespace
 
-bool renest(Profile& profile, Nesting nesting) {
+bool renest(Profile& profile, Nesting nesting, bool keeps_base_profiles) {
   const bool has_contexts = (profile.traits & trait::contexts) != 0;
   if (nesting == Nesting::as_given || (nesting == Nesting::nested && !has_contexts)) return false;
   if (!has_contexts) {
     flatten_callees(profile);
     return true;
   }
-  if (nesting == Nesting::nested) nest_contexts(profile);
+  if (nesting == Nesting::nested) nest_contexts(profile, keeps_base_profiles);
   for (Function& function : profile.functions) {
     function.callers.clear();
     if (nesting == Nesting::flat) function.attributes = 0;

@@ -12,7 +12,8 @@ enum class Nesting : u8 {
 };
 
 // Converts the profile to `nesting`, and returns whether there was anything to do. The profile must be
-// combined (see combine_functions), and stays so.
-bool renest(Profile& profile, Nesting nesting);
+// combined (see combine_functions), and stays so. With `keeps_base_profiles`, a context that becomes an
+// inlined callee is also added to the function of its name.
+bool renest(Profile& profile, Nesting nesting, bool keeps_base_profiles);
 
 }  // namespace profuse::sample

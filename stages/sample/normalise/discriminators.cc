@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stages/sample/emit/edits.h"
 #include "stages/sample/merge/tree.h"
 
 namespace profuse::sample {
@@ -82,6 +83,12 @@ u64 scale(Body& root) {
   clear_bits(root, above_base, Rule::add);
   add_parts_to_totals(root);
   return moved;
+}
+
+void keep_discriminator_bits(Profile& profile, unsigned bits) {
+  const Location dropped = discriminator_of(saturated << bits);
+  if ((profile.traits & trait::flow_sensitive) == 0 || dropped == 0) return;
+  edit_each(profile, [&](Function& function) { return clear_bits(function, dropped, Rule::add), 0; });
 }
 
 Merged scaled(const Records& records, std::span<const Symbol* const> symbols) {

@@ -18,6 +18,10 @@ u64 fold(std::vector<Caller>& callers);
 // count of each copy, and folds. A call site's multiplicity applies to all that was inlined there.
 u64 scale(Body& root);
 
+// LLVM's flow-sensitive discriminators have more bits for each pass of the code generator. This keeps the low
+// `bits` of them, and adds up the counts that then share a location. It leaves other profiles as they are.
+void keep_discriminator_bits(Profile& profile, unsigned bits);
+
 // Returns one file's functions, with scale() applied to each.
 Merged scaled(const Records& records, std::span<const Symbol* const> symbols);
 
