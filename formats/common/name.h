@@ -20,6 +20,9 @@ struct Name {
 // Prefetches a name and its text. A pool stores the text right after the Name, and 256 bytes cover most.
 inline void prefetch(const Name* name) { prefetch(name, 256); }
 
+// The text's MD5, read as one big-endian number.
+u128 md5_digest(std::string_view text);
+
 // The first eight bytes of the text's MD5, read little-endian.
 u64 md5_hash(std::string_view text);
 

@@ -56,16 +56,16 @@ std::vector<std::string> read_names(Reader section, MemoryBudget& budget) {
   return names;
 }
 
-std::string write_names(const std::vector<std::string_view>& names) {
+std::string write_names(const std::vector<std::string_view>& names, bool compresses) {
   if (names.empty()) return {};
   std::string text;
   for (const std::string_view name : names) (text += name) += name_separator;
   text.pop_back();
-  const std::string stream = zlib_deflate(text);
+  const std::string stream = compresses ? zlib_deflate(text) : "";
   Writer out;
   out.uleb128(text.size());
   out.uleb128(stream.size());
-  out.bytes(stream);
+  out.bytes(compresses ? stream : text);
   return out.take();
 }
 

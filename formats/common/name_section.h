@@ -31,7 +31,7 @@ std::vector<NameChunk> read_name_chunks(Reader section, MemoryBudget& budget);
 // All the names of a small section, in order.
 std::vector<std::string> read_names(Reader section, MemoryBudget& budget);
 
-// Returns a section of one compressed chunk, or an empty string if there are no names.
-std::string write_names(const std::vector<std::string_view>& names);
+// Returns a section of one chunk, or an empty string if there are no names.
+std::string write_names(const std::vector<std::string_view>& names, bool compresses);
 
 }  // namespace profuse

@@ -178,7 +178,8 @@ LazyPieces write_indexed(const Profile& profile, u32 version, ForEach for_each, 
   if (version >= since::binary_ids) add_section(binary_ids_field, binary_id_section(profile.binary_ids));
   if (version >= since::vtables) {
     add_section(vtable_names_field,
-                sized_section(write_names({profile.vtable_names.begin(), profile.vtable_names.end()})));
+                sized_section(write_names({profile.vtable_names.begin(), profile.vtable_names.end()},
+                                          profile.compresses_names)));
   }
   if ((profile.flags & flag::temporal) != 0) add_section(traces_field, traces_section(profile.traces));
   const size_t count = 1 + table->piece_count() + body.size();

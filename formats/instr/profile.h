@@ -37,6 +37,8 @@ inline constexpr u64 of_raw_files = of_output | debug_correlated;
 // The largest real count. The two values above it are pseudo counts, which mark a function as hot or warm
 // without a measurement.
 inline constexpr u64 largest_count = saturated - 2;
+inline constexpr u64 pseudo_warm = saturated - 1;
+inline constexpr u64 pseudo_hot = saturated;
 
 // LLVM's formats and partial merges store these numbers.
 enum ValueKind : u8 { indirect_call = 0, memory_size = 1, vtable = 2 };
@@ -119,6 +121,7 @@ struct Profile {
   std::vector<std::vector<Record>> parts;
   std::set<std::string> binary_ids;
   std::set<std::string, std::less<>> vtable_names;
+  bool compresses_names = true;
   Traces traces;
 };
 

@@ -40,7 +40,7 @@ DataAccess read_data_access(Reader& in, MemoryBudget& budget) {
   return data;
 }
 
-std::string write_data_access(const DataAccess& data) {
+std::string write_data_access(const DataAccess& data, bool compresses_names) {
   std::vector<std::string_view> strings;
   std::map<std::string_view, u64> indexes;
   const auto index_of = [&](std::string_view text) {
@@ -69,7 +69,7 @@ std::string write_data_access(const DataAccess& data) {
   out.write<u64>(strings.size());
   out.write<u64>(data.cold_symbols.size());
   strings.insert(strings.end(), data.cold_symbols.begin(), data.cold_symbols.end());
-  const std::string chunk = write_names(strings);
+  const std::string chunk = write_names(strings, compresses_names);
   out.write<u64>(chunk.size());
   out.padded(chunk);
   return out.take() + records.take();

@@ -70,6 +70,7 @@ struct Profile {
   std::vector<std::pair<Stack, Sites>> stacks;  // in a merged profile, each once and in order
   DataAccess data;
   Schema schema = default_schema;
+  bool compresses_names = true;
 };
 
 // The sites of one function, each with the index of its stack in Profile::stacks.

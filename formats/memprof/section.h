@@ -50,6 +50,6 @@ Section read_section(std::string_view file, u64 offset, MemoryBudget& budget);
 Pieces write_section(const Profile& profile, u32 version, u64 offset, ForEach for_each);
 
 DataAccess read_data_access(Reader& in, MemoryBudget& budget);
-std::string write_data_access(const DataAccess& data);
+std::string write_data_access(const DataAccess& data, bool compresses_names);
 
 }  // namespace profuse::memprof

@@ -126,7 +126,7 @@ class SectionWriter {
     write_records([&](Writer& out, size_t stack) { out.write<u32>(radix.starts[stack]); });
     if (version_ < 4 || profile_->data.empty()) return;
     note_offset(here());
-    body_.push_back(write_data_access(profile_->data));
+    body_.push_back(write_data_access(profile_->data, profile_->compresses_names));
   }
 
   template <class WriteStack>

@@ -95,6 +95,19 @@ u64 finalise_part(std::vector<Record>& records, u32 version, const EmitOptions& 
   return filtered;
 }
 
+// The samples are compared with the counts that would be written, so conflicts are resolved first.
+void apply_samples(Profile& profile, const Samples& samples, const EmitOptions& options,
+                   Diagnostics& diagnostics) {
+  parallel_for(profile.parts.size(), [&](size_t i) {
+    std::vector<Record> shapes = std::exchange(profile.parts[i], {});
+    for_each_run(
+        std::span(shapes),
+        [](const Record& a, const Record& b) { return a.name == b.name && a.hash == b.hash; },
+        [&](std::span<Record> run) { profile.parts[i].push_back(finalise_shapes(run, diagnostics)); });
+  });
+  supplement(profile, samples, options.supplement, options.thresholds, diagnostics);
+}
+
 bool has_no_records(const Profile& profile) {
   return std::ranges::all_of(profile.parts, [](const std::vector<Record>& part) { return part.empty(); });
 }
@@ -146,9 +159,11 @@ Finalised finalise(Merged merged, memprof::Merged heap, const EmitOptions& optio
   profile.flags = inputs.flags;
   profile.binary_ids = std::move(inputs.binary_ids);
   if (options.keep_vtable_names) profile.vtable_names = std::move(inputs.vtable_names);
+  profile.compresses_names = finalised.heap.compresses_names = options.compresses_names;
   profile.traces = sample_traces(inputs.traces, options.traces, diagnostics);
   profile.parts = std::move(merged.parts);
   drop_sections_that_version_lacks(finalised, diagnostics);
+  if (options.supplement.samples) apply_samples(profile, *options.supplement.samples, options, diagnostics);
   std::atomic<u64> filtered = 0;
   parallel_for(profile.parts.size(), [&](size_t i) {
     filtered += finalise_part(profile.parts[i], finalised.version, options, diagnostics);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "stages/common/name_filter.h"
+#include "stages/instr/emit/supplement.h"
 #include "stages/instr/emit/traces.h"
 #include "stages/instr/emit/version.h"
 #include "stages/instr/merge.h"
@@ -18,7 +19,10 @@ struct EmitOptions {
   bool as_text = false;
   bool sparse = false;
   bool keep_vtable_names = false;
+  bool compresses_names = true;
   NameFilter filter{};
+  SupplementOptions supplement{};
+  Thresholds thresholds{};
   TraceLimits traces{};
   memprof::EmitOptions heap{};
 };

@@ -25,6 +25,8 @@ void declare_emit_options(OptionTable& table, EmitOptions& emit) {
       "the same as --llvm-version=18");
   result.flag("sparse", emit.sparse, "leave out functions that never ran");
   result.flag("keep-vtable-symbols", emit.keep_vtable_names, "store the names of vtables");
+  result.flag("enable-name-compression", emit.compresses_names,
+              "compress the names of vtables and of heap data (default: true)");
   result.value(
       "temporal-profile-trace-reservoir-size", "N",
       [&](Text text) { emit.traces.traces = parse_in_range(text, 0, saturated); },
@@ -42,6 +44,25 @@ void declare_emit_options(OptionTable& table, EmitOptions& emit) {
       "write heap data in MemProf version 2, 3 or 4 (default: 3)");
   result.flag("memprof-full-schema", emit.heap.full_schema,
               "write every field of heap data, not only the four that compilers use");
+}
+
+void declare_supplement_options(OptionTable& table, SupplementOptions& supplement) {
+  OptionGroup result = table.group("Correcting counts with samples", ActsOn::result);
+  result.value(
+      "supplement-instr-with-sample", "FILE", [&](Text path) { supplement.path = path; },
+      "raise the counts of functions that are cold here, but not in this sample profile");
+  result.value(
+      "suppl-min-size-threshold", "N",
+      [&](Text text) { supplement.min_counters = parse_in_range(text, 0, saturated); },
+      "leave functions with fewer counters alone (default: 10)");
+  result.value(
+      "zero-counter-threshold", "SHARE",
+      [&](Text text) { supplement.max_zero_share = static_cast<float>(parse_real(text, 1)); },
+      "mark a function as hot or warm instead, if more of its counters are 0 (default: 0.7)");
+  result.value(
+      "instr-prof-cold-threshold", "N",
+      [&](Text text) { supplement.cold_count = parse_in_range(text, 0, saturated); },
+      "functions with no counter above N are cold (default, or 0: the cold threshold)");
 }
 
 void declare_binary_options(OptionTable& table, BinarySearch& search, CorrelationKind& correlation) {
@@ -108,7 +129,7 @@ u32 parse_llvm_release(const std::string& text) {
 void declare_options(OptionTable& table, FamilySettings& settings, Command command) {
   auto& options = settings.of<Options>();
   if (command == Command::merge) {
-    declare_llvm_options(table, options.remapping, options.emit.filter,
+    declare_llvm_options(table, options.remapping, options.emit.filter, options.emit.thresholds,
                          [&](LlvmFormat format) { options.emit.as_text = format == LlvmFormat::text; });
   } else {
     if (command == Command::show) declare_listing_options(table, settings.inspect, options.show.listing);
@@ -117,7 +138,10 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
   table.group(options_title, ActsOn::inputs)
       .flag("skip-bad-functions", options.skips_bad_functions,
             "take a raw profile without the functions that have a counter above 2^56, and warn");
-  if (command == Command::merge) declare_emit_options(table, options.emit);
+  if (command == Command::merge) {
+    declare_emit_options(table, options.emit);
+    declare_supplement_options(table, options.emit.supplement);
+  }
   declare_binary_options(table, settings.binaries, options.correlation);
 }
 
