@@ -1,5 +1,6 @@
 #include "stages/read/archive.h"
 
+#include <cerrno>
 #include <clocale>
 
 #include <archive.h>
@@ -37,11 +38,14 @@ bool is_read_by(std::string_view bytes, std::initializer_list<int (*)(archive*)>
 }
 
 // Reads the next header under a UTF-8 locale. libarchive converts names to the thread's locale, and loses
-// those that the plain C locale cannot represent.
+// those that the plain C locale cannot represent. When a name does not convert, it ends the process if errno
+// happens to be ENOMEM, however old that is.
 int next_header(archive* handle, archive_entry*& entry, std::optional<std::string>& name) {
   static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const locale_t before = ::uselocale(utf8);
+  errno = 0;
   const int status = archive_read_next_header(handle, &entry);
+  errno = 0;
   const char* path = status == ARCHIVE_OK || status == ARCHIVE_WARN ? archive_entry_pathname(entry) : nullptr;
   ::uselocale(before);
   name = path != nullptr ? std::optional<std::string>(path) : std::nullopt;

@@ -260,7 +260,8 @@ def test_the_metadata_of_macos_is_excluded():
 
 
 def test_a_member_name_need_not_be_utf8():
-    assert merge("--include=caf*", "-", input=pack("tar", {os.fsdecode(b"caf\xe9"): LINE})).stdout == LINE
+    for _ in range(20):  # what an earlier call has left in errno differs from run to run
+        assert merge("--include=caf*", "-", input=pack("tar", {os.fsdecode(b"caf\xe9"): LINE})).stdout == LINE
     odd = pack("zip", {"caf\u00e9": LINE}).replace("\u00e9".encode(), b"\xe9s")
     assert_gives(1, odd)
     result = merge("--include=caf*", "-", input=odd)
