@@ -5,35 +5,20 @@
 #include <map>
 #include <optional>
 
+#include "stages/inspect/shares.h"
+
 namespace profuse {
 namespace {
 
-// Shares are kept as integers over a common denominator, so that their sum does not depend on the order.
-class Shares {
- public:
-  Shares(u64 old_total, u64 new_total) : old_total_(old_total), new_total_(new_total) {}
-
-  [[nodiscard]] u128 of_old(u64 count) const { return u128{count} * std::max<u64>(new_total_, 1); }
-  [[nodiscard]] u128 of_new(u64 count) const { return u128{count} * std::max<u64>(old_total_, 1); }
-  [[nodiscard]] double as_fraction(u128 share) const {
-    return std::min(1.0,
-                    static_cast<double>(share) / static_cast<double>(of_old(std::max<u64>(old_total_, 1))));
+u128 in_common(const FunctionDigest& before, const FunctionDigest& after, const Shares& shares) {
+  u128 common = 0;
+  for (const auto& [key, count] : before.counts) {
+    const auto other = std::ranges::lower_bound(after.counts, std::pair(key, u64{0}));
+    if (other != after.counts.end() && other->first == key)
+      add_share(common, shares.in_common(count, other->second));
   }
-
-  [[nodiscard]] u128 in_common(const FunctionDigest& before, const FunctionDigest& after) const {
-    u128 common = 0;
-    for (const auto& [key, count] : before.counts) {
-      const auto other = std::ranges::lower_bound(after.counts, std::pair(key, u64{0}));
-      if (other != after.counts.end() && other->first == key)
-        common += std::min(of_old(count), of_new(other->second));
-    }
-    return common;
-  }
-
- private:
-  u64 old_total_;
-  u64 new_total_;
-};
+  return common;
+}
 
 // Returns the old counts of the versions that the function no longer has, or nothing if it still has them
 // all.
@@ -70,14 +55,10 @@ Comparison compare(const Inspection& before, const Inspection& after) {
   u64 stale = 0;
   for (const auto& [name, pair] : pairs) {
     const auto [was, is] = pair;
-    common += shares.in_common(*was, *is);
-    const u128 old_share = shares.of_old(was->total);
-    const u128 new_share = shares.of_new(is->total);
-    const Change change{name, was->total, is->total,
-                        new_share < old_share ? -shares.as_fraction(old_share - new_share)
-                                              : shares.as_fraction(new_share - old_share)};
-    if (new_share > old_share) (was->total == 0 ? result.appeared : result.gained).push_back(change);
-    if (new_share < old_share) (is->total == 0 ? result.vanished : result.lost).push_back(change);
+    add_share(common, in_common(*was, *is, shares));
+    const Change change{name, was->total, is->total, shares.change(was->total, is->total)};
+    if (change.share_change > 0) (was->total == 0 ? result.appeared : result.gained).push_back(change);
+    if (change.share_change < 0) (is->total == 0 ? result.vanished : result.lost).push_back(change);
     if (const std::optional<u64> counts = stale_counts(*was, *is)) {
       result.changed.push_back(change);
       add_to(stale, *counts);
