@@ -1,7 +1,7 @@
 #include "pipeline/cli/drop_in/llvm_profdata.h"
 
 #include "formats/common/text.h"
-#include "pipeline/cli/drop_in/shadowed_tool.h"
+#include "pipeline/cli/drop_in/llvm/shadowed_tool.h"
 #include "stages/instr/options.h"
 #include "stages/sample/options.h"
 

@@ -1,4 +1,4 @@
-#include "pipeline/cli/drop_in/shadowed_tool.h"
+#include "pipeline/cli/drop_in/llvm/shadowed_tool.h"
 
 #include <array>
 #include <cerrno>
