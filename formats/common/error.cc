@@ -5,13 +5,17 @@
 
 namespace profuse {
 
-std::string Message::text() const {
+std::string spell(Place place) {
   switch (place.unit) {
-    case Place::Unit::offset: return fmt::format("offset {:#x}: {}", place.number, cause);
-    case Place::Unit::line: return fmt::format("line {}: {}", place.number, cause);
+    case Place::Unit::offset: return fmt::format("offset {:#x}", place.number);
+    case Place::Unit::line: return fmt::format("line {}", place.number);
     case Place::Unit::none: break;
   }
-  return cause;
+  return "";
+}
+
+std::string Message::text() const {
+  return place.unit == Place::Unit::none ? cause : spell(place) + ": " + cause;
 }
 
 std::string Message::text_with_lines() const {

@@ -24,6 +24,9 @@ struct Place {
 constexpr Place at_offset(u64 offset) { return {Place::Unit::offset, offset}; }
 constexpr Place at_line(u64 line) { return {Place::Unit::line, line}; }
 
+// "offset 0x40" or "line 3", or an empty string for no place.
+std::string spell(Place place);
+
 // An input's position among a job's inputs. Profile models store one only so that a message can name a file.
 using InputIndex = u64;
 inline constexpr InputIndex no_input = ~InputIndex{0};

@@ -55,11 +55,15 @@ RecordFields lay_out_record(u32 version, u8 pointer_size) {
 void check_version(u32 version, Place place) {
   constexpr std::string_view known = "profuse reads versions 4, 5 and 7 to 11";
   if (version == 0) throw damaged(place, "the raw profile version is 0, which no compiler writes");
-  if (version < 4)
-    throw Error(diag::obsolete_raw_version, place, "raw profile version {} is too old; {}", version, known);
+  if (version < 4) {
+    throw Error(diag::obsolete_raw_version, place, "raw profile version {} is too old; {}", version, known)
+        .about(std::to_string(version));
+  }
   if (version == 6 || version > 11) {
     throw Error(version == 6 ? diag::unreleased_raw_version : diag::unknown_version, place,
-                "unknown raw profile version {}; {}", version, known);
+                "unknown raw profile version {}; {}", version, known)
+        .about(std::to_string(version))
+        .in_part("raw");
   }
 }
 
@@ -82,6 +86,56 @@ RawFormat read_format(Reader& file) {
                 flags & ~flag::of_raw_files);
   }
   return {version, flags, magic->order, magic->pointer_size};
+}
+
+RawImage read_sections(Reader& file, std::string_view whole_file) {
+  RawImage image;
+  image.file = whole_file;
+  image.header = file.rest().data();
+  image.format = read_format(file);
+  const RawFormat& format = image.format;
+
+  const auto field = [&](u32 since = 0) {
+    return format.version >= since ? file.read<u64>("the header") : 0;
+  };
+  const Place ids_place = file.place();
+  const u64 binary_ids_size = field(7);
+  const u64 records = field();
+  const u64 padding_after_records = field(5);
+  const u64 counters = field();
+  const u64 padding_after_counters = field(5);
+  const u64 bitmap_size = field(9);
+  const u64 padding_after_bitmap = field(9);
+  const u64 uniform_counters = field(11);
+  const u64 padding_after_uniform_counters = field(11);
+  image.uniform_delta = field(11);
+  const u64 names_size = field();
+  image.counters_delta = field();
+  image.bitmap_delta = field(9);
+  image.names_address = field();
+  const u64 vtables = field(10);
+  const u64 vtable_names_size = field(10);
+  const Place last_kind_place = file.place();
+  if (const u64 last_kind = field(); last_kind >= value_kinds) {
+    throw damaged(last_kind_place, "the last value kind is {}, but only 0 to {} exist", last_kind,
+                  value_kinds - 1);
+  }
+
+  image.binary_ids = file.bytes(binary_ids_size, "the binary ids");
+  if (padding_to_8(binary_ids_size) != 0)
+    throw damaged(ids_place, "the binary ids take {} bytes, which is no multiple of 8", binary_ids_size);
+  image.records = file.array(records, format.fields.size, "the function records");
+  file.bytes(padding_after_records, "padding");
+  image.counters = file.array(counters, format.counter_size(), "the counters");
+  file.bytes(padding_after_counters, "padding");
+  image.bitmap = file.bytes(bitmap_size, "the bitmap");
+  file.bytes(padding_after_bitmap, "padding");
+  image.uniform_counters = file.array(uniform_counters, 8, "the uniform counters");
+  file.bytes(padding_after_uniform_counters, "padding");
+  image.names = file.padded(names_size, "the names");
+  image.vtables = file.array(vtables, format.vtable_record_size(), "the vtable records");
+  image.vtable_names = file.padded(vtable_names_size, "the vtable names");
+  return image;
 }
 
 }  // namespace
@@ -117,58 +171,26 @@ size_t find_raw_magic(std::string_view bytes, size_t from) {
 }
 
 RawImage read_raw_image(Reader& file, std::string_view whole_file) {
-  RawImage image;
-  image.file = whole_file;
-  image.header = file.rest().data();
-  image.format = read_format(file);
-  const RawFormat& format = image.format;
-
-  const auto field = [&](u32 since = 0) {
-    return format.version >= since ? file.read<u64>("the header") : 0;
-  };
-  const u64 binary_ids_size = field(7);
-  const u64 records = field();
-  const u64 padding_after_records = field(5);
-  const u64 counters = field();
-  const u64 padding_after_counters = field(5);
-  const u64 bitmap_size = field(9);
-  const u64 padding_after_bitmap = field(9);
-  const u64 uniform_counters = field(11);
-  const u64 padding_after_uniform_counters = field(11);
-  image.uniform_delta = field(11);
-  const u64 names_size = field();
-  image.counters_delta = field();
-  image.bitmap_delta = field(9);
-  image.names_address = field();
-  const u64 vtables = field(10);
-  const u64 vtable_names_size = field(10);
-  const Place last_kind_place = file.place();
-  if (const u64 last_kind = field(); last_kind >= value_kinds) {
-    throw damaged(last_kind_place, "the last value kind is {}, but only 0 to {} exist", last_kind,
-                  value_kinds - 1);
+  constexpr size_t usual_header_size = 128;
+  const bool is_scrap = file.place().number > 0 && file.rest().size() < usual_header_size;
+  try {
+    return read_sections(file, whole_file);
+  } catch (const Error& error) {
+    if (!error.message().part.empty()) throw;
+    throw error.in_part(is_scrap ? "next header" : "header");
   }
-
-  image.binary_ids = file.bytes(binary_ids_size, "the binary ids");
-  image.records = file.array(records, format.fields.size, "the function records");
-  file.bytes(padding_after_records, "padding");
-  image.counters = file.array(counters, format.counter_size(), "the counters");
-  file.bytes(padding_after_counters, "padding");
-  image.bitmap = file.bytes(bitmap_size, "the bitmap");
-  file.bytes(padding_after_bitmap, "padding");
-  image.uniform_counters = file.array(uniform_counters, 8, "the uniform counters");
-  file.bytes(padding_after_uniform_counters, "padding");
-  image.names = file.padded(names_size, "the names");
-  image.vtables = file.array(vtables, format.vtable_record_size(), "the vtable records");
-  image.vtable_names = file.padded(vtable_names_size, "the vtable names");
-  return image;
 }
 
 void read_binary_ids(Reader section, std::vector<std::string_view>& ids) {
   while (!section.empty()) {
     const Place place = section.place();
     const u64 size = section.read<u64>("a binary id's length");
-    if (size == 0) throw damaged(place, "a binary id has length 0");
-    ids.push_back(section.padded(size, "a binary id"));
+    if (size == 0) throw damaged(place, "a binary id has length 0").in_part("empty binary id");
+    try {
+      ids.push_back(section.padded(size, "a binary id"));
+    } catch (const Error& error) {
+      throw error.in_part("binary id");
+    }
   }
 }
 

@@ -47,7 +47,8 @@ class TextReader {
                        u64 most = saturated) {
     const std::optional<u64> number = parse(text, radix);
     if (!number || *number > most)
-      throw malformed({}, "'{}' should be {}: a whole number up to {}", excerpt(text), what, most);
+      throw malformed({}, "'{}' should be {}: a whole number up to {}", excerpt(text), what, most)
+          .in_part(what);
     return *number;
   }
   u64 number(const char* what, Radix radix = Radix::decimal, u64 most = saturated) {
@@ -91,6 +92,13 @@ class TextReader {
     }
   }
 
+  // A function's name may start with $ too, as Swift's do. But no digit comes next, and its hash follows.
+  [[nodiscard]] bool is_at_bitmap() const {
+    if (!next_.starts_with('$')) return false;
+    std::string_view after = rest_;
+    return parse_number(trim(next_.substr(1)).substr(0, 1)) || !parse(take_item(after), Radix::any);
+  }
+
   void read_record() {
     constexpr u64 max_items = std::numeric_limits<u32>::max();
     ListedRecord& record = out_->records.emplace_back(ListedRecord{take("a name")});
@@ -101,7 +109,7 @@ class TextReader {
     if (record.counters == 0) throw malformed({}, "number of counters is zero");
     for (u32 i = 0; i < record.counters; ++i) out_->counts.push_back(number("a count"));
 
-    if (next_.starts_with('$') && parse(next_.substr(1), Radix::any)) {
+    if (is_at_bitmap()) {
       record.bitmap_size =
           static_cast<u32>(number_in(take("a bitmap").substr(1), "a bitmap's size", Radix::any, max_items));
       for (u32 i = 0; i < record.bitmap_size; ++i)
@@ -109,7 +117,8 @@ class TextReader {
     }
     if (!parse(next_, Radix::decimal)) return;
     const u64 kinds = number("the number of value kinds", Radix::decimal, value_kinds);
-    if (kinds == 0) throw malformed({}, "the number of value kinds is zero");
+    if (kinds == 0)
+      throw malformed({}, "the number of value kinds is zero").in_part("the number of value kinds");
     for (u64 i = 0; i < kinds; ++i) read_sites(record);
   }
 
@@ -134,8 +143,8 @@ class TextReader {
   u64 value_of(std::string_view text, u16 kind) {
     if (kind == memory_size) return number_in(text, "a size");
     if (text == unknown_target) return 0;
-    if (kind == vtable && !text.empty() && text.find('\1') == std::string_view::npos)
-      out_->vtable_names.emplace_back(text);
+    if (text.empty()) throw malformed({}, "a target has no name").in_part("a target");
+    if (kind == vtable && text.find('\1') == std::string_view::npos) out_->vtable_names.emplace_back(text);
     return md5_hash(text);
   }
 

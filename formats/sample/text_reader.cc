@@ -80,7 +80,12 @@ class TextReader {
 
  private:
   [[noreturn]] void fail(const char* expected) const {
-    throw malformed({}, "'{}' should be {}", excerpt(line_), expected);
+    constexpr size_t longest_quoted = 1000;
+    const size_t depth = line_.find_first_not_of(' ');
+    const std::string_view indented_part = line_[depth] == '!' ? "metadata" : "body";
+    throw malformed({}, "'{}' should be {}", excerpt(line_), expected)
+        .about(line_.substr(0, longest_quoted))
+        .in_part(depth == 0 ? "function" : indented_part);
   }
 
   u32 add_symbol(std::string_view name) {

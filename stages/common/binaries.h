@@ -29,6 +29,8 @@ class BinaryFinder {
 
   [[nodiscard]] bool was_named(std::string_view build_id) const;
 
+  [[nodiscard]] std::span<const std::string> named_paths() const { return search_.paths; }
+
   // Returns the first file with this id for which `is_useful` holds, searching the named binaries and their
   // debug links, then the directories, then the debuginfod servers. If there is none, it returns a named
   // binary with this id, so that the caller can report what is wrong with it, or else null. If a server

@@ -46,10 +46,7 @@ void Sums::add(const Profile& profile, u64 weight) {
 // An allocation goes into the record of each function at its innermost address.
 void Sums::flush_allocations(std::span<const size_t> used) {
   std::vector<Stack> stacks(used.size());
-  for (size_t i = 0; i < used.size(); ++i) {
-    for (const InlineStack* inline_stack : known[used[i]])
-      stacks[i].insert(stacks[i].end(), inline_stack->frames.begin(), inline_stack->frames.end());
-  }
+  for (size_t i = 0; i < used.size(); ++i) stacks[i] = known.frames_of(used[i]);
   shards_->add_batch(
       stacks.size(), [&](size_t i) { return absl::HashOf(stacks[i]); },
       [&](auto& shard, size_t i) {

@@ -153,7 +153,16 @@ void StackCache::check_program(const Dump& dump, std::span<const Dump> all, std:
                 kind,
                 "the profiled binary was not found: {}expected binary with one of the following build ids:",
                 search);
+  if (!finder.named_paths().empty())
+    message = std::move(message).about(finder.named_paths().front()).in_part("named binary");
   throw Error(BinaryFinder::with_ids(std::move(message), build_ids));
+}
+
+Stack StackCache::frames_of(size_t index) const {
+  Stack stack;
+  for (const InlineStack* address : (*this)[index])
+    stack.insert(stack.end(), address->frames.begin(), address->frames.end());
+  return stack;
 }
 
 u32 StackCache::find_or_learn(const RawContext& context, AddressSpace& space) {

@@ -31,6 +31,7 @@ class StackCache {
   [[nodiscard]] std::span<const InlineStack* const> operator[](size_t index) const {
     return stacks_[index].inline_stacks;
   }
+  [[nodiscard]] Stack frames_of(size_t index) const;
   [[nodiscard]] size_t memory() const { return memory_; }
   void forget() { *this = StackCache(*modules_); }
 

@@ -105,8 +105,9 @@ Message describe_foreign_file(std::string_view bytes) {
   std::string_view text = without_byte_order_mark(bytes);
   const std::string_view line = trim_end(take_line(text));
   if (std::ranges::all_of(line, [](char c) { return c >= ' ' && c <= '~'; })) {
-    return {diag::unrecognized_format, at_line(1), "unrecognized profile format: the file starts with '{}'",
-            excerpt(line)};
+    return Message(diag::unrecognized_format, at_line(1),
+                   "unrecognized profile format: the file starts with '{}'", excerpt(line))
+        .in_part(trim(text).empty() ? "one line" : "text");
   }
   return {diag::unrecognized_format, at_offset(0),
           "unrecognized profile format: the file starts with the bytes {}", to_hex(bytes.substr(0, 8))};

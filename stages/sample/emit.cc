@@ -60,7 +60,8 @@ void check_layout_applies(const binary::Layout& layout, Encoding encoding, Diagn
         {layout.is_split && encoding != Encoding::text, "--split-layout"}}) {
     if (is_ignored)
       diagnostics.warn(Message(diag::option_ignored, "{} is for extbinary; {} is written as usual", option,
-                               name_of(encoding)));
+                               name_of(encoding))
+                           .in_part(option));
   }
 }
 
@@ -140,7 +141,8 @@ void finalise_overflow(Profile& profile, Encoding encoding, bool wraps, Diagnost
     diagnostics.warn_once(Message(diag::counter_overflow,
                                   "{}: counter overflow: the count {}; the largest that {} reads is 2^{}-1",
                                   text::spell_context(function), wraps ? "wraps modulo 2^64" : "saturates",
-                                  is_gcov(encoding) ? "GCC" : "LLVM", std::bit_width(largest)));
+                                  is_gcov(encoding) ? "GCC" : "LLVM", std::bit_width(largest))
+                              .about(text::spell_context(function)));
     return 0;
   });
 }

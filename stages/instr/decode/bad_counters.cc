@@ -25,7 +25,8 @@ std::optional<Message> find_implausible_count(const Run& run, u32 index) {
     if (const u64 count = load<u64>(counter, run.image.format.order); count > largest_plausible_count) {
       return Message(diag::implausible_counter, run.image.place_of(counter),
                      "counter {} of {} is {}, above the 2^56 that a run can reach", i,
-                     run.layout->names[index]->text, count);
+                     run.layout->names[index]->text, count)
+          .about(std::to_string(count));
     }
   }
   return std::nullopt;

@@ -86,8 +86,8 @@ void finalise_bitmap(std::span<const Record> shapes, Record& result, Diagnostics
   const size_t chosen = choose(candidates, [&](size_t length, size_t kept, InputIndex origin) {
     diagnostics.warn(
         Message(diag::bitmap_mismatch,
-                "{}: function bitmap size change detected (counter mismatch): the bitmap of {} bytes "
-                "is dropped for the one of {}",
+                "{}: function bitmap size change detected (bitmap size mismatch): the bitmap of {} bytes "
+                "is dropped for the one of {} (counter mismatch)",
                 result.name->text, length, kept),
         origin);
   });
@@ -125,7 +125,8 @@ Record finalise_shapes(std::span<Record> shapes, Diagnostics& diagnostics) {
         Message(diag::pseudo_count_mismatch,
                 "{}: function is both measured and marked with a pseudo count (counter mismatch): "
                 "the mark is dropped",
-                shapes.back().name->text),
+                shapes.back().name->text)
+            .about(shapes.back().name->text),
         shapes.back().origin);
     shapes = shapes.first(std::ranges::count(shapes, false, &Record::is_pseudo));
   }

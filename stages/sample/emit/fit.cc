@@ -32,7 +32,8 @@ namespace {
 
 void report_loss(Encoding encoding, const char* what, const std::string& amount, Diagnostics& diagnostics,
                  const Diagnostic& kind = diag::not_in_output_format) {
-  diagnostics.warn(Message(kind, "{} holds no {}: dropped {}", name_of(encoding), what, amount));
+  diagnostics.warn(
+      Message(kind, "{} holds no {}: dropped {}", name_of(encoding), what, amount).in_part(what));
 }
 
 template <class IsWide>

@@ -117,7 +117,7 @@ TEST_CASE("a conflict over bitmaps or one kind of site costs nothing else") {
         CHECK(merge["f"].sites == SiteCounts{1, 1, 0});
         CHECK(values_at(merge["f"], indirect_call) == Values{{0, 9}});
         CHECK(values_at(merge["f"], memory_size) == Values{{8, 3}});
-        CHECK(merge.said == Has("bitmap size change detected (counter mismatch)"));
+        CHECK(merge.said == Has("bitmap size change detected (bitmap size mismatch)"));
         CHECK(merge.said == Has("value site count change detected (counter mismatch)"));
       });
 }
