@@ -126,22 +126,26 @@ void run_graph(Job& job) {
   run_to_end(graph, steps, [&] { shard_merge.try_put(Ticket()); });
 }
 
-// Reads the profiles of --current, with the options that say how to read any input. Throws an Error if that
-// fails.
-Report read_current_build(MergeOptions options, Families families) {
-  options.inputs = std::exchange(options.ageing, {}).current;
-  options.product = Product::functions;
-  options.output = standard_stream;
-  options.writes_output = false;
-  options.selection = {};
-  options.binary_ids.clear();
-  options.given.clear();
-  Report report = run_merge(options, families);
+// Reads the profiles of --current. Throws an Error if that fails.
+Report read_current_build(const MergeOptions& options, Families families) {
+  Report report = run_merge(for_side_job(options, options.ageing.current, Product::functions), families);
   if (!report.succeeded) throw report.first_error().within("--current");
   return report;
 }
 
 }  // namespace
+
+MergeOptions for_side_job(MergeOptions options, std::vector<Input> inputs, Product product) {
+  options.inputs = std::move(inputs);
+  options.product = product;
+  options.output = standard_stream;
+  options.writes_output = false;
+  options.ageing = {};
+  options.selection = {};
+  options.binary_ids.clear();
+  options.given.clear();
+  return options;
+}
 
 size_t lane_count(const MergeOptions& options) { return lanes_for_each_thread * MemoryPlan(options).threads; }
 
@@ -152,7 +156,7 @@ Report run_merge(const MergeOptions& options, Families families, Progress* progr
   if (plan.has_room_for_huge_pages) prefer_huge_pages();
   report.threads = plan.threads;
   report.kernel = options.kernels->name;
-  Diagnostics diagnostics;
+  Diagnostics diagnostics(options.policy.lists_every);
   WaitTotals waits;
   try {
     std::optional<Report> current;

@@ -13,4 +13,7 @@ size_t lane_count(const MergeOptions& options);
 Report run_merge(const MergeOptions& options, Families families = all_families(),
                  Progress* progress = nullptr);
 
+// Returns the options for reading a profile that an option names. They keep what says how to read any input.
+MergeOptions for_side_job(MergeOptions options, std::vector<Input> inputs, Product product);
+
 }  // namespace profuse

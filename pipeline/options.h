@@ -35,12 +35,15 @@ struct Policy {
   bool reads_output_in_directory = false;  // an output that an input directory holds is an input too
   bool bad_files_are_warnings = false;     // they still fail the job, with one error at the end
   bool empty_files_are_silent = false;
-  bool allows_empty_result = false;           // unless every input is bad
+  bool allows_empty_result = false;  // unless every input is bad
+  // Skipped files with these diagnostic ids do not fail the job even if there is no other input.
+  std::span<const std::string_view> excused_faults{};
   bool foreign_options_are_warnings = false;  // options that the inputs' family has no use for
   // If bad files are skipped and any input is of this family, the inputs of other families count as bad
   // files.
   std::string_view preferred_family{};
   Weights weights = Weights::decimal;
+  Diagnostics::Test lists_every = nullptr;  // whether all messages of a kind are shown, and not just a few
 };
 
 enum class Product : u8 {

@@ -51,7 +51,8 @@ void check_losses(const Statistics& statistics, const MergeOptions& options, Dia
       statistics.skipped, [](const auto& file) { return file.second.kind == SkipKind::bad; }));
   if (options.product == Product::inspection) {
     if (statistics.expanded_bytes == 0 && !diagnostics.has_errors())
-      diagnostics.error(Message(diag::nothing_to_show, "empty profile file: there is nothing to show"));
+      diagnostics.error(Message(diag::nothing_to_show, "empty profile file: there is nothing to show"),
+                        input_index(0));
     return;
   }
   if (diagnostics.has_errors() || (bad > 0 && !failure_policy.skips())) {
@@ -64,6 +65,10 @@ void check_losses(const Statistics& statistics, const MergeOptions& options, Dia
   if (statistics.manifest.merged > 0 || diagnostics.has_errors() || failure_policy.mode == FailureMode::warn)
     return;
   if (options.policy.allows_empty_result && (bad == 0 || bad < statistics.finished)) return;
+  const auto is_excused = [&](const auto& file) {
+    return std::ranges::count(options.policy.excused_faults, file.second.id) > 0;
+  };
+  if (bad > 0 && std::ranges::all_of(statistics.skipped, is_excused)) return;
   const char* cause = bad > 0 ? "no input is good" : "no input has a record";
   if (bad == 0 && !options.binary_ids.empty()) cause = "no input is from a build that --binary-id names";
   if (bad == 0 && options.ageing.as_of) cause = "no input has a day in the window";
@@ -84,7 +89,8 @@ void check_inputs_agree(const Statistics& statistics, Diagnostics& diagnostics) 
     if (firsts.size() < 2) continue;
     const auto [a, b] = first_conflict(firsts);
     diagnostics.conflict(
-        Message(*respect.second, "{}: the first {}, but the second {}", respect.first, a->first, b->first),
+        Message(*respect.second, "{}: the first {}, but the second {}", respect.first, a->first, b->first)
+            .in_part(respect.first),
         a->second, b->second);
   }
 }

@@ -12,6 +12,32 @@ namespace {
 // A closed standard error is no reason to fail a merge.
 void print_line(const std::string& line) { write_all(STDERR_FILENO, line + '\n'); }
 
+void print_each_group(std::span<const DiagnosticGroup> groups, const InputNames& inputs) {
+  for (const DiagnosticGroup& group : groups) {
+    for (const DiagnosticEntry& entry : group.examples) {
+      say(label_of(group.severity), files_of(entry, inputs) + entry.message.text());
+      for (const std::string& line : entry.message.lines) print_status_line(line);
+    }
+    print_unlisted(group);
+    if (const std::string hint = hint_of(group.examples.front().message.diagnostic); !hint.empty())
+      say("hint", hint);
+  }
+}
+
+DiagnosticPrinter& printer() {
+  static DiagnosticPrinter chosen = print_each_group;
+  return chosen;
+}
+
+void print_alone(Severity severity, const Message& message) {
+  const DiagnosticGroup group{severity, 1, {{no_input, message}}};
+  printer()({&group, 1}, {});
+}
+
+}  // namespace
+
+void print_diagnostics_with(DiagnosticPrinter print) { printer() = std::move(print); }
+
 void say(std::string_view label, std::string_view text) {
   print_line(fmt::format("profuse: {}: {}", label, escape_controls(text)));
 }
@@ -26,26 +52,17 @@ std::string_view label_of(Severity severity) {
   return "error";
 }
 
-void print_group(const DiagnosticGroup& group, const InputNames& inputs) {
-  const std::string_view label = label_of(group.severity);
-  for (const auto& [input, message, other] : group.examples) {
-    if (input == no_input) {
-      say(label, message.text());
-    } else if (other == no_input || other == input) {
-      say(label, fmt::format("{}: {}", inputs[input], message.text()));
-    } else {
-      say(label, fmt::format("{} and {}: {}", inputs[input], inputs[other], message.text()));
-    }
-    for (const std::string& line : message.lines) print_line(escape_controls(line));
-  }
-  if (group.count > group.examples.size()) {
-    say(label, fmt::format("and {} more like this", group.count - group.examples.size()));
-  }
-  if (const std::string hint = hint_of(group.examples.front().message.diagnostic); !hint.empty())
-    say("hint", hint);
+std::string files_of(const DiagnosticEntry& entry, const InputNames& inputs) {
+  if (entry.input == no_input) return "";
+  if (entry.other_input == no_input || entry.other_input == entry.input)
+    return fmt::format("{}: ", inputs[entry.input]);
+  return fmt::format("{} and {}: ", inputs[entry.input], inputs[entry.other_input]);
 }
 
-}  // namespace
+void print_unlisted(const DiagnosticGroup& group) {
+  if (group.count > group.examples.size())
+    say(label_of(group.severity), fmt::format("and {} more like this", group.count - group.examples.size()));
+}
 
 std::string escape_controls(std::string_view text, std::string_view spared) {
   std::string escaped;
@@ -63,16 +80,17 @@ void print_output(std::string_view text) {
     throw Error(diag::cannot_write_output, "standard output: {}", describe_errno(errno));
 }
 
-void print_error(const Message& message) { print_group({Severity::error, 1, {{no_input, message}}}, {}); }
+void print_error(const Message& message) { print_alone(Severity::error, message); }
 
-void print_warning(const Message& message) { print_group({Severity::warning, 1, {{no_input, message}}}, {}); }
+void print_warning(const Message& message) { print_alone(Severity::warning, message); }
 
 void print_status_line(std::string_view text) { print_line(escape_controls(text)); }
 
 void print_diagnostics(const Report& report, bool with_details) {
-  for (const DiagnosticGroup& group : report.diagnostics) {
-    if (with_details || group.severity != Severity::detail) print_group(group, report.inputs);
-  }
+  std::vector<DiagnosticGroup> groups = report.diagnostics;
+  if (!with_details)
+    std::erase_if(groups, [](const DiagnosticGroup& group) { return group.severity == Severity::detail; });
+  printer()(groups, report.inputs);
 }
 
 void print_summary(const Report& report, bool empty_files_are_silent) {

@@ -14,6 +14,18 @@ void print_warning(const Message& message);
 // Prints the diagnostics, grouped by id. Those of Severity::detail are printed only if `with_details` is set.
 void print_diagnostics(const Report& report, bool with_details);
 
+// Makes the three functions above print in another way, for the rest of the process.
+using DiagnosticPrinter = std::function<void(std::span<const DiagnosticGroup>, const InputNames&)>;
+void print_diagnostics_with(DiagnosticPrinter print);
+
+// The parts of which a printer makes its lines.
+void say(std::string_view label, std::string_view text);
+std::string_view label_of(Severity severity);
+// Returns "FILE: " or "FILE and FILE: ", or an empty string if the entry is about no input.
+std::string files_of(const DiagnosticEntry& entry, const InputNames& inputs);
+// Says how many of the group's messages are not among its examples, if any.
+void print_unlisted(const DiagnosticGroup& group);
+
 // Prints a line with no prefix, for a drop-in whose callers may look for the original tool's output.
 void print_status_line(std::string_view text);
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <mutex>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -51,6 +52,11 @@ struct DiagnosticGroup {
 // Safe to add to from any thread.
 class Diagnostics {
  public:
+  using Test = bool (*)(const Diagnostic&);
+
+  // If `lists_every` holds for a diagnostic, its group keeps up to 100,000 examples.
+  explicit Diagnostics(Test lists_every = nullptr) : lists_every_(lists_every) {}
+
   void detail(Message message) { add(Severity::detail, {no_input, std::move(message)}); }
   void note(Message message) { add(Severity::note, {no_input, std::move(message)}); }
   void warn(Message message, InputIndex input = no_input) {
@@ -76,8 +82,17 @@ class Diagnostics {
  private:
   void add(Severity severity, DiagnosticEntry entry, size_t max_examples = 5);
 
+  struct InInputOrder {
+    bool operator()(const DiagnosticEntry& a, const DiagnosticEntry& b) const;
+  };
+  struct Group {
+    u64 count = 0;
+    std::multiset<DiagnosticEntry, InInputOrder> examples;
+  };
+
+  Test lists_every_;
   mutable std::mutex mutex_;
-  std::map<std::tuple<Severity, std::string_view, std::vector<std::string>>, DiagnosticGroup> groups_;
+  std::map<std::tuple<Severity, std::string_view, std::vector<std::string>>, Group> groups_;
 };
 
 }  // namespace profuse
