@@ -72,7 +72,20 @@ inline constexpr u64 attributes = u64{0x2} << 32U;
 // Returns true also for the compact encoding, so that `read` can refuse it by name.
 bool looks_like(std::string_view bytes);
 
-void read(std::string_view bytes, const Limits& limits, Records& out);
+struct SectionEntry {
+  u64 type = 0;
+  u64 flags = 0;
+  u64 offset = 0;
+  u64 size = 0;
+};
+
+// What a file says of itself. A merge has no use for it.
+struct Outline {
+  std::optional<Summary> summary;
+  std::vector<SectionEntry> sections;  // only extbinary has any
+};
+
+void read(std::string_view bytes, const Limits& limits, Records& out, Outline* outline = nullptr);
 
 // The options that only extbinary supports.
 struct Layout {

@@ -40,8 +40,8 @@ constexpr std::array<SectionType, 7> section_types = {{
 
 class SectionReader {
  public:
-  SectionReader(std::string_view bytes, const Limits& limits, Records& out)
-      : file_(bytes), budget_(limits), records_(limits, budget_, out), out_(&out) {}
+  SectionReader(std::string_view bytes, const Limits& limits, Records& out, Outline* outline)
+      : file_(bytes), budget_(limits), records_(limits, budget_, out), out_(&out), outline_(outline) {}
 
   void read(Reader& in) {
     const u64 count = in.read<u64>("the number of sections");
@@ -58,6 +58,8 @@ class SectionReader {
       end = std::max(end, stored.place().number);
       claimed += bytes.size();
       if (claimed > file_.rest().size()) throw damaged(place, "the sections overlap");
+      if (outline_ != nullptr)
+        outline_->sections.push_back({type, flags, stored.place().number - bytes.size(), bytes.size()});
       read_section(type, flags, bytes, place);
     }
     if (end < file_.rest().size()) {
@@ -80,7 +82,8 @@ class SectionReader {
                   unknown, unknown == known->newer_flag ? known->newer_meaning : "");
     }
     take_flags(type, flags);
-    if (bytes.empty() || type == section::offsets || type == section::summary) return;
+    if (bytes.empty() || type == section::offsets || (type == section::summary && outline_ == nullptr))
+      return;
     Reader in = file_.within(bytes, known->name);
     if ((flags & flag::compressed) == 0) {
       read_contents(type, flags, in);
@@ -115,6 +118,7 @@ class SectionReader {
   }
 
   void read_contents(u64 type, u64 flags, Reader& in) {
+    if (type == section::summary) outline_->summary = records_.read_summary(in);
     if (type == section::names) records_.read_names(in, flags);
     if (type == section::contexts) records_.read_contexts(in);
     if (type == section::functions) records_.read_functions(in, has_vtables_);
@@ -128,17 +132,20 @@ class SectionReader {
   MemoryBudget budget_;
   RecordReader records_;
   Records* out_;
+  Outline* outline_;
   bool has_vtables_ = false;
 };
 
-void read_raw(Reader& in, const Limits& limits, Records& out) {
+void read_raw(Reader& in, const Limits& limits, Records& out, Outline* outline) {
   MemoryBudget budget(limits);
   RecordReader records(limits, budget, out);
-  const u64 stated = RecordReader::skip_summary(in);
+  const Summary stated = records.read_summary(in);
+  if (outline != nullptr) outline->summary = stated;
   records.read_names(in, 0);
-  if (const u64 found = records.read_functions(in, false); found < stated) {
+  if (const u64 found = records.read_functions(in, false); found < stated.functions) {
     throw Error(diag::truncated_file, in.place(),
-                "truncated file: the summary counts {} functions, but only {} follow", stated, found);
+                "truncated file: the summary counts {} functions, but only {} follow", stated.functions,
+                found);
   }
 }
 
@@ -150,7 +157,7 @@ bool looks_like(std::string_view bytes) {
                                compact_magic.starts_with(start));
 }
 
-void read(std::string_view bytes, const Limits& limits, Records& out) {
+void read(std::string_view bytes, const Limits& limits, Records& out, Outline* outline) {
   out.clear();
   Reader in(bytes);
   const std::string_view magic = in.bytes(raw_magic.size(), "the magic");
@@ -166,9 +173,9 @@ void read(std::string_view bytes, const Limits& limits, Records& out) {
   }
   out.encoding = magic == raw_magic ? Encoding::raw_binary : Encoding::extbinary;
   if (magic == raw_magic) {
-    read_raw(in, limits, out);
+    read_raw(in, limits, out, outline);
   } else {
-    SectionReader(bytes, limits, out).read(in);
+    SectionReader(bytes, limits, out, outline).read(in);
   }
 }
 

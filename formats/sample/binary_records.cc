@@ -28,13 +28,15 @@ u64 read_index(Reader& in, size_t count, const char* what) {
 
 }  // namespace
 
-u64 RecordReader::skip_summary(Reader& in) {
-  for (int field = 0; field < 4; ++field) in.uleb128("the summary");
-  const u64 functions = in.uleb128("the summary");
-  for (u64 cutoffs = in.uleb128("the summary"); cutoffs > 0; --cutoffs) {
-    for (int field = 0; field < 3; ++field) in.uleb128("the summary's cutoffs");
-  }
-  return functions;
+Summary RecordReader::read_summary(Reader& in) {
+  Summary summary;
+  for (u64* field :
+       {&summary.total, &summary.largest, &summary.largest_head, &summary.counts, &summary.functions})
+    *field = in.uleb128("the summary");
+  const auto next = [&] { return in.uleb128("the summary's cutoffs"); };
+  for (u64 left = read_length(in, sizeof(Cutoff), "the summary"); left > 0; --left)
+    summary.cutoffs.push_back({static_cast<u32>(next()), next(), next()});
+  return summary;
 }
 
 void RecordReader::read_names(Reader& in, u64 flags) {

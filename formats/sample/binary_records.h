@@ -16,8 +16,7 @@ class RecordReader {
   RecordReader(const Limits& limits, MemoryBudget& budget, Records& out)
       : limits_(&limits), budget_(&budget), out_(&out) {}
 
-  // Skips the summary, and returns the number of functions that it states.
-  static u64 skip_summary(Reader& in);
+  Summary read_summary(Reader& in);
   void read_names(Reader& in, u64 flags);
   void read_contexts(Reader& in);
   // Reads functions up to the end of `in`, and returns how many there were.

@@ -50,8 +50,13 @@ Summary summarise(const Profile& profile, ForEach for_each) {
   u64 largest_head = 0;
   for (const Function& function : profile.functions)
     largest_head = std::max(largest_head, function.head.saturating());
-  return {narrow(all.total()),      all.largest(), largest_head, all.size(),
-          profile.functions.size(), all.cutoffs()};
+  const Cutoffs cutoffs = all.cutoffs();
+  return {narrow(all.total()),
+          all.largest(),
+          largest_head,
+          all.size(),
+          profile.functions.size(),
+          {cutoffs.begin(), cutoffs.end()}};
 }
 
 }  // namespace profuse::sample

@@ -29,7 +29,7 @@ struct Summary {
   u64 largest_head = 0;
   u64 counts = 0;
   u64 functions = 0;
-  Cutoffs cutoffs;
+  std::vector<Cutoff> cutoffs;
 };
 
 Summary summarise(const Profile& profile, ForEach for_each);

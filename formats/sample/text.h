@@ -28,6 +28,7 @@ void read(std::string_view bytes, const Limits& limits, Records& out);
 Pieces write(const Profile& profile, ForEach for_each);
 void write_function(std::string& out, const Function& function, u32 traits);
 
+void write_location(std::string& out, Location location);
 std::string spell(const Symbol& symbol);
 // Returns the function's name, preceded by its callers if it has any.
 std::string spell_context(const Function& function);

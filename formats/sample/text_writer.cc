@@ -7,12 +7,6 @@
 namespace profuse::sample::text {
 namespace {
 
-void write_location(std::string& out, Location location) {
-  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), line_of(location));
-  if (discriminator_of(location) != 0)
-    fmt::format_to(std::back_inserter(out), FMT_COMPILE(".{}"), discriminator_of(location));
-}
-
 void start_line(std::string& out, size_t depth, Location location) {
   out.append(depth, ' ');
   write_location(out, location);
@@ -69,6 +63,12 @@ void write_body(std::string& out, const Body& body, size_t depth, u32 traits) {
 }
 
 }  // namespace
+
+void write_location(std::string& out, Location location) {
+  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{}"), line_of(location));
+  if (discriminator_of(location) != 0)
+    fmt::format_to(std::back_inserter(out), FMT_COMPILE(".{}"), discriminator_of(location));
+}
 
 std::string spell(const Symbol& symbol) {
   return symbol.is_hashed() ? std::to_string(symbol.hash) : std::string(symbol.name);

@@ -18,9 +18,10 @@ Claim claim(std::string_view bytes) {
   return {bytes.find('\0') < bytes.find('\n') ? Evidence::magic : Evidence::prefix};
 }
 
-void decode(std::string_view bytes, const Limits& limits, Records& records, FileFacts& facts) {
+void decode(std::string_view bytes, const Limits& limits, Records& records, FileFacts& facts,
+            binary::Outline* outline) {
   if (binary::looks_like(bytes)) {
-    binary::read(bytes, limits, records);
+    binary::read(bytes, limits, records, outline);
   } else if (gcov::looks_like(bytes) && !text::looks_like(bytes)) {
     gcov::read(bytes, limits, records);
   } else {
