@@ -1,7 +1,6 @@
 #include "formats/instr/correlation.h"
 
 #include <map>
-#include <span>
 
 #include "formats/common/writer.h"
 #include "formats/elf/dwarf.h"
@@ -55,15 +54,16 @@ Variable read_variable(Dwarf_Die& entry) {
   return variable;
 }
 
-// Returns each function's counter variable, and its bitmap variable if it has one. Functions that the linker
-// discarded are skipped: their counters lie outside the section.
-std::vector<std::pair<Variable, Variable>> read_variables(elf::File& file, const elf::Section& counters) {
-  std::vector<std::pair<Variable, Variable>> found;
+// Calls visit(unit, function, counters, bitmap) for each counter variable. The bitmap variable is empty if
+// the function has none. Functions that the linker discarded are skipped: their counters lie outside the
+// section.
+template <class Visit>
+void for_each_variable(elf::File& file, const elf::Section& counters, const Visit& visit) {
   elf::Units units(file);
   for (Dwarf_Die& root : units.roots()) {
     elf::UnitContents contents = units.contents_of(root);
     elf::for_each_function(contents.root(), [&](Dwarf_Die& function) {
-      const size_t first = found.size();
+      std::vector<Variable> found;
       std::map<std::string, Variable> bitmaps;
       elf::for_each_child(function, [&](Dwarf_Die& child) {
         if (dwarf_tag(&child) != DW_TAG_variable) return;
@@ -73,13 +73,24 @@ std::vector<std::pair<Variable, Variable>> read_variables(elf::File& file, const
         if (name.starts_with("__profbm_")) {
           bitmaps[variable.function] = variable;
         } else if (variable.address - counters.address < counters.size && !variable.function.empty()) {
-          found.push_back({variable, {}});
+          found.push_back(variable);
         }
       });
-      for (auto& [variable, bitmap] : std::span(found).subspan(first)) bitmap = bitmaps[variable.function];
+      for (const Variable& variable : found) visit(root, function, variable, bitmaps[variable.function]);
     });
   }
-  return found;
+}
+
+// dwarf_decl_file of libdw 0.188 takes file 0 for none, but in DWARF 5 that is the unit's own.
+std::string file_of(Dwarf_Die& unit, Dwarf_Die& function) {
+  Dwarf_Files* files = nullptr;
+  const std::optional<u64> number = elf::number_of(function, DW_AT_decl_file);
+  const char* found = number && dwarf_getsrcfiles(&unit, &files, nullptr) == 0
+                          ? dwarf_filesrc(files, *number, nullptr, nullptr)
+                          : nullptr;
+  const std::string_view path = found != nullptr ? found : "";
+  const std::string directory = std::string(elf::text_of(unit, DW_AT_comp_dir)) + '/';
+  return std::string(path.substr(path.starts_with(directory) ? directory.size() : 0));
 }
 
 std::string as_record(const Variable& counters, const Variable& bitmap, const RawFormat& format) {
@@ -106,6 +117,32 @@ bool has_records(const elf::File& file, CorrelationKind kind) {
 
 }  // namespace
 
+Probes read_probes(elf::File& file) {
+  const std::optional<elf::Section> counters = file.section(counters_section);
+  if (!counters) {
+    throw Error(diag::no_correlation_data, "{}: unable to correlate profile: could not find section ({})",
+                file.path(), counters_section);
+  }
+  Probes found{{}, counters->size};
+  const auto add = [&](Dwarf_Die& unit, Dwarf_Die& function, const Variable& variable,
+                       const Variable& /*bitmap*/) {
+    const std::string_view linkage_name = elf::text_of(function, DW_AT_linkage_name);
+    found.probes.push_back(
+        {variable.function,
+         std::string(linkage_name.empty() ? elf::text_of(function, DW_AT_name) : linkage_name),
+         file_of(unit, function), elf::number_of(function, DW_AT_decl_line).value_or(0), variable.hash,
+         variable.address - counters->address, variable.size});
+  };
+  if (file.has_debug_info()) for_each_variable(file, *counters, add);
+  if (found.probes.empty()) {
+    throw Error(
+        diag::no_correlation_data,
+        "{}: unable to correlate profile: could not find any profile data metadata in correlated file",
+        file.path());
+  }
+  return found;
+}
+
 bool Correlation::can_read(const elf::File& file, CorrelationKind kind, const RawImage& image) {
   return file.section(counters_section).value_or(elf::Section()).size == image.counters.size() &&
          (has_records(file, kind) || (kind != CorrelationKind::binary && file.has_debug_info()));
@@ -124,12 +161,14 @@ Correlation::Correlation(elf::File& file, CorrelationKind kind, const RawImage& 
     for (const std::string_view bytes : file.contents("__llvm_covnames")) names_ += bytes;
   } else if (kind != CorrelationKind::binary) {
     Writer names;
-    for (const auto& [variable, bitmap] : read_variables(file, counters)) {
-      records_ += as_record(variable, bitmap, image.format);
-      names.uleb128(variable.function.size());
-      names.uleb128(0);
-      names.bytes(variable.function);
-    }
+    for_each_variable(
+        file, counters,
+        [&](Dwarf_Die& /*unit*/, Dwarf_Die& /*function*/, const Variable& variable, const Variable& bitmap) {
+          records_ += as_record(variable, bitmap, image.format);
+          names.uleb128(variable.function.size());
+          names.uleb128(0);
+          names.bytes(variable.function);
+        });
     names_ = names.take();
   }
   if (records_.empty() || records_.size() % image.format.fields.size != 0) {

@@ -21,6 +21,25 @@ namespace profuse::instr {
 
 enum class CorrelationKind : u8 { any, binary, debug_info };
 
+// What the debug info says of one function's counters.
+struct Probe {
+  std::string function;
+  std::string linkage_name;
+  std::string file;  // relative to the compiler's directory, if it lies there
+  u64 line = 0;
+  u64 hash = 0;
+  u64 counter_offset = 0;  // in bytes
+  u64 counters = 0;
+};
+
+struct Probes {
+  std::vector<Probe> probes;  // an inline function has one for each unit that defines it
+  u64 counters_size = 0;
+};
+
+// Throws an Error if there are none.
+Probes read_probes(elf::File& file);
+
 // The records and names that the dumps of one binary lack, read from that binary.
 class Correlation {
  public:
