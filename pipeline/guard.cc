@@ -73,14 +73,16 @@ Content content_of(const std::string& path) {
     return error.message().diagnostic == diag::unreadable_file ? Content::other : Content::profile;
   }
   if (head.find_first_not_of(std::string_view(" \r\n\0", 4)) == std::string::npos) return Content::other;
+  if (head.starts_with("# Ordered ")) return Content::other;  // an order file may have nothing but comments
   if (looks_like_archive(head)) return Content::archive;
   if (head.starts_with("\177ELF")) return Content::binary;
   if (partial::looks_like(head)) return Content::partial;
   const Claim claim = recognise(all_families(), head).claim;
   if (claim.kind == Claim::Kind::raw_dump) return Content::raw_dump;
   if (claim.kind == Claim::Kind::listing || head.starts_with("---")) return Content::yaml;
-  if (claim.evidence != Evidence::none) return Content::profile;
-  return head.find('\0') != std::string::npos ? Content::unknown_data : Content::other;
+  const bool is_text = head.find('\0') == std::string::npos;
+  if (claim.evidence != Evidence::none) return is_text ? Content::text_profile : Content::profile;
+  return is_text ? Content::other : Content::unknown_data;
 }
 
 void Guard::add_output(const std::string& path, Role role) {
@@ -105,7 +107,8 @@ void Guard::add_output(const std::string& path, Role role) {
           Message(diag::outputs_collide, "{}: two outputs cannot go to one place", shown(path));
   }
   const bool may_replace = role == Role::result || output.content == Content::other ||
-                           (role == Role::listing && output.content == Content::yaml);
+                           (role == Role::listing && output.content == Content::yaml) ||
+                           (role == Role::text_profile && output.content == Content::text_profile);
   if (!output.clash && !may_replace) output.clash = holds_profile(path);
   if (!is_inherited(path) && is_name_in_store(path))
     output.clash = Message(diag::output_is_input, "{}: a store keeps this name for a file of its own", path);
@@ -116,8 +119,9 @@ void Guard::add_read(const std::string& path, bool is_profile) {
   const std::optional<struct stat> status = status_of(path, STDIN_FILENO);
   if (!status) return;
   for (Written& output : outputs_) {
-    // The YAML that would be replaced may be an input in this directory.
-    if (S_ISDIR(status->st_mode) && output.role == Role::listing && output.content == Content::yaml)
+    // The profile that a listing would replace may be an input in this directory.
+    if (S_ISDIR(status->st_mode) && !output.clash && output.role != Role::result &&
+        output.content != Content::other)
       output.clash = holds_profile(output.path);
     if (!output.is_regular || output.identity != FileIdentity(*status)) continue;
     // The shell's > has already emptied its file, so nothing more can be lost. A file opened with >> is still

@@ -103,6 +103,7 @@ void Job::load(Lane& lane) noexcept {
       lane.file.content = {loaded->content.bytes, std::move(loaded->path), loaded->content.partial_version};
       if (lane.loader.is_skimming())
         lane.file.content.fetch = [&lane](ByteRange range) { lane.loader.fetch(range); };
+      lane.file.content.keep = [&lane] { return lane.loader.hand_over(); };
       lane.file.content.is_alone = report_->inputs.files.size() == 1 && loaded->input == input_index(0);
       if (options_->filing.expand)
         lane.file.content.bytes = options_->filing.expand(lane.index, loaded->content.bytes);
@@ -219,6 +220,7 @@ void Job::add_file(Lane& lane) {
   InFlightFile& file = lane.file;
   for (Message& warning : file.facts.warnings) diagnostics_->warn(std::move(warning), file.input);
   if (!file.facts.has_records && !file.content.is_partial()) {
+    if (options_->product == Product::inspection) add_counts(lane, *file.merger, 1);  // for its header
     skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"), SkipKind::empty);
     return;
   }

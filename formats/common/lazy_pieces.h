@@ -13,6 +13,10 @@ struct LazyPieces {
   std::function<std::string(size_t piece)> make{};
 };
 
+inline LazyPieces one_piece(std::string bytes) {
+  return {1, [bytes = std::move(bytes)](size_t /*piece*/) { return bytes; }};
+}
+
 inline Pieces make_all(const LazyPieces& lazy, ForEach for_each = serial_for) {
   Pieces pieces(lazy.count);
   for_each(lazy.count, [&](size_t i) { pieces[i] = lazy.make(i); });

@@ -9,10 +9,6 @@
 namespace profuse {
 namespace {
 
-constexpr std::array<u32, std::tuple_size_v<Cutoffs>> stored_shares = {
-    10'000,  100'000, 200'000, 300'000, 400'000, 500'000, 600'000, 700'000,
-    800'000, 900'000, 950'000, 990'000, 999'000, 999'900, 999'990, 999'999};
-
 // Counts are sorted into classes by their bit width and leading bits, so a higher class holds larger counts.
 constexpr unsigned leading_bits = 6;
 constexpr size_t classes = 65U << leading_bits;

@@ -22,6 +22,10 @@ struct Cutoff {
 
 using Cutoffs = std::array<Cutoff, 16>;
 
+inline constexpr std::array<u32, std::tuple_size_v<Cutoffs>> stored_shares = {
+    10'000,  100'000, 200'000, 300'000, 400'000, 500'000, 600'000, 700'000,
+    800'000, 900'000, 950'000, 990'000, 999'000, 999'900, 999'990, 999'999};
+
 // The counts of a profile, in no order.
 class CountList {
  public:
@@ -34,7 +38,6 @@ class CountList {
   [[nodiscard]] u64 size() const { return size_; }
   [[nodiscard]] u64 largest() const;
   [[nodiscard]] u128 total() const;
-  // At the 16 shares that profiles store.
   [[nodiscard]] Cutoffs cutoffs() const;
   // The shares must be in rising order, and at most a million.
   [[nodiscard]] std::vector<Cutoff> cutoffs(std::span<const u32> shares) const;

@@ -23,6 +23,11 @@ class Buffer {
 
   // Makes the unused part at least this large, keeping the contents.
   void make_room(size_t bytes);
+  // Leaves the buffer empty, and returns the owner of what it held.
+  std::shared_ptr<const void> hand_over() {
+    size_ = 0;
+    return std::move(data_);
+  }
   void free() {
     data_.reset();
     size_ = 0;

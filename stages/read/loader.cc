@@ -346,6 +346,11 @@ void Loader::release() {
   lease_->release();
 }
 
+std::shared_ptr<const void> Loader::hand_over() {
+  if (was_partial()) return unpacked_.hand_over();
+  return (expanded_.size() > 0 ? expanded_ : stored_).hand_over();
+}
+
 void Loader::free_buffers() {
   for (Buffer* buffer : {&stored_, &expanded_, &unpacked_}) buffer->free();
 }

@@ -64,6 +64,9 @@ class Loader {
   [[nodiscard]] u64 expanded_size() const;
   [[nodiscard]] bool was_partial() const;
 
+  // Returns the owner of the last file's bytes, which stay valid while it lives.
+  std::shared_ptr<const void> hand_over();
+
   // Forgets the last file.
   void reset();
   // Ends the file's lease. If memory was short, it also frees buffers that are a large part of the limit.

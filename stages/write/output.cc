@@ -99,7 +99,7 @@ bool write_pieces(int file, const Pieces& pieces, bool will_sync) noexcept {
 }
 
 // One thread writes a round of pieces while the others make the next. Returns the number of bytes.
-std::optional<u64> write_lazily(int file, const LazyPieces& lazy) {
+std::optional<u64> write_lazily(int file, const LazyPieces& lazy, bool will_sync) {
   constexpr u64 bytes_for_each_thread = u64{1} << 20U;
   const auto threads = static_cast<size_t>(tbb::this_task_arena::max_concurrency());
   u64 size = 0;
@@ -110,7 +110,7 @@ std::optional<u64> write_lazily(int file, const LazyPieces& lazy) {
     std::atomic<size_t> claimed = 0;
     parallel_for(std::min(threads, 1 + making.size()), [&](size_t task) {
       if (task == 0 && !write_pieces(file, made, false)) code = errno;
-      if (task == 0 && !made.empty()) start_writing_back(file);
+      if (task == 0 && will_sync && !made.empty()) start_writing_back(file);
       for (size_t i = claimed++; i < making.size(); i = claimed++) making[i] = lazy.make(next + i);
     });
     if (code != 0) {
@@ -255,7 +255,8 @@ u64 Output::commit(const LazyPieces& lazy, std::atomic<bool>& is_written) {
   if (!is_stream() && !is_in_place_) {
     std::optional<u64> size;
     try {
-      if (try_replacing([&](int file) { return (size = write_lazily(file, lazy)).has_value(); }, is_written))
+      if (try_replacing([&](int file) { return (size = write_lazily(file, lazy, true)).has_value(); },
+                        is_written))
         return size.value_or(0);
     } catch (...) {
       remove_temporary();
@@ -266,6 +267,14 @@ u64 Output::commit(const LazyPieces& lazy, std::atomic<bool>& is_written) {
   const Pieces pieces = make_all(lazy, parallel_for);
   commit(pieces, &is_written);
   return total_size(pieces);
+}
+
+void Output::stream(const LazyPieces& lazy) {
+  if (std::atomic<bool> unwatched = false; !stream_.is_open()) {
+    commit(lazy, unwatched);
+  } else if (!write_lazily(stream_.number(), lazy, false)) {
+    fail();
+  }
 }
 
 template <class Write>

@@ -56,6 +56,9 @@ class Output {
   void commit(const Pieces& pieces, std::atomic<bool>* is_written = nullptr);
   // Returns the number of bytes.
   u64 commit(const LazyPieces& lazy, std::atomic<bool>& is_written);
+  // Like commit, but a stream too gets the pieces as they are made. It is for a listing, whose reader can
+  // tell from the exit status whether it is whole.
+  void stream(const LazyPieces& lazy);
   // Like commit, but it does not allocate, and on failure it returns false and sets errno.
   bool try_commit(const Pieces& pieces, std::atomic<bool>* is_written = nullptr) noexcept;
 
