@@ -85,6 +85,10 @@ void nest_contexts(Profile& profile, bool keeps_base_profiles) {
   for (size_t i = 0; i < functions.size(); ++i) by_context[{functions[i].callers, functions[i].symbol}] = i;
   std::vector<std::vector<Body>> callees(functions.size());
   std::vector<Function> base_profiles;
+  // A base profile has the attributes that all the contexts of its function agree on.
+  absl::flat_hash_map<const Symbol*, u32> common_attributes;
+  for (const Function& function : keeps_base_profiles ? std::span(functions) : std::span<Function>())
+    common_attributes.try_emplace(function.symbol, function.attributes).first->second &= function.attributes;
   for (size_t i = 0; i < functions.size(); ++i) {
     Function& function = functions[i];
     inline_into(function, std::move(callees[i]));
@@ -95,7 +99,7 @@ void nest_contexts(Profile& profile, bool keeps_base_profiles) {
     const auto caller = by_context.find({std::move(callers), last.symbol});
     if (caller == by_context.end()) continue;
     if (keeps_base_profiles) {
-      base_profiles.emplace_back(function).attributes = 0;
+      base_profiles.emplace_back(function).attributes = common_attributes[function.symbol];
       function.attributes |= attribute::duplicated;
     }
     function.call_site = last.call_site;
