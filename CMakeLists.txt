@@ -73,6 +73,9 @@ if(static_archive AND archive_needs_FOUND AND BZIP2_FOUND)
 endif()
 
 set(PROFUSE_DROP_IN_NAMES llvm-profdata merge-fdata profile_merger)
+foreach(release RANGE 13 23)
+  list(APPEND PROFUSE_DROP_IN_NAMES llvm-profdata-${release})
+endforeach()
 
 # Most of the time that a file takes to compile goes into the same library templates. So every target reuses one
 # precompiled header, and a unity build instantiates the templates once for each folder.

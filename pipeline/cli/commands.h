@@ -6,20 +6,33 @@
 
 namespace profuse::diag {
 inline constexpr Diagnostic usage{"usage", "the command's --help says what it takes"};
+inline constexpr Diagnostic unknown_command{"unknown-command", "`profuse --help` lists the commands"};
 }  // namespace profuse::diag
 
 namespace profuse::cli {
 
 // How the program was started.
 struct Invocation {
+  // Parses the arguments for a command that has declared its options; see OptionParser::parse_or_explain.
+  std::optional<Arguments> parse(OptionParser& table, std::string_view usage,
+                                 std::string_view examples) const {
+    if (adapt_parser) adapt_parser(table);
+    return table.parse_or_explain(arguments, usage, examples);
+  }
+
   Arguments arguments;
   std::vector<std::string> response_files;
   Arguments command;  // what follows -- in collect
-  // What the program's name implies: the options to start from, and a function that adjusts them after
-  // parsing.
+  // What the program's name implies: the options to start from, and what to do before parsing, after it, and
+  // once the lists of inputs have been read.
   MergeOptions defaults;
+  std::function<void(OptionParser&)> adapt_parser;
   std::function<void(MergeOptions&)> finish_options;
+  std::function<void(const MergeOptions&)> check_inputs;
 };
+
+// Runs the command with this name. Throws an Error if there is none.
+int run_command(const std::string& name, const Invocation& invocation);
 
 int merge_command(const Invocation& invocation);
 int collect_command(const Invocation& invocation);

@@ -10,13 +10,6 @@
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/drop_in/llvm_profdata.h"
 
-namespace profuse::diag {
-constexpr Diagnostic unknown_command{"unknown-command", "`profuse --help` lists the commands"};
-constexpr Diagnostic unsupported_command{
-    "unsupported-command",
-    "use llvm-profdata itself for that; for the overlap, there is also `profuse diff`"};
-}  // namespace profuse::diag
-
 namespace profuse::cli {
 namespace {
 
@@ -52,24 +45,16 @@ int run(std::string_view program, Arguments words) {
   Arguments& arguments = invocation.arguments = expand_response_files(words, invocation.response_files);
   if (is_named(program, "merge-fdata")) return merge_fdata_command(invocation);
   if (is_named(program, "profile_merger")) return profile_merger_command(invocation);
+  if (is_named(program, "llvm-profdata")) return llvm_profdata_command(program, words, invocation);
   if (arguments.empty()) throw Error(diag::unknown_command, "no command given");
   const std::string command = arguments.front();
   arguments.erase(arguments.begin());
-  if (is_named(program, "llvm-profdata")) act_as_llvm_profdata(program, command, invocation);
-  if (command == "merge") return merge_command(invocation);
-  if (command == "collect") return collect_command(invocation);
-  if (command == "show") return show_command(invocation);
-  if (command == "diff") return diff_command(invocation);
-  if (command == "blame") return blame_command(invocation);
-  if (command == "overlap" || command == "order") {
-    throw Error(diag::unsupported_command, "profuse does not support llvm-profdata's command '{}'", command);
-  }
   if (command == "--help" || command == "-help" || command == "-h") {
     print_output(usage);
   } else if (command == "--version" || command == "-version") {
-    print_version();
+    print_output(version_text());
   } else {
-    throw Error(diag::unknown_command, "unknown command '{}'", command);
+    return run_command(command, invocation);
   }
   return EXIT_SUCCESS;
 }

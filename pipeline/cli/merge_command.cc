@@ -161,7 +161,7 @@ void gather_named_files(const Arguments& named, Request& request) {
 }
 
 // Reads the files that the options name.
-void prepare(Request& request) {
+void prepare(Request& request, const Invocation& invocation) {
   std::vector<Input>& inputs = request.options.inputs;
   const std::vector<std::string>& dependencies = request.side.dependencies;
   request.inputs.read_lists(request.options);
@@ -175,6 +175,7 @@ void prepare(Request& request) {
     throw Error(diag::no_inputs, "{}: no input files specified: the list is empty",
                 request.inputs.lists.front());
   }
+  if (invocation.check_inputs) invocation.check_inputs(request.options);
 }
 
 void print_input_list(Request& request) {
@@ -206,8 +207,8 @@ int merge_command(const Invocation& invocation) {
   request.side.dependencies = invocation.response_files;
   OptionParser table;
   declare_merge_options(table, request);
-  const std::optional<Arguments> named = table.parse_or_explain(
-      invocation.arguments, describe_merge(), with_family_examples(merge_examples, Command::merge));
+  const std::optional<Arguments> named =
+      invocation.parse(table, describe_merge(), with_family_examples(merge_examples, Command::merge));
   if (!named) return EXIT_SUCCESS;
   MergeOptions& options = request.options;
   options.given = table.given();
@@ -217,11 +218,11 @@ int merge_command(const Invocation& invocation) {
     throw Error(diag::usage, "--report-inputs needs --report");
   gather_named_files(*named, request);
   if (request.wants_input_list) {
-    prepare(request);
+    prepare(request, invocation);
     print_input_list(request);
     return EXIT_SUCCESS;
   }
-  return exit_status(run_job(request.options, request.side, [&] { prepare(request); }));
+  return exit_status(run_job(request.options, request.side, [&] { prepare(request, invocation); }));
 }
 
 }  // namespace profuse::cli

@@ -13,12 +13,6 @@
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/hints.h"
 
-namespace profuse::diag {
-constexpr Diagnostic unknown_option{
-    "unknown-option", "--help lists the options; put -- before a file whose name starts with a dash"};
-constexpr Diagnostic unsupported_option{"unsupported-option", "use that tool itself for this"};
-}  // namespace profuse::diag
-
 namespace profuse::cli {
 namespace {
 
@@ -79,7 +73,7 @@ std::string with_thread_count_apart(const std::string& argument) {
       guess = fmt::format("; did you mean '--{}'?", known);
     }
   }
-  throw Error(diag::unknown_option, "unknown option '{}'{}", argument, guess);
+  throw Error(diag::unknown_option, "unknown option '{}'{}", argument, guess).about(argument);
 }
 
 const Option& first_declaration(const OptionTable& table, std::string_view name) {
@@ -160,41 +154,65 @@ void OptionParser::apply_in_order(const std::vector<Use>& uses) {
   for (const std::function<void()>& finish : after_parsing) finish();
 }
 
+bool OptionParser::was_given(std::string_view name) const {
+  return std::ranges::find(given_, name, &GivenOption::name) != given_.end();
+}
+
+void OptionParser::take_option(const po::options_description& known, Arguments::const_iterator& next,
+                               Arguments::const_iterator end, std::vector<Use>& uses) const {
+  const std::string& typed = *next++;
+  const std::string argument = with_thread_count_apart(typed);
+  const size_t name_start = argument[1] == '-' ? 2 : 1;
+  const size_t equals = argument.find('=');
+  const std::string name = argument.substr(name_start, equals - name_start);
+  const po::option_description* option = find_spelt(known, name);
+  if (option == nullptr && accepts_no_prefix_ && is_negated_flag(known, argument.substr(name_start))) {
+    uses.emplace_back(name.substr(2), "false");
+    return;
+  }
+  if (option == nullptr && std::ranges::find(lacking_names_, name) != lacking_names_.end())
+    throw Error(diag::unsupported_option, "profuse does not support {}'s --{}", lacking_tool_, name);
+  const std::optional<Option::Kind> ignored =
+      option == nullptr && dialect.find_ignored != nullptr ? dialect.find_ignored(name) : std::nullopt;
+  if (option == nullptr && !ignored) fail_unknown(known, typed, name);
+
+  const bool is_flag =
+      option != nullptr ? option->semantic()->max_tokens() == 0 : ignored == Option::Kind::flag;
+  const auto missing_value = [&] {
+    return Error(diag::invalid_value, "{} needs a value", argument.substr(0, equals));
+  };
+  std::string value = "true";
+  if (equals != std::string::npos) {
+    value = argument.substr(equals + 1);
+  } else if (!is_flag) {
+    if (next == end || next->starts_with("--")) throw missing_value();
+    value = *next++;
+  }
+  if (option == nullptr) return;
+  const std::string& long_name = option->long_name();
+  if (!value.empty() || (is_flag && dialect.may_be_empty)) {
+    uses.emplace_back(long_name, value.empty() ? "true" : std::move(value));
+  } else if (!dialect.may_be_empty || std::ranges::count(*dialect.may_be_empty, long_name) == 0) {
+    throw missing_value();
+  } else if (first_declaration(*this, long_name).kind != Option::Kind::repeatable) {
+    std::erase_if(uses, [&](const Use& use) { return use.first == long_name; });
+  }
+}
+
 Arguments OptionParser::parse(const Arguments& arguments) {
   const po::options_description known = describe_to_boost(*this);
   std::vector<Use> uses;
   Arguments others;
   for (auto next = arguments.begin(); next != arguments.end();) {
-    const std::string argument = with_thread_count_apart(*next++);
-    if (argument == "--") {
-      others.insert(others.end(), next, arguments.end());
+    if (*next == "--") {
+      others.insert(others.end(), next + 1, arguments.end());
       break;
     }
-    if (argument.size() < 2 || argument.front() != '-') {
-      others.push_back(argument);
-      continue;
+    if (next->size() < 2 || next->front() != '-') {
+      others.push_back(*next++);
+    } else {
+      take_option(known, next, arguments.end(), uses);
     }
-    const size_t name_start = argument[1] == '-' ? 2 : 1;
-    const size_t equals = argument.find('=');
-    const std::string name = argument.substr(name_start, equals - name_start);
-    const po::option_description* option = find_spelt(known, name);
-    if (option == nullptr && accepts_no_prefix_ && is_negated_flag(known, argument.substr(name_start))) {
-      uses.emplace_back(name.substr(2), "false");
-      continue;
-    }
-    if (std::ranges::find(lacking_names_, name) != lacking_names_.end()) {
-      throw Error(diag::unsupported_option, "profuse does not support {}'s --{}", lacking_tool_, name);
-    }
-    if (option == nullptr) fail_unknown(known, *std::prev(next), name);
-
-    std::string value = "true";
-    if (equals != std::string::npos) {
-      value = argument.substr(equals + 1);
-    } else if (option->semantic()->max_tokens() > 0) {
-      value = next == arguments.end() || next->starts_with("--") ? "" : *next++;
-    }
-    if (value.empty()) throw Error(diag::invalid_value, "{} needs a value", argument.substr(0, equals));
-    uses.emplace_back(option->long_name(), std::move(value));
   }
   apply_in_order(uses);
   return others;
@@ -214,15 +232,16 @@ std::optional<Arguments> OptionParser::parse_or_explain(const Arguments& argumen
   if (wants_help_) {
     std::ostringstream sections;
     sections << describe_to_boost(*this);
-    print_output(fmt::format("{}{}{}{}", usage, sections.str(), describe_final(*this), examples));
+    print_output(fmt::format("{}{}{}{}{}", dialect.help_heading, usage, sections.str(), describe_final(*this),
+                             examples));
   } else if (wants_version_) {
-    print_version();
+    print_output(dialect.version_text.empty() ? version_text() : dialect.version_text);
   } else {
     return others;
   }
   return std::nullopt;
 }
 
-void print_version() { print_output("profuse " PROFUSE_VERSION "\n"); }
+std::string version_text() { return "profuse " PROFUSE_VERSION "\n"; }
 
 }  // namespace profuse::cli

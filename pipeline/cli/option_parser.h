@@ -9,8 +9,19 @@
 #include <optional>
 #include <string>
 
+#include "formats/common/diagnostic.h"
 #include "pipeline/cli/response_files.h"
 #include "stages/common/option_table.h"
+
+namespace boost::program_options {
+class options_description;
+}  // namespace boost::program_options
+
+namespace profuse::diag {
+inline constexpr Diagnostic unknown_option{
+    "unknown-option", "--help lists the options; put -- before a file whose name starts with a dash"};
+inline constexpr Diagnostic unsupported_option{"unsupported-option", "use that tool itself for this"};
+}  // namespace profuse::diag
 
 namespace profuse::cli {
 
@@ -29,6 +40,17 @@ class OptionParser : public OptionTable {
   // so.
   void lacks(const char* tool, std::vector<std::string> names);
 
+  // This makes the parser take a command line as another tool does.
+  struct Dialect {
+    std::string help_heading{};
+    std::string version_text{};
+    // An empty value then sets a flag, and cancels one of the options that are named here.
+    std::optional<std::vector<std::string_view>> may_be_empty{};
+    // Returns the kind of an option that is accepted and has no effect, or nothing for any other name.
+    std::optional<Option::Kind> (*find_ignored)(std::string_view name) = nullptr;
+  };
+  Dialect dialect;
+
   // Applies the options, and returns the other arguments.
   [[nodiscard]] Arguments parse(const Arguments& arguments);
   // The same, with --help and --version added. If either is given, prints the answer and returns nothing.
@@ -37,12 +59,16 @@ class OptionParser : public OptionTable {
 
   // What the last parse found.
   [[nodiscard]] const std::vector<GivenOption>& given() const { return given_; }
+  [[nodiscard]] bool was_given(std::string_view name) const;
   [[nodiscard]] const std::vector<ListFile>& list_files() const { return list_files_; }
 
  private:
   // An option's long name, and its value.
   using Use = std::pair<std::string, std::string>;
 
+  // Takes the option at `next` with its value, and moves past them.
+  void take_option(const boost::program_options::options_description& known, Arguments::const_iterator& next,
+                   Arguments::const_iterator end, std::vector<Use>& uses) const;
   void apply_in_order(const std::vector<Use>& uses);
   void apply(const std::string& name, const std::string& value);
 
@@ -55,6 +81,6 @@ class OptionParser : public OptionTable {
   bool wants_version_ = false;
 };
 
-void print_version();
+std::string version_text();
 
 }  // namespace profuse::cli

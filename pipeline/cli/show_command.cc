@@ -122,9 +122,8 @@ int show_command(const Invocation& invocation) {
   OptionParser table;
   declare_detail_options(table, options);
   declare_inspection_options(table, request, Command::show);
-  refuse_llvm_show_options(table);
-  const std::optional<Arguments> named = table.parse_or_explain(
-      invocation.arguments, show_usage, with_family_examples(show_examples, Command::show));
+  const std::optional<Arguments> named =
+      invocation.parse(table, show_usage, with_family_examples(show_examples, Command::show));
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 1) throw Error(diag::usage, "show takes one file, but {} are named", named->size());
   if (options.hottest > 0) options.prefer_listing();

@@ -65,6 +65,11 @@ def drop_in(name):
     return BUILD / "drop-in" / name
 
 
+def search_path(*programs):
+    """An environment in which only the directories of these programs are searched."""
+    return {"PATH": ":".join(str(Path(program).parent) for program in programs)}
+
+
 def refusal(*arguments, **options):
     """What a merge that must fail says."""
     result = merge(*arguments, status=1, **options)

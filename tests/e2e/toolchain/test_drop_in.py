@@ -1,12 +1,12 @@
 """What real pipelines pass to llvm-profdata, and what they expect back."""
 
-import os
 import re
 import shlex
 import zipfile
 from pathlib import Path
 
 import pytest
+from differential import ours, theirs
 from tools import (
     PROFUSE,
     PROGRAMS,
@@ -18,16 +18,9 @@ from tools import (
     indexed_version,
     public_samples,
     run,
+    search_path,
     tool,
 )
-
-
-def ours(*arguments, **options):
-    return run(drop_in("llvm-profdata"), *arguments, **options)
-
-
-def theirs(*arguments, **options):
-    return run(tool("llvm-profdata-22"), *arguments, **options)
 
 
 def text_of(*arguments):
@@ -118,22 +111,9 @@ def test_messages_and_exit_codes(runs):
     )
 
 
-def test_what_we_lack_is_refused_by_name():
-    assert (
-        "does not support llvm-profdata's --output-size-limit"
-        in ours("merge", "-output-size-limit=9", "x", status=1).stderr
-    )
-    assert "command 'order'" in ours("order", "x", status=1).stderr
-
-
 def test_a_release_in_the_name_chooses_the_version(runs):
-    os.symlink(PROFUSE, "llvm-profdata-16")
-    run("./llvm-profdata-16", "merge", "-o", "out", "dir")
+    run(drop_in("llvm-profdata-16"), "merge", "-o", "out", "dir")
     assert indexed_version("out") == 9
-
-
-def search_path(*programs):
-    return {"PATH": ":".join(str(Path(program).parent) for program in programs)}
 
 
 @pytest.mark.parametrize("release, version", [(13, 7), (16, 9), (22, 13)])
@@ -238,6 +218,5 @@ def test_flat_marks_are_upstreams(options):
 @pytest.mark.parametrize("options", [[], ["--use-md5"], ["--compress-all-sections"]])
 def test_extbinary_for_llvm_13_is_read_by_it(options):
     Path("samples").write_text("main:100:1\n 1: 100\n")
-    Path("llvm-profdata-13").symlink_to(PROFUSE)
-    run("./llvm-profdata-13", "merge", "--sample", "--extbinary", *options, "-o", "out", "samples")
+    run(drop_in("llvm-profdata-13"), "merge", "--sample", "--extbinary", *options, "-o", "out", "samples")
     assert b"1: 100" in run(tool("llvm-profdata-13"), "show", "--sample", "out").stdout

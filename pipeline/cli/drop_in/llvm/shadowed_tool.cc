@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 
 #include "formats/common/text.h"
+#include "pipeline/cli/console.h"
 #include "stages/common/file.h"
 #include "stages/instr/options.h"
 #include "stages/sample/options.h"
@@ -29,22 +30,27 @@ std::optional<FileIdentity> identity_of_program(const std::string& path) {
   return FileIdentity(status);
 }
 
-// Returns the other programs of this name on PATH, in order. Returns none unless the first on PATH is this
-// program, because a caller who gave its full path may mean any toolchain.
-std::vector<std::string> shadowed_programs(std::string_view name) {
+// The other programs of one name on PATH, in order.
+struct Namesakes {
+  std::vector<std::string> before_us;  // all of them, if this program is not on PATH
+  std::optional<std::vector<std::string>> after_us;
+};
+
+Namesakes find_namesakes(std::string_view name) {
   const char* search_path = std::getenv("PATH");  // NOLINT(concurrency-mt-unsafe)
   const std::optional<FileIdentity> self = identity_of_program("/proc/self/exe");
-  std::vector<std::string> programs;
-  bool has_met_self = false;
+  Namesakes found;
   for (const std::string_view directory : split(search_path != nullptr ? search_path : "", ":")) {
     std::string path = fmt::format("{}/{}", directory, name);
     const std::optional<FileIdentity> identity = identity_of_program(path);
     if (directory.empty() || !identity) continue;
-    has_met_self |= identity == self;
-    if (!has_met_self) break;
-    if (identity != self) programs.push_back(std::move(path));
+    if (identity != self) {
+      (found.after_us ? *found.after_us : found.before_us).push_back(std::move(path));
+    } else if (!found.after_us) {
+      found.after_us.emplace();
+    }
   }
-  return programs;
+  return found;
 }
 
 // Old releases answer --version only after a command.
@@ -98,17 +104,31 @@ std::string version_text_of(const std::string& program) {
   return text;
 }
 
-std::optional<u32> shadowed_release() {
-  constexpr std::string_view label = "LLVM version ";
-  for (const std::string& program : shadowed_programs("llvm-profdata")) {
-    const std::string text = version_text_of(program);
-    if (text.starts_with("profuse ")) continue;
-    const size_t start = text.find(label);
-    if (start == std::string::npos) break;
-    const std::string_view number = std::string_view(text).substr(start + label.size());
-    return parse_number<u32>(number.substr(0, number.find_first_not_of("0123456789")));
+struct RealTool {
+  std::string path;
+  std::string version_text;
+};
+
+// Another copy of profuse may be among the programs, or a script that runs one.
+std::optional<RealTool> first_real_tool(std::span<const std::string> programs) {
+  for (const std::string& program : programs) {
+    std::string text = version_text_of(program);
+    if (text.find("profuse ") == std::string::npos) return RealTool{program, std::move(text)};
   }
   return std::nullopt;
+}
+
+// Returns nothing unless the first on PATH is this program, because a caller who gave its full path may mean
+// any toolchain.
+std::optional<u32> shadowed_release() {
+  constexpr std::string_view label = "LLVM version ";
+  const Namesakes found = find_namesakes("llvm-profdata");
+  const std::optional<RealTool> tool =
+      found.before_us.empty() && found.after_us ? first_real_tool(*found.after_us) : std::nullopt;
+  const size_t start = tool ? tool->version_text.find(label) : std::string::npos;
+  if (!tool || start == std::string::npos) return std::nullopt;
+  const std::string_view number = std::string_view(tool->version_text).substr(start + label.size());
+  return parse_number<u32>(number.substr(0, number.find_first_not_of("0123456789")));
 }
 
 }  // namespace
@@ -126,6 +146,24 @@ void follow_shadowed_llvm_profdata(MergeOptions& options) {
   if (samples.encoding) return;
   samples.encoding = named && is_old() ? sample::Encoding::raw_binary : sample::Encoding::extbinary;
   samples.is_encoding_default = !named;
+}
+
+// The variable stops a loop through a wrapper that passes for the real tool and then calls the drop-in. No
+// other thread runs yet.
+void hand_over(std::string_view name, Arguments arguments, const Message& reason) {
+  constexpr const char* marker = "PROFUSE_HANDED_OVER";
+  if (std::getenv(marker) != nullptr) return;  // NOLINT(concurrency-mt-unsafe)
+  ::setenv(marker, "1", 1);                    // NOLINT(concurrency-mt-unsafe)
+  const Namesakes found = find_namesakes(name);
+  std::optional<RealTool> tool = first_real_tool(found.after_us.value_or(found.before_us));
+  if (!tool) return;
+  say("note", fmt::format("handing over to {}: {}", tool->path, reason.text()));
+  std::vector<char*> words = {tool->path.data()};
+  for (std::string& argument : arguments) words.push_back(argument.data());
+  words.push_back(nullptr);
+  for (const int ignored : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(ignored, SIG_DFL));
+  ::execv(tool->path.c_str(), words.data());
+  throw Error(diag::system_error, "{}: {}", tool->path, describe_errno(errno));
 }
 
 }  // namespace profuse::cli
