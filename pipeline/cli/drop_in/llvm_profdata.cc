@@ -7,6 +7,7 @@
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/drop_in/llvm/dialect.h"
 #include "pipeline/cli/drop_in/llvm/merge.h"
+#include "pipeline/cli/drop_in/llvm/phrases.h"
 #include "pipeline/cli/drop_in/llvm/shadowed_tool.h"
 #include "stages/instr/options.h"
 #include "stages/read/loader.h"
@@ -65,12 +66,16 @@ int run_subcommand(std::string_view name, Invocation& invocation) {
                     .empty_files_are_silent = true,
                     .foreign_options_are_warnings = true,
                     .preferred_family = instr::family_name,
-                    .weights = Weights::whole};
+                    .weights = Weights::whole,
+                    .lists_every = has_phrase};
   options.inspect.notes_other_parts = false;
   options.inspect.style = InspectOptions::Style::listing_if_any;
   options.of<instr::Options>().emit.llvm_release = release;
   invocation.adapt_parser = [&](OptionParser& table) { table.dialect = llvm_dialect(command, release); };
-  invocation.finish_options = [](MergeOptions& parsed) { check_binaries(parsed.binaries); };
+  invocation.finish_options = [](MergeOptions& parsed) {
+    check_binaries(parsed.binaries);
+    if (parsed.only_family == sample::family_name) print_with_phrases(PhrasesFor::samples);
+  };
   if (command == "merge") return llvm_merge_command(invocation);
   return run_command(command, invocation);
 }
@@ -85,6 +90,7 @@ int llvm_profdata_command(std::string_view program, const Arguments& words, Invo
     return std::filesystem::is_regular_file(path, ignored);
   });
   const Arguments to_pass_on = can_read_again ? words : invocation.arguments;
+  print_with_phrases(PhrasesFor::counts);
   try {
     return run_subcommand(name, invocation);
   } catch (const Error& error) {
