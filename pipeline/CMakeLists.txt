@@ -5,11 +5,16 @@ target_link_libraries(profuse_pipeline PUBLIC profuse_stages)
 # It stays an object of its own, so that a test can link another list of families in its place.
 set_source_files_properties(families.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+file(GLOB sources CONFIGURE_DEPENDS cli/drop_in/layouts/*.cc)
+add_library(profuse_layouts STATIC ${sources})
+profuse_speed_up_build(profuse_layouts)
+target_link_libraries(profuse_layouts PUBLIC profuse_stages PRIVATE nlohmann_json::nlohmann_json)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cc)
-list(FILTER sources EXCLUDE REGEX "/cli/(main|allocation)\\.cc$")
+list(FILTER sources EXCLUDE REGEX "/cli/(main|allocation)\\.cc$|/layouts/")
 add_library(profuse_cli STATIC ${sources})
 profuse_speed_up_build(profuse_cli)
-target_link_libraries(profuse_cli PUBLIC profuse_pipeline PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
+target_link_libraries(profuse_cli PUBLIC profuse_pipeline profuse_layouts PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 target_compile_definitions(profuse_cli PRIVATE PROFUSE_VERSION="${PROJECT_VERSION}")
 # The commands do little work, and their JSON and option templates are slow to optimise.
 # clang refuses a precompiled header of another level.

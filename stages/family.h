@@ -152,7 +152,7 @@ struct Form {
   MakeMerger make_inspector = nullptr;
 };
 
-enum class Command : u8 { merge, show, diff };
+enum class Command : u8 { merge, show, diff, overlap, order };
 
 using Environment = std::map<std::string, std::string>;
 

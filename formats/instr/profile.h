@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -93,6 +94,27 @@ struct Record {
   bool is_pseudo = false;  // its first count is a hot or warm mark, and nothing was measured
   InputIndex origin = 0;   // the first input that had this record
 };
+
+// A record wherever it is stored.
+struct StoredRecord {
+  [[nodiscard]] bool is_pseudo() const { return counts.front() > largest_count; }
+  [[nodiscard]] std::span<const SiteValue> values_at(Site site) const {
+    return std::ranges::equal_range(values, site, {}, &SiteValue::site);
+  }
+
+  std::string_view name;
+  u64 name_hash = 0;
+  u64 hash = 0;
+  std::span<const u64> counts;
+  std::span<const u8> bitmap;
+  std::span<const SiteValue> values;  // in site order
+  SiteCounts sites{};
+};
+
+inline StoredRecord as_stored(const Record& record) {
+  return {record.name->text, record.name->hash, record.hash, record.counts,
+          record.bitmap,     record.values,     record.sites};
+}
 
 // Merges two counts. Pseudo counts are not added: hot, the larger, wins over warm.
 constexpr u64 combined(u64 a, u64 b, bool is_pseudo) {

@@ -11,12 +11,14 @@ namespace profuse::instr {
 
 struct Summary {
   void add(const Record& record) {
-    if (record.is_pseudo) return;
+    if (!record.is_pseudo) add_function(record.counts);
+  }
+
+  void add_function(std::span<const u64> counters) {
     ++functions;
-    largest_first = std::max(largest_first, record.counts.front());
-    for (const u64 count : std::span(record.counts).subspan(1))
-      largest_other = std::max(largest_other, count);
-    for (const u64 count : record.counts) counts.add(count);
+    largest_first = std::max(largest_first, counters.front());
+    for (const u64 count : counters.subspan(1)) largest_other = std::max(largest_other, count);
+    for (const u64 count : counters) counts.add(count);
   }
 
   void add(const Summary& other) {

@@ -13,6 +13,7 @@
 #include "formats/common/for_each.h"
 #include "formats/common/limits.h"
 #include "formats/common/writer.h"
+#include "formats/instr/directory.h"
 #include "formats/instr/record_list.h"
 
 namespace profuse::instr {
@@ -28,5 +29,6 @@ bool is_writable_as_text(std::string_view name);
 
 // A call target or a function in a trace is written without its name if the profile has no record for it.
 Pieces write_text(const Profile& profile, ForEach for_each);
+void write_text_record(std::string& out, const StoredRecord& record, const Directory& directory);
 
 }  // namespace profuse::instr

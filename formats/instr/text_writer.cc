@@ -4,7 +4,6 @@
 
 #include <fmt/compile.h>
 
-#include "formats/instr/directory.h"
 #include "formats/instr/text.h"
 
 namespace profuse::instr {
@@ -36,7 +35,7 @@ std::string write_flags(const Profile& profile, const Directory& directory) {
   return out + '\n';
 }
 
-void write_values(std::string& out, const Record& record, const Directory& directory) {
+void write_values(std::string& out, const StoredRecord& record, const Directory& directory) {
   constexpr std::array<std::string_view, value_kinds> kind_comments = {
       "# ValueKind = IPVK_IndirectCallTarget:\n", "# ValueKind = IPVK_MemOPSize:\n",
       "# ValueKind = IPVK_VTableTarget:\n"};
@@ -46,7 +45,7 @@ void write_values(std::string& out, const Record& record, const Directory& direc
     write_number(out, kind_comments[kind], kind);
     write_number(out, "# NumValueSites:\n", record.sites[kind]);
     for (u16 site = 0; site < record.sites[kind]; ++site) {
-      const std::span<const SiteValue> values = values_at(record, {kind, site});
+      const std::span<const SiteValue> values = record.values_at({kind, site});
       write_number(out, "", values.size());
       for (const SiteValue& value : values) {
         const std::string_view name = directory.name_of(value.value);
@@ -58,8 +57,10 @@ void write_values(std::string& out, const Record& record, const Directory& direc
   }
 }
 
-void write_record(std::string& out, const Record& record, const Directory& directory) {
-  out += record.name->text;
+}  // namespace
+
+void write_text_record(std::string& out, const StoredRecord& record, const Directory& directory) {
+  out += record.name;
   write_number(out, "\n# Func Hash:\n", record.hash);
   write_number(out, "# Num Counters:\n", record.counts.size());
   out += "# Counter Values:\n";
@@ -74,14 +75,23 @@ void write_record(std::string& out, const Record& record, const Directory& direc
   out += '\n';
 }
 
-}  // namespace
-
 Pieces write_text(const Profile& profile, ForEach for_each) {
-  const Directory directory(profile);
+  Directory directory;
+  std::vector<const Record*> records;
+  for (const std::vector<Record>& part : profile.parts) {
+    for (const Record& record : part) {
+      records.push_back(&record);
+      directory.names.emplace(record.name->hash, record.name->text);
+    }
+  }
+  for (const std::string_view name : profile.vtable_names) directory.names.emplace(md5_hash(name), name);
+  std::ranges::sort(records, {},
+                    [](const Record* record) { return std::tie(record->name->text, record->hash); });
+
   Pieces pieces = {write_flags(profile, directory)};
-  append(pieces, map_batches(directory.by_name(), for_each, [&](std::span<const Record* const> batch) {
+  append(pieces, map_batches(std::span(records), for_each, [&](std::span<const Record* const> batch) {
            std::string out;
-           for (const Record* record : batch) write_record(out, *record, directory);
+           for (const Record* record : batch) write_text_record(out, as_stored(*record), directory);
            return out;
          }));
   return pieces;

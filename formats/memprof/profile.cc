@@ -32,9 +32,9 @@ std::map<Guid, Record> records_of(const Profile& profile) {
   return records;
 }
 
-Summary summarise(const Profile& profile) {
+Summary summarise(std::span<const std::pair<Stack, Sites>> stacks) {
   Summary summary;
-  for (const auto& [stack, sites] : profile.stacks) {
+  for (const auto& [stack, sites] : stacks) {
     if (sites.allocations.empty()) continue;
     const Block& block = sites.allocations.begin()->second;
     ++summary.contexts;

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -80,6 +81,13 @@ struct Record {
 };
 std::map<Guid, Record> records_of(const Profile& profile);
 
+// Says which site a file has at some place.
+struct SitePlace {
+  Guid function = 0;
+  u32 stack = 0;  // in Profile::stacks
+  bool is_call = false;
+};
+
 // A summary of the distinct stacks that allocate. It has no hot contexts, because LLVM counts none as hot
 // unless it is told to.
 struct Summary {
@@ -88,7 +96,7 @@ struct Summary {
   u64 largest_cold_size = 0;
   u64 largest_other_size = 0;
 };
-Summary summarise(const Profile& profile);
+Summary summarise(std::span<const std::pair<Stack, Sites>> stacks);
 
 // Returns `name` without the suffix that link-time optimisation or partial inlining added.
 std::string_view canonical_name(std::string_view name);

@@ -39,6 +39,7 @@ inline constexpr u64 frame_size = 17;
 
 struct Section {
   Profile profile;
+  std::vector<SitePlace> sites;  // in the file's order
   u64 version = 0;
   u64 end = 0;  // the file offset at which the section ends
 };

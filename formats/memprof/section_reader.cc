@@ -116,7 +116,7 @@ class SectionReader {
 
   void read_record(Guid function, Reader& in) {
     for (u64 count = in.read<u64>("the number of allocation sites"); count > 0; --count) {
-      Sites& sites = read_stack(in);
+      Sites& sites = read_site(in, function, false);
       Block block;
       const char* next = in.bytes(block_size_, "an allocation site").data();
       for (const size_t index : stored_fields_) next = block.read(index, next);
@@ -124,7 +124,7 @@ class SectionReader {
       sites.allocations[function].add(block);
     }
     for (u64 count = in.read<u64>("the number of call sites"); count > 0; --count) {
-      std::set<Guid>& callees = read_stack(in).calls[function];
+      std::set<Guid>& callees = read_site(in, function, true).calls[function];
       for (u64 known = section_.version >= 4 ? in.read<u64>("a call site") : 0; known > 0; --known) {
         callees.insert(in.read<u64>("a callee"));
       }
@@ -132,7 +132,7 @@ class SectionReader {
     if (!in.empty()) throw damaged(in.place(), "{} bytes follow the end of a heap record", in.rest().size());
   }
 
-  Sites& read_stack(Reader& in) {
+  Sites& read_site(Reader& in, Guid function, bool is_call) {
     const Place place = in.place();
     const u64 reference =
         section_.version == 2 ? in.read<u64>("a stack's key") : in.read<u32>("a stack's index");
@@ -147,6 +147,7 @@ class SectionReader {
                       file_.rest().size());
       }
     }
+    section_.sites.push_back({function, static_cast<u32>(known->second), is_call});
     return stacks[known->second].second;
   }
 

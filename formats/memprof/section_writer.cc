@@ -91,7 +91,7 @@ class SectionWriter {
   void note_offset(u64 offset) { head_.patch<u64>(sizeof(u64) * ++offsets_noted_, offset); }
 
   void write_summary() {
-    const Summary summary = summarise(*profile_);
+    const Summary summary = summarise(profile_->stacks);
     head_.write<u32>(6);
     for (const u64 field : {summary.contexts, summary.cold_contexts, u64{0}, summary.largest_cold_size,
                             summary.largest_other_size, u64{0}}) {

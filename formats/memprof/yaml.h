@@ -10,6 +10,8 @@
 // A GUID is in hexadecimal, or is given by the function's name.
 #pragma once
 
+#include <span>
+
 #include "formats/memprof/profile.h"
 
 namespace profuse::memprof {
@@ -23,7 +25,8 @@ struct YamlProfile {
 
 YamlProfile read_yaml(std::string_view bytes);
 
-std::string write_yaml(const Profile& profile);
+// `records` are those of records_of, in any order.
+std::string write_yaml(const Profile& profile, std::span<const std::pair<Guid, Record>> records);
 // Appends one item of AllocSites.
 void write_allocation(std::string& out, const Stack& stack, const Block& block, const Schema& schema);
 

@@ -46,9 +46,9 @@ void write_allocation(std::string& out, const Stack& stack, const Block& block, 
   }
 }
 
-std::string write_yaml(const Profile& profile) {
+std::string write_yaml(const Profile& profile, std::span<const std::pair<Guid, Record>> records) {
   std::string out = profile.stacks.empty() ? "---\nHeapProfileRecords: []\n" : "---\nHeapProfileRecords:\n";
-  for (const auto& [function, record] : records_of(profile)) {
+  for (const auto& [function, record] : records) {
     out += fmt::format("  - GUID:            {:#x}\n{}", function,
                        record.allocations.empty() ? "" : "    AllocSites:\n");
     for (const auto& [stack, block] : record.allocations)

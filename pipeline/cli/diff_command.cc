@@ -10,7 +10,6 @@
 #include "stages/write/output.h"
 
 namespace profuse::diag {
-constexpr Diagnostic incomparable_profiles{"incomparable-profiles"};
 constexpr Diagnostic low_overlap{"low-overlap"};
 }  // namespace profuse::diag
 

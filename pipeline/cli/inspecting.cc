@@ -5,13 +5,23 @@
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/graph.h"
-#include "pipeline/guard.h"
+#include "pipeline/host.h"
+#include "pipeline/memory.h"
+#include "pipeline/workers.h"
+#include "stages/write/output.h"
 
 namespace profuse::cli {
 
 size_t InspectRequest::rows(size_t available) const {
   constexpr u64 usual = 10;
   return std::min<u64>(available, options.inspect.hottest > 0 ? options.inspect.hottest : usual);
+}
+
+void declare_reading_options(OptionParser& table, MergeOptions& options, Command command) {
+  OptionGroup reading = table.group("What to read", ActsOn::job);
+  declare_selectors(reading, options);
+  declare_family_options(table, options, command);
+  declare_resources(table, options);
 }
 
 void declare_inspection_options(OptionParser& table, InspectRequest& request, Command command) {
@@ -24,22 +34,28 @@ void declare_inspection_options(OptionParser& table, InspectRequest& request, Co
       [&](const std::string& text) { options.inspect.hottest = parse_in_range(text, 0, saturated); },
       "list N functions (default: 10)");
   output.flag("demangle", options.inspect.demangles, "print C++ and Rust names as they are in the source");
-  OptionGroup reading = table.group("What to read", ActsOn::job);
-  declare_selectors(reading, options);
-  declare_family_options(table, options, command);
-  declare_resources(table, options);
+  declare_reading_options(table, options, command);
 }
 
-void guard_output(const InspectRequest& request, std::span<const Input> inputs,
-                  const Arguments& other_reads) {
+void guard_output(const InspectRequest& request, std::span<const Input> inputs, const Arguments& other_reads,
+                  Guard::Role role) {
   Guard guard;
-  guard.add_output(request.output, Guard::Role::listing);
+  guard.add_output(request.output, role);
   guard.add_inputs(inputs, request.options.binaries);
   for (const Input& input : inputs) {
     if (const auto parts = split_member(input.path)) guard.add_inputs({{{parts->first}}}, {});
   }
   guard.add_other_reads(other_reads);
   guard.check();
+}
+
+void print_pieces(const InspectRequest& request, const std::function<LazyPieces()>& make) {
+  Workers(MemoryPlan(request.options).threads, assumed_processors()).execute([&] {
+    const LazyPieces pieces = make();
+    Output output(request.output);
+    const LazyPieces escaped{pieces.count, [&](size_t i) { return escape_controls(pieces.make(i), "\n\t"); }};
+    output.stream(output.is_terminal() ? escaped : pieces);
+  });
 }
 
 std::optional<std::pair<std::string, std::string>> split_member(const std::string& path) {

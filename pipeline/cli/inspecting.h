@@ -1,12 +1,18 @@
-// What `show` and `diff` share.
+// What the commands that describe or compare profiles share.
 #pragma once
 
 #include <optional>
 
+#include "formats/common/lazy_pieces.h"
 #include "pipeline/cli/commands.h"
+#include "pipeline/guard.h"
 #include "pipeline/options.h"
 #include "stages/inspect/demangle.h"
 #include "stages/inspect/inspection.h"
+
+namespace profuse::diag {
+inline constexpr Diagnostic incomparable_profiles{"incomparable-profiles"};
+}  // namespace profuse::diag
 
 namespace profuse::cli {
 
@@ -28,11 +34,17 @@ struct InspectRequest {
   bool as_json = false;
 };
 
-// Declares the options that both commands have, in groups of their own.
+// Declares the options that say what to read, and how.
+void declare_reading_options(OptionParser& table, MergeOptions& options, Command command);
+// Declares those, and the options that `show` and `diff` have for their output.
 void declare_inspection_options(OptionParser& table, InspectRequest& request, Command command);
 
 // Throws an Error if the output would destroy anything that the command reads.
-void guard_output(const InspectRequest& request, std::span<const Input> inputs, const Arguments& other_reads);
+void guard_output(const InspectRequest& request, std::span<const Input> inputs, const Arguments& other_reads,
+                  Guard::Role role = Guard::Role::listing);
+
+// Calls make() on the request's threads, and writes its pieces to the output as they are made.
+void print_pieces(const InspectRequest& request, const std::function<LazyPieces()>& make);
 
 // Splits "ARCHIVE:MEMBER" at the colon before which a file exists. Returns nothing if the whole text names a
 // file, or if no part of it does.

@@ -1,11 +1,11 @@
+#include "pipeline/cli/show_command.h"
+
 #include <cstdlib>
 
 #include "formats/common/text.h"
-#include "pipeline/cli/commands.h"
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
-#include "pipeline/cli/drop_in/llvm_profdata.h"
-#include "pipeline/cli/inspecting.h"
+#include "pipeline/cli/drop_in/listing.h"
 #include "pipeline/cli/json.h"
 #include "pipeline/cli/show_store.h"
 #include "stages/inspect/comparison.h"
@@ -23,24 +23,6 @@ builds, or with an option such as --topn describes its sum.
 )";
 
 constexpr const char* show_examples = "  profuse show --demangle merged\n";
-
-void declare_detail_options(OptionTable& table, InspectOptions& options) {
-  OptionGroup group = table.group("Functions in detail", ActsOn::job);
-  group.value(
-      "function", "TEXT",
-      [&](Text text) {
-        options.function = text;
-        options.prefer_listing();
-      },
-      "those whose names have TEXT in them");
-  group.flag(
-      "all-functions",
-      [&](bool is_set) {
-        options.all_functions = is_set;
-        options.prefer_listing();
-      },
-      "all of them");
-}
 
 std::string as_json(const Inspected& file, const InspectRequest& request) {
   const Inspection& contents = file.contents;
@@ -82,7 +64,7 @@ std::string as_text(const Inspected& file, const InspectRequest& request) {
   row("Read by", file.readers);
   row("Counts", contents.unit);
   // llvm-profdata's summary, which comes before this one, counts each record as a function.
-  if (!contents.listing.empty() && contents.records != contents.functions.size()) {
+  if (contents.description.has_value() && contents.records != contents.functions.size()) {
     row("Functions", fmt::format("{} by name, in the {} records counted above", contents.functions.size(),
                                  contents.records));
   } else {
@@ -116,38 +98,56 @@ bool asks_about_counts(const OptionParser& table) {
 
 }  // namespace
 
-int show_command(const Invocation& invocation) {
-  InspectRequest request{invocation.defaults};
-  InspectOptions& options = request.options.inspect;
-  OptionParser table;
-  declare_detail_options(table, options);
+void declare_show_options(OptionParser& table, ShowRequest& request) {
+  InspectOptions& functions = request.options.inspect;
+  OptionGroup group = table.group("Functions in detail", ActsOn::job);
+  group.value(
+      "function", "TEXT", [&](Text text) { functions.function = text; },
+      "those whose names have TEXT in them");
+  group.flag("all-functions", functions.all_functions, "all of them");
   declare_inspection_options(table, request, Command::show);
-  const std::optional<Arguments> named =
-      invocation.parse(table, show_usage, with_family_examples(show_examples, Command::show));
-  if (!named) return EXIT_SUCCESS;
-  if (named->size() != 1) throw Error(diag::usage, "show takes one file, but {} are named", named->size());
-  if (options.hottest > 0) options.prefer_listing();
-  guard_output(request, {{{named->front()}}}, invocation.response_files);
+  declare_listing_options(table, request.listing);
+  table.after_parsing.emplace_back([&] {
+    request.listing.is_alone_for_counters |=
+        table.was_given("function") || table.was_given("all-functions") || functions.hottest > 0;
+  });
+}
 
-  if (store_layout::find_store(named->front()) && !asks_about_counts(table)) {
-    Output(request.output).commit({describe_store(named->front(), request.as_json)});
+std::optional<Arguments> parse_show_options(OptionParser& table, const Invocation& invocation) {
+  return invocation.parse(table, show_usage, with_family_examples(show_examples, Command::show));
+}
+
+int show(const Arguments& named, ShowRequest& request, const OptionParser& table,
+         const Invocation& invocation) {
+  if (named.size() != 1) throw Error(diag::usage, "show takes one file, but {} are named", named.size());
+  const std::string& path = named.front();
+  guard_output(request, {{{path}}}, invocation.response_files,
+               request.listing.as_text_profile ? Guard::Role::text_profile : Guard::Role::listing);
+  if (store_layout::find_store(path) && !asks_about_counts(table)) {
+    Output(request.output).commit({describe_store(path, request.as_json)});
     return EXIT_SUCCESS;
   }
-  const std::optional<Inspected> file = inspect(named->front(), request.options);
+  if (!request.as_json) ask_for_listing(request.listing, request.options);
+  const std::optional<Inspected> file = inspect(path, request.options);
   if (!file) return EXIT_FAILURE;
-  const std::string& listing = file->contents.listing;
-  std::string text;
-  if (request.as_json) {
-    text = as_json(*file, request);
-  } else if (options.style == InspectOptions::Style::listing_only ||
-             (options.style == InspectOptions::Style::listing_if_any && !listing.empty())) {
-    text = listing;
-  } else {
-    text = listing + (listing.empty() ? "" : "\n") + as_text(*file, request);
-  }
-  Output output(request.output);
-  output.commit({output.is_terminal() ? escape_controls(text, "\n\t") : text});
+  const Inspection& contents = file->contents;
+  print_pieces(request, [&] {
+    if (request.as_json) return one_piece(as_json(*file, request));
+    if (!contents.description.has_value())
+      return one_piece(request.listing.covered ? "" : as_text(*file, request));
+    LazyPieces listing = listing_of(contents, request.options, request.listing);
+    if (!has_own_text_too(contents, request.options)) return listing;
+    return one_piece(joined(make_all(listing)) + '\n' + as_text(*file, request));
+  });
   return EXIT_SUCCESS;
+}
+
+int show_command(const Invocation& invocation) {
+  ShowRequest request{{invocation.defaults}};
+  OptionParser table;
+  declare_show_options(table, request);
+  const std::optional<Arguments> named = parse_show_options(table, invocation);
+  return named ? show(*named, request, table, invocation) : EXIT_SUCCESS;
 }
 
 }  // namespace profuse::cli

@@ -47,7 +47,8 @@ void declare_llvm_options(OptionTable& table, Remapping& remapping, NameFilter& 
   result.flag("text", choosing(LlvmFormat::text), "write LLVM's text form");
   result.flag("extbinary", choosing(LlvmFormat::extbinary), "write extbinary samples, or indexed counts");
   result.flag("binary", choosing(LlvmFormat::binary), "write raw binary samples, or indexed counts");
-  declare_threshold_options(result, thresholds);
+  declare_hot_threshold(result, thresholds);
+  declare_cold_threshold(result, thresholds);
 }
 
 }  // namespace profuse

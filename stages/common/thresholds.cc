@@ -25,17 +25,20 @@ u64 Thresholds::cold(std::span<const Cutoff> summary) const {
   return cold_count.value_or(threshold_at(summary, cold_cutoff));
 }
 
-void declare_threshold_options(OptionGroup& group, Thresholds& thresholds) {
+void declare_hot_threshold(OptionGroup& group, Thresholds& thresholds) {
   group.value(
       "profile-summary-cutoff-hot", "N", [&](Text text) { thresholds.hot_cutoff = parse_cutoff(text); },
       "the largest counts that make up N millionths of the total are hot (default: 990000)");
   group.value(
-      "profile-summary-cutoff-cold", "N", [&](Text text) { thresholds.cold_cutoff = parse_cutoff(text); },
-      "the counts beyond N millionths are cold (default: 999999)");
-  group.value(
       "profile-summary-hot-count", "N",
       [&](Text text) { thresholds.hot_count = parse_in_range(text, 0, saturated); },
       "take N as the hot threshold instead");
+}
+
+void declare_cold_threshold(OptionGroup& group, Thresholds& thresholds) {
+  group.value(
+      "profile-summary-cutoff-cold", "N", [&](Text text) { thresholds.cold_cutoff = parse_cutoff(text); },
+      "the counts beyond N millionths of the total are cold (default: 999999)");
   group.value(
       "profile-summary-cold-count", "N",
       [&](Text text) { thresholds.cold_count = parse_in_range(text, 0, saturated); },

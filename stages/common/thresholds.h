@@ -20,6 +20,7 @@ struct Thresholds {
   std::optional<u64> cold_count{};
 };
 
-void declare_threshold_options(OptionGroup& group, Thresholds& thresholds);
+void declare_hot_threshold(OptionGroup& group, Thresholds& thresholds);
+void declare_cold_threshold(OptionGroup& group, Thresholds& thresholds);
 
 }  // namespace profuse

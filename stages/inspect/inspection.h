@@ -2,24 +2,24 @@
 #pragma once
 
 #include <algorithm>
+#include <any>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "formats/common/counts.h"
-#include "formats/common/writer.h"
 
 namespace profuse {
 
-struct InspectOptions {
-  // What `show` prints as text. Some families have a listing of their own, besides the common description.
-  enum class Style : u8 { both, listing_if_any, listing_only };
+// What an inspection holds. Every family makes digests of its functions. Some can also give a description of
+// the file in their own terms, which is much cheaper for a large one.
+enum class Contents : u8 { digests, both, description };
 
+struct InspectOptions {
   [[nodiscard]] bool details(std::string_view name) const {
     return all_functions || (!function.empty() && name.find(function) != std::string_view::npos);
   }
-
-  void prefer_listing() { style = std::max(style, Style::listing_if_any); }
 
   std::string function;  // functions whose names contain this text are shown in detail
   bool all_functions = false;
@@ -27,7 +27,6 @@ struct InspectOptions {
   bool demangles = false;
   bool wants_counts = false;  // keep the individual counts, for a comparison
   bool notes_other_parts = true;
-  Style style = Style::both;
 };
 
 struct FunctionDigest {
@@ -60,14 +59,21 @@ struct Inspection {
   // Returns the inspection of part `wanted`: this one, one of `others`, or an empty one if there is none.
   [[nodiscard]] const Inspection& find(const Part& wanted) const;
 
+  // Returns null unless there is a description of this type.
+  template <class Description>
+  [[nodiscard]] const Description* described_as() const {
+    const auto* found = std::any_cast<std::shared_ptr<const Description>>(&description);
+    return found != nullptr ? found->get() : nullptr;
+  }
+
   std::string_view unit;                    // what it counts; only profiles with one unit can be compared
   std::vector<FunctionDigest> functions{};  // a name may come more than once
   std::vector<std::pair<std::string_view, u64>> totals{};  // totals other than the functions and their sum
   std::set<std::string> binary_ids{};
-  std::string listing{};  // in llvm-profdata's layout, for the families that have one
-  u64 records = 0;        // how many functions there were before they were ranked
+  u64 records = 0;  // how many functions there were before they were ranked
   Part part{};
   std::vector<Inspection> others{};  // the file's other parts, unless an option chose one
+  std::any description{};            // a shared_ptr to the family's const Description, if that was asked for
 };
 
 // Adds up the functions that share a name, and sorts the hottest first.

@@ -30,6 +30,7 @@ ListedFile decode_indexed(std::string_view bytes, const EntryCache& known, Recor
     first_reader = memprof::first_release_with(static_cast<u32>(section.version));
     end = std::max(end, section.end);
     file.heap = std::move(section.profile);
+    file.heap_sites = std::move(section.sites);
   }
   if (bytes.find_first_not_of('\0', end) != std::string_view::npos) {
     throw Error(diag::joined_profiles, at_offset(end), "{} bytes follow the end of the profile",

@@ -18,6 +18,7 @@ struct ListedFile {
   std::string_view bytes;
   bool has_counts = false;
   memprof::Profile heap{};  // only an indexed profile has any
+  std::vector<memprof::SitePlace> heap_sites{};
 };
 
 // The counts of a ListedFile, with their places in the sums. The lists are reused from file to file.

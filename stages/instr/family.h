@@ -40,11 +40,11 @@ class Stages {
         options_(&context.settings->of<Options>()),
         budgets_(context.budgets),
         limits_(context.limits),
-        names_(settings_->kernels->md5, context.waits),
+        names_(std::make_shared<NamePool>(settings_->kernels->md5, context.waits)),
         binaries_(settings_->binaries, limits_.memory),
-        decoder_(names_, *settings_->kernels, limits_, budgets_.shared_cache, binaries_,
+        decoder_(*names_, *settings_->kernels, limits_, budgets_.shared_cache, binaries_,
                  options_->correlation, options_->skips_bad_functions, context.waits),
-        sums_(options_->remapping, names_, *settings_->kernels,
+        sums_(options_->remapping, *names_, *settings_->kernels,
               keeps_blank_entries ? budgets_.shared_cache : 0, context.waits),
         first_indexed_(context.waits),
         modules_(binaries_, context.waits),
@@ -54,13 +54,20 @@ class Stages {
 
   Local make_local() { return {LocalSums(sums_), {modules_, heap_shards_}}; }
 
+  // Decodes a file, but does not find its records' places in the sums.
+  File read(Local& local, const InputFile& input, FileFacts& facts) {
+    return instr::decode(input, decoder_, *names_, local.listed.known.entries, local.listed.list, limits_,
+                         facts);
+  }
+  [[nodiscard]] std::shared_ptr<const NamePool> names() const { return names_; }
+
   // The records are placed here, and not in the normalise stage, so that the files that wait for the first
   // find them cached.
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
     ListedCounts& listed = local.listed;
     const auto decode_file = [&] {
       if (!looks_like_raw(input.bytes)) listed.known = sums_.records.snapshot();
-      File file = instr::decode(input, decoder_, names_, listed.known.entries, listed.list, limits_, facts);
+      File file = read(local, input, facts);
       if (const auto* found = std::get_if<ListedFile>(&file); found != nullptr && found->has_counts)
         sums_.records.place(listed.list, input, listed.known, listed.placements);
       return file;
@@ -132,7 +139,7 @@ class Stages {
   const Options* options_;
   Budgets budgets_;
   Limits limits_;
-  NamePool names_;
+  std::shared_ptr<NamePool> names_;
   BinaryFinder binaries_;
   RawDecoder decoder_;
   SharedSums sums_;

@@ -12,76 +12,107 @@ constexpr Diagnostic part_not_shown{"part-not-shown"};
 namespace profuse::instr {
 namespace {
 
-void add_values(std::span<Record> records, std::span<const FunctionValue> values) {
-  for (const auto& [function, seen] : values) records[function].values.push_back(seen);
-}
-
-std::vector<Record> records_of(const Run& run) {
-  std::vector<Record> records;
-  for (size_t i = 0; i < run.layout->names.size(); ++i) {
-    const RawFunction& function = run.layout->records.functions[i];
-    Record& record = records.emplace_back(Record{.name = run.layout->names[i],
-                                                 .hash = function.hash,
-                                                 .counts = Counters(function.counters),
-                                                 .sites = function.sites});
-    for (size_t k = 0; k < function.counters; ++k) {
-      record.counts[k] =
-          load<u64>(&run.slots[(run.layout->first_slots[i] + k) * sizeof(u64)], std::endian::native);
-    }
+StoredRecords records_of(const Run& run) {
+  const Layout& layout = *run.layout;
+  RecordList list;
+  list.records.reserve(layout.names.size());
+  list.counts.reserve(layout.slot_count);
+  for (size_t i = 0; i < layout.names.size(); ++i) {
+    const RawFunction& function = layout.records.functions[i];
+    list.records.push_back({layout.names[i]->text, function.name_hash, function.hash, function.counters,
+                            function.bitmap_size, function.sites});
+    for (size_t k = 0; k < function.counters; ++k)
+      list.counts.push_back(
+          load<u64>(&run.slots[(layout.first_slots[i] + k) * sizeof(u64)], std::endian::native));
+    const std::string_view bitmap = run.image.bitmap.substr(function.bitmap_offset, function.bitmap_size);
+    list.bitmaps.insert(list.bitmaps.end(), bitmap.begin(), bitmap.end());
   }
-  add_values(records, run.values);
-  return records;
+  list.values = run.values;
+  return StoredRecords(list);
 }
 
-std::vector<Record> records_of(const RecordList& list, std::span<const u32> indexes,
-                               std::span<const Placement> known) {
-  std::vector<Record> records;
-  const u64* counts = list.counts.data();
-  for (const u32 index : indexes) {
-    const Placement& function = known[index];
-    records.push_back({.name = function.name,
-                       .hash = function.hash,
-                       .counts = {counts, counts + function.counters},
-                       .sites = function.sites,
-                       .is_pseudo = counts[0] > largest_count});
-    counts += function.counters;
+Description describe(const RawFile& file) {
+  Description description;
+  description.is_raw = true;
+  for (const Run& run : file.runs) {
+    const RawFormat& format = run.image.format;
+    description.flags |= format.flags;
+    description.version = format.flags | format.version;
+    description.records.add(records_of(run));
+    for (const Name* name : run.layout->vtable_names) description.other_names.emplace(name->text);
   }
-  add_values(records, list.values);
-  return records;
+  description.binary_ids.assign(file.binary_ids.begin(), file.binary_ids.end());
+  if (!file.trace.empty()) description.traces = {1, {{1, file.trace}}};
+  return description;
 }
 
-Inspection inspect_counters(const AsStored& stored, const Provenance& inputs, const ShowRequest& options) {
-  Inspection inspection{(inputs.flags & flag::ir) != 0 ? "IR counters" : "front-end counters"};
+Description describe(const ListedFile& file, RecordList& list) {
+  Description description{list.flags,
+                          list.version,
+                          StoredRecords(list),
+                          {list.binary_ids.begin(), list.binary_ids.end()},
+                          {list.vtable_names.begin(), list.vtable_names.end()},
+                          std::move(list.traces),
+                          {}};
+  // A text profile spells the targets of its calls as "NAME:COUNT".
+  for (std::string_view text = list.version == 0 ? file.bytes : ""; !text.empty();) {
+    const std::string_view line = take_line(text);
+    if (const size_t colon = line.rfind(':'); colon != std::string_view::npos)
+      description.other_names.emplace(line.substr(0, colon));
+  }
+  return description;
+}
+
+Description describe(Payload& payload) {
+  Provenance& inputs = payload.provenance;
+  Description description{inputs.flags,
+                          0,
+                          {},
+                          {inputs.binary_ids.begin(), inputs.binary_ids.end()},
+                          std::move(inputs.vtable_names),
+                          {inputs.traces.stream_size},
+                          {}};
+  for (Record& record : payload.records) {
+    // A sum that has saturated must not pass for a pseudo count.
+    if (!record.is_pseudo) record.counts.front() = std::min(record.counts.front(), largest_count);
+    description.records.add(as_stored(record));
+  }
+  // A damaged partial merge may claim any number of copies.
+  constexpr u64 max_copies = 1000;
+  for (const auto& [key, copies] : inputs.traces.copies)
+    description.traces.sample.insert(description.traces.sample.end(), std::min(copies, max_copies),
+                                     key.trace);
+  return description;
+}
+
+Inspection digest_counters(const Description& counts, bool of_context_sensitive,
+                           const InspectOptions& options) {
+  Inspection inspection{counts.is_ir() ? "IR counters" : "front-end counters"};
   u64 counters = 0;
-  for (const auto& [input, records] : stored.records) {
-    for (const Record& record : records) {
-      if (record.is_pseudo || ((inputs.flags & flag::ir) != 0 &&
-                               is_context_sensitive(record.hash) != options.show.of_context_sensitive))
-        continue;
-      FunctionDigest& digest =
-          inspection.functions.emplace_back(FunctionDigest{std::string(record.name->text)});
-      for (size_t i = 0; i < record.counts.size(); ++i)
-        digest.add(absl::HashOf(record.hash, record.counts.size(), i), record.counts[i], options);
-      digest.version = absl::HashOf(record.hash, record.counts.size());
-      counters += record.counts.size();
-      if (options.details(digest.name))
-        digest.detail = fmt::format("hash {:#018x}: {}\n", record.hash, fmt::join(record.counts, " "));
-    }
+  for (size_t index = 0; index < counts.records.size(); ++index) {
+    const StoredRecord record = counts.records[index];
+    if (!counts.is_in_part(record, of_context_sensitive) || record.is_pseudo()) continue;
+    FunctionDigest& digest = inspection.functions.emplace_back(FunctionDigest{std::string(record.name)});
+    for (size_t i = 0; i < record.counts.size(); ++i)
+      digest.add(absl::HashOf(record.hash, record.counts.size(), i), record.counts[i], options);
+    digest.version = absl::HashOf(record.hash, record.counts.size());
+    counters += record.counts.size();
+    if (options.details(digest.name))
+      digest.detail = fmt::format("hash {:#018x}: {}\n", record.hash, fmt::join(record.counts, " "));
   }
   inspection.totals = {{"Counters", counters}};
-  inspection.binary_ids = inputs.binary_ids;
-  if (options.show.of_context_sensitive)
-    inspection.part = {"context_sensitive", "context-sensitive", "--showcs"};
+  inspection.binary_ids = {counts.binary_ids.begin(), counts.binary_ids.end()};
+  if (of_context_sensitive) inspection.part = {"context_sensitive", "context-sensitive", "--showcs"};
   return inspection;
 }
 
-// A text profile spells the targets of its calls as "NAME:COUNT".
-void add_targets(std::string_view text, std::set<std::string>& targets) {
-  while (!text.empty()) {
-    const std::string_view line = take_line(text);
-    if (const size_t colon = line.rfind(':'); colon != std::string_view::npos)
-      targets.emplace(line.substr(0, colon));
-  }
+std::vector<Inspection> digest_other_parts(const Inspector::Merged& merged, bool wants_counts) {
+  const InspectOptions in_brief{.function = "", .wants_counts = wants_counts};
+  std::vector<Inspection> others;
+  if (merged.counts.is_ir()) others.push_back(digest_counters(merged.counts, true, in_brief));
+  others.push_back(memprof::digest(merged.heap, merged.heap_files, in_brief));
+  std::erase_if(others, [](const Inspection& other) { return other.functions.empty(); });
+  return others;
 }
 
 void note_other_parts(const Inspection& inspection, Diagnostics& diagnostics) {
@@ -95,54 +126,66 @@ void note_other_parts(const Inspection& inspection, Diagnostics& diagnostics) {
 
 }  // namespace
 
-void AsStored::add(AsStored other) {
-  records.merge(other.records);
-  targets.merge(other.targets);
-  dumps.add(std::move(other.dumps));
+// Placing the records checks each name against its hash, which takes longer than all the rest of a listing.
+Inspector::File Inspector::decode(Local& local, const InputFile& input, FileFacts& facts) {
+  const bool checks_names = show_->contents != Contents::description;
+  return {checks_names ? merging_.decode(local, input, facts) : merging_.read(local, input, facts),
+          input.keep};
 }
 
 void Inspector::accumulate(Local& local, File& file, u64 weight, InputIndex input) {
-  std::vector<Record>& records = local.stored.records[input];
-  if (const auto* payload = std::get_if<Payload>(&file)) {
-    records.insert(records.end(), payload->records.begin(), payload->records.end());
-  } else if (const auto* raw = std::get_if<RawFile>(&file)) {
-    for (const Run& run : raw->runs) std::ranges::move(records_of(run), std::back_inserter(records));
-  } else if (const auto* listed = std::get_if<ListedFile>(&file); listed != nullptr && listed->has_counts) {
-    records = records_of(local.listed.list, local.listed.placements, local.listed.known.placements.items());
-    if (local.listed.list.version == 0) add_targets(listed->bytes, local.stored.targets);
-  } else if (const auto* heap = std::get_if<HeapDumps>(&file)) {
-    local.stored.dumps.add(heap->dumps, heap->contexts, local.heap.known, input);
-    local.heap.add_histograms(heap->contexts, weight);
+  Description& counts = local.files[input];
+  if (const auto* raw = std::get_if<RawFile>(&file.decoded)) {
+    counts.add(describe(*raw));
+    return;
   }
-  Stages::accumulate(local, file, weight, input);
+  if (auto* listed = std::get_if<ListedFile>(&file.decoded)) {
+    counts.add(describe(*listed, local.listed.list));
+    if (file.keep) counts.owners.push_back(file.keep());
+    listed->has_counts = false;
+    local.heap_files.add(listed->heap, listed->heap_sites, input);
+  } else if (auto* payload = std::get_if<Payload>(&file.decoded)) {
+    counts.add(describe(*payload));
+    payload->records.clear();
+  } else if (const auto* dumps = std::get_if<HeapDumps>(&file.decoded)) {
+    local.heap_files.add(dumps->dumps, dumps->contexts, local.heap.known, input);
+    local.heap.add_histograms(dumps->contexts, weight);
+  }
+  Stages::accumulate(local, file.decoded, weight, input);  // only the heap data is left
 }
 
 Inspector::Merged Inspector::shard_merge(std::span<Local* const> locals) {
-  Merged merged{merging_.shard_merge(std::vector<Stages::Local*>(locals.begin(), locals.end()))};
-  for (Local* local : locals) merged.stored.add(std::move(local->stored));
+  Merged merged;
+  merged.heap = merging_.shard_merge(std::vector<Stages::Local*>(locals.begin(), locals.end())).heap;
+  std::map<InputIndex, Description> files;
+  for (Local* local : locals) {
+    files.merge(local->files);
+    merged.heap_files.add(std::move(local->heap_files));
+  }
+  for (auto& [input, file] : files) merged.counts.add(std::move(file));
+  merged.counts.owners.push_back(merging_.names());
   return merged;
 }
 
 Inspection Inspector::inspect(Merged merged, Diagnostics& diagnostics) const {
-  const AsStored& stored = merged.stored;
-  const Provenance& inputs = merged.counts.provenance;
-  const bool has_counters =
-      std::ranges::any_of(stored.records, [](const auto& file) { return !file.second.empty(); });
-  if (request_.show.of_heap || (!has_counters && !merged.heap.stacks.empty()))
-    return memprof::inspect(std::move(merged.heap), stored.dumps, request_,
-                            request_.show.of_heap && !request_.wants_counts);
+  const bool wants_digests = show_->contents != Contents::description;
+  const bool wants_description = show_->contents != Contents::digests;
+  const bool has_only_heap = merged.counts.records.size() == 0 && !merged.heap.stacks.empty() &&
+                             !(show_->prefers_counters && merged.counts.version != 0);
+  if (show_->of_heap || has_only_heap) {
+    Inspection inspection = memprof::digest(merged.heap, merged.heap_files, *options_);
+    if (show_->of_heap && wants_description)
+      inspection.description = memprof::describe(std::move(merged.heap), std::move(merged.heap_files));
+    return inspection;
+  }
 
-  Inspection inspection = inspect_counters(stored, inputs, request_);
-  if (!request_.wants_counts) inspection.listing = list_records(stored, inputs, request_);
-  if (request_.show.of_context_sensitive) return inspection;
-
-  ShowRequest in_brief;
-  in_brief.wants_counts = request_.wants_counts;
-  in_brief.show.of_context_sensitive = true;
-  if ((inputs.flags & flag::ir) != 0) inspection.others.push_back(inspect_counters(stored, inputs, in_brief));
-  inspection.others.push_back(memprof::inspect(std::move(merged.heap), stored.dumps, in_brief, false));
-  std::erase_if(inspection.others, [](const Inspection& other) { return other.functions.empty(); });
-  if (request_.notes_other_parts) note_other_parts(inspection, diagnostics);
+  Inspection inspection;
+  if (wants_digests) inspection = digest_counters(merged.counts, show_->of_context_sensitive, *options_);
+  if (!show_->of_context_sensitive && (wants_digests || options_->notes_other_parts))
+    inspection.others = digest_other_parts(merged, options_->wants_counts);
+  if (options_->notes_other_parts) note_other_parts(inspection, diagnostics);
+  if (wants_description)
+    inspection.description = std::make_shared<const Description>(std::move(merged.counts));
   return inspection;
 }
 

@@ -82,30 +82,6 @@ void declare_binary_options(OptionTable& table, BinarySearch& search, Correlatio
       "correlate by binary or by debug-info (default: whichever the binary has)");
 }
 
-void declare_listing_options(OptionTable& table, InspectOptions& inspect, ListingOptions& listing) {
-  OptionGroup group = table.group("Instrumentation profiles, as llvm-profdata prints them", ActsOn::job);
-  const auto add = [&](const char* name, bool& target, const char* help) {
-    group.flag(
-        name,
-        [&](bool is_set) {
-          target = is_set;
-          inspect.prefer_listing();
-        },
-        help);
-  };
-  add("counts", listing.counts, "each function's counts");
-  add("ic-targets", listing.call_targets, "the targets of its indirect calls");
-  add("memop-sizes", listing.memory_sizes, "the sizes given to memcpy and its like");
-  add("show-vtables", listing.vtables, "the vtables of its virtual calls");
-  add("binary-ids", listing.binary_ids, "the build ids");
-  add("detailed-summary", listing.detailed_summary, "the counts that make up each share of the total");
-  add("temporal-profile-traces", listing.traces, "the temporal traces");
-  add("covered", listing.covered, "only the names of the functions that ran");
-  table.after_parsing.emplace_back([&] {
-    if (listing.covered) inspect.style = InspectOptions::Style::listing_only;
-  });
-}
-
 void declare_part_options(OptionTable& table, FamilySettings& settings) {
   ShowOptions& parts = settings.of<Options>().show;
   OptionGroup group = table.group(options_title, ActsOn::job);
@@ -113,9 +89,7 @@ void declare_part_options(OptionTable& table, FamilySettings& settings) {
   group.flag("showcs", parts.of_context_sensitive,
              "the records of -fcs-profile-generate, and not the others");
   table.after_parsing.emplace_back([&] {
-    if (!parts.of_heap) return;
-    settings.only_family = family_name;
-    settings.inspect.prefer_listing();
+    if (parts.of_heap) settings.only_family = family_name;
   });
 }
 
@@ -131,8 +105,7 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
   if (command == Command::merge) {
     declare_llvm_options(table, options.remapping, options.emit.filter, options.emit.thresholds,
                          [&](LlvmFormat format) { options.emit.as_text = format == LlvmFormat::text; });
-  } else {
-    if (command == Command::show) declare_listing_options(table, settings.inspect, options.show.listing);
+  } else if (command == Command::show || command == Command::diff) {
     declare_part_options(table, settings);
   }
   table.group(options_title, ActsOn::inputs)

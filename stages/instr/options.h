@@ -10,22 +10,11 @@ namespace profuse::instr {
 
 inline constexpr std::string_view family_name = "LLVM instrumentation";
 
-// What llvm-profdata's `show` can be asked of an instrumentation profile.
-struct ListingOptions {
-  bool counts = false;
-  bool call_targets = false;
-  bool memory_sizes = false;
-  bool vtables = false;
-  bool binary_ids = false;
-  bool detailed_summary = false;
-  bool traces = false;
-  bool covered = false;
-};
-
 struct ShowOptions {
   bool of_heap = false;
   bool of_context_sensitive = false;  // the records of -fcs-profile-generate, and not the others
-  ListingOptions listing;
+  bool prefers_counters = false;      // of an indexed profile, even if it has only heap data
+  Contents contents = Contents::digests;
 };
 
 struct Options {

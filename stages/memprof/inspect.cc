@@ -1,77 +1,67 @@
-// Scripts parse what llvm-profdata's `show --memory` prints, so the labels and the spacing here are its own.
 #include "stages/memprof/inspect.h"
 
 #include <absl/container/flat_hash_set.h>
-#include <fmt/ranges.h>
 
-#include "formats/common/text.h"
-#include "formats/common/yaml_scalar.h"
 #include "formats/memprof/yaml.h"
 
 namespace profuse::memprof {
 namespace {
 
-std::string list_frames(const Stack& stack, const std::map<Guid, std::string>& names) {
-  std::string out;
-  for (const Frame& frame : stack) {
-    const auto name = names.find(frame.function);
-    out += fmt::format(
-        "      -\n        Function: {}\n        SymbolName: {}\n        LineOffset: {}\n        Column: {}\n "
-        "       Inline: {}\n",
-        frame.function, name != names.end() ? yaml::quote(name->second) : "<None>", frame.line_offset,
-        frame.column, frame.is_inline ? 1 : 0);
-  }
-  return out;
+using SiteOrder = std::vector<std::pair<Guid, u64>>;
+
+u64 site_hash(Guid function, const Stack& stack, bool is_call) {
+  return absl::HashOf(function, stack, is_call);
 }
 
-std::string list_block(const Block& block) {
-  std::string out = "      MemInfoBlock:\n";
-  for (size_t i = 0; i < fields.size(); ++i)
-    out += fmt::format("        {}: {}\n", fields[i].name, narrow(block.values[i]));
-  if (!block.histogram.empty())
-    out += fmt::format("        AccessHistogramValues: {}\n", fmt::join(block.histogram, " "));
-  return out;
+// A dump has no records. Its allocations are taken to come first, and then the calls on their stacks.
+void add_sites(std::span<const ResolvedContext> contexts, const StackCache& stacks, SiteOrder& order) {
+  const auto add = [&](std::span<const Frame> owners, const Stack& stack, bool is_call) {
+    for (const Frame& frame : owners)
+      order.emplace_back(frame.function, site_hash(frame.function, stack, is_call));
+  };
+  for (const ResolvedContext& context : contexts)
+    add(stacks[context.stack].front()->frames, stacks.frames_of(context.stack), false);
+  absl::flat_hash_set<std::pair<const InlineStack*, bool>> added;
+  for (const ResolvedContext& context : contexts) {
+    for (bool is_caller = false; const InlineStack* address : stacks[context.stack]) {
+      if (added.emplace(address, is_caller).second)
+        add(std::span(address->frames).subspan(is_caller ? 0 : 1), address->frames, true);
+      is_caller = true;
+    }
+  }
 }
 
-std::string list_raw_heap(const DumpDetails& dumps, const Profile& heap) {
-  std::string segments;
-  size_t segment_count = 0;
-  for (const auto& [input, list] : dumps.segments) {
-    segment_count += list.size();
-    for (const Segment& segment : list) {
-      segments +=
-          fmt::format("  -\n    BuildId: {}\n    Start: 0x{:X}\n    End: 0x{:X}\n    Offset: 0x{:X}\n",
-                      segment.build_id.empty() ? "<None>" : to_hex(segment.build_id), segment.start,
-                      segment.end, segment.bias);
+// What no file has placed keeps its order, after the rest.
+void put_in_file_order(Description& heap) {
+  absl::flat_hash_map<u64, size_t> function_ranks;
+  absl::flat_hash_map<u64, size_t> site_ranks;
+  for (const auto& [input, sites] : heap.files.site_order) {
+    for (const auto& [function, site] : sites) {
+      function_ranks.try_emplace(function, function_ranks.size());
+      site_ranks.try_emplace(site, site_ranks.size());
     }
   }
-  std::string records;
-  size_t blocks = 0;
-  size_t allocating_functions = 0;
-  for (const auto& [function, record] : records_of(heap)) {
-    blocks += record.allocations.size();
-    allocating_functions += record.allocations.empty() ? 0 : 1;
-    records += fmt::format("  -\n    FunctionGUID: {}\n{}", function,
-                           record.allocations.empty() ? "" : "    AllocSites:\n");
-    for (const auto& [stack, block] : record.allocations) {
-      records += "    -\n      Callstack:\n" + list_frames(heap.stacks[stack].first, dumps.names) +
-                 list_block(*block);
-    }
-    if (!record.calls.empty()) records += "    CallSites:\n";
-    for (const auto& [stack, callees] : record.calls)
-      records += "    -\n" + list_frames(heap.stacks[stack].first, dumps.names);
+  const auto sort_by_rank = [](auto& items, auto& ranks, const auto& key_of) {
+    for (const auto& item : items) ranks.try_emplace(key_of(item.first), ranks.size());
+    std::ranges::sort(items, {}, [&](const auto& item) { return ranks.at(key_of(item.first)); });
+  };
+  sort_by_rank(heap.records, function_ranks, std::identity());
+  for (std::pair<Guid, Record>& record : heap.records) {
+    const auto hashing = [&](bool is_call) {
+      return [&, is_call](size_t stack) {
+        return site_hash(record.first, heap.profile.stacks[stack].first, is_call);
+      };
+    };
+    sort_by_rank(record.second.allocations, site_ranks, hashing(false));
+    sort_by_rank(record.second.calls, site_ranks, hashing(true));
   }
-  return fmt::format(
-      "MemprofProfile:\n  Summary:\n    Version: {}\n    NumSegments: {}\n    NumMibInfo: {}\n    "
-      "NumAllocFunctions: {}\n"
-      "    NumStackOffsets: {}\n  Segments:\n{}  Records:\n{}",
-      dumps.version, segment_count, blocks, allocating_functions, summarise(heap).contexts, segments,
-      records);
 }
+
+Schema schema_of(const Merged& merged) { return merged.extras.stored_schema | merged.extras.written_schema; }
 
 }  // namespace
 
-void DumpDetails::add(std::span<const Dump> dumps, std::span<const ResolvedContext> contexts,
+void FileDetails::add(std::span<const Dump> dumps, std::span<const ResolvedContext> contexts,
                       const StackCache& stacks, InputIndex input) {
   std::set<std::string_view> listed;
   for (const Dump& dump : dumps) {
@@ -82,6 +72,7 @@ void DumpDetails::add(std::span<const Dump> dumps, std::span<const ResolvedConte
       segments[input].push_back(segment);
     }
   }
+  add_sites(contexts, stacks, site_order[input]);
   absl::flat_hash_set<const InlineStack*> addresses;
   for (const ResolvedContext& context : contexts)
     addresses.insert(stacks[context.stack].begin(), stacks[context.stack].end());
@@ -91,7 +82,13 @@ void DumpDetails::add(std::span<const Dump> dumps, std::span<const ResolvedConte
   }
 }
 
-void DumpDetails::add(DumpDetails other) {
+void FileDetails::add(const Profile& stored, std::span<const SitePlace> sites, InputIndex input) {
+  for (const auto [function, stack, is_call] : sites)
+    site_order[input].emplace_back(function, site_hash(function, stored.stacks[stack].first, is_call));
+}
+
+void FileDetails::add(FileDetails other) {
+  site_order.merge(other.site_order);
   version = std::max(version, other.version);
   for (auto& [input, list] : other.segments) {
     for (Segment& segment : list) segment.build_id = *build_ids.emplace(segment.build_id).first;
@@ -100,33 +97,36 @@ void DumpDetails::add(DumpDetails other) {
   names.merge(other.names);
 }
 
-Inspection inspect(Merged merged, const DumpDetails& dumps, const InspectOptions& options,
-                   bool wants_listing) {
-  Extras& extras = merged.extras;
-  const Profile heap{std::move(merged.stacks), std::move(extras.data),
-                     extras.stored_schema | extras.written_schema};
-  Inspection inspection{.unit = "allocations", .part = heap_part};
+Inspection digest(const Merged& merged, const FileDetails& files, const InspectOptions& options) {
+  Inspection inspection{.unit = "allocations", .binary_ids = merged.extras.build_ids, .part = heap_part};
   u64 bytes = 0;
-  for (const auto& [stack, sites] : heap.stacks) {
+  for (const auto& [stack, sites] : merged.stacks) {
     if (sites.allocations.empty()) continue;
     const auto& [owner, block] = *sites.allocations.begin();
     const Guid function = stack.empty() ? owner : stack.front().function;
     // Only a raw dump has names, so a comparison goes by GUID.
-    const bool has_name = !options.wants_counts && dumps.names.contains(function);
+    const bool has_name = !options.wants_counts && files.names.contains(function);
     FunctionDigest& digest = inspection.functions.emplace_back(
-        FunctionDigest{has_name ? dumps.names.at(function) : fmt::format("{:#x}", function)});
+        FunctionDigest{has_name ? files.names.at(function) : fmt::format("{:#x}", function)});
     digest.add(absl::HashOf(stack), narrow(block.values[field::count]), options);
     add_to(bytes, narrow(block.values[field::total_size]));
-    if (options.details(digest.name)) write_allocation(digest.detail, stack, block, heap.schema);
+    if (options.details(digest.name)) write_allocation(digest.detail, stack, block, schema_of(merged));
   }
-  const Summary summary = summarise(heap);
+  const Summary summary = summarise(merged.stacks);
   inspection.totals = {
       {"Contexts", summary.contexts}, {"Cold contexts", summary.cold_contexts}, {"Bytes allocated", bytes}};
-  inspection.binary_ids = std::move(extras.build_ids);
-  if (wants_listing) {
-    inspection.listing = dumps.segments.empty() ? write_yaml(heap) : list_raw_heap(dumps, heap);
-  }
   return inspection;
+}
+
+std::shared_ptr<const Description> describe(Merged merged, FileDetails files) {
+  auto heap = std::make_shared<Description>();
+  heap->profile.schema = schema_of(merged);
+  heap->profile.stacks = std::move(merged.stacks);
+  heap->profile.data = std::move(merged.extras.data);
+  heap->files = std::move(files);
+  for (auto& record : records_of(heap->profile)) heap->records.emplace_back(std::move(record));
+  put_in_file_order(*heap);
+  return heap;
 }
 
 }  // namespace profuse::memprof

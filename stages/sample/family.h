@@ -41,18 +41,19 @@ class Stages {
         options_(&context.settings->of<Options>()),
         limits_(context.limits),
         renaming_(options_->path_prefixes, options_->remapping),
-        pool_(context.waits),
-        resolver_(pool_, renaming_, context.waits),
+        pool_(std::make_shared<SymbolPool>(context.waits)),
+        resolver_(*pool_, renaming_, context.waits),
         sums_(context.budgets, context.waits) {}
 
   Local make_local() { return {Sums(sums_)}; }
 
   File decode(Local& local, const InputFile& input, FileFacts& facts) {
     if (!is_payload(looks_like_payload(input.bytes), input)) {
-      sample::decode(input.bytes, limits_, local.records, facts);
+      const bool is_described = input.is_alone && options_->contents != Contents::digests;
+      sample::decode(input.bytes, limits_, local.records, facts, is_described ? &outline_ : nullptr);
       return {};
     }
-    File file{.is_partial = true, .trees = read_payload(input.bytes, limits_, pool_)};
+    File file{.is_partial = true, .trees = read_payload(input.bytes, limits_, *pool_)};
     add_traits(file.trees.extras.traits, facts);
     return file;
   }
@@ -84,7 +85,7 @@ class Stages {
   static void revise(Merged& merged, const auto& visit) { sample::revise(merged, visit); }
 
   Artefact emit(Merged merged, Diagnostics& diagnostics) {
-    return sample::emit(std::move(merged), options_->emit, pool_, diagnostics);
+    return sample::emit(std::move(merged), options_->emit, *pool_, diagnostics);
   }
 
   static PartialPayload save(Merged merged, Diagnostics& /*diagnostics*/) {
@@ -93,7 +94,13 @@ class Stages {
   }
 
   Inspection inspect(Merged merged, Diagnostics& diagnostics) {
-    return sample::inspect(std::move(merged), settings_->inspect, pool_, diagnostics);
+    auto description = std::make_shared<const Description>(
+        describe(std::move(merged), std::move(outline_), options_->emit, pool_, diagnostics));
+    Inspection inspection;
+    if (options_->contents != Contents::description)
+      inspection = digest(description->profile, settings_->inspect);
+    if (options_->contents != Contents::digests) inspection.description = std::move(description);
+    return inspection;
   }
 
  private:
@@ -101,9 +108,10 @@ class Stages {
   const Options* options_;
   Limits limits_;
   Renaming renaming_;
-  SymbolPool pool_;
+  std::shared_ptr<SymbolPool> pool_;
   SymbolResolver resolver_;
   SharedSums sums_;
+  binary::Outline outline_;  // of the only input, if it is to be described
 };
 
 }  // namespace profuse::sample

@@ -3,6 +3,8 @@
 #include "formats/sample/text.h"
 #include "stages/sample/emit/edits.h"
 #include "stages/sample/emit/identity.h"
+#include "stages/sample/normalise/discriminators.h"
+#include "stages/sample/summary.h"
 
 namespace profuse::sample {
 namespace {
@@ -21,11 +23,30 @@ void add_positions(FunctionDigest& digest, const Body& body, u64 path, const Ins
 
 }  // namespace
 
-Inspection inspect(Merged merged, const InspectOptions& options, SymbolPool& pool, Diagnostics& diagnostics) {
-  Profile profile{std::move(merged.functions), merged.extras.traits};
-  name_hashed_symbols(profile, pool);
+Summary Description::summary() const {
+  return outline.summary ? *outline.summary : summary_of(profile, folds_contexts_in_summary);
+}
+
+Description describe(Merged merged, binary::Outline outline, const EmitOptions& options,
+                     const std::shared_ptr<SymbolPool>& pool, Diagnostics& diagnostics) {
+  Profile profile{
+      std::move(merged.functions), merged.extras.traits, {}, std::move(merged.extras.symbol_list)};
+  keep_discriminator_bits(profile, options.discriminator_bits);
+  name_hashed_symbols(profile, *pool);
   finalise_checksums(profile, diagnostics);
+  edit_each(profile, [](Function& function) {
+    function.head = {function.head.saturating()};
+    for_each_body(function, [](Body& body) {
+      body.total = {body.total.saturating()};
+      for (Count& count : body.counts) count.sum = {count.sum.saturating()};
+    });
+    return 0;
+  });
   put_in_order(profile, Encoding::text);
+  return {std::move(profile), std::move(outline), options.folds_contexts_in_summary, pool};
+}
+
+Inspection digest(const Profile& profile, const InspectOptions& options) {
   Inspection inspection{"samples"};
   u64 entries = 0;
   for (const Function& function : profile.functions) {
@@ -39,8 +60,8 @@ Inspection inspect(Merged merged, const InspectOptions& options, SymbolPool& poo
     add_to(entries, function.head.saturating());
   }
   inspection.totals = {{"Head counts", entries}};
-  if (!merged.extras.symbol_list.empty())
-    inspection.totals.emplace_back("Listed symbols", merged.extras.symbol_list.size());
+  if (!profile.symbol_list.empty())
+    inspection.totals.emplace_back("Listed symbols", profile.symbol_list.size());
   return inspection;
 }
 

@@ -15,6 +15,7 @@ struct Options {
   bool marks_flow_sensitive = false;
   bool scales_discriminators = false;
   EmitOptions emit;
+  Contents contents = Contents::digests;  // of an inspection
 };
 
 void declare_options(OptionTable& table, FamilySettings& settings, Command command);

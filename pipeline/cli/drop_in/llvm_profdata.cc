@@ -69,7 +69,6 @@ int run_subcommand(std::string_view name, Invocation& invocation) {
                     .weights = Weights::whole,
                     .lists_every = has_phrase};
   options.inspect.notes_other_parts = false;
-  options.inspect.style = InspectOptions::Style::listing_if_any;
   options.of<instr::Options>().emit.llvm_release = release;
   invocation.adapt_parser = [&](OptionParser& table) { table.dialect = llvm_dialect(command, release); };
   invocation.finish_options = [](MergeOptions& parsed) {

@@ -1,0 +1,19 @@
+// llvm-profdata's layouts. Scripts parse them, so every label and space in this folder is that tool's.
+//
+// A listing is made piece by piece as it is written. Its arguments must outlive it.
+#pragma once
+
+#include "formats/common/lazy_pieces.h"
+#include "pipeline/cli/drop_in/layouts/options.h"
+#include "stages/instr/inspect/description.h"
+#include "stages/memprof/inspect.h"
+#include "stages/sample/inspect.h"
+
+namespace profuse::cli {
+
+LazyPieces list_counters(const instr::Description& profile, bool of_context_sensitive,
+                         const InspectOptions& functions, const ListingOptions& options);
+std::string list_heap(const memprof::Description& heap, const ListingOptions& options);
+
+
+}  // namespace profuse::cli

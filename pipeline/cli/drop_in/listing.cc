@@ -1,0 +1,85 @@
+#include "pipeline/cli/drop_in/listing.h"
+
+#include "formats/common/text.h"
+#include "pipeline/cli/console.h"
+#include "pipeline/cli/drop_in/layouts/layouts.h"
+#include "stages/instr/options.h"
+#include "stages/sample/options.h"
+
+namespace profuse::cli {
+namespace {
+
+void add_cutoffs(Text list, std::vector<u32>& cutoffs) {
+  for (const std::string_view text : split(list, ","))
+    cutoffs.push_back(static_cast<u32>(parse_in_range(std::string(text), 0, million)));
+  std::ranges::sort(cutoffs);
+}
+
+// Returns a flag's action, which also asks for the listing alone.
+std::function<void(bool)> setting(bool& target, bool& is_alone) {
+  return [&target, &is_alone](bool is_set) {
+    target = is_set;
+    is_alone = true;
+  };
+}
+
+void declare_counter_options(OptionTable& table, ListingOptions& listing) {
+  table.family = instr::family_name;
+  OptionGroup group = table.group("Instrumentation profiles, as llvm-profdata prints them", ActsOn::job);
+  const auto add = [&](const char* name, bool& target, const char* help) {
+    group.flag(name, setting(target, listing.is_alone_for_counters), help);
+  };
+  add("counts", listing.counts, "each function's counts");
+  add("ic-targets", listing.call_targets, "the targets of its indirect calls");
+  add("memop-sizes", listing.memory_sizes, "the sizes given to memcpy and its like");
+  add("show-vtables", listing.vtables, "the vtables of its virtual calls");
+  add("binary-ids", listing.binary_ids, "the build ids");
+  add("detailed-summary", listing.detailed_summary, "the counts that make up each share of the total");
+  group.repeatable(
+      "detailed-summary-cutoffs", "N,...", [&](Text list) { add_cutoffs(list, listing.summary_cutoffs); },
+      "those shares, in millionths");
+  add("profile-version", listing.version, "the format's version");
+  add("temporal-profile-traces", listing.traces, "the temporal traces");
+  add("covered", listing.covered, "only the names of the functions that ran");
+  add("text", listing.as_text_profile, "only the chosen functions, as a text profile");
+  group.value(
+      "value-cutoff", "N",
+      [&](Text text) {
+        listing.value_cutoff = parse_in_range(text, 0, saturated);
+        listing.is_alone_for_counters = true;
+      },
+      "leave out the functions whose largest counter is below N");
+  add("list-below-cutoff", listing.lists_below_cutoff, "list those functions instead");
+  add("hot-func-list", listing.hot_functions, "list the hot functions, of samples too");
+  declare_hot_threshold(group, listing.thresholds);
+}
+
+}  // namespace
+
+void declare_listing_options(OptionTable& table, ListingOptions& listing) {
+  declare_counter_options(table, listing);
+  table.family = {};
+}
+
+void ask_for_listing(const ListingOptions& listing, MergeOptions& options) {
+  instr::ShowOptions& counters = options.of<instr::Options>().show;
+  counters.contents =
+      listing.is_alone_for_counters || counters.of_heap ? Contents::description : Contents::both;
+  options.of<sample::Options>().contents =
+      listing.is_alone_for_samples ? Contents::description : Contents::digests;
+}
+
+bool has_own_text_too(const Inspection& inspection, const MergeOptions& options) {
+  return inspection.described_as<instr::Description>() != nullptr &&
+         options.of<instr::Options>().show.contents == Contents::both;
+}
+
+LazyPieces listing_of(const Inspection& inspection, const MergeOptions& options,
+                      const ListingOptions& listing) {
+  if (const auto* heap = inspection.described_as<memprof::Description>())
+    return one_piece(list_heap(*heap, listing));
+  return list_counters(*inspection.described_as<instr::Description>(),
+                       options.of<instr::Options>().show.of_context_sensitive, options.inspect, listing);
+}
+
+}  // namespace profuse::cli
