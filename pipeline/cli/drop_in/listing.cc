@@ -54,10 +54,31 @@ void declare_counter_options(OptionTable& table, ListingOptions& listing) {
   declare_hot_threshold(group, listing.thresholds);
 }
 
+void declare_sample_options(OptionTable& table, ListingOptions& listing) {
+  table.family = sample::family_name;
+  OptionGroup group = table.group("Sample profiles, as llvm-profdata prints them", ActsOn::job);
+  const auto add = [&](const char* name, bool& target, const char* help) {
+    group.flag(name, setting(target, listing.is_alone_for_samples), help);
+  };
+  add("hot-func-list", listing.hot_functions, "");
+  add("show-prof-sym-list", listing.symbol_list, "the functions, and then the symbol list");
+  add("show-sec-info-only", listing.sections_only, "only the sections of an extbinary file");
+}
+
+LazyPieces listing_of_samples(const sample::Description& samples, const InspectOptions& functions,
+                              const ListingOptions& listing) {
+  if (!listing.sections_only) return list_samples(samples, functions, listing);
+  if (!samples.outline.sections.empty()) return one_piece(list_sections(samples.outline.sections));
+  print_warning(Message(diag::option_ignored, "only a single extbinary file has sections to show")
+                    .in_part("--show-sec-info-only"));
+  return {};
+}
+
 }  // namespace
 
 void declare_listing_options(OptionTable& table, ListingOptions& listing) {
   declare_counter_options(table, listing);
+  declare_sample_options(table, listing);
   table.family = {};
 }
 
@@ -76,6 +97,8 @@ bool has_own_text_too(const Inspection& inspection, const MergeOptions& options)
 
 LazyPieces listing_of(const Inspection& inspection, const MergeOptions& options,
                       const ListingOptions& listing) {
+  if (const auto* samples = inspection.described_as<sample::Description>())
+    return listing_of_samples(*samples, options.inspect, listing);
   if (const auto* heap = inspection.described_as<memprof::Description>())
     return one_piece(list_heap(*heap, listing));
   return list_counters(*inspection.described_as<instr::Description>(),

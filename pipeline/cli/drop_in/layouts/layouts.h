@@ -13,6 +13,10 @@ namespace profuse::cli {
 
 LazyPieces list_counters(const instr::Description& profile, bool of_context_sensitive,
                          const InspectOptions& functions, const ListingOptions& options);
+LazyPieces list_samples(const sample::Description& samples, const InspectOptions& functions,
+                        const ListingOptions& options);
+LazyPieces list_samples_as_json(const sample::Profile& profile);
+std::string list_sections(std::span<const sample::binary::SectionEntry> sections);
 std::string list_heap(const memprof::Description& heap, const ListingOptions& options);
 
 
