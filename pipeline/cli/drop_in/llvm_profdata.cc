@@ -9,6 +9,7 @@
 #include "pipeline/cli/drop_in/llvm/merge.h"
 #include "pipeline/cli/drop_in/llvm/phrases.h"
 #include "pipeline/cli/drop_in/llvm/shadowed_tool.h"
+#include "pipeline/cli/drop_in/llvm/show.h"
 #include "stages/instr/options.h"
 #include "stages/read/loader.h"
 #include "stages/sample/options.h"
@@ -76,6 +77,7 @@ int run_subcommand(std::string_view name, Invocation& invocation) {
     if (parsed.only_family == sample::family_name) print_with_phrases(PhrasesFor::samples);
   };
   if (command == "merge") return llvm_merge_command(invocation);
+  if (command == "show") return llvm_show_command(invocation);
   return run_command(command, invocation);
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "formats/common/lazy_pieces.h"
+#include "formats/instr/correlation.h"
 #include "pipeline/cli/drop_in/layouts/options.h"
 #include "stages/instr/inspect/description.h"
 #include "stages/memprof/inspect.h"
@@ -19,5 +20,7 @@ LazyPieces list_samples_as_json(const sample::Profile& profile);
 std::string list_sections(std::span<const sample::binary::SectionEntry> sections);
 std::string list_heap(const memprof::Description& heap, const ListingOptions& options);
 
+std::string list_probes(const instr::Probes& found, const ListingOptions& options);
+std::string list_probes_as_yaml(const instr::Probes& found);
 
 }  // namespace profuse::cli
