@@ -1,6 +1,7 @@
 #include "stages/instr/decode.h"
 
 #include "formats/instr/indexed.h"
+#include "formats/instr/repeated_values.h"
 #include "formats/instr/text.h"
 #include "formats/memprof/section.h"
 #include "formats/memprof/yaml.h"
@@ -13,6 +14,8 @@ void describe_list(const RecordList& list, ListedFile& file, FileFacts& facts) {
   file.has_counts = list.has_functions() || !list.traces.sample.empty();
   facts.has_records = file.has_counts || !file.heap.empty();
   if (list.has_functions()) add_traits(list.flags, facts);
+  if (const FunctionValue* repeat = find_repeated_size(list.values))
+    facts.warnings.push_back(repeated_size(list.records[repeat->function].name, repeat->seen));
   for (const std::string_view id : list.binary_ids) facts.binary_ids.emplace(id);
 }
 

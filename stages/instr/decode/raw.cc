@@ -5,6 +5,7 @@
 
 #include "formats/instr/raw_diagnosis.h"
 #include "formats/instr/record_list.h"
+#include "formats/instr/repeated_values.h"
 #include "formats/instr/value_block.h"
 #include "stages/instr/decode/bad_counters.h"
 
@@ -34,13 +35,19 @@ bool repeats_earlier_block(const Run& run, const ValueBlock& block) {
   return earlier.index == first && earlier.bytes == block.bytes;
 }
 
-void read_values(Run& run) {
+void read_values(Run& run, std::vector<Message>& warnings) {
   const RawRecords& records = run.layout->records;
+  bool has_warned = false;
   for (const ValueBlock& block : run.value_blocks) {
     if (repeats_earlier_block(run, block)) continue;
     const u32 function = records.value_blocks[block.index].function;
+    const size_t first = run.values.size();
     read_value_block(run.image.reader(block.bytes, "its value block"), &records.functions[function].sites,
                      [&](const SiteValue& seen) { run.values.push_back({function, seen}); });
+    if (records.functions[function].sites[memory_size] == 0) continue;
+    const FunctionValue* repeat = find_repeated_size(std::span(run.values).subspan(first));
+    if (repeat != nullptr && !std::exchange(has_warned, true))
+      warnings.push_back(repeated_size(run.layout->names[function]->text, repeat->seen));
   }
 }
 
@@ -172,7 +179,7 @@ void RawDecoder::check_runs(RawFile& file, std::vector<Message>& warnings) const
   for (Run& run : file.runs) {
     check_images_agree(file.runs.front().image, run.image);
     check_uniform_counters(run);
-    read_values(run);
+    read_values(run, warnings);
     check_counts(run, *kernels_, skips_bad_functions_, warnings);
   }
 }
