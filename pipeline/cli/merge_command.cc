@@ -6,6 +6,7 @@
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/drop_in/llvm_profdata.h"
+#include "pipeline/cli/drop_in/supplement.h"
 #include "pipeline/cli/run.h"
 #include "pipeline/families.h"
 #include "pipeline/guard.h"
@@ -158,6 +159,7 @@ void gather_named_files(const Arguments& named, Request& request) {
   inputs.insert(inputs.end(), request.inputs.weighted.begin(), request.inputs.weighted.end());
   dependencies.insert(dependencies.end(), request.inputs.lists.begin(), request.inputs.lists.end());
   for (const OptionParser::ListFile& file : request.option_files) dependencies.push_back(file.path);
+  if (const std::string& path = supplement_path(request.options); !path.empty()) dependencies.push_back(path);
 }
 
 // Reads the files that the options name.
@@ -222,7 +224,10 @@ int merge_command(const Invocation& invocation) {
     print_input_list(request);
     return EXIT_SUCCESS;
   }
-  return exit_status(run_job(request.options, request.side, [&] { prepare(request, invocation); }));
+  return exit_status(run_job(request.options, request.side, [&] {
+    prepare(request, invocation);
+    read_supplement(options);
+  }));
 }
 
 }  // namespace profuse::cli

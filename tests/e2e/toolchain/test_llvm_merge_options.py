@@ -1,9 +1,10 @@
 """The final options of llvm-profdata's merge that edit a profile give its result, for any order and any tree."""
 
+import hashlib
 from pathlib import Path
 
 import pytest
-from differential import SEEDS, ours, record, same, same_output, theirs, write_samples
+from differential import SEEDS, ours, record, same, same_output, theirs, write_counts, write_samples
 from tools import merge, refusal
 
 TRIM, MERGE = "--sample-trim-cold-context", "--sample-merge-cold-context"
@@ -89,6 +90,59 @@ def test_any_order_or_tree_gives_the_same_bytes(options):
     merge("--profile-isfs", "--partial", "-o", "part", "2", "0")
     outputs = {merge("--profile-isfs", *options.split(), *inputs).stdout for inputs in ("012", "210", ["1", "part"])}
     assert len(outputs) == 1 and merge("--profile-isfs", *"012").stdout not in outputs
+
+
+def write_cold_counts(seed):
+    """Most functions are cold beside the one that is added here."""
+    write_counts("counts", seed)
+    Path("counts").write_text(Path("counts").read_text() + record("busy", 1, *[10**11] * 500, 10**8, 10**7))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--suppl-min-size-threshold=0",
+        "--suppl-min-size-threshold=3 --zero-counter-threshold=0.25",
+        "--suppl-min-size-threshold=0 --instr-prof-cold-threshold=5000",
+        "--suppl-min-size-threshold=0 --profile-summary-cutoff-hot=500000 --profile-summary-cutoff-cold=900000",
+        "--suppl-min-size-threshold=0 --profile-summary-hot-count=90000 --profile-summary-cold-count=4000",
+        "--suppl-min-size-threshold=0 --sparse --profile-isfs --fs-discriminator-pass=Base",
+    ],
+)
+def test_supplementing(options):
+    changed = 0
+    for seed in SEEDS:
+        write_cold_counts(seed)
+        write_samples("samples", seed, has_contexts=seed == 5, discriminators=FLOW_SENSITIVE)
+        text = same_output(f"merge --supplement-instr-with-sample=samples {options} counts", "merge", "--text")
+        changed += text != same("merge --text counts")
+    assert changed > 0
+
+
+@pytest.mark.parametrize("suffix", ["", ".__uniq.7", f".__uniq.{int(hashlib.md5(b'a/b.C').hexdigest(), 16)}"])
+def test_static_functions_are_found_by_their_names_in_samples(suffix):
+    names = ["a/b.C;own", "x.cc;marked.__uniq.7", "x.h;shared", "y.hpp;shared", "z.rs;other"]
+    Path("counts").write_text(":ir\n" + record("busy", 1, 900) + "".join(record(name, 1, 0, 0) for name in names))
+    Path("samples").write_text("".join(f"{name}{suffix}:9:1\n 1: 9\n" for name in ("own", "marked", "shared", "other")))
+    command = "merge --suppl-min-size-threshold=1 --supplement-instr-with-sample=samples counts"
+    assert str(2**64 - 1) in same_output(command, "merge", "--text")
+
+
+def test_profuse_supplements_any_tree_of_inputs_and_depends_on_the_samples():
+    write_cold_counts(0)
+    write_counts("more", 1)
+    write_samples("samples", 0)
+    options = ["--supplement-instr-with-sample=samples", "--suppl-min-size-threshold=0", "--profile-isfs"]
+    merge("--partial", "-o", "part", "more")
+    merge(*options, "--depfile=deps", "-o", "out", "counts", "more")
+    assert Path("out").read_bytes() == merge(*options, "part", "counts").stdout != merge("counts", "more").stdout
+    assert "samples" in Path("deps").read_text()
+    assert merge(*options, "--profile-summary-cold-count=0", "part", "counts").stdout != Path("out").read_bytes()
+    merge("--use-md5", "-o", "hashed", "samples")
+    assert merge("--supplement-instr-with-sample=hashed", options[1], "part", "counts").stdout == Path("out").read_bytes()
+    assert "would be overwritten" in refusal(*options, "-o", "samples", "counts")
+    assert "takes a sample profile" in refusal("--supplement-instr-with-sample=more", "counts")
 
 
 def test_names_may_be_stored_plain():
