@@ -7,6 +7,7 @@ int run_command(const std::string& name, const Invocation& invocation) {
   if (name == "collect") return collect_command(invocation);
   if (name == "show") return show_command(invocation);
   if (name == "diff") return diff_command(invocation);
+  if (name == "overlap") return overlap_command(invocation);
   if (name == "blame") return blame_command(invocation);
   throw Error(diag::unknown_command, "unknown command '{}'", name).about(name);
 }

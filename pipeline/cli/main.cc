@@ -20,6 +20,7 @@ Usage:
   profuse collect --store=DIR SPOOL...    move profiles into a store, which merge reads
   profuse show [options] FILE             describe a profile or a store
   profuse diff [options] OLD NEW          compare two profiles
+  profuse overlap [options] BASE TEST     the same, as llvm-profdata reports it
   profuse blame [options] INPUT...        list the inputs by their share of the counts
   profuse --version
 

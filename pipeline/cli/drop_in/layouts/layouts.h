@@ -6,9 +6,9 @@
 #include "formats/common/lazy_pieces.h"
 #include "formats/instr/correlation.h"
 #include "pipeline/cli/drop_in/layouts/options.h"
-#include "stages/instr/inspect/description.h"
+#include "stages/instr/inspect/overlap.h"
 #include "stages/memprof/inspect.h"
-#include "stages/sample/inspect.h"
+#include "stages/sample/overlap.h"
 
 namespace profuse::cli {
 
@@ -22,5 +22,12 @@ std::string list_heap(const memprof::Description& heap, const ListingOptions& op
 
 std::string list_probes(const instr::Probes& found, const ListingOptions& options);
 std::string list_probes_as_yaml(const instr::Probes& found);
+
+struct OverlapPaths {
+  std::string_view base;
+  std::string_view test;
+};
+std::string list_overlap(const instr::Overlap& overlap, const instr::Description& test, OverlapPaths paths);
+std::string list_overlap(const sample::Overlap& overlap, OverlapPaths paths);
 
 }  // namespace profuse::cli

@@ -1,0 +1,109 @@
+#include <cstdlib>
+
+#include "pipeline/cli/common_options.h"
+#include "pipeline/cli/console.h"
+#include "pipeline/cli/drop_in/layouts/layouts.h"
+#include "pipeline/cli/inspecting.h"
+#include "stages/instr/options.h"
+#include "stages/sample/options.h"
+
+namespace profuse::diag {
+constexpr Diagnostic no_counts{"no-counts",
+                               "--cs chooses between the plain and the context-sensitive records"};
+}  // namespace profuse::diag
+
+namespace profuse::cli {
+namespace {
+
+constexpr const char* overlap_usage = R"(Usage: profuse overlap [options] BASE TEST
+
+Reports how much two LLVM instrumentation profiles, or two sample profiles, have in common, in the
+layout of llvm-profdata. `profuse diff` takes any family, and can fail below a threshold.
+)";
+
+constexpr const char* overlap_examples = R"(
+Examples:
+  profuse overlap --function=parse old.profdata new.profdata
+  profuse overlap --similarity-cutoff=900000 old.afdo new.afdo
+)";
+
+struct OverlapRequest : InspectRequest {
+  sample::OverlapOptions samples{};  // its function and least count are for counters too
+};
+
+void declare_overlap_options(OptionParser& table, OverlapRequest& request) {
+  sample::OverlapOptions& samples = request.samples;
+  OptionGroup output = table.group("Output", ActsOn::job);
+  declare_output(output, request.output);
+  output.value(
+      "function", "TEXT", [&](Text text) { samples.function = text; },
+      "also report each function whose name has TEXT in it");
+  output.value(
+      "value-cutoff", "N", [&](Text text) { samples.least_count = parse_in_range(text, 0, saturated); },
+      "and each that has a count of at least N in TEST");
+  output.value(
+      "similarity-cutoff", "N",
+      [&](Text text) {
+        samples.similarity_cutoff = static_cast<double>(parse_in_range(text, 0, saturated)) / million;
+      },
+      "and, of samples, each whose similarity is below N millionths");
+  OptionGroup reading = table.group("What to read", ActsOn::job);
+  reading.flag("cs", request.options.of<instr::Options>().show.of_context_sensitive,
+               "the records of -fcs-profile-generate, and not the others");
+  declare_reading_options(table, request.options, Command::overlap);
+  OptionGroup thresholds = table.group("Sample profiles", ActsOn::job);
+  declare_hot_threshold(thresholds, samples.thresholds);
+}
+
+std::string overlap_of_counters(const instr::Description& base, const instr::Description& test,
+                                const OverlapRequest& request, OverlapPaths paths) {
+  const instr::Overlap found = instr::overlap(base, test,
+                                              {request.options.of<instr::Options>().show.of_context_sensitive,
+                                               request.samples.function, request.samples.least_count});
+  const instr::KindOverlap& edges = found.kinds.front();
+  if (edges.base_sum > 0 && edges.test_sum > 0) return list_overlap(found, test, paths);
+  print_warning(Message(diag::no_counts, "Sum of edge counts for profile {} is 0.",
+                        edges.base_sum == 0 ? paths.base : paths.test));
+  return "";
+}
+
+std::string overlap_of(const Inspected& base, const Inspected& test, const OverlapRequest& request) {
+  const OverlapPaths paths{base.path, test.path};
+  const auto* old_counters = base.contents.described_as<instr::Description>();
+  const auto* new_counters = test.contents.described_as<instr::Description>();
+  if (old_counters != nullptr && new_counters != nullptr)
+    return overlap_of_counters(*old_counters, *new_counters, request, paths);
+  const auto* old_samples = base.contents.described_as<sample::Description>();
+  const auto* new_samples = test.contents.described_as<sample::Description>();
+  if (old_samples != nullptr && new_samples != nullptr)
+    return list_overlap(sample::overlap(*old_samples, *new_samples, request.samples), paths);
+  throw Error(diag::incomparable_profiles,
+              "overlap takes two instrumentation profiles or two sample profiles, but {} is {} and {} is {}",
+              base.path, base.format, test.path, test.format);
+}
+
+}  // namespace
+
+int overlap_command(const Invocation& invocation) {
+  OverlapRequest request{{invocation.defaults}};
+  OptionParser table;
+  declare_overlap_options(table, request);
+  const std::optional<Arguments> named = invocation.parse(table, overlap_usage, overlap_examples);
+  if (!named) return EXIT_SUCCESS;
+  if (named->size() != 2)
+    throw Error(diag::usage, "overlap takes two files, but {} are named", named->size());
+  MergeOptions& options = request.options;
+  if (invocation.finish_options) invocation.finish_options(options);
+  guard_output(request, {{{named->front()}, {named->back()}}}, invocation.response_files);
+
+  options.inspect.notes_other_parts = false;
+  options.of<instr::Options>().show.prefers_counters = true;
+  options.of<instr::Options>().show.contents = options.of<sample::Options>().contents = Contents::description;
+  const std::optional<Inspected> base = inspect(named->front(), options);
+  const std::optional<Inspected> test = inspect(named->back(), options);
+  if (!base || !test) return EXIT_FAILURE;
+  print_pieces(request, [&] { return one_piece(overlap_of(*base, *test, request)); });
+  return EXIT_SUCCESS;
+}
+
+}  // namespace profuse::cli
