@@ -40,6 +40,7 @@ int show_command(const Invocation& invocation);
 int diff_command(const Invocation& invocation);
 int blame_command(const Invocation& invocation);
 int overlap_command(const Invocation& invocation);
+int order_command(const Invocation& invocation);
 int merge_fdata_command(const Invocation& invocation);
 int profile_merger_command(const Invocation& invocation);
 

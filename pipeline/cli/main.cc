@@ -21,6 +21,7 @@ Usage:
   profuse show [options] FILE             describe a profile or a store
   profuse diff [options] OLD NEW          compare two profiles
   profuse overlap [options] BASE TEST     the same, as llvm-profdata reports it
+  profuse order [options] FILE            order functions for the linker, by temporal traces
   profuse blame [options] INPUT...        list the inputs by their share of the counts
   profuse --version
 

@@ -30,4 +30,7 @@ struct OverlapPaths {
 std::string list_overlap(const instr::Overlap& overlap, const instr::Description& test, OverlapPaths paths);
 std::string list_overlap(const sample::Overlap& overlap, OverlapPaths paths);
 
+std::string list_order(std::span<const u64> order, const instr::Directory& directory,
+                       std::optional<u64> page_fault_area);
+
 }  // namespace profuse::cli
