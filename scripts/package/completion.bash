@@ -3,7 +3,7 @@
 _profuse() {
   local word=${COMP_WORDS[COMP_CWORD]} choices=
   if ((COMP_CWORD == 1)); then
-    choices="merge collect show diff blame --help --version"
+    choices="merge collect show diff overlap order blame --help --version"
   elif [[ $word == -* ]]; then
     choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -nE 's/^  (-. \[ )?(--[a-z0-9-]+).*/\2/p')
   fi

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from tools import BUILD, PROFUSE, ROOT, generate, run
 
-COMMANDS = ["merge", "collect", "show", "diff", "blame"]
+COMMANDS = ["merge", "collect", "show", "diff", "overlap", "order", "blame"]
+PHRASES = "pipeline/cli/drop_in/llvm/phrases.cc"
 
 
 def examples(page):
@@ -39,7 +40,7 @@ def test_the_unattended_merge():
 def test_every_option_is_in_the_manual(command):
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     options = re.findall(r"^  (?:-. \[ )?(--[\w-]+)", run(PROFUSE, command, "--help").stdout.decode(), re.M)
-    assert len(options) > 10
+    assert len(options) > 5
     assert [option for option in options if option not in ("--help", "--version") and f"`{option}" not in manual] == []
 
 
@@ -62,3 +63,8 @@ def test_the_manual_lists_every_diagnostic_once():
     defined = [name for name, _ in diagnostics()]
     listed = re.findall(r"^\| `([a-z0-9-]+)` \|", (ROOT / "docs/diagnostics.md").read_text(), re.M)
     assert len(set(defined)) == len(defined) > 100 and sorted(listed) == sorted(defined)
+
+
+def test_every_phrase_of_llvm_profdata_is_for_a_diagnostic():
+    named = re.findall(r'(?m)^    \{"([\w-]+)", (?:counts|samples|both),', (ROOT / PHRASES).read_text())
+    assert len(named) > 50 and set(named) <= {name for name, _ in diagnostics()}
