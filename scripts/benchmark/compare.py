@@ -15,7 +15,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import axes, chart, corpora, nightly, peers
+from . import axes, chart, corpora, inspecting, nightly, peers
 from .cases import CASES, Case, case_for_format, inputs_of
 from .measure import built, print_table
 from .scaling import Scaling
@@ -50,6 +50,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--powers", type=int, default=3, help="of ten, over which --axes grows each (default: 3)")
     parser.add_argument("--collect", action="store_true", help="measure only what collect adds to a test suite")
     parser.add_argument("--blame", action="store_true", help="measure only blame beside merge, on the named corpora")
+    parser.add_argument(
+        "--inspect",
+        nargs="*",
+        choices=inspecting.CORPORA,
+        metavar="CORPUS",
+        help="measure only show, overlap and order, on any of %(choices)s (default: all)",
+    )
     parser.add_argument("--runs", type=int, default=11, help="of profuse and the floor (default: 11)")
     parser.add_argument("--peer-runs", type=int, default=1, help="of the peer, or 0 (default: 1)")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write every sample here")
@@ -111,6 +118,10 @@ def main() -> int:
     if options.axes is not None:
         with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
             return int(not axes.measure(options.axes, options.powers, (options.runs, options.peer_runs), Path(scratch)))
+    if options.inspect is not None:
+        with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
+            names = options.inspect or list(inspecting.CORPORA)
+            return int(not inspecting.measure(names, Path(scratch), options.threads, options.runs))
     if options.collect or options.blame:
         return int(not measure_nightly(options))
     chosen = list(chosen_corpora(options))

@@ -59,6 +59,10 @@ def _make_pgo(root: Path) -> None:
     _make_raw(root, ["-O1", "-fprofile-generate"])
 
 
+def _make_temporal(root: Path) -> None:
+    _make_raw(root, ["-O0", "-fprofile-generate", "-ftemporal-profile"])
+
+
 def _make_coverage_zstd(root: Path) -> None:
     subprocess.run(["zstd", "-3", "-q", "--output-dir-flat", root / "profiles", *files("coverage")], check=True)
 
@@ -166,6 +170,7 @@ def _bolt(*arguments: str | Path) -> None:
 MAKERS: dict[str, Callable[[Path], None]] = {
     "coverage": _make_coverage,
     "pgo": _make_pgo,
+    "temporal": _make_temporal,
     "coverage-zstd": _make_coverage_zstd,
     "coverage-gzip": _make_coverage_gzip,
     "coverage-zip": _make_coverage_zip,

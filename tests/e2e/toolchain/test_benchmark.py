@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
-from benchmark import axes
+from benchmark import axes, corpora, inspecting
 from tools import BUILD, ROOT, generate, missing, run, tool
 
 
@@ -39,6 +39,14 @@ def test_every_axis_has_inputs_on_which_both_tools_agree():
     rows = [line.split(" | ") for line in result.stdout.splitlines()[3:]]
     assert result.stderr == "" and len(rows) == sum(len(axis.formats) for axis in axes.AXES)
     assert [row[:2] for row in rows if row[5] == "not run"] == [["| binaries", "memprof"]]
+
+
+def test_show_overlap_and_order_are_rows(monkeypatch, capsys):
+    tool("llvm-profdata-22")
+    monkeypatch.setattr(corpora, "files", lambda _: generate("raw-giant", files=4, functions=400))
+    inspecting.measure(["giant"], Path(), 2, 1)
+    rows = [line.split(" | ")[0] for line in capsys.readouterr().out.splitlines()[3:]]
+    assert rows == ["| `show`", "| `overlap`", "| `show`", "| `overlap`", "| `order`"]
 
 
 def test_what_cannot_be_measured_is_refused_in_words():
