@@ -17,7 +17,42 @@ constexpr int max_rounds = 40;
 // Moves are sometimes skipped, to get out of a local optimum.
 constexpr float skip_chance = 0.1F;
 
+constexpr size_t lanes = 4;
+
 enum Half : u8 { left = 0, right = 1 };
+
+using Members = std::array<u32, 2>;  // of a utility, in each half
+using Gains = std::array<float, 2>;  // for one of them that leaves that half
+
+// How much a utility's cost falls if one of its members crosses.
+class GainTable {
+ public:
+  explicit GainTable(size_t nodes) : benefits_(std::max<size_t>(nodes, 2 * few) + 1) {
+    for (size_t n = 0; n < benefits_.size(); ++n)
+      benefits_[n] = static_cast<float>(n) * static_cast<float>(std::log2(static_cast<double>(n + 1)));
+    for (u32 i = 0; i < few * few; ++i) of_few_.push_back(compute(i / few, i % few));
+  }
+
+  Gains operator[](Members members) const {
+    const auto [on_left, on_right] = members;
+    return (on_left | on_right) < few ? of_few_[on_left * few + on_right] : compute(on_left, on_right);
+  }
+
+ private:
+  static constexpr u32 few = 64;  // most buckets are this small
+
+  [[nodiscard]] float cost(u32 on_left, u32 on_right) const {
+    return -(benefits_[on_left] + benefits_[on_right]);
+  }
+  [[nodiscard]] Gains compute(u32 on_left, u32 on_right) const {
+    const float now = cost(on_left, on_right);
+    return {on_left > 0 ? now - cost(on_left - 1, on_right + 1) : 0,
+            on_right > 0 ? now - cost(on_left + 1, on_right - 1) : 0};
+  }
+
+  std::vector<float> benefits_;  // n log2(n + 1): how good it is to have n members on one side
+  std::vector<Gains> of_few_;
+};
 
 struct Mover {
   float gain = 0;
@@ -28,19 +63,22 @@ struct Mover {
 // Splits one bucket's nodes in two.
 class Bisection {
  public:
-  // benefits[n] is n log2(n + 1): how good it is to have n members of a utility on one side.
-  Bisection(const UtilityGraph& graph, u32 bucket, std::span<const float> benefits)
+  Bisection(const UtilityGraph& graph, u32 bucket, const GainTable& table)
       : graph_(&graph),
         bucket_(bucket),
-        benefits_(benefits),
+        table_(&table),
         halves_(graph.size(), right),
         members_(graph.utility_count),
-        gains_(graph.size()) {
+        gains_(graph.size()),
+        by_length_(graph.size()) {
     std::fill_n(halves_.begin(), (graph.size() + 1) / 2, left);
     for (size_t i = 0; i < graph.size(); ++i) {
       for (const u32 utility : graph.utilities_of(i)) ++members_[utility][halves_[i]];
     }
     for (std::vector<float>& gains : utility_gains_) gains.resize(graph.utility_count);
+    std::iota(by_length_.begin(), by_length_.end(), 0);
+    std::ranges::sort(by_length_, {}, [&](u32 node) { return graph.utilities_of(node).size(); });
+    while (by_length_.size() % lanes != 0) by_length_.push_back(by_length_.back());
   }
 
   void improve() {
@@ -75,23 +113,43 @@ class Bisection {
   }
 
  private:
-  [[nodiscard]] float cost(u32 on_left, u32 on_right) const {
-    return -(benefits_[on_left] + benefits_[on_right]);
-  }
-
   // A node's gain is how much the cost would fall if it alone crossed.
   void find_gains() {
     for (size_t utility = 0; utility < members_.size(); ++utility) {
-      const auto [on_left, on_right] = members_[utility];
-      const float now = cost(on_left, on_right);
-      utility_gains_[left][utility] = on_left > 0 ? now - cost(on_left - 1, on_right + 1) : 0;
-      utility_gains_[right][utility] = on_right > 0 ? now - cost(on_left + 1, on_right - 1) : 0;
+      const Gains gains = (*table_)[members_[utility]];
+      utility_gains_[left][utility] = gains[left];
+      utility_gains_[right][utility] = gains[right];
     }
-    for (size_t i = 0; i < gains_.size(); ++i) {
-      const float* of_utility = utility_gains_[halves_[i]].data();
-      float gain = 0;
-      for (const u32 utility : graph_->utilities_of(i)) gain += of_utility[utility];
-      gains_[i] = gain;
+    const auto add_up = [&](size_t first, size_t last) {
+      for (; first < last; first += lanes) add_up_gains(std::span(by_length_).subspan(first).first<lanes>());
+    };
+    constexpr size_t too_few_edges_to_share = 200'000;
+    if (graph_->utilities.size() > too_few_edges_to_share) {
+      parallel_for_batches(by_length_.size(), 64 * lanes, add_up);
+    } else {
+      add_up(0, by_length_.size());
+    }
+  }
+
+  // Each node's sum must be taken in order, and each addition waits for the last. So several nodes go side by
+  // side, as far as the first and shortest list goes.
+  void add_up_gains(std::span<const u32, lanes> nodes) {
+    std::array<std::span<const u32>, lanes> utilities;
+    std::array<const float*, lanes> of_utility{};
+    std::array<float, lanes> sums{};
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      utilities[lane] = graph_->utilities_of(nodes[lane]);
+      of_utility[lane] = utility_gains_[halves_[nodes[lane]]].data();
+    }
+    const size_t shortest = utilities[0].size();
+    for (size_t i = 0; i < shortest; ++i) {
+#pragma GCC unroll 4
+      for (size_t lane = 0; lane < lanes; ++lane) sums[lane] += of_utility[lane][utilities[lane][i]];
+    }
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      for (const u32 utility : utilities[lane].subspan(shortest)) sums[lane] += of_utility[lane][utility];
+      gains_[nodes[lane]] = sums[lane];
     }
   }
 
@@ -145,25 +203,26 @@ class Bisection {
 
   const UtilityGraph* graph_;
   u32 bucket_;
-  std::span<const float> benefits_;
+  const GainTable* table_;
   std::optional<std::mt19937> random_;  // seeding is slow, and many small buckets never draw
   std::vector<Half> halves_;
-  std::vector<std::array<u32, 2>> members_;          // of each utility, in each half
+  std::vector<Members> members_;
   std::array<std::vector<float>, 2> utility_gains_;  // for a member in that half
   std::vector<float> gains_;
+  std::vector<u32> by_length_;  // the nodes, with the last repeated to fill the lanes
   std::vector<u32> arranged_;
   std::array<std::vector<Mover>, 2> movers_;
 };
 
 // The root is bucket 1, and the halves of bucket n are 2n and 2n + 1.
-void order_bucket(UtilityGraph graph, u32 bucket, std::span<const float> benefits, std::span<u32> order) {
+void order_bucket(UtilityGraph graph, u32 bucket, const GainTable& table, std::span<u32> order) {
   if (graph.utilities.empty() || bucket >> max_depth != 0) {
     std::ranges::copy(graph.nodes, order.begin());
     return;
   }
   std::array<UtilityGraph, 2> parts;
   {
-    Bisection bisection(graph, bucket, benefits);
+    Bisection bisection(graph, bucket, table);
     bisection.improve();
     parts = {bisection.graph_of(left), bisection.graph_of(right)};
   }
@@ -171,18 +230,16 @@ void order_bucket(UtilityGraph graph, u32 bucket, std::span<const float> benefit
   const std::array places = {order.first(parts[left].size()), order.last(parts[right].size())};
   constexpr size_t too_few_to_share = 64;
   (order.size() > too_few_to_share ? parallel_for : serial_for)(2, [&](size_t half) {
-    order_bucket(std::move(parts[half]), 2 * bucket + static_cast<u32>(half), benefits, places[half]);
+    order_bucket(std::move(parts[half]), 2 * bucket + static_cast<u32>(half), table, places[half]);
   });
 }
 
 }  // namespace
 
 std::vector<u32> partition(UtilityGraph graph) {
-  std::vector<float> benefits(graph.size() + 1);
-  for (size_t n = 0; n < benefits.size(); ++n)
-    benefits[n] = static_cast<float>(n) * static_cast<float>(std::log2(static_cast<double>(n + 1)));
+  const GainTable table(graph.size());
   std::vector<u32> order(graph.size());
-  order_bucket(std::move(graph), 1, benefits, order);
+  order_bucket(std::move(graph), 1, table, order);
   return order;
 }
 
