@@ -88,4 +88,27 @@ std::string HashTableWriter::piece(size_t number, const WriteItems& write) const
   return out.take();
 }
 
+HashTableReader::HashTableReader(const Reader& items, Reader& buckets)
+    : contents_(items.within(items.up_to(buckets, "a hash table's contents"), "the hash table")) {
+  const u64 bucket_count = buckets.read<u64>("the hash table");
+  size_ = buckets.read<u64>("the hash table");
+  offsets_ = buckets.array(bucket_count, sizeof(u64), "the hash table's buckets");
+}
+
+std::vector<Reader> HashTableReader::split(size_t bytes) const {
+  std::vector<Reader> stretches;
+  Reader rest = contents_;
+  const size_t buckets = offsets_.size() / sizeof(u64);
+  const size_t stride = 1 + buckets / (1 + rest.rest().size() / bytes);
+  for (size_t bucket = stride; bucket < buckets;) {
+    // An empty bucket has the offset 0, which makes this wrap.
+    const u64 length = load<u64>(&offsets_[bucket * sizeof(u64)]) - rest.place().number;
+    const bool is_cut = length > 0 && length < rest.rest().size();
+    if (is_cut) stretches.push_back(rest.within(rest.bytes(length, "its buckets"), "the hash table"));
+    bucket += is_cut ? stride : 1;
+  }
+  stretches.push_back(rest);
+  return stretches;
+}
+
 }  // namespace profuse

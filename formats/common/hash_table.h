@@ -54,23 +54,49 @@ class HashTableWriter {
   std::vector<u64> starts_;                           // of each group's contents, and then their end
 };
 
-// Calls item(reader) for each item of the table whose contents start at `items`, and moves `buckets` past the
-// array.
-template <class Item>
-void read_hash_table(const Reader& items, Reader& buckets, const Item& item) {
-  Reader in = items.within(items.up_to(buckets, "a hash table's contents"), "the hash table");
-  const u64 bucket_count = buckets.read<u64>("the hash table");
-  u64 left = buckets.read<u64>("the hash table");
-  buckets.array(bucket_count, sizeof(u64), "the hash table's buckets");
-  while (left > 0) {
-    const Place place = in.place();
-    u16 in_bucket = in.read<u16>("a hash bucket");
-    if (in_bucket == 0 || in_bucket > left)
-      throw damaged(place, "a hash bucket claims {} of the {} items left", in_bucket, left);
-    for (left -= in_bucket; in_bucket > 0; --in_bucket) item(in);
+// A table in a file.
+class HashTableReader {
+ public:
+  // The contents start at `items`. Moves `buckets` past the array.
+  HashTableReader(const Reader& items, Reader& buckets);
+
+  // Calls item(reader) for each item. The offsets in the bucket array play no part.
+  template <class Item>
+  void read(const Item& item) const {
+    Reader in = contents_;
+    for (u64 left = size_; left > 0;) left -= read_bucket(in, left, item);
+    if (in.rest().size() >= sizeof(u64))
+      throw damaged(in.place(), "the hash table has more items than it counts");
   }
-  if (in.rest().size() >= sizeof(u64))
-    throw damaged(in.place(), "the hash table has more items than it counts");
-}
+
+  // Cuts the contents into stretches of about this many bytes, where the bucket array says that buckets
+  // start. If read_stretch succeeds on each, and its results add up to size(), it has met what read() meets.
+  [[nodiscard]] std::vector<Reader> split(size_t bytes) const;
+  [[nodiscard]] u64 size() const { return size_; }
+
+  // Returns the number of items.
+  template <class Item>
+  [[nodiscard]] u64 read_stretch(Reader in, const Item& item) const {
+    const bool is_last = in.rest().end() == contents_.rest().end();
+    u64 count = 0;
+    while (in.rest().size() >= (is_last ? sizeof(u64) : 1)) count += read_bucket(in, size_ - count, item);
+    return count;
+  }
+
+ private:
+  template <class Item>
+  static u64 read_bucket(Reader& in, u64 left, const Item& item) {
+    const Place place = in.place();
+    const u16 count = in.read<u16>("a hash bucket");
+    if (count == 0 || count > left)
+      throw damaged(place, "a hash bucket claims {} of the {} items left", count, left);
+    for (u16 i = 0; i < count; ++i) item(in);
+    return count;
+  }
+
+  Reader contents_;
+  u64 size_ = 0;
+  std::string_view offsets_;
+};
 
 }  // namespace profuse

@@ -33,6 +33,7 @@ class CountList {
     ++size_;
     if (count != 0) nonzero_.push_back(count);
   }
+  void add_zeros(u64 count) { size_ += count; }
   void add(const CountList& other);
 
   [[nodiscard]] u64 size() const { return size_; }

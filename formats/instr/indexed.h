@@ -45,9 +45,10 @@ inline constexpr u32 packed_bitmaps = 14;
 
 bool looks_like_indexed(std::string_view bytes);
 
-// Reads all but the heap section.
+// Reads all but the heap section. A sink, if there is one, gets the records unless the bucket array is
+// damaged.
 void read_indexed(std::string_view bytes, const Limits& limits, const EntryCache& known, MemoryBudget& budget,
-                  RecordList& out);
+                  RecordList& out, const RecordSink* sink = nullptr);
 
 // Returns the heap section, given the file offset at which it will start.
 using WriteHeap = std::function<Pieces(u64 offset)>;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <limits>
 
 #include "formats/common/hash_table.h"
@@ -20,7 +21,7 @@ class IndexedReader {
   IndexedReader(std::string_view bytes, const Limits& limits, const EntryCache& known, RecordList& out)
       : file_(bytes), limits_(&limits), known_(&known), out_(&out) {}
 
-  void read(MemoryBudget& budget) {
+  void read(MemoryBudget& budget, const RecordSink* sink) {
     Reader in = file_;
     read_version(in);
     in.read<u64>("the header");
@@ -40,7 +41,8 @@ class IndexedReader {
     if (out_->version >= since::summary && (out_->flags & flag::context_sensitive) != 0) skip_summary(in);
 
     read_section(buckets_offset, "the hash table", [&](Reader& buckets) {
-      read_hash_table(in, buckets, [&](Reader& items) { read_entry(items); });
+      const HashTableReader table(in, buckets);
+      if (sink == nullptr || !feed(*sink, table)) table.read([&](Reader& items) { read_entry(items); });
     });
     if ((out_->flags & flag::heap) != 0) out_->heap_offset = heap_offset;
     if (binary_ids_offset != 0) {
@@ -93,6 +95,33 @@ class IndexedReader {
     return in.within(in.padded(in.read<u64>(name), name), name);
   }
 
+  // Returns false if the entries or the bucket array are damaged. Reading in order then finds the first
+  // fault, and needs no array.
+  bool feed(const RecordSink& sink, const HashTableReader& table) {
+    constexpr size_t bytes_in_a_batch = size_t{256} << 10U;
+    const std::vector<Reader> stretches = table.split(bytes_in_a_batch);
+    std::atomic<u64> entries = 0;
+    std::atomic<bool> is_damaged = false;
+    sink.start(stretches.size());
+    sink.for_each(stretches.size(), [&](size_t number) {
+      RecordList batch;
+      batch.version = out_->version;
+      batch.records.reserve(bytes_in_a_batch / 128);
+      batch.counts.reserve(bytes_in_a_batch / 16);
+      IndexedReader reader({}, *limits_, *known_, batch);
+      reader.marks_blanks_ = false;
+      try {
+        entries += table.read_stretch(stretches[number], [&](Reader& items) { reader.read_entry(items); });
+        sink.take(number, batch);
+      } catch (const Error&) {
+        is_damaged = true;
+      }
+    });
+    out_->has_fed_sink = !is_damaged && entries == table.size() && entries > 0;
+    if (!out_->has_fed_sink) sink.start(0);
+    return out_->has_fed_sink;
+  }
+
   void read_entry(Reader& in) {
     prefetch(in.rest().data(), usual_entry_size, bytes_ahead);
     const u64 name_hash = Reader(in).read<u64>("a function's entry");
@@ -113,7 +142,8 @@ class IndexedReader {
       if (known) record.likely = expected_++;
       read_record(data, record);
     }
-    if (out_->records.size() == first + 1 && extra_count() == extras && last_counts_nothing())
+    if (marks_blanks_ && out_->records.size() == first + 1 && extra_count() == extras &&
+        last_counts_nothing())
       out_->records.back().blank_entry = {header, in.rest().data()};
   }
 
@@ -154,7 +184,8 @@ class IndexedReader {
       if (!bits.empty()) out_->uniformity_bits.emplace_back(index, bits);
     }
     if (out_->version < since::values) return;
-    if (in.rest().starts_with(empty_value_block)) {
+    if (in.rest().size() >= sizeof(u64) &&
+        load<u64>(in.rest().data()) == load<u64>(empty_value_block.data())) {
       in.bytes(empty_value_block.size(), "value profile data");
       return;
     }
@@ -187,6 +218,7 @@ class IndexedReader {
   const Limits* limits_;
   const EntryCache* known_;
   RecordList* out_;
+  bool marks_blanks_ = true;
   u32 expected_ = 0;  // the number in the entry cache that the next entry probably has
 };
 
@@ -198,9 +230,9 @@ bool looks_like_indexed(std::string_view bytes) {
 }
 
 void read_indexed(std::string_view bytes, const Limits& limits, const EntryCache& known, MemoryBudget& budget,
-                  RecordList& out) {
+                  RecordList& out, const RecordSink* sink) {
   out.clear();
-  IndexedReader(bytes, limits, known, out).read(budget);
+  IndexedReader(bytes, limits, known, out).read(budget, sink);
 }
 
 }  // namespace profuse::instr

@@ -49,6 +49,8 @@ inline constexpr size_t max_values_at_a_site = 255;
 // How many value sites a function has, by kind.
 using SiteCounts = std::array<u16, value_kinds>;
 
+inline bool has_sites(const SiteCounts& sites) { return (sites[0] | sites[1] | sites[2]) != 0; }
+
 struct Site {
   u16 kind = 0;
   u16 index = 0;

@@ -136,7 +136,7 @@ RawRecords read_raw_records(const RawImage& image) {
       records.functions.push_back(function);
       first_blocks.push_back(static_cast<u32>(records.value_blocks.size()));
     }
-    if (function.sites != SiteCounts{}) records.value_blocks.push_back({index, first_blocks[index]});
+    if (has_sites(function.sites)) records.value_blocks.push_back({index, first_blocks[index]});
   }
   check_growth(image, records.functions);
   return records;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/common/for_each.h"
 #include "formats/instr/profile.h"
 
 namespace profuse::instr {
@@ -23,11 +24,22 @@ struct ListedRecord {
   static constexpr u32 unknown = std::numeric_limits<u32>::max();
 };
 
+struct RecordList;
+
+// Takes the records of one indexed profile in batches, which are read at the same time and are small enough
+// for the processor's cache.
+struct RecordSink {
+  ForEach for_each;
+  std::function<void(size_t batches)> start;  // it forgets any earlier batches
+  std::function<void(size_t number, RecordList& batch)> take;
+};
+
 struct RecordList {
-  [[nodiscard]] bool has_functions() const { return !records.empty() || !blanks.empty(); }
+  [[nodiscard]] bool has_functions() const { return !records.empty() || !blanks.empty() || has_fed_sink; }
   void clear() {
     version = 0;
     flags = heap_offset = end = 0;
+    has_fed_sink = false;
     records.clear();
     blanks.clear();
     counts.clear();
@@ -52,6 +64,8 @@ struct RecordList {
   Traces traces;
   u64 heap_offset = 0;  // of the heap section, if there is one
   u64 end = 0;          // the end offset of the last section other than the heap's
+
+  bool has_fed_sink = false;  // the records have gone to a RecordSink instead
 };
 
 }  // namespace profuse::instr

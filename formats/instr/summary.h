@@ -14,6 +14,11 @@ struct Summary {
     if (!record.is_pseudo) add_function(record.counts);
   }
 
+  void add_idle_function(u64 counters) {
+    ++functions;
+    counts.add_zeros(counters);
+  }
+
   void add_function(std::span<const u64> counters) {
     ++functions;
     largest_first = std::max(largest_first, counters.front());

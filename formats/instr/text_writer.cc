@@ -71,7 +71,7 @@ void write_text_record(std::string& out, const StoredRecord& record, const Direc
     for (const u8 byte : record.bitmap) fmt::format_to(std::back_inserter(out), "{:#x}\n", byte);
     out += '\n';
   }
-  if (record.sites != SiteCounts{}) write_values(out, record, directory);
+  if (has_sites(record.sites)) write_values(out, record, directory);
   out += '\n';
 }
 

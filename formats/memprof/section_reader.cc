@@ -105,7 +105,7 @@ class SectionReader {
 
   template <class Item>
   void read_table(Reader items, Reader buckets, bool has_key_size, const Item& item) {
-    read_hash_table(items, buckets, [&](Reader& in) {
+    HashTableReader(items, buckets).read([&](Reader& in) {
       in.bytes(has_key_size ? 16 : 8, "an item's hash");
       const u64 size = in.read<u64>("an item's length");
       const u64 key = in.read<u64>("an item's key");

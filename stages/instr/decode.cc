@@ -20,10 +20,10 @@ void describe_list(const RecordList& list, ListedFile& file, FileFacts& facts) {
 }
 
 ListedFile decode_indexed(std::string_view bytes, const EntryCache& known, RecordList& list,
-                          const Limits& limits, FileFacts& facts) {
+                          const Limits& limits, FileFacts& facts, const RecordSink* sink) {
   ListedFile file{bytes};
   MemoryBudget budget(limits);
-  read_indexed(bytes, limits, known, budget, list);
+  read_indexed(bytes, limits, known, budget, list, sink);
   facts.format = fmt::format("LLVM indexed {}", list.version);
   u32 first_reader = oldest_llvm_release;
   u64 end = list.end;
@@ -99,11 +99,11 @@ Claim claim(std::string_view bytes) {
 }
 
 DecodedFile decode(const InputFile& input, RawDecoder& raw, NamePool& names, const EntryCache& known,
-                   RecordList& list, const Limits& limits, FileFacts& facts) {
+                   RecordList& list, const Limits& limits, FileFacts& facts, const RecordSink* sink) {
   const std::string_view bytes = input.bytes;
   if (is_payload(looks_like_payload(bytes), input)) return decode_payload(bytes, names, facts);
   if (looks_like_raw(bytes)) return raw.decode(input, facts);
-  if (looks_like_indexed(bytes)) return decode_indexed(bytes, known, list, limits, facts);
+  if (looks_like_indexed(bytes)) return decode_indexed(bytes, known, list, limits, facts, sink);
   if (memprof::looks_like_raw(bytes)) return decode_heap_dumps(bytes, facts);
   if (memprof::looks_like_yaml(bytes)) return decode_heap_yaml(bytes, facts);
   return decode_text(bytes, list, limits, facts);

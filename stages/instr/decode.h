@@ -42,6 +42,7 @@ using DecodedFile = std::variant<RawFile, ListedFile, HeapDumps, HeapYaml, Paylo
 Claim claim(std::string_view bytes);
 
 DecodedFile decode(const InputFile& input, RawDecoder& raw, NamePool& names, const EntryCache& known,
-                   RecordList& list, const Limits& limits, FileFacts& facts);
+                   RecordList& list, const Limits& limits, FileFacts& facts,
+                   const RecordSink* sink = nullptr);
 
 }  // namespace profuse::instr

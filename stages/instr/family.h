@@ -55,9 +55,9 @@ class Stages {
   Local make_local() { return {LocalSums(sums_), {modules_, heap_shards_}}; }
 
   // Decodes a file, but does not find its records' places in the sums.
-  File read(Local& local, const InputFile& input, FileFacts& facts) {
+  File read(Local& local, const InputFile& input, FileFacts& facts, const RecordSink* sink = nullptr) {
     return instr::decode(input, decoder_, *names_, local.listed.known.entries, local.listed.list, limits_,
-                         facts);
+                         facts, sink);
   }
   [[nodiscard]] std::shared_ptr<const NamePool> names() const { return names_; }
 

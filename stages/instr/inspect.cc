@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "formats/common/text.h"
+#include "stages/common/parallel.h"
 #include "stages/inspect/comparison.h"
 
 namespace profuse::diag {
@@ -12,13 +13,16 @@ constexpr Diagnostic part_not_shown{"part-not-shown"};
 namespace profuse::instr {
 namespace {
 
-StoredRecords records_of(const Run& run) {
+std::vector<RecordBatch> records_of(const Run& run) {
   const Layout& layout = *run.layout;
-  RecordList list;
-  list.records.reserve(layout.names.size());
-  list.counts.reserve(layout.slot_count);
-  for (size_t i = 0; i < layout.names.size(); ++i) {
+  std::vector<FunctionValue> values = run.values;
+  put_in_site_order(values);
+  return make_batches(layout.names.size(), [&](size_t i, RecordList& list) {
     const RawFunction& function = layout.records.functions[i];
+    if (has_sites(function.sites)) {
+      for (const FunctionValue& value : std::ranges::equal_range(values, i, {}, &FunctionValue::function))
+        list.values.push_back({static_cast<u32>(list.records.size()), value.seen});
+    }
     list.records.push_back({layout.names[i]->text, function.name_hash, function.hash, function.counters,
                             function.bitmap_size, function.sites});
     for (size_t k = 0; k < function.counters; ++k)
@@ -26,9 +30,22 @@ StoredRecords records_of(const Run& run) {
           load<u64>(&run.slots[(layout.first_slots[i] + k) * sizeof(u64)], std::endian::native));
     const std::string_view bitmap = run.image.bitmap.substr(function.bitmap_offset, function.bitmap_size);
     list.bitmaps.insert(list.bitmaps.end(), bitmap.begin(), bitmap.end());
-  }
-  list.values = run.values;
-  return StoredRecords(list);
+  });
+}
+
+std::vector<RecordBatch> records_of(const Payload& payload) {
+  return make_batches(payload.records.size(), [&](size_t i, RecordList& list) {
+    const Record& record = payload.records[i];
+    for (const SiteValue& value : record.values)
+      list.values.push_back({static_cast<u32>(list.records.size()), value});
+    list.records.push_back({record.name->text, record.name->hash, record.hash,
+                            static_cast<u32>(record.counts.size()), static_cast<u32>(record.bitmap.size()),
+                            record.sites});
+    // A sum that has saturated must not pass for a pseudo count.
+    list.counts.push_back(std::min(record.counts.front(), record.is_pseudo ? saturated : largest_count));
+    list.counts.insert(list.counts.end(), record.counts.begin() + 1, record.counts.end());
+    list.bitmaps.insert(list.bitmaps.end(), record.bitmap.begin(), record.bitmap.end());
+  });
 }
 
 Description describe(const RawFile& file) {
@@ -46,10 +63,11 @@ Description describe(const RawFile& file) {
   return description;
 }
 
-Description describe(const ListedFile& file, RecordList& list) {
+Description describe(const ListedFile& file, RecordList& list, std::vector<RecordBatch> batches) {
+  if (!list.has_fed_sink) batches.emplace_back(list);
   Description description{list.flags,
                           list.version,
-                          StoredRecords(list),
+                          StoredRecords(std::move(batches)),
                           {list.binary_ids.begin(), list.binary_ids.end()},
                           {list.vtable_names.begin(), list.vtable_names.end()},
                           std::move(list.traces),
@@ -67,16 +85,11 @@ Description describe(Payload& payload) {
   Provenance& inputs = payload.provenance;
   Description description{inputs.flags,
                           0,
-                          {},
+                          StoredRecords(records_of(payload)),
                           {inputs.binary_ids.begin(), inputs.binary_ids.end()},
                           std::move(inputs.vtable_names),
                           {inputs.traces.stream_size},
                           {}};
-  for (Record& record : payload.records) {
-    // A sum that has saturated must not pass for a pseudo count.
-    if (!record.is_pseudo) record.counts.front() = std::min(record.counts.front(), largest_count);
-    description.records.add(as_stored(record));
-  }
   // A damaged partial merge may claim any number of copies.
   constexpr u64 max_copies = 1000;
   for (const auto& [key, copies] : inputs.traces.copies)
@@ -128,9 +141,12 @@ void note_other_parts(const Inspection& inspection, Diagnostics& diagnostics) {
 
 // Placing the records checks each name against its hash, which takes longer than all the rest of a listing.
 Inspector::File Inspector::decode(Local& local, const InputFile& input, FileFacts& facts) {
-  const bool checks_names = show_->contents != Contents::description;
-  return {checks_names ? merging_.decode(local, input, facts) : merging_.read(local, input, facts),
-          input.keep};
+  if (show_->contents != Contents::description) return {merging_.decode(local, input, facts), input.keep};
+  std::vector<RecordBatch> batches;
+  const RecordSink sink{parallel_for, [&](size_t count) { batches.assign(count, {}); },
+                        [&](size_t number, RecordList& batch) { batches[number] = RecordBatch(batch); }};
+  Stages::File decoded = merging_.read(local, input, facts, &sink);
+  return {std::move(decoded), input.keep, std::move(batches)};
 }
 
 void Inspector::accumulate(Local& local, File& file, u64 weight, InputIndex input) {
@@ -140,7 +156,7 @@ void Inspector::accumulate(Local& local, File& file, u64 weight, InputIndex inpu
     return;
   }
   if (auto* listed = std::get_if<ListedFile>(&file.decoded)) {
-    counts.add(describe(*listed, local.listed.list));
+    counts.add(describe(*listed, local.listed.list, std::move(file.batches)));
     if (file.keep) counts.owners.push_back(file.keep());
     listed->has_counts = false;
     local.heap_files.add(listed->heap, listed->heap_sites, input);

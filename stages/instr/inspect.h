@@ -20,6 +20,7 @@ class Inspector {
   struct File {
     Stages::File decoded;
     std::function<std::shared_ptr<const void>()> keep;
+    std::vector<RecordBatch> batches{};  // of an indexed profile
   };
   struct Merged {
     Description counts;

@@ -11,6 +11,8 @@
 #include <boost/iostreams/filter/zstd.hpp>
 #include <boost/iostreams/filtering_stream.hpp>
 
+#include "stages/instr/options.h"
+
 namespace profuse::testing {
 
 namespace fs = std::filesystem;
@@ -71,6 +73,14 @@ Outcome merge_files(const std::vector<Weighted>& files, MergeOptions options) {
   Report report = run_merge(options);
   std::string said = all_said(report.diagnostics);
   return {std::move(report), read_file(options.output), std::move(said)};
+}
+
+Outcome describe_file(const std::string& file, Contents contents, unsigned threads) {
+  MergeOptions options;
+  options.threads = threads;
+  options.product = Product::inspection;
+  options.of<instr::Options>().show.contents = contents;
+  return merge_files({file}, options);
 }
 
 std::string on_day(u64 number, const std::string& profile) {

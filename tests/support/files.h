@@ -61,6 +61,10 @@ inline MergeOptions one_thread() {
 // Runs the whole graph over files with these contents.
 Outcome merge_files(const std::vector<Weighted>& files, MergeOptions options = {});
 
+// Reads one instrumentation profile as `show` does. The description is null if that fails.
+Outcome describe_file(const std::string& file, Contents contents = Contents::description,
+                      unsigned threads = 0);
+
 // A partial merge of one profile, on the day with this number.
 std::string on_day(u64 number, const std::string& profile);
 

@@ -134,7 +134,8 @@ bool take_through_stages(std::string_view bytes, bool is_partial) try {
   for (const Product product : {Product::profile, Product::partial, Product::inspection}) {
     MergeOptions options = memprof::looks_like_raw(bytes) ? with_heap_program() : MergeOptions();
     options.inspect.all_functions = true;
-    options.of<instr::Options>().show.contents = options.of<sample::Options>().contents = Contents::both;
+    options.of<instr::Options>().show.contents = options.of<sample::Options>().contents =
+        bytes.size() % 5 < 2 ? Contents::description : Contents::both;
     options.of<instr::Options>().emit.as_text = bytes.size() % 2 == 0;
     options.of<instr::Options>().emit.heap.version = static_cast<u32>(2 + bytes.size() % 3);
     options.of<sample::Options>().emit.encoding = static_cast<Encoding>(bytes.size() % 7);

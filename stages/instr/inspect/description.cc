@@ -2,6 +2,10 @@
 
 #include <iterator>
 
+#include <absl/container/flat_hash_set.h>
+
+#include "stages/common/parallel.h"
+
 namespace profuse::instr {
 
 void Description::add(Description more) {
@@ -9,9 +13,9 @@ void Description::add(Description more) {
   version = std::max(version, more.version);
   is_raw |= more.is_raw;
   records.add(std::move(more.records));
-  for (std::string& id : more.binary_ids) {
-    if (std::ranges::find(binary_ids, id) == binary_ids.end()) binary_ids.push_back(std::move(id));
-  }
+  const absl::flat_hash_set<std::string> known(binary_ids.begin(), binary_ids.end());
+  std::ranges::copy_if(more.binary_ids, std::back_inserter(binary_ids),
+                       [&](const std::string& id) { return !known.contains(id); });
   other_names.merge(more.other_names);
   add_to(traces.stream_size, more.traces.stream_size);
   std::ranges::move(more.traces.sample, std::back_inserter(traces.sample));
@@ -21,15 +25,23 @@ void Description::add(Description more) {
 Directory Description::directory() const {
   Directory directory;
   auto& names = directory.names;
-  for (const SiteValue& value : records.values()) {
-    if (value.site.kind != memory_size) names.try_emplace(value.value);
+  const std::span<const RecordBatch> batches = records.batches();
+  for (const RecordBatch& batch : batches) {
+    for (const SiteValue& value : batch.values()) {
+      if (value.site.kind != memory_size) names.try_emplace(value.value);
+    }
   }
   for (const Trace& trace : traces.sample) {
     for (const u64 function : trace.functions) names.try_emplace(function);
   }
-  for (size_t i = 0; i < records.size(); ++i) {
-    if (const auto found = names.find(records.name_hash(i)); found != names.end())
-      found->second = records[i].name;
+  std::vector<std::vector<StoredRecord>> wanted(batches.size());
+  parallel_for(batches.size(), [&](size_t batch) {
+    for (size_t i = 0; i < batches[batch].size(); ++i) {
+      if (names.contains(batches[batch][i].name_hash)) wanted[batch].push_back(batches[batch][i]);
+    }
+  });
+  for (const std::vector<StoredRecord>& batch : wanted) {
+    for (const StoredRecord& record : batch) names[record.name_hash] = record.name;
   }
   for (const std::string_view name : other_names) names[md5_hash(name)] = name;
   return directory;

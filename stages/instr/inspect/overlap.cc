@@ -35,10 +35,10 @@ struct Side {
     const StoredRecords& records = profile->records;
     std::vector<u16> keys(records.size());
     for (size_t i = 0; i < records.size(); ++i) {
-      const StoredRecord record = records[i];
+      const PackedRecord record = records[i];
       const bool counts = profile->is_in_part(record, of_context_sensitive);
       keys[i] = static_cast<u16>(counts ? group_of(record.name_hash) : groups);
-      if (counts) add(sums, sums_of(record));
+      if (counts && (record.has_run || !record.values.empty())) add(sums, sums_of(record));
     }
     by_group = Grouping(records.size(), groups + 1, [&](size_t i) { return keys[i]; });
   }

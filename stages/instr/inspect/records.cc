@@ -2,11 +2,11 @@
 
 #include <numeric>
 
-namespace profuse::instr {
-namespace {
+#include "formats/common/error.h"
+#include "stages/common/parallel.h"
 
-// Sorts by function and site. Text may list a function's kinds in any order, and a raw profile may come back
-// to a weak function. The values of one site keep their order.
+namespace profuse::instr {
+
 void put_in_site_order(std::vector<FunctionValue>& values) {
   const auto place_of = [](const FunctionValue& value) { return std::pair(value.function, value.seen.site); };
   if (std::ranges::is_sorted(values, {}, place_of)) return;
@@ -17,40 +17,58 @@ void put_in_site_order(std::vector<FunctionValue>& values) {
   for (size_t i = 0; i < order.size(); ++i) values[i] = given[order[i]];
 }
 
-}  // namespace
-
-StoredRecords::StoredRecords(RecordList& list)
-    : records_(std::move(list.records)), counts_(std::move(list.counts)), bitmaps_(std::move(list.bitmaps)) {
+RecordBatch::RecordBatch(RecordList& list) : extras_(1), bitmaps_(list.bitmaps) {
+  if (list.counts.size() >= never_ran)
+    throw Error(diag::format_limit, "{} counters are more than can be shown", list.counts.size());
   put_in_site_order(list.values);
+  entries_.reserve(list.records.size());
   values_.reserve(list.values.size());
-  starts_.reserve(records_.size() + 1);
-  Start next;
-  for (u32 i = 0; i < records_.size(); ++i) {
-    ListedRecord& record = records_[i];
-    if (record.name_hash == 0) record.name_hash = md5_hash(record.name);
-    next.count += record.counters;
-    next.bitmap += record.bitmap_size;
-    for (; next.value < list.values.size() && list.values[next.value].function == i; ++next.value)
-      values_.push_back(list.values[next.value].seen);
-    starts_.push_back(next);
+  auto counts = list.counts.begin();
+  const auto is_counted = [](u64 count) { return count != 0; };
+  auto next_counted = std::ranges::find_if(list.counts, is_counted);
+  for (const ListedRecord& record : list.records) {
+    u32 extras = 0;
+    if (record.bitmap_size > 0 || has_sites(record.sites)) {
+      while (values_.size() < list.values.size() && list.values[values_.size()].function == entries_.size())
+        values_.push_back(list.values[values_.size()].seen);
+      extras = static_cast<u32>(extras_.size());
+      extras_.push_back({extras_.back().end_bitmap + record.bitmap_size, values_.size(), record.sites});
+    }
+    const auto end = counts + record.counters;
+    u32 first_count = never_ran;
+    if (next_counted < end) {
+      first_count = static_cast<u32>(counts_.size());
+      counts_.insert(counts_.end(), counts, end);
+      next_counted = std::find_if(end, list.counts.end(), is_counted);
+    } else if (record.counters > zeros_.size()) {
+      zeros_.resize(record.counters);
+    }
+    counts = end;
+    entries_.push_back({record.name.data(), record.name_hash != 0 ? record.name_hash : md5_hash(record.name),
+                        record.hash, first_count, record.counters, static_cast<u32>(record.name.size()),
+                        extras});
+  }
+  counts_.shrink_to_fit();
+}
+
+void StoredRecords::add(std::vector<RecordBatch> batches) {
+  for (RecordBatch& batch : batches) {
+    starts_.push_back(size() + batch.size());
+    batch_at_.resize((size() + stride - 1) / stride, batches_.size());
+    batches_.push_back(std::move(batch));
   }
 }
 
-void StoredRecords::add(const StoredRecord& record) {
-  records_.push_back({record.name, record.name_hash, record.hash, static_cast<u32>(record.counts.size()),
-                      static_cast<u32>(record.bitmap.size()), record.sites});
-  counts_.insert(counts_.end(), record.counts.begin(), record.counts.end());
-  bitmaps_.insert(bitmaps_.end(), record.bitmap.begin(), record.bitmap.end());
-  values_.insert(values_.end(), record.values.begin(), record.values.end());
-  starts_.push_back({counts_.size(), bitmaps_.size(), values_.size()});
-}
-
-void StoredRecords::add(StoredRecords more) {
-  if (records_.empty()) {
-    *this = std::move(more);
-    return;
-  }
-  for (size_t i = 0; i < more.size(); ++i) add(more[i]);
+std::vector<RecordBatch> make_batches(size_t count, const std::function<void(size_t, RecordList&)>& list) {
+  constexpr size_t records_in_a_batch = 2048;
+  std::vector<RecordBatch> batches((count + records_in_a_batch - 1) / records_in_a_batch);
+  parallel_for_batches(count, records_in_a_batch, [&](size_t first, size_t last) {
+    RecordList batch;
+    batch.records.reserve(last - first);
+    for (size_t i = first; i < last; ++i) list(i, batch);
+    batches[first / records_in_a_batch] = RecordBatch(batch);
+  });
+  return batches;
 }
 
 }  // namespace profuse::instr

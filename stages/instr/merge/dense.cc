@@ -65,7 +65,7 @@ RecordView DenseSums::view(size_t index, const Placement& function, InputIndex o
                   .bitmap = std::span(bitmap).subspan(function.bitmap_offset, function.bitmap_size),
                   .sites = function.sites,
                   .origin = origin};
-  if (!first_values_.empty() && function.sites != SiteCounts{})
+  if (!first_values_.empty() && has_sites(function.sites))
     view.values = std::span(listed_values_)
                       .subspan(first_values_[index], first_values_[index + 1] - first_values_[index]);
   return view;
