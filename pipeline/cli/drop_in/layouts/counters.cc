@@ -1,4 +1,5 @@
-#include <fmt/compile.h>
+#include <charconv>
+#include <cstring>
 
 #include "formats/common/text.h"
 #include "formats/instr/summary.h"
@@ -11,8 +12,50 @@
 namespace profuse::cli {
 namespace {
 
+using instr::PackedRecord;
 using instr::SiteValue;
-using instr::StoredRecord;
+
+// Appends to a string with no check for room, which the constructor has made.
+class Appender {
+ public:
+  static constexpr size_t longest_number = 20;
+
+  Appender(std::string& out, size_t most) : out_(&out) {
+    out.resize(out.size() + most);
+    next_ = &out[out.size() - most];
+  }
+  Appender(const Appender&) = delete;
+  Appender& operator=(const Appender&) = delete;
+  Appender(Appender&&) = delete;
+  Appender& operator=(Appender&&) = delete;
+  ~Appender() { out_->resize(static_cast<size_t>(next_ - out_->data())); }
+
+  Appender& text(std::string_view text) {
+    char* const start = std::exchange(next_, next_ + text.size());
+    std::memcpy(start, text.data(), text.size());
+    return *this;
+  }
+  Appender& number(u64 number) {
+    next_ = std::to_chars(next_, next_ + longest_number, number).ptr;
+    return *this;
+  }
+  // Always sixteen digits.
+  Appender& hex(u64 number) {
+    static constexpr auto pairs = [] {
+      std::array<char, 512> digits{};
+      for (size_t i = 0; i < digits.size(); ++i)
+        digits[i] = "0123456789abcdef"[i % 2 == 0 ? i / 32 : i / 2 % 16];
+      return digits;
+    }();
+#pragma GCC unroll 8
+    for (int shift = 56; shift >= 0; shift -= 8) text({&pairs[2 * ((number >> shift) % 256)], 2});
+    return *this;
+  }
+
+ private:
+  std::string* out_;
+  char* next_;
+};
 
 struct KindLabels {
   instr::ValueKind kind;
@@ -32,7 +75,7 @@ constexpr std::array<KindLabels, instr::value_kinds> kind_labels = {{
 
 // Calls visit(values) for each site of this kind that has any.
 template <class Visit>
-void for_each_used_site(const StoredRecord& record, instr::ValueKind kind, const Visit& visit) {
+void for_each_used_site(const PackedRecord& record, instr::ValueKind kind, const Visit& visit) {
   const auto is_same_site = [](const SiteValue& a, const SiteValue& b) { return a.site == b.site; };
   for_each_run(record.values, is_same_site, [&](std::span<const SiteValue> values) {
     if (values.front().site.kind == kind) visit(values);
@@ -96,7 +139,7 @@ class CounterLister {
   }
 
   void put_record(std::string& out, size_t index) const {
-    const StoredRecord record = profile_->records[index];
+    const PackedRecord record = profile_->records[index];
     switch (treatment_of(record)) {
       case Treatment::as_text: instr::write_text_record(out, record, directory_); break;
       case Treatment::covered: put_name(out, record.name) += '\n'; break;
@@ -148,12 +191,11 @@ class CounterLister {
     return totals_.summary.counts.cutoffs(chosen.empty() ? std::span<const u32>(stored_shares) : chosen);
   }
 
-  [[nodiscard]] Treatment treatment_of(const StoredRecord& record) const {
+  [[nodiscard]] Treatment treatment_of(const PackedRecord& record) const {
     if (!profile_->is_in_part(record, of_context_sensitive_)) return Treatment::left_out;
     const bool is_chosen = functions_->details(record.name);
     if (options_->as_text_profile && is_chosen) return Treatment::as_text;
-    if (options_->covered)
-      return std::ranges::max(record.counts) > 0 ? Treatment::covered : Treatment::left_out;
+    if (options_->covered) return record.has_run ? Treatment::covered : Treatment::left_out;
     if (record.is_pseudo()) return is_chosen ? Treatment::shown : Treatment::left_out;
     if (options_->value_cutoff > 0 && std::ranges::max(record.counts) < options_->value_cutoff)
       return Treatment::below_cutoff;
@@ -161,11 +203,15 @@ class CounterLister {
   }
 
   void count_record(size_t index, RecordTotals& totals) const {
-    const StoredRecord record = profile_->records[index];
+    const PackedRecord record = profile_->records[index];
     const Treatment treatment = treatment_of(record);
     if (treatment == Treatment::shown && totals.shown++ == 0) totals.first_shown = index;
     if (treatment < Treatment::below_cutoff || record.is_pseudo()) return;
-    totals.summary.add_function(record.counts);
+    if (record.has_run) {
+      totals.summary.add_function(record.counts);
+    } else {
+      totals.summary.add_idle_function(record.counts.size());
+    }
     if (treatment == Treatment::below_cutoff) {
       ++totals.below_cutoff;
     } else if (ranked() > 0 && !options_->lists_below_cutoff) {
@@ -179,7 +225,7 @@ class CounterLister {
     }
   }
 
-  [[nodiscard]] bool shows(const KindLabels& labels, const StoredRecord& record) const {
+  [[nodiscard]] bool shows(const KindLabels& labels, const PackedRecord& record) const {
     return options_->*labels.is_wanted &&
            (labels.kind != instr::memory_size || record.sites[instr::memory_size] > 0);
   }
@@ -188,40 +234,51 @@ class CounterLister {
     return functions_->demangles ? out += demangled(name) : out += name;
   }
 
-  void put_below_cutoff(std::string& out, const StoredRecord& record) const {
+  void put_below_cutoff(std::string& out, const PackedRecord& record) const {
     u64 sum = 0;
     for (const u64 count : record.counts) add_to(sum, count);
     put(put_name(out += "  ", record.name), ": (Max = {} Sum = {})\n", std::ranges::max(record.counts), sum);
   }
 
   // A giant program has millions of records, so their usual lines are not made with format strings.
-  void put_details(std::string& out, const StoredRecord& record) const {
-    constexpr std::string_view digits = "0123456789abcdef";
-    put_name(out += "  ", record.name) += ":\n    Hash: 0x0000000000000000";
-    auto digit = out.rbegin();
-    for (u64 hash = record.hash; hash != 0; hash >>= 4U) *digit++ = digits[hash % 16];
-    put_number(out += "\n    Counters: ", record.counts.size());
-    if (record.is_pseudo()) {
-      out += record.counts.front() == instr::pseudo_hot ? "    <PseudoHot>\n" : "    <PseudoWarm>\n";
-      return;
+  void put_details(std::string& out, const PackedRecord& record) const {
+    const std::string spelt = functions_->demangles ? demangled(record.name) : std::string();
+    const std::string_view name = functions_->demangles ? spelt : record.name;
+    constexpr size_t room_for_lines = 128;
+    {
+      Appender head(out, name.size() + room_for_lines);
+      head.text("  ").text(name).text(":\n    Hash: 0x").hex(record.hash);
+      head.text("\n    Counters: ").number(record.counts.size());
+      if (record.is_pseudo()) {
+        head.text(record.counts.front() == instr::pseudo_hot ? "    <PseudoHot>\n" : "    <PseudoWarm>\n");
+        return;
+      }
+      if (!profile_->is_ir()) head.text("\n    Function count: ").number(record.counts.front());
+      head.text("\n");
     }
-    if (!profile_->is_ir()) put_number(out += "\n    Function count: ", record.counts.front());
-    out += '\n';
     for (const KindLabels& labels : kind_labels) {
       if (shows(labels, record)) put(out, "    {}: {}\n", labels.sites, record.sites[labels.kind]);
     }
-    if (options_->counts) {
-      out += "    Block counts: [";
-      for (std::string_view comma; const u64 count : record.counts.subspan(profile_->is_ir() ? 0 : 1))
-        put_number(out += std::exchange(comma, ", "), count);
-      out += "]\n";
-    }
+    if (options_->counts) put_counts(out, record.counts.subspan(profile_->is_ir() ? 0 : 1), record.has_run);
     for (const KindLabels& labels : kind_labels) {
       if (shows(labels, record)) put_values(out, record, labels);
     }
   }
 
-  void put_values(std::string& out, const StoredRecord& record, const KindLabels& labels) const {
+  static void put_counts(std::string& out, std::span<const u64> counts, bool has_run) {
+    constexpr std::string_view zeros = "    Block counts: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0";
+    if (const size_t size = zeros.find('[') + 3 * counts.size() - 1;
+        !has_run && !counts.empty() && size <= zeros.size()) {
+      Appender(out, size + 2).text(zeros.substr(0, size)).text("]\n");
+      return;
+    }
+    Appender line(out, (1 + counts.size()) * (Appender::longest_number + 2));
+    line.text("    Block counts: [");
+    for (size_t i = 0; i < counts.size(); ++i) (i > 0 ? line.text(", ") : line).number(counts[i]);
+    line.text("]\n");
+  }
+
+  void put_values(std::string& out, const PackedRecord& record, const KindLabels& labels) const {
     put(out, "    {}:\n", labels.results);
     for_each_used_site(record, labels.kind, [&](std::span<const SiteValue> values) {
       u64 total = 0;

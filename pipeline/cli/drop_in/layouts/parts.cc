@@ -31,8 +31,10 @@ void put_cutoffs(std::string& out, std::span<const Cutoff> cutoffs, u64 blocks) 
 }
 
 LazyPieces in_batches(size_t items, size_t batch, std::function<void(std::string&, size_t)> put_item) {
+  constexpr size_t usual_item_size = 256;
   return {(items + batch - 1) / batch, [items, batch, put_item = std::move(put_item)](size_t piece) {
             std::string out;
+            out.reserve(usual_item_size * batch);
             for (size_t i = piece * batch; i < std::min(items, (piece + 1) * batch); ++i) put_item(out, i);
             return out;
           }};
