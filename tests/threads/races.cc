@@ -10,6 +10,8 @@
 
 #include "pipeline/blame.h"
 #include "pipeline/store/collector.h"
+#include "stages/instr/inspect/overlap.h"
+#include "stages/instr/order.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/check.h"
 #include "tests/support/heap_builder.h"
@@ -127,6 +129,28 @@ TEST_CASE("BOLT profiles that are split among the threads") {
   while (fdata.size() < size_t{2} << 20U) fdata += fdata;
   check_same_on_many_threads({fdata});
   check_same_on_many_threads(files_from(2, [&](size_t) { return random_bolt_yaml(random, 800); }));
+}
+
+TEST_CASE("describing, overlapping and ordering") {
+  Random random(1);
+  const std::string raw = raw_image(random_run(random_program("app", 5000), random));
+  const Inspection base = describe_file(raw, Contents::description, many_threads).report.inspection;
+  const Inspection test =
+      describe_file(merge_files({raw}).output, Contents::description, many_threads).report.inspection;
+  std::vector<instr::Trace> traces(100);
+  for (instr::Trace& trace : traces) {
+    for (u64 i = 1; i < 1000; ++i) trace.functions.push_back(random() % (3 * i));
+  }
+  std::vector<u64> expected;
+  tbb::task_arena(1).execute([&] { expected = instr::order_functions(traces); });
+
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, many_threads);
+  tbb::task_arena(many_threads).execute([&] {
+    const instr::Description& indexed = *test.described_as<instr::Description>();
+    CHECK(instr::overlap(*base.described_as<instr::Description>(), indexed, {}).overlapping == 5000);
+    CHECK_FALSE(indexed.directory().names.empty());
+    CHECK(instr::order_functions(traces) == expected);
+  });
 }
 
 TEST_CASE("bad files among good ones") {
