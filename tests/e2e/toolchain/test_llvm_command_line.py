@@ -125,7 +125,7 @@ def test_version_and_help(command):
     said = same(f"{command} --version", lambda text: re.search(first_version, text)[1])
     assert "LLVM version 22." in said and run(PROFUSE, "--version").stdout.decode() in said
     for option in ("-h", "-help", "--help-hidden"):
-        said = same(f"{command} {option}", lambda text: re.findall(r"(?m)^(?:OVERVIEW: LLVM profile data|USAGE:)", text))
+        said = same(f"{command} {option}", re.compile(r"(?m)^(?:OVERVIEW: LLVM profile data|USAGE:)").findall)
         assert "profuse" in said.splitlines()[0]
 
 

@@ -61,7 +61,8 @@ def test_the_size_limit(encoding):
     whole = len(ours("merge", "--sample", encoding, "in").stdout)
     kept = set()
     for limit in (0, whole, whole - 1, whole * 4 // 5):
-        kept.add(same_output(f"merge --sample {encoding} --output-size-limit={limit} in", "merge", "--sample", "--text"))
+        command = f"merge --sample {encoding} --output-size-limit={limit} in"
+        kept.add(same_output(command, "merge", "--sample", "--text"))
     assert len(kept) > 1
 
 
@@ -140,7 +141,8 @@ def test_profuse_supplements_any_tree_of_inputs_and_depends_on_the_samples():
     assert "samples" in Path("deps").read_text()
     assert merge(*options, "--profile-summary-cold-count=0", "part", "counts").stdout != Path("out").read_bytes()
     merge("--use-md5", "-o", "hashed", "samples")
-    assert merge("--supplement-instr-with-sample=hashed", options[1], "part", "counts").stdout == Path("out").read_bytes()
+    by_hashes = merge("--supplement-instr-with-sample=hashed", options[1], "part", "counts")
+    assert by_hashes.stdout == Path("out").read_bytes()
     assert "would be overwritten" in refusal(*options, "-o", "samples", "counts")
     assert "takes a sample profile" in refusal("--supplement-instr-with-sample=more", "counts")
 

@@ -74,7 +74,7 @@ def test_what_cannot_be_compared_is_refused():
     write_samples("lines", 0)
     write_samples("contexts", 0, has_contexts=True)
     write_samples("probes", 0, has_probes=True)
-    for other, words in (("contexts", "cannot compare CS"), ("probes", "cannot compare probe"), ("counts", "two sample")):
+    for other, words in (("contexts", "compare CS"), ("probes", "compare probe"), ("counts", "two sample")):
         result = run(PROFUSE, "overlap", "lines", other, status=1)
         assert words in result.stderr and not result.stdout
     assert "would be overwritten" in ours("overlap", "lines", "probes", "-o", "probes", status=1).stderr

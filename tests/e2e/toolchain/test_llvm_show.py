@@ -77,7 +77,8 @@ def test_samples(options, shape):
 
 
 def test_vtables_and_odd_names_in_samples():
-    Path("in").write_text('a"\\é:9:1\n 1: 5 g:3\n 1: vtables _ZTV1B:9 _ZTV1A:2\n 2: h:4\n  1: 4\n 2: vtables _ZTV1C:1\n')
+    body = " 1: 5 g:3\n 1: vtables _ZTV1B:9 _ZTV1A:2\n 2: h:4\n  1: 4\n 2: vtables _ZTV1C:1\n"
+    Path("in").write_text('a"\\é:9:1\n' + body)
     assert "2: vtables: _ZTV1C:1" in same("show --sample in")
     assert json.loads(same("show --sample --json in"))[0]["name"] == 'a"\\é'
 
