@@ -46,7 +46,7 @@ def _rows(name: str, files: list[Path], scratch: Path) -> Iterator[Row]:
 
 
 def _check(arguments: Command, scratch: Path) -> None:
-    for program, output in ((built("profuse"), "ours"), (PROFDATA, "theirs")):
+    for program, output in ((str(built("profuse")), "ours"), (PROFDATA, "theirs")):
         with open(scratch / output, "wb") as file:
             subprocess.run([program, *arguments], check=True, stdout=file)
     if not filecmp.cmp(scratch / "ours", scratch / "theirs", shallow=False):
