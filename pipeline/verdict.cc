@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/common/text.h"
+#include "stages/read/input_queue.h"
 
 namespace profuse::diag {
 constexpr Diagnostic too_many_skipped{"too-many-skipped", "find out why they are bad, or raise the limit"};

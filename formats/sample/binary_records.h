@@ -6,6 +6,7 @@
 #include "formats/common/limits.h"
 #include "formats/common/reader.h"
 #include "formats/sample/records.h"
+#include "formats/sample/symbol_table.h"
 
 namespace profuse::sample::binary {
 

@@ -14,7 +14,7 @@
 #include "stages/common/option_table.h"
 
 namespace boost::program_options {
-class options_description;
+class options_description;  // NOLINT(readability-identifier-naming)
 }  // namespace boost::program_options
 
 namespace profuse::diag {

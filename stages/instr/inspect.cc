@@ -103,7 +103,7 @@ Inspection digest_counters(const Description& counts, bool of_context_sensitive,
   Inspection inspection{counts.is_ir() ? "IR counters" : "front-end counters"};
   u64 counters = 0;
   for (size_t index = 0; index < counts.records.size(); ++index) {
-    const StoredRecord record = counts.records[index];
+    const PackedRecord record = counts.records[index];
     if (!counts.is_in_part(record, of_context_sensitive) || record.is_pseudo()) continue;
     FunctionDigest& digest = inspection.functions.emplace_back(FunctionDigest{std::string(record.name)});
     for (size_t i = 0; i < record.counts.size(); ++i)
@@ -187,7 +187,7 @@ Inspection Inspector::inspect(Merged merged, Diagnostics& diagnostics) const {
   const bool wants_digests = show_->contents != Contents::description;
   const bool wants_description = show_->contents != Contents::digests;
   const bool has_only_heap = merged.counts.records.size() == 0 && !merged.heap.stacks.empty() &&
-                             !(show_->prefers_counters && merged.counts.version != 0);
+                             (!show_->prefers_counters || merged.counts.version == 0);
   if (show_->of_heap || has_only_heap) {
     Inspection inspection = memprof::digest(merged.heap, merged.heap_files, *options_);
     if (show_->of_heap && wants_description)

@@ -46,6 +46,11 @@ void read_first_indexed(Bytes bytes, const Limits& limits, instr::RecordList& li
   instr::read_indexed(bytes, limits, {}, budget, list);
 }
 
+void read_with_outline(Bytes bytes, const Limits& limits, sample::Records& records) {
+  sample::binary::Outline outline;
+  sample::binary::read(bytes, limits, records, &outline);
+}
+
 template <void (*read)(Bytes)>
 bool read_container(Bytes bytes) {
   read(bytes);
@@ -65,7 +70,7 @@ const std::map<std::string, Entry> entries = {
     {"bolt-yaml", bolt::looks_like_yaml},
     {"gcov", read_records<sample::Records, sample::gcov::looks_like, sample::gcov::read>},
     {"sample-text", read_records<sample::Records, sample::text::looks_like, sample::text::read>},
-    {"sample-binary", read_records<sample::Records, sample::binary::looks_like, sample::binary::read>},
+    {"sample-binary", read_records<sample::Records, sample::binary::looks_like, read_with_outline>},
     {"partial", [](Bytes content) { return partial::read_manifest(content, 1), !content.empty(); }},
     {"sections", read_container<read_sections>},
     {"elf", read_container<read_binary>},

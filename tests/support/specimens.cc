@@ -129,18 +129,28 @@ MergeOptions with_heap_program() {
   return options;
 }
 
+namespace {
+
+// The size chooses among the options, so that damaged copies of one file meet them all.
+MergeOptions options_for(std::string_view bytes) {
+  MergeOptions options = memprof::looks_like_raw(bytes) ? with_heap_program() : MergeOptions();
+  options.inspect.all_functions = true;
+  options.of<instr::Options>().show.contents = options.of<sample::Options>().contents =
+      bytes.size() % 5 < 2 ? Contents::description : Contents::both;
+  options.of<instr::Options>().emit.as_text = bytes.size() % 2 == 0;
+  options.of<instr::Options>().emit.heap.version = static_cast<u32>(2 + bytes.size() % 3);
+  options.of<sample::Options>().emit.encoding = static_cast<Encoding>(bytes.size() % 7);
+  options.of<sample::Options>().emit.nesting = static_cast<sample::Nesting>(bytes.size() % 3);
+  options.of<sample::Options>().scales_discriminators = bytes.size() % 2 == 0;
+  return options;
+}
+
+}  // namespace
+
 bool take_through_stages(std::string_view bytes, bool is_partial) try {
   if (is_partial) partial::read_manifest(bytes, 1);
   for (const Product product : {Product::profile, Product::partial, Product::inspection}) {
-    MergeOptions options = memprof::looks_like_raw(bytes) ? with_heap_program() : MergeOptions();
-    options.inspect.all_functions = true;
-    options.of<instr::Options>().show.contents = options.of<sample::Options>().contents =
-        bytes.size() % 5 < 2 ? Contents::description : Contents::both;
-    options.of<instr::Options>().emit.as_text = bytes.size() % 2 == 0;
-    options.of<instr::Options>().emit.heap.version = static_cast<u32>(2 + bytes.size() % 3);
-    options.of<sample::Options>().emit.encoding = static_cast<Encoding>(bytes.size() % 7);
-    options.of<sample::Options>().emit.nesting = static_cast<sample::Nesting>(bytes.size() % 3);
-    options.of<sample::Options>().scales_discriminators = bytes.size() % 2 == 0;
+    const MergeOptions options = options_for(bytes);
     if (bytes.empty()) return false;
     const Mergers mergers(all_families(), {&options}, 1, product == Product::inspection);
     Merger& merger = mergers.for_file(bytes);

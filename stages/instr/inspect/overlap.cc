@@ -54,18 +54,18 @@ class BaseRecords {
   BaseRecords(const StoredRecords& records, std::span<const u32> members) {
     by_hash_.reserve(members.size());
     for (const u32 i : members) {
-      const StoredRecord record = records[i];
+      const PackedRecord record = records[i];
       const auto [known, is_new] = by_hash_.try_emplace({record.name_hash, record.hash}, Entry{i});
       if (!is_new) add_repeat(records[known->second.first], record, known->second.sum);
     }
     for (Record& sum : repeated_) combine(sum.values);
   }
 
-  [[nodiscard]] std::optional<StoredRecord> find(const StoredRecords& records,
+  [[nodiscard]] std::optional<PackedRecord> find(const StoredRecords& records,
                                                  const StoredRecord& wanted) const {
     const auto found = by_hash_.find({wanted.name_hash, wanted.hash});
     if (found == by_hash_.end()) return std::nullopt;
-    StoredRecord record = records[found->second.first];
+    PackedRecord record = records[found->second.first];
     if (const Record* sum = found->second.sum) {
       record.counts = sum->counts;
       record.values = sum->values;
@@ -154,9 +154,9 @@ Score score_group(const Side& base, const Side& test, size_t group, const Overla
   Score score;
   BaseRecords known(base.profile->records, base.by_group[group]);
   for (const u32 i : test.by_group[group]) {
-    const StoredRecord record = test.profile->records[i];
+    const PackedRecord record = test.profile->records[i];
     const KindSums sums = sums_of(record);
-    const std::optional<StoredRecord> old = known.find(base.profile->records, record);
+    const std::optional<PackedRecord> old = known.find(base.profile->records, record);
     if (!old && !known.has_name(record.name_hash)) {
       ++score.found.only_in_test;
       add(score.only_in_test, sums);

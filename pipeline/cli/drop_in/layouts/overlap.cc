@@ -63,7 +63,7 @@ void put_function_table(std::string& out, const sample::Overlap& overlap) {
 std::string list_overlap(const instr::Overlap& overlap, const instr::Description& test, OverlapPaths paths) {
   std::string out;
   for (const instr::FunctionOverlap& function : overlap.functions) {
-    const instr::StoredRecord record = test.records[function.record];
+    const instr::PackedRecord record = test.records[function.record];
     put(out, "Function level:\n  Function: {} (Hash={})\n  # of edge counters overlap: {}\n", record.name,
         record.hash, record.counts.size());
     put_kinds(out, function.kinds, false, false);
