@@ -60,6 +60,12 @@ bool holds_exactly(const std::string& path, const Pieces& bytes) try {
   return false;
 }
 
+bool is_text_of(const std::string& path, std::string_view family) {
+  const std::string head = family.empty() ? "" : load_intact_head(path);
+  return !head.empty() && head.find('\0') == std::string::npos &&
+         recognise(all_families(), head).family == family;
+}
+
 }  // namespace
 
 Content content_of(const std::string& path) {
@@ -80,12 +86,11 @@ Content content_of(const std::string& path) {
   const Claim claim = recognise(all_families(), head).claim;
   if (claim.kind == Claim::Kind::raw_dump) return Content::raw_dump;
   if (claim.kind == Claim::Kind::listing || head.starts_with("---")) return Content::yaml;
-  const bool is_text = head.find('\0') == std::string::npos;
-  if (claim.evidence != Evidence::none) return is_text ? Content::text_profile : Content::profile;
-  return is_text ? Content::other : Content::unknown_data;
+  if (claim.evidence != Evidence::none) return Content::profile;
+  return head.find('\0') != std::string::npos ? Content::unknown_data : Content::other;
 }
 
-void Guard::add_output(const std::string& path, Role role) {
+void Guard::add_output(const std::string& path, Role role, std::string_view family) {
   if (path.empty()) return;
   Written output{path, role};
   if (const std::optional<struct stat> status = status_of_output(path)) {
@@ -108,7 +113,7 @@ void Guard::add_output(const std::string& path, Role role) {
   }
   const bool may_replace = role == Role::result || output.content == Content::other ||
                            (role == Role::listing && output.content == Content::yaml) ||
-                           (role == Role::text_profile && output.content == Content::text_profile);
+                           (output.content == Content::profile && is_text_of(path, family));
   if (!output.clash && !may_replace) output.clash = holds_profile(path);
   if (!is_inherited(path) && is_name_in_store(path))
     output.clash = Message(diag::output_is_input, "{}: a store keeps this name for a file of its own", path);

@@ -18,30 +18,20 @@ namespace profuse {
 
 // What a regular file holds, judged by its first bytes. `other` is an empty file, or text that is not a
 // profile.
-enum class Content : u8 {
-  other,
-  unknown_data,
-  archive,
-  binary,
-  raw_dump,
-  partial,
-  yaml,
-  text_profile,
-  profile
-};
+enum class Content : u8 { other, unknown_data, archive, binary, raw_dump, partial, yaml, profile };
 Content content_of(const std::string& path);
 
 class Guard {
  public:
   enum class Role : u8 {
-    result,        // the output of a merge, which in a rolling merge is also an input
-    side_file,     // such as a report, which must never replace a profile
-    listing,       // like a side file, but it may replace YAML, which `show` may have written earlier
-    text_profile,  // a listing that is a profile itself, and so may replace one that is not an input
+    result,     // the output of a merge, which in a rolling merge is also an input
+    side_file,  // such as a report, which must never replace a profile
+    listing,    // like a side file, but it may replace YAML, which `show` may have written earlier
   };
 
   // These record a clash instead of throwing, because every output that must not be written has to be found.
-  void add_output(const std::string& path, Role role);
+  // A listing that is itself a text profile names its family, and may replace another that is not an input.
+  void add_output(const std::string& path, Role role, std::string_view family = {});
   void add_inputs(std::span<const Input> inputs, const BinarySearch& binaries);
   void add_other_reads(std::span<const std::string> paths);
 

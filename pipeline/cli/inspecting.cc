@@ -5,6 +5,7 @@
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/graph.h"
+#include "pipeline/guard.h"
 #include "pipeline/host.h"
 #include "pipeline/memory.h"
 #include "pipeline/workers.h"
@@ -38,9 +39,9 @@ void declare_inspection_options(OptionParser& table, InspectRequest& request, Co
 }
 
 void guard_output(const InspectRequest& request, std::span<const Input> inputs, const Arguments& other_reads,
-                  Guard::Role role) {
+                  std::string_view text_family) {
   Guard guard;
-  guard.add_output(request.output, role);
+  guard.add_output(request.output, Guard::Role::listing, text_family);
   guard.add_inputs(inputs, request.options.binaries);
   for (const Input& input : inputs) {
     if (const auto parts = split_member(input.path)) guard.add_inputs({{{parts->first}}}, {});

@@ -5,7 +5,6 @@
 
 #include "formats/common/lazy_pieces.h"
 #include "pipeline/cli/commands.h"
-#include "pipeline/guard.h"
 #include "pipeline/options.h"
 #include "stages/inspect/demangle.h"
 #include "stages/inspect/inspection.h"
@@ -39,9 +38,10 @@ void declare_reading_options(OptionParser& table, MergeOptions& options, Command
 // Declares those, and the options that `show` and `diff` have for their output.
 void declare_inspection_options(OptionParser& table, InspectRequest& request, Command command);
 
-// Throws an Error if the output would destroy anything that the command reads.
+// Throws an Error if the output would destroy anything that the command reads, or any profile but a text one
+// of `text_family`.
 void guard_output(const InspectRequest& request, std::span<const Input> inputs, const Arguments& other_reads,
-                  Guard::Role role = Guard::Role::listing);
+                  std::string_view text_family = {});
 
 // Calls make() on the request's threads, and writes its pieces to the output as they are made.
 void print_pieces(const InspectRequest& request, const std::function<LazyPieces()>& make);

@@ -121,8 +121,7 @@ int show(const Arguments& named, ShowRequest& request, const OptionParser& table
          const Invocation& invocation) {
   if (named.size() != 1) throw Error(diag::usage, "show takes one file, but {} are named", named.size());
   const std::string& path = named.front();
-  guard_output(request, {{{path}}}, invocation.response_files,
-               request.listing.as_text_profile ? Guard::Role::text_profile : Guard::Role::listing);
+  guard_output(request, {{{path}}}, invocation.response_files, text_family_of(request.listing));
   if (store_layout::find_store(path) && !asks_about_counts(table)) {
     Output(request.output).commit({describe_store(path, request.as_json)});
     return EXIT_SUCCESS;
@@ -131,6 +130,7 @@ int show(const Arguments& named, ShowRequest& request, const OptionParser& table
   const std::optional<Inspected> file = inspect(path, request.options);
   if (!file) return EXIT_FAILURE;
   const Inspection& contents = file->contents;
+  if (request.listing.as_text_profile && !is_of_counters(contents)) guard_output(request, {}, {});
   print_pieces(request, [&] {
     if (request.as_json) return one_piece(as_json(*file, request));
     if (!contents.description.has_value())

@@ -90,9 +90,16 @@ void ask_for_listing(const ListingOptions& listing, MergeOptions& options) {
       listing.is_alone_for_samples ? Contents::description : Contents::digests;
 }
 
+bool is_of_counters(const Inspection& inspection) {
+  return inspection.described_as<instr::Description>() != nullptr;
+}
+
+std::string_view text_family_of(const ListingOptions& listing) {
+  return listing.as_text_profile ? instr::family_name : "";
+}
+
 bool has_own_text_too(const Inspection& inspection, const MergeOptions& options) {
-  return inspection.described_as<instr::Description>() != nullptr &&
-         options.of<instr::Options>().show.contents == Contents::both;
+  return is_of_counters(inspection) && options.of<instr::Options>().show.contents == Contents::both;
 }
 
 LazyPieces listing_of(const Inspection& inspection, const MergeOptions& options,

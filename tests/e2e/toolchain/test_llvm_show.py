@@ -52,7 +52,10 @@ def test_a_text_listing_keeps_bitmaps_and_may_be_made_again():
     assert Path("again").read_text().count("$") == 1 and merge("again").stdout == merge("in").stdout
     assert "an input" in run(PROFUSE, "show", "--text", "in", "-o", "./in", status=1).stderr
     merge("-o", "indexed", "in")
-    assert "holds a profile" in ours("show", "--text", "in", "-o", "indexed", status=1).stderr
+    write_samples("samples", 0)
+    Path("fdata").write_text("1 main 0 1 foo 0 0 5\n")
+    for source, target in (("in", "indexed"), ("in", "samples"), ("in", "fdata"), ("samples", "again")):
+        assert "holds a profile" in run(PROFUSE, "show", "--text", source, "-o", target, status=1).stderr
 
 
 @pytest.mark.parametrize("shape", [{}, {"has_contexts": True}, {"has_probes": True}])
