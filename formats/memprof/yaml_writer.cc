@@ -18,7 +18,10 @@ void write_frames(std::string& out, std::string_view key, const Stack& stack) {
 void write_data(std::string& out, const DataAccess& data) {
   out += "DataAccessProfiles:\n";
   if (!data.sampled.empty()) out += "  SampledRecords:\n";
-  for (const auto& [key, samples] : data.sampled) {
+  std::multimap<u64, const std::pair<const DataAccess::Key, DataAccess::Samples>*, std::greater<>> by_count;
+  for (const auto& entry : data.sampled) by_count.emplace(entry.second.count, &entry);
+  for (const auto& [count, entry] : by_count) {
+    const auto& [key, samples] = *entry;
     out += key.symbol.empty() ? fmt::format("    - Hash:            {}\n", key.literal_hash)
                               : fmt::format("    - Symbol:          {}\n", yaml::quote(key.symbol));
     out += fmt::format("      AccessCount:     {}\n{}", samples.count,
@@ -47,7 +50,9 @@ void write_allocation(std::string& out, const Stack& stack, const Block& block, 
 }
 
 std::string write_yaml(const Profile& profile, std::span<const std::pair<Guid, Record>> records) {
-  std::string out = profile.stacks.empty() ? "---\nHeapProfileRecords: []\n" : "---\nHeapProfileRecords:\n";
+  std::string out = "---\n";
+  if (!records.empty()) out += "HeapProfileRecords:\n";
+  if (records.empty() && profile.data.empty()) out += "HeapProfileRecords: []\n";
   for (const auto& [function, record] : records) {
     out += fmt::format("  - GUID:            {:#x}\n{}", function,
                        record.allocations.empty() ? "" : "    AllocSites:\n");

@@ -150,3 +150,14 @@ def test_mcdc_bitmaps_of_a_raw_profile():
     Path("app.c").write_text("int main(int n, char** words) { return n > 2 && words[2][0]; }\n")
     compile_with(22, "-fprofile-instr-generate", "-fcoverage-mapping", "-fcoverage-mcdc", "app.c", "-o", "app")
     assert "Bitmap" in same(f"show --text --function=main {dump('app', 'raw', 5)}")
+
+
+def test_data_accesses():
+    Path("yaml").write_text(
+        "---\nDataAccessProfiles:\n  SampledRecords:\n    - {Symbol: abc, AccessCount: 10}\n"
+        "    - {Symbol: zed, AccessCount: 100, Locations: [{FileName: a.c, Line: 4}, {FileName: b.h, Line: 1}]}\n"
+        "    - {Hash: 101010, AccessCount: 50}\n  KnownColdSymbols: [foo, bar]\n  KnownColdStrHashes: [999]\n...\n"
+    )
+    for program in (ours, theirs):
+        program("merge", "--memprof-version=4", "yaml", "-o", "indexed")
+        assert "Num known cold symbols: 2" in same("show --memory indexed")

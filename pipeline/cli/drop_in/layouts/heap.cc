@@ -80,6 +80,11 @@ std::string list_heap(const memprof::Description& heap, const ListingOptions& op
     put(out, "#   Maximum cold context total size: {}\n#   Maximum warm context total size: {}\n",
         summary.largest_cold_size, summary.largest_other_size);
     out += "#   Maximum hot context total size: 0\n";
+    if (const memprof::DataAccess& data = heap.profile.data; !data.empty()) {
+      put(out, "#   Num hot symbols and string literals: {}\n#   Num known cold symbols: {}\n",
+          data.sampled.size(), data.cold_symbols.size());
+      put(out, "#   Num known cold string literals: {}\n", data.cold_literals.size());
+    }
   }
   return out + (heap.files.segments.empty() ? write_yaml(heap.profile, heap.records)
                                             : list_dumps(heap, summary.contexts));
