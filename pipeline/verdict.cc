@@ -73,7 +73,8 @@ void check_losses(const Statistics& statistics, const MergeOptions& options, Dia
   const char* cause = bad > 0 ? "no input is good" : "no input has a record";
   if (bad == 0 && !options.binary_ids.empty()) cause = "no input is from a build that --binary-id names";
   if (bad == 0 && options.ageing.as_of) cause = "no input has a day in the window";
-  diagnostics.error(Message(diag::nothing_merged, "no profile can be merged: {}", cause));
+  diagnostics.error(Message(diag::nothing_merged, "no profile can be merged: {}", cause)
+                        .in_part(bad == 0 ? "no records" : ""));
 }
 
 void check_builds_were_found(Cohorts& cohorts, const MergeOptions& options, Diagnostics& diagnostics) {

@@ -31,7 +31,7 @@ Inflated ZlibStream::inflate() const {
   plain.size_ = size_;
   if (libdeflate_zlib_decompress(inflater.get(), bytes_.data(), bytes_.size(), plain.bytes_.get(), size_,
                                  nullptr) != LIBDEFLATE_SUCCESS) {
-    throw damaged(place_, "{} are not a zlib stream of {} bytes", what_, size_);
+    throw damaged(place_, "{} are not a zlib stream of {} bytes", what_, size_).in_part("zlib stream");
   }
   return plain;
 }

@@ -52,10 +52,16 @@ void locate_bitmap(const RawImage& image, size_t index, RawFunction& function) {
   function.bitmap_size = load<u32>(image.record(index) + fields.bitmap_size, image.format.order);
   if (function.bitmap_size == 0) return;
   const i64 offset = image.bitmap_offset(index);
-  if (offset < 0 || static_cast<u64>(offset) + function.bitmap_size > image.bitmap.size()) {
-    throw damaged(image.place_of(image.record(index) + fields.bitmap_pointer),
-                  "{} bitmap bytes at bitmap offset {} lie outside the {} bytes of the bitmap",
-                  function.bitmap_size, offset, image.bitmap.size());
+  const Place place = image.place_of(image.record(index) + fields.bitmap_pointer);
+  const auto section_size = static_cast<i64>(image.bitmap.size());
+  if (offset < 0) throw damaged(place, "bitmap offset {} is negative", offset);
+  if (offset >= section_size) {
+    throw damaged(place, "bitmap offset {} is greater than the maximum bitmap offset {}", offset,
+                  section_size - 1);
+  }
+  if (function.bitmap_size > section_size - offset) {
+    throw damaged(place, "number of bitmap bytes {} is greater than the maximum number of bitmap bytes {}",
+                  function.bitmap_size, section_size - offset);
   }
   function.bitmap_offset = static_cast<u64>(offset);
 }

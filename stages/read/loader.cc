@@ -384,7 +384,7 @@ void for_each_listed(const std::string& path, const SizeLimit& limit,
     try {
       take(line);
     } catch (const Error& error) {
-      throw error.within(fmt::format("{}: line {}", path, number));
+      throw error.within(fmt::format("{}: line {}", path, number)).about(fmt::format("{}:{}", path, number));
     }
   }
 }

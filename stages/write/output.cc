@@ -163,8 +163,11 @@ bool is_same_descriptor(const std::string& a, const std::string& b) {
 bool is_inherited(const std::string& path) { return inherited_descriptor(path).has_value(); }
 
 Error cannot_write(const std::string& path, int code, std::string_view context) {
-  return {diag::cannot_write_output, "{}: cannot write the output: {}{}",
-          path == standard_stream ? "standard output" : path, context, describe_errno(code)};
+  const std::string name = path == standard_stream ? "standard output" : path;
+  return Error(diag::cannot_write_output, "{}: cannot write the output: {}{}", name, context,
+               describe_errno(code))
+      .about(fmt::format("{}: {}", name, describe_errno(code)))
+      .in_part("system call");
 }
 
 Output::Output(std::string path, Fifo fifo) : path_(std::move(path)), fifo_(fifo) {

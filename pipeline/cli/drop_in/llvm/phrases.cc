@@ -49,6 +49,7 @@ constexpr auto phrases = std::to_array<Phrase>({
     {"damaged-file", counts, "header", corrupt_header},
     {"damaged-file", counts, "binary id", MALFORMED ": not enough data to read binary id data"},
     {"damaged-file", counts, "empty binary id", MALFORMED ": binary id length is 0"},
+    {"damaged-file", counts, "zlib stream", "failed to uncompress data (zlib)"},
     {"damaged-file", counts, "", MALFORMED},
     {"damaged-file", samples, "", "Malformed sample profile data"},
     {"joined-profiles", counts, "", MALFORMED},
@@ -114,6 +115,7 @@ constexpr auto phrases = std::to_array<Phrase>({
     {"bitmap-mismatch", counts, "", ""},
     {"checksum-mismatch", both, "", ""},
     {"counter-overflow", samples, "", "{}: Counter overflow"},
+    {"nothing-merged", samples, "no records", not_samples},
     {"repeated-value", counts, "", "invalid profile created", "", Phrase::Form::without_file},
     {"ambiguous-static-function", counts, "",
      "Static function {} has multiple promoted names, cannot adjust profile."},
@@ -135,7 +137,8 @@ constexpr auto phrases = std::to_array<Phrase>({
 
     {"no-inputs", both, "", "no input files specified. See llvm-profdata merge -help"},
     {"invalid-weight", both, "", "input weight must be a positive integer"},
-    {"invalid-remapping", both, "", "unexpected line in remapping file"},
+    {"invalid-remapping", both, "", "{}: unexpected line in remapping file"},
+    {"cannot-write-output", both, "system call", "{}"},
     {"unknown-command", both, "", "llvm-profdata: Unknown subcommand '{}'.  Try: 'llvm-profdata --help'"},
     {"unknown-option", both, "",
      "llvm-profdata: Unknown command line argument '{}'.  Try: 'llvm-profdata --help'"},
@@ -191,11 +194,17 @@ void print_groups(std::span<const DiagnosticGroup> groups, const InputNames& inp
       order.emplace_back(groups[group].severity, examples[i].input, group, i);
   }
   std::ranges::sort(order);
+  // Sums of samples do not remember their files. But if there is only one, it is the one at fault.
+  const auto is_first = [&](const Input& input) { return input.path == inputs.files.front().path; };
+  const bool has_one_file = !inputs.files.empty() && std::ranges::all_of(inputs.files, is_first);
+  const std::string only_file = has_one_file ? inputs.files.front().path + ": " : "";
   std::set<std::string_view> next_lines = {""};
   for (const auto& [severity, input, group, i] : order) {
     const DiagnosticEntry& entry = groups[group].examples[i];
     const Phrase* phrase = find_phrase(entry.message, kind);
-    const std::string files = files_of(entry, inputs);
+    const bool is_of_function = entry.message.diagnostic.id == "counter-overflow" ||
+                                entry.message.diagnostic.id == "checksum-mismatch";
+    const std::string files = entry.input == no_input && is_of_function ? only_file : files_of(entry, inputs);
     const bool has_text = phrase != nullptr && !phrase->text.empty();
     say(label_of(severity), has_text ? worded(*phrase, entry.message, files) : files + entry.message.text());
     for (const std::string& line : entry.message.lines) print_status_line(line);
