@@ -141,7 +141,7 @@ void OptionParser::apply(const std::string& name, const std::string& value) try 
                            for (const Option::Take& take : line_takers) take(line);
                          }});
 } catch (const Error& error) {
-  throw error.within(fmt::format("--{}", name));
+  throw error.within(fmt::format("--{}", name)).in_part(option_value);
 }
 
 void OptionParser::apply_in_order(const std::vector<Use>& uses) {
@@ -190,6 +190,11 @@ void OptionParser::take_option(const po::options_description& known, Arguments::
   }
   if (option == nullptr) return;
   const std::string& long_name = option->long_name();
+  const auto is_alternative = [&](std::string_view other) {
+    return std::ranges::count(dialect.alternatives, other) > 0;
+  };
+  if (is_alternative(long_name) && value == "true")
+    std::erase_if(uses, [&](const Use& use) { return is_alternative(use.first); });
   if (!value.empty() || (is_flag && dialect.may_be_empty)) {
     uses.emplace_back(long_name, value.empty() ? "true" : std::move(value));
   } else if (!dialect.may_be_empty || std::ranges::count(*dialect.may_be_empty, long_name) == 0) {

@@ -25,6 +25,9 @@ inline constexpr Diagnostic unsupported_option{"unsupported-option", "use that t
 
 namespace profuse::cli {
 
+// The `part` of a message about a value that an option does not take.
+inline constexpr std::string_view option_value = "option value";
+
 class OptionParser : public OptionTable {
  public:
   // A file that an option of the kind list_file named. The command reads it, not the parser, because reading
@@ -46,6 +49,8 @@ class OptionParser : public OptionTable {
     std::string version_text{};
     // An empty value then sets a flag, and cancels one of the options that are named here.
     std::optional<std::vector<std::string_view>> may_be_empty{};
+    // Of these flags only the last that is given counts.
+    std::vector<std::string_view> alternatives{};
     // Returns the kind of an option that is accepted and has no effect, or nothing for any other name.
     std::optional<Option::Kind> (*find_ignored)(std::string_view name) = nullptr;
   };

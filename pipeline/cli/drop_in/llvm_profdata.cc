@@ -43,8 +43,10 @@ void check_binaries(const BinarySearch& binaries) {
 }
 
 // Each of these is raised before anything is read or written, so the real tool can start afresh.
-bool is_beyond_us(const Diagnostic& diagnostic) {
-  return diagnostic == diag::unknown_command || diagnostic == diag::unknown_option ||
+bool is_beyond_us(const Message& message) {
+  const Diagnostic& diagnostic = message.diagnostic;
+  return (diagnostic == diag::invalid_value && message.part == option_value) ||
+         diagnostic == diag::unknown_command || diagnostic == diag::unknown_option ||
          diagnostic == diag::unsupported_option || diagnostic == diag::unsupported_binary;
 }
 
@@ -54,7 +56,7 @@ int run_subcommand(std::string_view name, Invocation& invocation) {
       parse_number(suffix) ? std::optional(instr::parse_llvm_release(suffix)) : std::nullopt;
   Arguments& arguments = invocation.arguments;
   if (arguments.empty()) throw Error(diag::usage, "no command given").in_part("subcommand");
-  for (std::string& argument : arguments) argument = with_plain_help(std::move(argument));
+  std::transform(arguments.begin(), std::ranges::find(arguments, "--"), arguments.begin(), with_plain_help);
   const std::string command = arguments.front();
   arguments.erase(arguments.begin());
   if (command == "--help" || command == "--version" || command == "-version") {
@@ -95,7 +97,7 @@ int llvm_profdata_command(std::string_view program, const Arguments& words, Invo
   try {
     return run_subcommand(name, invocation);
   } catch (const Error& error) {
-    if (is_beyond_us(error.message().diagnostic)) hand_over(name, to_pass_on, error.message());
+    if (is_beyond_us(error.message())) hand_over(name, to_pass_on, error.message());
     throw;
   }
 }

@@ -33,6 +33,8 @@ def both():
         ("merge --from-a-later-release=1 -o out in", "--from-a-later-release"),
         ("show in --from-a-later-release", "--from-a-later-release"),
         ("prune in", "prune"),
+        ("merge --memprof-version=9 -o out in", "--memprof-version"),
+        ("show --show-format=csv in", "csv"),
         ("merge --memprof-random-hotness -o out in", "--memprof-random-hotness"),
         ("merge --compbinary -o out in", "--compbinary"),
         ("merge --binary-file=mach-o -o out in", "Mach-O"),
@@ -50,7 +52,7 @@ def test_what_is_unknown_is_handed_over_or_refused_by_name(both, command, name):
 
 @pytest.mark.parametrize(
     "command, status",
-    [("merge --text in", 0), ("show in", 0), ("merge absent", 1), ("merge -j many in", 1), ("show mach-o", 1), ("", 1)],
+    [("merge --text in", 0), ("show in", 0), ("merge absent", 1), ("merge -o= in", 1), ("show mach-o", 1), ("", 1)],
 )
 def test_what_profuse_can_do_or_judge_stays_with_it(both, command, status):
     result = ours(*command.split(), env=both, status=status)

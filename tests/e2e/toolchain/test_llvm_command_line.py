@@ -159,6 +159,7 @@ def test_the_list_of_library_options_is_upstreams():
         "merge --text --function=idle --function= --sparse= counts",
         "merge --text --profiled-binary= --debug-info= --binary-file= --supplement-instr-with-sample= counts",
         "merge --sample --text --prof-sym-list= samples",
+        "merge --sample --text --extbinary --binary --text samples",
         "show --function= --debug-info= counts",
         "overlap --function= counts counts",
         "merge --text --color=false --max-debug-info-correlation-warnings 0 --disable-auto-upgrade-debug-info counts",
@@ -170,6 +171,11 @@ def test_the_list_of_library_options_is_upstreams():
 )
 def test_empty_values_and_options_that_do_nothing(command):
     assert same(command)
+
+
+def test_a_file_may_be_named_as_help_is():
+    Path("counts").rename("-h")
+    assert "Total functions: 2" in same("show -- -h")
 
 
 @pytest.mark.parametrize("command", ["merge -o= counts", "merge --text -j= counts", "show --topn= counts"])

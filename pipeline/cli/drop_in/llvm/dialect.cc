@@ -39,6 +39,7 @@ OptionParser::Dialect llvm_dialect(std::string_view command, std::optional<u32> 
       .may_be_empty = {{"function", "no-function", "input-files", "remapping-file", "prof-sym-list",
                         "supplement-instr-with-sample", "profiled-binary", "binary-file", "debug-info",
                         "debug-file-directory", "correlate"}},
+      .alternatives = {"text", "binary", "extbinary"},
       .find_ignored = find_library_option};
 }
 
