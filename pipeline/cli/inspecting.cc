@@ -38,6 +38,11 @@ void declare_inspection_options(OptionParser& table, InspectRequest& request, Co
   declare_reading_options(table, options, command);
 }
 
+void warn_of_foreign_options(const OptionParser& table, MergeOptions& options) {
+  const bool is_drop_in = std::exchange(options.policy.foreign_options_are_warnings, true);
+  if (!is_drop_in) options.given = table.given();
+}
+
 void guard_output(const InspectRequest& request, std::span<const Input> inputs, const Arguments& other_reads,
                   std::string_view text_family) {
   Guard guard;

@@ -38,6 +38,9 @@ void declare_reading_options(OptionParser& table, MergeOptions& options, Command
 // Declares those, and the options that `show` and `diff` have for their output.
 void declare_inspection_options(OptionParser& table, InspectRequest& request, Command command);
 
+// Makes an option for another family give a warning. Under a drop-in's name it passes in silence.
+void warn_of_foreign_options(const OptionParser& table, MergeOptions& options);
+
 // Throws an Error if the output would destroy anything that the command reads, or any profile but a text one
 // of `text_family`.
 void guard_output(const InspectRequest& request, std::span<const Input> inputs, const Arguments& other_reads,

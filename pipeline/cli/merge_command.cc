@@ -216,6 +216,7 @@ int merge_command(const Invocation& invocation) {
   options.given = table.given();
   request.option_files = table.list_files();
   if (invocation.finish_options) invocation.finish_options(options);
+  if (!options.policy.foreign_options_are_warnings) warn_of_idle_llvm_options(table);
   if (options.lists_merged_files && request.side.report.empty())
     throw Error(diag::usage, "--report-inputs needs --report");
   gather_named_files(*named, request);

@@ -108,6 +108,8 @@ void declare_show_options(OptionParser& table, ShowRequest& request) {
   declare_inspection_options(table, request, Command::show);
   declare_listing_options(table, request.listing);
   table.after_parsing.emplace_back([&] {
+    request.has_listing_option =
+        request.listing.is_alone_for_counters || request.listing.is_alone_for_samples;
     request.listing.is_alone_for_counters |=
         table.was_given("function") || table.was_given("all-functions") || functions.hottest > 0;
   });
@@ -127,6 +129,7 @@ int show(const Arguments& named, ShowRequest& request, const OptionParser& table
     return EXIT_SUCCESS;
   }
   if (!request.as_json) ask_for_listing(request.listing, request.options);
+  warn_of_foreign_options(table, request.options);
   const std::optional<Inspected> file = inspect(path, request.options);
   if (!file) return EXIT_FAILURE;
   const Inspection& contents = file->contents;
@@ -147,7 +150,11 @@ int show_command(const Invocation& invocation) {
   OptionParser table;
   declare_show_options(table, request);
   const std::optional<Arguments> named = parse_show_options(table, invocation);
-  return named ? show(*named, request, table, invocation) : EXIT_SUCCESS;
+  if (!named) return EXIT_SUCCESS;
+  if (request.as_json && request.has_listing_option)
+    print_warning(
+        Message(diag::option_ignored, "the options of llvm-profdata's listings do not act on --json"));
+  return show(*named, request, table, invocation);
 }
 
 }  // namespace profuse::cli

@@ -8,6 +8,7 @@ namespace profuse::cli {
 
 struct ShowRequest : InspectRequest {
   ListingOptions listing{};
+  bool has_listing_option = false;
 };
 
 void declare_show_options(OptionParser& table, ShowRequest& request);

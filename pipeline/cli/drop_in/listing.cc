@@ -61,6 +61,7 @@ void declare_sample_options(OptionTable& table, ListingOptions& listing) {
     group.flag(name, setting(target, listing.is_alone_for_samples), help);
   };
   add("hot-func-list", listing.hot_functions, "");
+  declare_hot_threshold(group, listing.thresholds);
   add("show-prof-sym-list", listing.symbol_list, "the functions, and then the symbol list");
   add("show-sec-info-only", listing.sections_only, "only the sections of an extbinary file");
 }

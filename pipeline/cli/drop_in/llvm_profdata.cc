@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include <fmt/ranges.h>
+
 #include "formats/common/text.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/drop_in/llvm/dialect.h"
@@ -100,6 +102,27 @@ int llvm_profdata_command(std::string_view program, const Arguments& words, Invo
     if (is_beyond_us(error.message())) hand_over(name, to_pass_on, error.message());
     throw;
   }
+}
+
+void warn_of_idle_llvm_options(const OptionParser& table) {
+  const auto check = [&](std::initializer_list<const char*> names,
+                         std::initializer_list<const char*> needed) {
+    if (std::ranges::any_of(needed, [&](const char* name) { return table.was_given(name); })) return;
+    for (const char* name : names) {
+      if (table.was_given(name))
+        print_warning(Message(diag::option_ignored, "--{} does nothing without --{}", name,
+                              fmt::join(needed, " or --")));
+    }
+  };
+  constexpr const char* supplement = "supplement-instr-with-sample";
+  constexpr const char* merge_cold = "sample-merge-cold-context";
+  check({"suppl-min-size-threshold", "zero-counter-threshold", "instr-prof-cold-threshold",
+         "profile-summary-cutoff-hot", "profile-summary-hot-count"},
+        {supplement});
+  check({"profile-summary-cutoff-cold", "profile-summary-cold-count"},
+        {supplement, merge_cold, "sample-trim-cold-context"});
+  check({"sample-frame-depth-for-cold-context"}, {merge_cold});
+  check({"generate-merged-base-profiles"}, {"convert-sample-profile-layout"});
 }
 
 void refuse_llvm_merge_options(OptionParser& table) {

@@ -12,4 +12,7 @@ int llvm_profdata_command(std::string_view program, const Arguments& words, Invo
 // Makes each option that only llvm-profdata has fail with a message that it is not supported.
 void refuse_llvm_merge_options(OptionParser& table);
 
+// Warns of each option of llvm-profdata's merge that was given without one that it needs.
+void warn_of_idle_llvm_options(const OptionParser& table);
+
 }  // namespace profuse::cli

@@ -41,18 +41,21 @@ void declare_overlap_options(OptionParser& table, OverlapRequest& request) {
   output.value(
       "value-cutoff", "N", [&](Text text) { samples.least_count = parse_in_range(text, 0, saturated); },
       "and each that has a count of at least N in TEST");
-  output.value(
+  declare_reading_options(table, request.options, Command::overlap);
+  table.family = sample::family_name;
+  OptionGroup of_samples = table.group("Sample profiles", ActsOn::job);
+  of_samples.value(
       "similarity-cutoff", "N",
       [&](Text text) {
         samples.similarity_cutoff = static_cast<double>(parse_in_range(text, 0, saturated)) / million;
       },
-      "and, of samples, each whose similarity is below N millionths");
-  OptionGroup reading = table.group("What to read", ActsOn::job);
-  reading.flag("cs", request.options.of<instr::Options>().show.of_context_sensitive,
-               "the records of -fcs-profile-generate, and not the others");
-  declare_reading_options(table, request.options, Command::overlap);
-  OptionGroup thresholds = table.group("Sample profiles", ActsOn::job);
-  declare_hot_threshold(thresholds, samples.thresholds);
+      "also report each function whose similarity is below N millionths");
+  declare_hot_threshold(of_samples, samples.thresholds);
+  table.family = instr::family_name;
+  table.group("What to read", ActsOn::job)
+      .flag("cs", request.options.of<instr::Options>().show.of_context_sensitive,
+            "the records of -fcs-profile-generate, and not the others");
+  table.family = {};
 }
 
 std::string overlap_of_counters(const instr::Description& base, const instr::Description& test,
@@ -96,10 +99,12 @@ int overlap_command(const Invocation& invocation) {
   if (invocation.finish_options) invocation.finish_options(options);
   guard_output(request, {{{named->front()}, {named->back()}}}, invocation.response_files);
 
+  warn_of_foreign_options(table, options);
   options.inspect.notes_other_parts = false;
   options.of<instr::Options>().show.prefers_counters = true;
   options.of<instr::Options>().show.contents = options.of<sample::Options>().contents = Contents::description;
   const std::optional<Inspected> base = inspect(named->front(), options);
+  options.given.clear();
   const std::optional<Inspected> test = inspect(named->back(), options);
   if (!base || !test) return EXIT_FAILURE;
   print_pieces(request, [&] { return one_piece(overlap_of(*base, *test, request)); });

@@ -187,3 +187,18 @@ def test_an_empty_number_or_output_is_refused(command):
 @pytest.mark.parametrize("option, words", [("--function=", "needs a value"), ("--color", "unknown option")])
 def test_profuse_itself_stays_strict(option, words):
     assert words in run(PROFUSE, "merge", option, "counts", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "command, words",
+    [
+        ("show --detailed-summary samples", "--detailed-summary is for LLVM instrumentation profiles"),
+        ("show --json --value-cutoff=5 counts", "do not act on --json"),
+        ("overlap --cs samples samples", "--cs is for"),
+        ("overlap --similarity-cutoff=9 counts counts", "--similarity-cutoff is for"),
+        ("merge --text --zero-counter-threshold=0.5 counts", "without --supplement-instr-with-sample"),
+        ("merge --text --generate-merged-base-profiles samples", "without --convert-sample-profile-layout"),
+    ],
+)
+def test_profuse_itself_warns_of_an_option_that_does_nothing(command, words):
+    assert run(PROFUSE, *command.split()).stderr.count(words) == 1

@@ -108,6 +108,7 @@ def test_profuse_keeps_its_own_layout_for_samples_unless_asked():
     write_samples("in", 0)
     assert run(PROFUSE, "show", "--topn=2", "--function=pump", "in").stdout.startswith(b"Format:")
     assert run(PROFUSE, "show", "--hot-func-list", "in").stdout.decode() == same("show --sample --hot-func-list in")
+    assert b"9 out of 9" in run(PROFUSE, "show", "--hot-func-list", "--profile-summary-hot-count=0", "in").stdout
 
 
 @pytest.mark.parametrize("dwarf", [4, 5])

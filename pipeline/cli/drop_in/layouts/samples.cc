@@ -145,7 +145,7 @@ std::string list_after_functions(const sample::Description& samples, const Inspe
     put_cutoffs(out, summary.cutoffs, summary.counts);
   }
   if (lists_hot_functions)
-    put_hot_functions(out, samples.profile, SampleLister(functions), Thresholds().hot(summary.cutoffs),
+    put_hot_functions(out, samples.profile, SampleLister(functions), options.thresholds.hot(summary.cutoffs),
                       functions.hottest);
   return out;
 }

@@ -84,6 +84,8 @@ int llvm_show_command(const Invocation& invocation) {
   if (named->empty())
     throw Error(diag::usage, "show takes one file, but none is named").in_part("shown input");
   check_format(format, options);
+  // For samples, llvm-profdata keeps to the usual threshold.
+  if (options.only_family == sample::family_name) request.listing.thresholds = {};
   request.listing.as_json = format == ShowFormat::json;
   if (options.inspect.all_functions && !options.inspect.function.empty())
     print_warning(
