@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <cstdint>
 
 #include <malloc.h>
@@ -18,9 +19,13 @@ constexpr std::size_t mapped_block = std::size_t{4} << 20U;
 std::atomic<bool> is_preferred = false;
 thread_local std::uintptr_t highest_page = 0;  // that this thread's small blocks have reached in their range
 
+// The range may reach past what is mapped, which gives ENOMEM. An allocation that succeeds must not show
+// that.
 void advise(std::uintptr_t first, std::uintptr_t end) {
+  const int before = errno;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   if (first < end) ::madvise(reinterpret_cast<void*>(first), end - first, MADV_HUGEPAGE);
+  errno = before;
 }
 
 }  // namespace

@@ -45,7 +45,6 @@ int next_header(archive* handle, archive_entry*& entry, std::optional<std::strin
   const locale_t before = ::uselocale(utf8);
   errno = 0;
   const int status = archive_read_next_header(handle, &entry);
-  errno = 0;
   const char* path = status == ARCHIVE_OK || status == ARCHIVE_WARN ? archive_entry_pathname(entry) : nullptr;
   ::uselocale(before);
   name = path != nullptr ? std::optional<std::string>(path) : std::nullopt;
@@ -109,7 +108,9 @@ void Archive::open() {
     auto& self = *static_cast<Archive*>(data);
     *bytes = self.block_.data();
     try {
-      return static_cast<la_ssize_t>(self.pull());
+      const size_t size = self.pull();
+      errno = 0;  // see next_header
+      return static_cast<la_ssize_t>(size);
     } catch (...) {
       self.stream_fault_ = message_of_current_exception();
       return ARCHIVE_FATAL;
