@@ -39,6 +39,7 @@ class Appender {
     next_ = std::to_chars(next_, next_ + longest_number, number).ptr;
     return *this;
   }
+  void take_back(size_t size) { next_ -= size; }
   // Always sixteen digits.
   Appender& hex(u64 number) {
     static constexpr auto pairs = [] {
@@ -240,42 +241,47 @@ class CounterLister {
     put(put_name(out += "  ", record.name), ": (Max = {} Sum = {})\n", std::ranges::max(record.counts), sum);
   }
 
-  // A giant program has millions of records, so their usual lines are not made with format strings.
   void put_details(std::string& out, const PackedRecord& record) const {
-    const std::string spelt = functions_->demangles ? demangled(record.name) : std::string();
-    const std::string_view name = functions_->demangles ? spelt : record.name;
-    constexpr size_t room_for_lines = 128;
-    {
-      Appender head(out, name.size() + room_for_lines);
-      head.text("  ").text(name).text(":\n    Hash: 0x").hex(record.hash);
-      head.text("\n    Counters: ").number(record.counts.size());
-      if (record.is_pseudo()) {
-        head.text(record.counts.front() == instr::pseudo_hot ? "    <PseudoHot>\n" : "    <PseudoWarm>\n");
-        return;
-      }
-      if (!profile_->is_ir()) head.text("\n    Function count: ").number(record.counts.front());
-      head.text("\n");
+    if (functions_->demangles) {
+      put_usual_lines(out, demangled(record.name), record);
+    } else {
+      put_usual_lines(out, record.name, record);
     }
     for (const KindLabels& labels : kind_labels) {
-      if (shows(labels, record)) put(out, "    {}: {}\n", labels.sites, record.sites[labels.kind]);
-    }
-    if (options_->counts) put_counts(out, record.counts.subspan(profile_->is_ir() ? 0 : 1), record.has_run);
-    for (const KindLabels& labels : kind_labels) {
-      if (shows(labels, record)) put_values(out, record, labels);
+      if (shows(labels, record) && !record.is_pseudo()) put_values(out, record, labels);
     }
   }
 
-  static void put_counts(std::string& out, std::span<const u64> counts, bool has_run) {
-    constexpr std::string_view zeros = "    Block counts: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0";
-    if (const size_t size = zeros.find('[') + 3 * counts.size() - 1;
-        !has_run && !counts.empty() && size <= zeros.size()) {
-      Appender(out, size + 2).text(zeros.substr(0, size)).text("]\n");
+  // A giant program has millions of records, so these are not made with format strings.
+  void put_usual_lines(std::string& out, std::string_view name, const PackedRecord& record) const {
+    constexpr size_t room_for_labels = 320;
+    Appender lines(out,
+                   name.size() + room_for_labels + record.counts.size() * (Appender::longest_number + 2));
+    lines.text("  ").text(name).text(":\n    Hash: 0x").hex(record.hash);
+    lines.text("\n    Counters: ").number(record.counts.size());
+    if (record.is_pseudo()) {
+      lines.text(record.counts.front() == instr::pseudo_hot ? "    <PseudoHot>\n" : "    <PseudoWarm>\n");
       return;
     }
-    Appender line(out, (1 + counts.size()) * (Appender::longest_number + 2));
-    line.text("    Block counts: [");
-    for (size_t i = 0; i < counts.size(); ++i) (i > 0 ? line.text(", ") : line).number(counts[i]);
-    line.text("]\n");
+    if (!profile_->is_ir()) lines.text("\n    Function count: ").number(record.counts.front());
+    lines.text("\n");
+    for (const KindLabels& labels : kind_labels) {
+      if (shows(labels, record))
+        lines.text("    ").text(labels.sites).text(": ").number(record.sites[labels.kind]).text("\n");
+    }
+    if (options_->counts) put_counts(lines, record.counts.subspan(profile_->is_ir() ? 0 : 1), record.has_run);
+  }
+
+  static void put_counts(Appender& lines, std::span<const u64> counts, bool has_run) {
+    constexpr std::string_view zeros = "0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0";
+    const size_t size_of_zeros = counts.empty() ? 0 : 3 * counts.size() - 2;
+    lines.text("    Block counts: [");
+    if (!has_run && size_of_zeros <= zeros.size()) {
+      lines.text(zeros).take_back(zeros.size() - size_of_zeros);
+    } else {
+      for (size_t i = 0; i < counts.size(); ++i) (i > 0 ? lines.text(", ") : lines).number(counts[i]);
+    }
+    lines.text("]\n");
   }
 
   void put_values(std::string& out, const PackedRecord& record, const KindLabels& labels) const {
