@@ -188,20 +188,25 @@ void OptionParser::take_option(const po::options_description& known, Arguments::
     if (next == end || next->starts_with("--")) throw missing_value();
     value = *next++;
   }
-  if (option == nullptr) return;
-  const std::string& long_name = option->long_name();
-  const auto is_alternative = [&](std::string_view other) {
-    return std::ranges::count(dialect.alternatives, other) > 0;
-  };
-  if (is_alternative(long_name) && value == "true")
-    std::erase_if(uses, [&](const Use& use) { return is_alternative(use.first); });
-  if (!value.empty() || (is_flag && dialect.may_be_empty)) {
-    uses.emplace_back(long_name, value.empty() ? "true" : std::move(value));
-  } else if (!dialect.may_be_empty || std::ranges::count(*dialect.may_be_empty, long_name) == 0) {
-    throw missing_value();
-  } else if (first_declaration(*this, long_name).kind != Option::Kind::repeatable) {
-    std::erase_if(uses, [&](const Use& use) { return use.first == long_name; });
+  if (option != nullptr && !add_use({option->long_name(), std::move(value)}, uses)) throw missing_value();
+}
+
+bool OptionParser::add_use(Use use, std::vector<Use>& uses) const {
+  const std::string name = use.first;
+  const Option::Kind kind = first_declaration(*this, name).kind;
+  if (use.second.empty() && kind == Option::Kind::flag && dialect.may_be_empty) use.second = "true";
+  if (use.second.empty()) {
+    if (!dialect.may_be_empty || std::ranges::count(*dialect.may_be_empty, name) == 0) return false;
+    if (kind != Option::Kind::repeatable)
+      std::erase_if(uses, [&](const Use& other) { return other.first == name; });
+    return true;
   }
+  const auto is_alternative = [&](const Use& any) {
+    return std::ranges::count(dialect.alternatives, any.first) > 0;
+  };
+  if (is_alternative(use) && use.second == "true") std::erase_if(uses, is_alternative);
+  uses.push_back(std::move(use));
+  return true;
 }
 
 Arguments OptionParser::parse(const Arguments& arguments) {

@@ -74,6 +74,8 @@ class OptionParser : public OptionTable {
   // Takes the option at `next` with its value, and moves past them.
   void take_option(const boost::program_options::options_description& known, Arguments::const_iterator& next,
                    Arguments::const_iterator end, std::vector<Use>& uses) const;
+  // Returns false if the value is empty and may not be.
+  bool add_use(Use use, std::vector<Use>& uses) const;
   void apply_in_order(const std::vector<Use>& uses);
   void apply(const std::string& name, const std::string& value);
 
