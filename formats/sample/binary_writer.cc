@@ -80,7 +80,7 @@ class RecordWriter {
     out.uleb128(table_.symbols().size());
     for (const Symbol* symbol : table_.symbols()) {
       if (as_hashes) {
-        out.write<u64>(symbol->is_hashed() ? symbol->hash : md5_hash(symbol->name));
+        out.write<u64>(symbol->name_hash());
       } else {
         out.bytes(symbol->name);
         out.zeros(1);

@@ -14,6 +14,7 @@
 
 #include "formats/common/counts.h"
 #include "formats/common/grouping.h"
+#include "formats/common/name.h"
 #include "formats/common/text_sort.h"
 
 namespace profuse::sample {
@@ -21,6 +22,8 @@ namespace profuse::sample {
 // A pool owns the symbols and profile models point at them, so equal pointers mean equal symbols.
 struct Symbol {
   [[nodiscard]] bool is_hashed() const { return hash != 0; }
+  // The MD5 by which LLVM refers to it, whether or not the name is known.
+  [[nodiscard]] u64 name_hash() const { return is_hashed() ? hash : md5_hash(name); }
   friend auto operator<=>(const Symbol&, const Symbol&) = default;
 
   std::string_view name{};

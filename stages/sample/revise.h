@@ -8,9 +8,7 @@
 namespace profuse::sample {
 
 // A name and its MD5 are the same function.
-inline FunctionId id_of(const Body& body) {
-  return {body.symbol->is_hashed() ? body.symbol->hash : md5_hash(body.symbol->name), body.checksum};
-}
+inline FunctionId id_of(const Body& body) { return {body.symbol->name_hash(), body.checksum}; }
 
 template <class Change>
 void for_each_count(Function& function, const Change& change) {

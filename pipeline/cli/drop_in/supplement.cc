@@ -20,8 +20,7 @@ void add_bodies(const sample::Body& body, u64 entries, u32 depth, std::vector<in
   for (const sample::Count& count : body.counts) {
     if (count.kind == sample::Kind::position) largest = std::max(largest, count.sum.value);
   }
-  const sample::Symbol& symbol = *body.symbol;
-  bodies.push_back({symbol.is_hashed() ? symbol.hash : md5_hash(symbol.name), entries, largest, depth});
+  bodies.push_back({body.symbol->name_hash(), entries, largest, depth});
   for (const sample::Body& callee : body.callees)
     add_bodies(callee, sample::estimate_entries(callee), depth + 1, bodies);
 }

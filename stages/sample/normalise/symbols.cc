@@ -31,7 +31,7 @@ Renaming::Renaming(PathPrefixes prefixes, const Remapping& remapping) : prefixes
 
 Symbol Renaming::apply(Symbol symbol, std::string& path) const {
   symbol.file = path = map_path(symbol.file, prefixes_);
-  const auto found = names_.find(symbol.is_hashed() ? symbol.hash : md5_hash(symbol.name));
+  const auto found = names_.find(symbol.name_hash());
   return found != names_.end() ? Symbol{found->second, symbol.file} : symbol;
 }
 
