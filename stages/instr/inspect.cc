@@ -1,5 +1,6 @@
 #include "stages/instr/inspect.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/ranges.h>
 
 #include "formats/common/text.h"
@@ -178,7 +179,12 @@ Inspector::Merged Inspector::shard_merge(std::span<Local* const> locals) {
     files.merge(local->files);
     merged.heap_files.add(std::move(local->heap_files));
   }
-  for (auto& [input, file] : files) merged.counts.add(std::move(file));
+  absl::flat_hash_set<std::string> earlier_ids;
+  for (auto& [input, file] : files) {
+    std::erase_if(file.binary_ids, [&](const std::string& id) { return earlier_ids.contains(id); });
+    earlier_ids.insert(file.binary_ids.begin(), file.binary_ids.end());
+    merged.counts.add(std::move(file));
+  }
   merged.counts.owners.push_back(merging_.names());
   return merged;
 }

@@ -2,8 +2,6 @@
 
 #include <iterator>
 
-#include <absl/container/flat_hash_set.h>
-
 #include "stages/common/parallel.h"
 
 namespace profuse::instr {
@@ -13,9 +11,7 @@ void Description::add(Description more) {
   version = std::max(version, more.version);
   is_raw |= more.is_raw;
   records.add(std::move(more.records));
-  const absl::flat_hash_set<std::string> known(binary_ids.begin(), binary_ids.end());
-  std::ranges::copy_if(more.binary_ids, std::back_inserter(binary_ids),
-                       [&](const std::string& id) { return !known.contains(id); });
+  std::ranges::move(more.binary_ids, std::back_inserter(binary_ids));
   other_names.merge(more.other_names);
   add_to(traces.stream_size, more.traces.stream_size);
   std::ranges::move(more.traces.sample, std::back_inserter(traces.sample));
