@@ -15,20 +15,21 @@ void add_cutoffs(Text list, std::vector<u32>& cutoffs) {
   std::ranges::sort(cutoffs);
 }
 
-// Returns a flag's action, which also asks for the listing alone.
-std::function<void(bool)> setting(bool& target, bool& is_alone) {
-  return [&target, &is_alone](bool is_set) {
-    target = is_set;
-    is_alone = true;
+// Returns a function that declares a flag in this group. Giving the flag also asks for the listing alone.
+auto flags_of(OptionGroup& group, bool& is_alone) {
+  return [&group, &is_alone](const char* name, bool& target, const char* help) {
+    const auto take = [&target, &is_alone](bool is_set) {
+      target = is_set;
+      is_alone = true;
+    };
+    group.flag(name, take, help);
   };
 }
 
 void declare_counter_options(OptionTable& table, ListingOptions& listing) {
   table.family = instr::family_name;
   OptionGroup group = table.group("Instrumentation profiles, as llvm-profdata prints them", ActsOn::job);
-  const auto add = [&](const char* name, bool& target, const char* help) {
-    group.flag(name, setting(target, listing.is_alone_for_counters), help);
-  };
+  const auto add = flags_of(group, listing.is_alone_for_counters);
   add("counts", listing.counts, "each function's counts");
   add("ic-targets", listing.call_targets, "the targets of its indirect calls");
   add("memop-sizes", listing.memory_sizes, "the sizes given to memcpy and its like");
@@ -57,9 +58,7 @@ void declare_counter_options(OptionTable& table, ListingOptions& listing) {
 void declare_sample_options(OptionTable& table, ListingOptions& listing) {
   table.family = sample::family_name;
   OptionGroup group = table.group("Sample profiles, as llvm-profdata prints them", ActsOn::job);
-  const auto add = [&](const char* name, bool& target, const char* help) {
-    group.flag(name, setting(target, listing.is_alone_for_samples), help);
-  };
+  const auto add = flags_of(group, listing.is_alone_for_samples);
   add("hot-func-list", listing.hot_functions, "");
   declare_hot_threshold(group, listing.thresholds);
   add("show-prof-sym-list", listing.symbol_list, "the functions, and then the symbol list");

@@ -16,11 +16,6 @@ void put(std::string& out, fmt::format_string<Args...> format, Args&&... args) {
   fmt::format_to(std::back_inserter(out), format, std::forward<Args>(args)...);
 }
 
-inline void put_number(std::string& out, u64 number) {
-  const fmt::format_int digits(number);
-  out.append(digits.data(), digits.size());
-}
-
 // Appends a line in which each cell starts at its column, or after one space if the line is already that
 // long. The first cell starts at once.
 void put_row(std::string& out, std::span<const size_t> columns, std::initializer_list<std::string> cells);

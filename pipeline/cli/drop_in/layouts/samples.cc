@@ -44,7 +44,7 @@ class SampleLister {
   void put_positions(std::string& out, const Body& body, size_t indent) const {
     for_each_site(body, [&](const sample::Site& site) {
       if (site.position == nullptr) return;
-      put_number(start_line(out, indent, site.position->location), site.position->sum.value);
+      put(start_line(out, indent, site.position->location), "{}", site.position->sum.value);
       if (!site.targets.empty()) out += ", calls:";
       for (const Count& target : site.targets) put(out, " {}:{}", spell(*target.symbol), target.sum.value);
       put_vtables(out += '\n', indent, site.vtables);
