@@ -105,25 +105,23 @@ def thread_counts(options: argparse.Namespace) -> list[int]:
     return list(dict.fromkeys([options.threads, *sweep]))
 
 
-def measure_nightly(options: argparse.Namespace) -> bool:
-    with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
-        method = Path(scratch), options.threads, options.runs
-        is_met = not options.blame or nightly.measure_blame(options.names or list(CASES), *method)
-        return (not options.collect or nightly.measure_collect(*method)) and is_met
+def measure_instead(options: argparse.Namespace, scratch: Path) -> bool:
+    """For the options that measure something other than merges of corpora. Returns whether the goals are met."""
+    if options.axes is not None:
+        return axes.measure(options.axes, options.powers, (options.runs, options.peer_runs), scratch)
+    method = scratch, options.threads, options.runs
+    if options.inspect is not None:
+        return inspecting.measure(options.inspect or list(inspecting.CORPORA), *method)
+    is_met = not options.blame or nightly.measure_blame(options.names or list(CASES), *method)
+    return (not options.collect or nightly.measure_collect(*method)) and is_met
 
 
 def main() -> int:
     options = parse_arguments()
     corpora.cache_directory().mkdir(parents=True, exist_ok=True)
-    if options.axes is not None:
+    if options.axes is not None or options.inspect is not None or options.collect or options.blame:
         with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
-            return int(not axes.measure(options.axes, options.powers, (options.runs, options.peer_runs), Path(scratch)))
-    if options.inspect is not None:
-        with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
-            names = options.inspect or list(inspecting.CORPORA)
-            return int(not inspecting.measure(names, Path(scratch), options.threads, options.runs))
-    if options.collect or options.blame:
-        return int(not measure_nightly(options))
+            return int(not measure_instead(options, Path(scratch)))
     chosen = list(chosen_corpora(options))
     results = []
     with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
