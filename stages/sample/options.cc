@@ -20,13 +20,6 @@ void set_discriminators(Text mode, Options& options) {
   options.scales_discriminators = chosen == Mode::scale;
 }
 
-std::pair<std::string, std::string> parse_prefix_rule(Text text) {
-  const size_t equals = text.find('=');
-  if (equals == std::string::npos || equals == 0)
-    throw Error(diag::invalid_value, "'{}' is not OLD=NEW", text);
-  return {text.substr(0, equals), text.substr(equals + 1)};
-}
-
 Nesting parse_nesting(Text layout) {
   return parse_choice<Nesting>(layout, {{"flat", Nesting::flat}, {"nest", Nesting::nested}});
 }
@@ -119,7 +112,6 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
   }
   declare_llvm_options(table, options.remapping, options.emit.filter, options.emit.thresholds,
                        [&](LlvmFormat format) { set_encoding(encoding_for(format), options); });
-  OptionGroup inputs = table.group("Sample profiles", ActsOn::inputs);
   OptionGroup result = table.group("Sample profiles", ActsOn::result);
   result.value(
       "gcov-version", "N", [&](Text text) { set_encoding(parse_gcov_version(text), options); },
@@ -129,10 +121,6 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
       "keep them; fold each to its base; or scale by multiplicity and then fold (default: fold for "
       "version 3, else keep)");
   discriminators.serves_partial = [](Text mode) { return mode == "scale"; };
-  inputs.repeatable(
-      "path-prefix-map", "OLD=NEW",
-      [&](Text text) { options.path_prefixes.push_back(parse_prefix_rule(text)); },
-      "take source files under the directory OLD to be under NEW");
   result.flag("wrap-counts", options.emit.wrap_counts,
               "let a sum that overflows wrap modulo 2^64, not saturate");
   declare_size_options(result, options.emit);
@@ -147,6 +135,7 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
   result.list_file(
       "prof-sym-list", [&](Text name) { options.emit.extra_symbols.push_back(name); },
       "add these names, one on each line, to the symbol list");
+  declare_path_prefixes(table, options.path_prefixes);
 }
 
 }  // namespace profuse::sample

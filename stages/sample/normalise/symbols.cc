@@ -1,27 +1,9 @@
 #include "stages/sample/normalise/symbols.h"
 
-#include <ranges>
-
 namespace profuse::sample {
 namespace {
 
 constexpr size_t symbols_in_a_batch = 32;
-
-std::string_view without_last_slashes(std::string_view path) {
-  while (path.ends_with('/')) path.remove_suffix(1);
-  return path;
-}
-
-std::string map_path(std::string_view path, const PathPrefixes& prefixes) {
-  for (const auto& [from, to] : std::views::reverse(prefixes)) {
-    if (path == from) return to;
-    const std::string_view prefix = without_last_slashes(from);
-    if (!path.starts_with(prefix) || !path.substr(prefix.size()).starts_with('/')) continue;
-    const std::string_view rest = path.substr(prefix.size());
-    return std::string(without_last_slashes(to)).append(rest.substr(to.empty() ? 1 : 0));
-  }
-  return std::string(path);
-}
 
 }  // namespace
 

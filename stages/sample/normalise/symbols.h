@@ -6,14 +6,11 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "formats/common/append_table.h"
+#include "stages/common/path_prefixes.h"
 #include "stages/common/remapping.h"
 #include "stages/sample/symbol_pool.h"
 
 namespace profuse::sample {
-
-// Pairs of OLD and NEW prefix. A prefix matches whole components of a path, and the last that matches is
-// used.
-using PathPrefixes = std::vector<std::pair<std::string, std::string>>;
 
 class Renaming {
  public:
