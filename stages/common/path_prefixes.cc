@@ -1,5 +1,6 @@
 #include "stages/common/path_prefixes.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "formats/common/error.h"
@@ -14,8 +15,10 @@ std::pair<std::string, std::string> parse_prefix_rule(Text text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
+bool is_separator(char c) { return c == '/' || c == '\\'; }
+
 std::string_view without_last_slashes(std::string_view path) {
-  while (path.ends_with('/')) path.remove_suffix(1);
+  while (!path.empty() && is_separator(path.back())) path.remove_suffix(1);
   return path;
 }
 
@@ -32,9 +35,10 @@ std::string map_path(std::string_view path, const PathPrefixes& prefixes) {
   for (const auto& [from, to] : std::views::reverse(prefixes)) {
     if (path == from) return to;
     const std::string_view prefix = without_last_slashes(from);
-    if (!path.starts_with(prefix) || !path.substr(prefix.size()).starts_with('/')) continue;
-    const std::string_view rest = path.substr(prefix.size());
-    return std::string(without_last_slashes(to)).append(rest.substr(to.empty() ? 1 : 0));
+    if (path.size() == prefix.size() || !path.starts_with(prefix) || !is_separator(path[prefix.size()])) continue;
+    std::string rest(path.substr(prefix.size()));
+    if (rest.front() == '\\' && to.find('/') != std::string::npos) std::ranges::replace(rest, '\\', '/');
+    return std::string(without_last_slashes(to)).append(rest, to.empty() ? 1 : 0);
   }
   return std::string(path);
 }
