@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <any>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "formats/common/counts.h"
+#include "stages/inspect/coverage.h"
 
 namespace profuse {
 
@@ -74,6 +76,8 @@ struct Inspection {
   Part part{};
   std::vector<Inspection> others{};  // the file's other parts, unless an option chose one
   std::any description{};            // a shared_ptr to the family's const Description, if that was asked for
+  std::optional<Coverage> coverage{};
+  std::vector<Message> shortfalls{};  // they fail the command once it has printed the rest
 };
 
 // Adds up the functions that share a name, and sorts the hottest first.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "formats/common/lazy_pieces.h"
 #include "stages/common/parallel.h"
+#include "stages/inspect/coverage.h"
 
 namespace profuse {
 
@@ -30,6 +32,8 @@ struct Artefact {
   std::set<std::string> binary_ids{};                  // of the inputs
   std::vector<std::pair<std::string, u64>> ranking{};  // hottest first, if one was asked for
   std::string listing{};                               // the result as text, if that was asked for
+  std::vector<Message> shortfalls{};  // of a result that is right; they fail the job once it is written
+  std::optional<Coverage> coverage{};
 };
 
 // A family's part of a partial merge.
