@@ -49,19 +49,19 @@ class OptionGroup {
   OptionGroup(std::deque<Option>& options, std::string_view title, ActsOn acts_on, std::string_view family)
       : options_(&options), title_(title), acts_on_(acts_on), family_(family) {}
 
-  void flag(const char* names, bool& target, const char* help) {
-    flag(names, [&target](bool is_set) { target = is_set; }, help);
+  Option& flag(const char* names, bool& target, const char* help) {
+    return flag(names, [&target](bool is_set) { target = is_set; }, help);
   }
-  void flag(const char* names, std::function<void(bool)> take, const char* help) {
-    add(
+  Option& flag(const char* names, std::function<void(bool)> take, const char* help) {
+    return add(
         Option::Kind::flag, names, nullptr, [take = std::move(take)](Text text) { take(parse_bool(text)); },
         help);
   }
   Option& value(const char* names, const char* value_name, Option::Take take, const char* help) {
     return add(Option::Kind::value, names, value_name, std::move(take), help);
   }
-  void repeatable(const char* names, const char* value_name, Option::Take take, const char* help) {
-    add(Option::Kind::repeatable, names, value_name, std::move(take), help);
+  Option& repeatable(const char* names, const char* value_name, Option::Take take, const char* help) {
+    return add(Option::Kind::repeatable, names, value_name, std::move(take), help);
   }
   void list_file(const char* names, Option::Take take_line, const char* help) {
     add(Option::Kind::list_file, names, "FILE", std::move(take_line), help);
