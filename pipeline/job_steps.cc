@@ -154,10 +154,10 @@ void Job::admit(Lane& lane) {
     file.cohort = {.denominator = file.weight.denominator};
     const bool is_plain = options_->product == Product::sections || options_->product == Product::verdict;
     const Mergers& mergers = is_plain ? cohorts_->plain_mergers() : cohorts_->mergers_for(file.cohort);
-    const Recognition recognition = recognise(families_, file.content.bytes);
+    const Recognition recognition = recognise(families_, file.content.bytes, options_->only_family);
     file.merger = &mergers.for_file(file.content.bytes, recognition);
     lane.lease.need(recognition.claim.growth * file.content.bytes.size());
-    check_family(file.merger->name());
+    admit_family(file, recognition);
     file.is_admitted = true;
   } else if (file.content.is_partial()) {
     lane.statistics.manifest.add(file.index.manifest);

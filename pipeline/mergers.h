@@ -15,7 +15,8 @@ struct Recognition {
   std::string_view tied_with{};  // the family of another form whose claim is as strong
 };
 
-Recognition recognise(Families families, std::string_view bytes);
+// A file with only blank lines and comments goes to the family `wanted`, if that can read it.
+Recognition recognise(Families families, std::string_view bytes, std::string_view wanted = {});
 
 // The trait that every file of the family has.
 Trait family_trait(std::string_view family);

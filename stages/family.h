@@ -114,6 +114,7 @@ concept InspectStages =
 // How sure a format is that a file is its own, from weakest to strongest.
 enum class Evidence : u8 {
   none,
+  blank,   // it has only blank lines and comments, which counts only if the command names this family
   prefix,  // the first characters fit, but a name in another text format could start so too
   line,    // the first line has the format's syntax
   record,  // a keyword of the format, or its first few lines, fit
