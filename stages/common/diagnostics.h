@@ -69,8 +69,8 @@ class Diagnostics {
   void error(Message message, InputIndex input = no_input) {
     add(Severity::error, {input, std::move(message)});
   }
-  void conflict(Message message, InputIndex a, InputIndex b) {
-    add(Severity::error, {std::min(a, b), std::move(message), std::max(a, b)});
+  void conflict(Message message, InputIndex a, InputIndex b, Severity severity = Severity::error) {
+    add(severity, {std::min(a, b), std::move(message), std::max(a, b)});
   }
 
   [[nodiscard]] bool has_errors() const;
