@@ -5,6 +5,7 @@
   FAMILY(instr)                  \
   FAMILY(sample)                 \
   FAMILY(bolt)                   \
+  FAMILY(lcov)                   \
   /* end of the list */
 
 #define PROFUSE_DECLARE(folder) \

@@ -11,14 +11,16 @@ constexpr Diagnostic ambiguous_format{"ambiguous-format",
 
 namespace profuse {
 
-Recognition recognise(Families families, std::string_view bytes) {
+Recognition recognise(Families families, std::string_view bytes, std::string_view wanted) {
   Recognition best;
   size_t number = 0;
   for (const Family& family : families) {
     for (const Form& form : family.forms) {
-      const Claim claim = form.claim(bytes);
+      Claim claim = form.claim(bytes);
+      if (claim.evidence == Evidence::blank)
+        claim.evidence = family.name == wanted ? Evidence::magic : Evidence::none;
       if (claim.evidence > best.claim.evidence) {
-        best = {claim, number, family.name};
+        best = {claim, number, family.name, !family.stray.empty()};
       } else if (claim.evidence == best.claim.evidence && claim.evidence != Evidence::none) {
         best.tied_with = family.name;
       }

@@ -1,9 +1,14 @@
 """profile_merge: merges compiler profiles with profuse, in a tree of cacheable actions if there are many."""
 
+load(":coverage.bzl", _coverage_report_generator = "coverage_report_generator")
+load(":tool.bzl", "TOOL", "program")
 load(":tree.bzl", "group", "key_of")
+
+coverage_report_generator = _coverage_report_generator
 
 # These act on the result alone, so the root of a tree gets them and changing one reruns nothing else.
 FINAL_OPTIONS = [
+    "allow-changed-sources",
     "as-of",
     "binary",
     "compress-all-sections",
@@ -12,17 +17,25 @@ FINAL_OPTIONS = [
     "discriminators",
     "drop-profile-symbol-list",
     "enable-name-compression",
+    "exclude-source",
     "extbinary",
     "extbinary-write-vtable-type-prof",
+    "fail-under-branches",
+    "fail-under-conditions",
+    "fail-under-functions",
+    "fail-under-lines",
+    "forget-test-names",
     "fs-discriminator-pass",
     "function",
     "gcov-version",
     "gen-partial-profile",
     "generate-merged-base-profiles",
     "half-life",
+    "include-source",
     "instr-prof-cold-threshold",
     "keep-hottest",
     "keep-vtable-symbols",
+    "lcov-version",
     "llvm-version",
     "max-skipped",
     "memprof-full-schema",

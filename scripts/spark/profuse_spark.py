@@ -20,16 +20,18 @@ from typing import IO, Any
 
 # These act on the result alone.
 FINAL_OPTIONS = frozenset(
-    """as-of binary compress-all-sections convert-sample-profile-layout current discriminators
-    drop-profile-symbol-list enable-name-compression extbinary extbinary-write-vtable-type-prof
-    fs-discriminator-pass function gcov-version gen-partial-profile generate-merged-base-profiles half-life
-    instr-prof-cold-threshold keep-hottest keep-vtable-symbols llvm-version max-skipped memprof-full-schema
-    memprof-version min-function-count no-function output-size-limit prof-sym-list
-    profile-summary-cold-count profile-summary-contextless profile-summary-cutoff-cold
-    profile-summary-cutoff-hot profile-summary-hot-count sample-frame-depth-for-cold-context
-    sample-merge-cold-context sample-trim-cold-context sparse split-layout suppl-min-size-threshold
-    supplement-instr-with-sample temporal-profile-max-trace-length temporal-profile-trace-reservoir-size
-    text use-md5 window wrap-counts write-prev-version zero-counter-threshold""".split()
+    """allow-changed-sources as-of binary compress-all-sections convert-sample-profile-layout current
+    discriminators drop-profile-symbol-list enable-name-compression exclude-source extbinary
+    extbinary-write-vtable-type-prof fail-under-branches fail-under-conditions fail-under-functions
+    fail-under-lines forget-test-names fs-discriminator-pass function gcov-version gen-partial-profile
+    generate-merged-base-profiles half-life include-source instr-prof-cold-threshold keep-hottest
+    keep-vtable-symbols lcov-version llvm-version max-skipped memprof-full-schema memprof-version
+    min-function-count no-function output-size-limit prof-sym-list profile-summary-cold-count
+    profile-summary-contextless profile-summary-cutoff-cold profile-summary-cutoff-hot
+    profile-summary-hot-count sample-frame-depth-for-cold-context sample-merge-cold-context
+    sample-trim-cold-context sparse split-layout suppl-min-size-threshold supplement-instr-with-sample
+    temporal-profile-max-trace-length temporal-profile-trace-reservoir-size text use-md5 window wrap-counts
+    write-prev-version zero-counter-threshold""".split()
 )
 # These choose inputs, which the driver does.
 LISTING_OPTIONS = frozenset({"input-files", "f", "weighted-input", "shard"})

@@ -41,7 +41,6 @@ constexpr std::string_view executable = "an executable or object file, not a pro
 constexpr std::string_view perf = "a perf.data file, which holds samples that are not yet a profile";
 constexpr std::string_view heap_text =
     "a MemProf heap dump in the text form of print_text, which cannot be merged";
-constexpr std::string_view lcov = "an lcov tracefile, which profuse does not merge";
 constexpr std::string_view html = "an HTML page, not a profile";
 
 constexpr auto signatures = std::to_array<Signature>({
@@ -57,8 +56,6 @@ constexpr auto signatures = std::to_array<Signature>({
     {"MIB:", diag::memprof_text, heap_text},
 
     {"oncg", diag::coverage_file, "a .gcno file of GCC, which holds no counts"},
-    {"TN:", diag::coverage_file, lcov},
-    {"SF:/", diag::coverage_file, lcov},
     {"7z\xbc\xaf", diag::unsupported_container, "a 7z archive"},
     {"Rar!\x1a", diag::unsupported_container, "a RAR archive"},
     {"\x04\x22\x4d\x18", diag::unsupported_container, "compressed with lz4"},

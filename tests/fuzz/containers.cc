@@ -108,7 +108,7 @@ void read_lists(std::string_view bytes) {
 }
 
 void read_sections(std::string_view bytes) {
-  const MemoryFile input(partial::header(partial::first_version_with_sections) +
+  const MemoryFile input(partial::header(partial::version_with_sections) +
                          compress(Compression::zstd, bytes));
   MergeOptions options = one_thread();
   options.inputs = {{input.path()}};

@@ -13,6 +13,7 @@
 #include "formats/instr/indexed.h"
 #include "formats/instr/raw_image.h"
 #include "formats/instr/text.h"
+#include "formats/lcov/reader.h"
 #include "formats/memprof/raw.h"
 #include "formats/memprof/section.h"
 #include "formats/memprof/yaml.h"
@@ -68,6 +69,7 @@ const std::map<std::string, Entry> entries = {
      }},
     {"fdata", bolt::looks_like_fdata},
     {"bolt-yaml", bolt::looks_like_yaml},
+    {"lcov", [](Bytes bytes) { return lcov::likeness_of(bytes) >= lcov::Likeness::one_record; }},
     {"gcov", read_records<sample::Records, sample::gcov::looks_like, sample::gcov::read>},
     {"sample-text", read_records<sample::Records, sample::text::looks_like, sample::text::read>},
     {"sample-binary", read_records<sample::Records, sample::binary::looks_like, read_with_outline>},

@@ -1,11 +1,13 @@
 #include "formats/partial/envelope.h"
 #include "stages/instr/options.h"
+#include "stages/lcov/options.h"
 #include "stages/sample/options.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/determinism.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/raw_builder.h"
 #include "tests/support/sample_builder.h"
+#include "tests/support/tracefile_builder.h"
 
 namespace profuse::testing {
 namespace {
@@ -123,6 +125,19 @@ TEST_CASE("any tree of partial merges of sample profiles gives the flat merge") 
     }
     check_any_tree_is_flat(files, options, {"hash mismatch", "hottest 15"});
   }
+}
+
+TEST_CASE("any tree of partial merges of tracefiles gives the flat merge") {
+  Random random(1);
+  std::vector<Weighted> files;
+  for (u64 i = 0; i < 8; ++i) {
+    files.emplace_back(random_tracefile(random, 5, 10, i % 2 == 0 ? "even" : ""), i == 1 ? u64{1} << 60U : 1);
+    files.emplace_back(section_with(fmt::format("FN:{0},f;DA:1,1,sum{0}", i % 3)));
+  }
+  MergeOptions options;
+  options.of<lcov::Options>().naming = {.path_prefixes = {{"src", "src/src"}}, .excludes = {"*/3.c"}};
+  options.of<lcov::Options>().emit = {.is_version_1 = true, .allows_changed_sources = true};
+  check_any_tree_is_flat(files, options, {"counter overflow", "two checksums", "several lines", "MC/DC"});
 }
 
 TEST_CASE("a partial merge keeps its inputs' kinds and versions apart") {

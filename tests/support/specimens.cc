@@ -4,12 +4,14 @@
 #include "formats/partial/envelope.h"
 #include "pipeline/mergers.h"
 #include "stages/instr/options.h"
+#include "stages/lcov/options.h"
 #include "stages/sample/options.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/files.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/raw_builder.h"
 #include "tests/support/sample_builder.h"
+#include "tests/support/tracefile_builder.h"
 
 namespace profuse::testing {
 namespace {
@@ -120,6 +122,10 @@ std::vector<Specimen> specimens() {
   all.push_back({"fdata", "fdata samples",
                  "boltedcollection\nno_lbr cycles:u\n1 a\\ b/1 1f 7\n4 f 0 3 [unknown] 8 2\n", true});
   all.push_back({"bolt-yaml", "BOLT YAML", random_bolt_yaml(random, 2), true});
+  const std::string tracefile = random_tracefile(random, 1, 2, "test");
+  all.push_back({"lcov", "a tracefile", tracefile, true});
+  all.push_back({"partial", "a partial merge of tracefiles",
+                 converted({tracefile}, [](MergeOptions& options) { options.product = Product::partial; })});
   return all;
 }
 
@@ -142,6 +148,7 @@ MergeOptions options_for(std::string_view bytes) {
   options.of<sample::Options>().emit.encoding = static_cast<Encoding>(bytes.size() % 7);
   options.of<sample::Options>().emit.nesting = static_cast<sample::Nesting>(bytes.size() % 3);
   options.of<sample::Options>().scales_discriminators = bytes.size() % 2 == 0;
+  options.of<lcov::Options>().emit = {.is_version_1 = bytes.size() % 2 == 0, .allows_changed_sources = true};
   return options;
 }
 

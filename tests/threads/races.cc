@@ -19,6 +19,7 @@
 #include "tests/support/raw_builder.h"
 #include "tests/support/sample_builder.h"
 #include "tests/support/specimens.h"
+#include "tests/support/tracefile_builder.h"
 
 namespace profuse::testing {
 namespace {
@@ -64,6 +65,12 @@ TEST_CASE("large instrumentation profiles, raw, indexed and partial") {
   files.emplace_back(merge_files({files[0]}, partial).output);
   files.emplace_back(merge_files({files[1]}, one_thread()).output);
   check_same_on_many_threads(files);
+}
+
+TEST_CASE("tracefiles with many sections and several test names") {
+  Random random(1);
+  check_same_on_many_threads(
+      files_from(12, [&](size_t i) { return random_tracefile(random, 30, 30, i % 4 == 0 ? "slow" : ""); }));
 }
 
 TEST_CASE("days, builds and blame") {

@@ -17,7 +17,7 @@ PPROF = b"\x0a\x04\x08\x01\x10\x02\x32\x00\x32\x07samples\x32\x05count"
         (b"Recorded MIBs (incl. live on exit):\nMemory allocation stack id = 1\n", "memprof-text"),
         (b"MIB:1/1/64.00/64/64/0.00/0/0/0.00/0/0/0/0/0/0\nStack for id 1:\n", "memprof-text"),
         (b"==7==Process memory map follows:\n", "memprof-text"),
-        (b"TN:\nSF:/a.c\nDA:1,1\n", "coverage-file"),
+        (b"oncg*22B", "coverage-file"),
         (b"version https://git-lfs.github.com/spec/v1\n", "lfs-pointer"),
         (b"<!DOCTYPE html>\n<title>Sign in</title>\n", "web-page"),
         (bytes(100), "zero-filled"),

@@ -1,0 +1,17 @@
+#include "stages/lcov/family.h"
+
+namespace profuse::lcov {
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): pipeline/families.cc declares it
+Family family() {
+  return {.name = family_name,
+          .summary = "Coverage: lcov tracefiles",
+          .forms = {form_of<Stages>(claim)},
+          .selector = {"lcov", "take only lcov tracefiles"},
+          .declare_options = declare_options,
+          .examples = {
+              {Command::merge,
+               "  profuse merge --exclude-source='/usr/*' --fail-under-lines=80 -o all.info coverage/\n"}}};
+}
+
+}  // namespace profuse::lcov
