@@ -252,6 +252,8 @@ void Job::emit() {
   check_memory();
   if (diagnostics_->has_errors()) return;
   std::visit([&](auto& files) { write(std::move(files)); }, content);
+  report_->has_result = !diagnostics_->has_errors();
+  for (const Message& shortfall : report_->output.shortfalls) diagnostics_->error(shortfall);
 }
 
 void Job::write(Pieces bytes) {

@@ -21,7 +21,9 @@ struct Report {
   void note_usage();
 
   bool succeeded = false;
-  InputNames inputs;  // with directories expanded; diagnostics refer to them by index
+  bool has_result = false;          // the job may still have failed, for a shortfall of that result
+  bool has_discarded_sums = false;  // of files that turned out to be foreign, and may have been tallied
+  InputNames inputs;                // with directories expanded; diagnostics refer to them by index
   std::vector<std::string> directories;
   u64 in_other_shards = 0;
   u64 own_files = 0;  // outputs, lists and the like that were skipped in input directories

@@ -4,6 +4,7 @@
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
+#include "pipeline/cli/coverage_listing.h"
 #include "pipeline/cli/inspecting.h"
 #include "pipeline/cli/json.h"
 #include "stages/inspect/comparison.h"
@@ -20,6 +21,7 @@ constexpr const char* diff_usage = R"(Usage: profuse diff [options] OLD NEW
 
 Compares two profiles of one family: how far they overlap, how the total changed, and which
 functions' shares of it grew, shrank, appeared and vanished, and which functions were changed.
+For coverage, it gives the totals and the lines that gained and lost it.
 )";
 
 constexpr const char* diff_examples = R"(  profuse diff --demangle yesterday today
@@ -36,8 +38,7 @@ Groups groups_of(const Comparison& found) {
            {"changed", &found.changed}}};
 }
 
-std::string as_json(const Comparison& found, std::span<const Comparison> others,
-                    const InspectRequest& request) {
+Json as_json(const Comparison& found, std::span<const Comparison> others, const InspectRequest& request) {
   Json json = {{"schema_version", 1},
                {"overlap", 100 * found.overlap},
                {"old_total", found.old_total},
@@ -45,9 +46,7 @@ std::string as_json(const Comparison& found, std::span<const Comparison> others,
                {"stale", 100 * found.stale}};
   for (const auto& [name, changes] : groups_of(found)) {
     Json& list = json[name] = Json::array();
-    const bool is_limited = request.options.inspect.hottest > 0;
-    for (const Change& change :
-         std::span(*changes).first(is_limited ? request.rows(changes->size()) : changes->size())) {
+    for (const Change& change : std::span(*changes).first(request.rows_if_limited(changes->size()))) {
       list.push_back({{"name", request.spell(change.name)},
                       {"old", change.old_count},
                       {"new", change.new_count},
@@ -59,7 +58,7 @@ std::string as_json(const Comparison& found, std::span<const Comparison> others,
     parts[std::string(other.part.key)] = {
         {"overlap", 100 * other.overlap}, {"old_total", other.old_total}, {"new_total", other.new_total}};
   }
-  return to_text(json);
+  return json;
 }
 
 std::string bar(double length) {
@@ -100,6 +99,26 @@ std::string as_text(const Comparison& found, std::span<const Comparison> others,
     }
   }
   return out;
+}
+
+// Coverage is compared line by line, and other profiles by their functions' shares.
+std::string describe(const Inspection& before, const Inspection& after, const Comparison& found,
+                     std::span<const Comparison> others, const InspectRequest& request, bool has_bars) {
+  if (!before.coverage && !after.coverage)
+    return request.as_json ? to_text(as_json(found, others, request))
+                           : as_text(found, others, request, has_bars);
+  const Coverage none;
+  const Coverage& was = before.coverage ? *before.coverage : none;
+  const Coverage& is = after.coverage ? *after.coverage : none;
+  if (!request.as_json) return change_as_text(was, is, request);
+  Json json = as_json(found, others, request);
+  json["coverage"] = change_as_json(was, is, request);
+  return to_text(json);
+}
+
+bool has_records(const Inspected& file) {
+  return !file.contents.functions.empty() ||
+         (file.contents.coverage && !file.contents.coverage->sources.empty());
 }
 
 // Returns a message if any part overlaps less than `least` percent. A part that only the new profile has is
@@ -161,8 +180,7 @@ int diff_command(const Invocation& invocation) {
   const std::optional<Inspected> before = is_first ? Inspected() : inspect(named->front(), request.options);
   const std::optional<Inspected> after = inspect(named->back(), request.options);
   if (!before || !after) return EXIT_FAILURE;
-  if (before->contents.unit != after->contents.unit && !before->contents.functions.empty() &&
-      !after->contents.functions.empty()) {
+  if (before->contents.unit != after->contents.unit && has_records(*before) && has_records(*after)) {
     throw Error(diag::incomparable_profiles,
                 "{} and {} cannot be compared: the first counts {}, but the second {}", before->path,
                 after->path, before->contents.unit, after->contents.unit);
@@ -170,8 +188,7 @@ int diff_command(const Invocation& invocation) {
   const Comparison found = compare(before->contents, after->contents);
   const std::vector<Comparison> others = compare_other_parts(before->contents, after->contents);
   Output output(request.output);
-  output.commit({request.as_json ? as_json(found, others, request)
-                                 : as_text(found, others, request, output.is_terminal())});
+  output.commit({describe(before->contents, after->contents, found, others, request, output.is_terminal())});
   const std::optional<Message> drift = is_first ? std::nullopt : find_drift(found, others, min_overlap);
   if (drift) print_error(*drift);
   return drift ? drift_status : EXIT_SUCCESS;

@@ -18,6 +18,10 @@ size_t InspectRequest::rows(size_t available) const {
   return std::min<u64>(available, options.inspect.hottest > 0 ? options.inspect.hottest : usual);
 }
 
+std::string labelled(std::string_view label, std::string_view value) {
+  return fmt::format("{:<18}{}\n", fmt::format("{}:", label), value);
+}
+
 void declare_reading_options(OptionParser& table, MergeOptions& options, Command command) {
   OptionGroup reading = table.group("What to read", ActsOn::job);
   declare_selectors(reading, options);
@@ -33,7 +37,7 @@ void declare_inspection_options(OptionParser& table, InspectRequest& request, Co
   output.value(
       "topn", "N",
       [&](const std::string& text) { options.inspect.hottest = parse_in_range(text, 0, saturated); },
-      "list N functions (default: 10)");
+      "list N functions or source files (default: 10)");
   output.flag("demangle", options.inspect.demangles, "print C++ and Rust names as they are in the source");
   declare_reading_options(table, options, command);
 }

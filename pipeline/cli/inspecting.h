@@ -27,11 +27,18 @@ struct InspectRequest {
     return options.inspect.demangles ? demangled(name) : std::string(name);
   }
   [[nodiscard]] size_t rows(size_t available) const;
+  // All of them, unless --topn was given.
+  [[nodiscard]] size_t rows_if_limited(size_t available) const {
+    return options.inspect.hottest > 0 ? rows(available) : available;
+  }
 
   MergeOptions options;
   std::string output{standard_stream};
   bool as_json = false;
 };
+
+// A line of a summary, with the values in one column.
+std::string labelled(std::string_view label, std::string_view value);
 
 // Declares the options that say what to read, and how.
 void declare_reading_options(OptionParser& table, MergeOptions& options, Command command);

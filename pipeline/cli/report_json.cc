@@ -2,6 +2,7 @@
 
 #include "formats/common/text.h"
 #include "pipeline/cli/console.h"
+#include "pipeline/cli/coverage_listing.h"
 #include "pipeline/cli/hints.h"
 #include "pipeline/cli/json.h"
 
@@ -58,6 +59,8 @@ std::string report_as_json(const Report& report) {
                        {"functions", report.output.functions},
                        {"bytes", report.output_bytes}};
 
+  const bool falls_short = report.has_result && !report.output.shortfalls.empty();
+
   Json json = {
       {"schema_version", 1},
       {"status", report.succeeded ? "ok" : "failed"},
@@ -70,7 +73,7 @@ std::string report_as_json(const Report& report) {
         {"own_files", report.own_files},
         {"merged_bytes", statistics.manifest.merged_bytes},
         {"read_bytes", statistics.stored_bytes}}},
-      {"output", report.succeeded ? output : Json()},
+      {"output", report.succeeded || falls_short ? output : Json()},
       {"binary_ids", in_hex(report.output.binary_ids)},
       {"conflicts", groups_about(report, Topic::conflict)},
       {"saturations", groups_about(report, Topic::saturation)},
@@ -87,6 +90,7 @@ std::string report_as_json(const Report& report) {
         {"stages", times(stage_names, statistics.times)},
         {"waits", times(wait_names, report.waits)}}},
   };
+  if (report.output.coverage) json["coverage"] = totals_as_json(*report.output.coverage);
   for (const auto& [input, file] : statistics.merged) {
     json["merged_inputs"].push_back(
         {{"path", report.inputs[input]},

@@ -5,6 +5,7 @@
 #include "formats/common/text.h"
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
+#include "pipeline/cli/coverage_listing.h"
 #include "pipeline/cli/drop_in/listing.h"
 #include "pipeline/cli/json.h"
 #include "pipeline/cli/show_store.h"
@@ -18,8 +19,8 @@ namespace {
 constexpr const char* show_usage = R"(Usage: profuse show [options] FILE
 
 Describes a profile of any family, compressed or not: what it is, which compilers read it, its
-totals and its hottest functions. FILE may be ARCHIVE:MEMBER. For a store, lists its days, files and
-builds, or with an option such as --topn describes its sum.
+totals, and its hottest functions or least covered files. FILE may be ARCHIVE:MEMBER. For a store,
+lists its days, files and builds, or with an option such as --topn describes its sum.
 )";
 
 constexpr const char* show_examples = "  profuse show --demangle merged\n";
@@ -50,18 +51,16 @@ std::string as_json(const Inspected& file, const InspectRequest& request) {
     json["details"].push_back(
         {{"name", request.spell(function.name)}, {"count", function.total}, {"text", function.detail}});
   }
+  if (contents.coverage) json["coverage"] = coverage_as_json(*contents.coverage, request);
   return to_text(json);
 }
 
-std::string as_text(const Inspected& file, const InspectRequest& request) {
-  const Inspection& contents = file.contents;
+std::string counts_as_text(const Inspection& contents, const InspectRequest& request) {
   std::string out;
   const auto row = [&](std::string_view label, const auto& value) {
-    out += fmt::format("{:<18}{}\n", fmt::format("{}:", label), value);
+    out += labelled(label, fmt::to_string(value));
   };
   const u64 total = total_of(contents);
-  row("Format", file.format);
-  row("Read by", file.readers);
   row("Counts", contents.unit);
   // llvm-profdata's summary, which comes before this one, counts each record as a function.
   if (contents.description.has_value() && contents.records != contents.functions.size()) {
@@ -82,6 +81,14 @@ std::string as_text(const Inspected& file, const InspectRequest& request) {
                        100 * static_cast<double>(function.total) / static_cast<double>(total),
                        escape_controls(request.spell(function.name)));
   }
+  return out;
+}
+
+std::string as_text(const Inspected& file, const InspectRequest& request) {
+  const Inspection& contents = file.contents;
+  std::string out = labelled("Format", file.format) + labelled("Read by", file.readers);
+  out +=
+      contents.coverage ? coverage_as_text(*contents.coverage, request) : counts_as_text(contents, request);
   for (const FunctionDigest& function : contents.functions) {
     if (!function.detail.empty())
       out += fmt::format("\n{}:\n{}", escape_controls(request.spell(function.name)), function.detail);
@@ -142,7 +149,8 @@ int show(const Arguments& named, ShowRequest& request, const OptionParser& table
     if (!has_own_text_too(contents, request.options)) return listing;
     return one_piece(joined(make_all(listing)) + '\n' + as_text(*file, request));
   });
-  return EXIT_SUCCESS;
+  for (const Message& shortfall : contents.shortfalls) print_error(shortfall);
+  return contents.shortfalls.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int show_command(const Invocation& invocation) {
