@@ -138,7 +138,7 @@ void Job::stop() noexcept {
 void Job::admit(Lane& lane) {
   InFlightFile& file = lane.file;
   lane.statistics.partials += file.content.is_partial() ? 1 : 0;
-  if (file.content.partial_version >= partial::first_version_with_sections) {
+  if (file.content.partial_version == partial::version_with_sections) {
     if (options_->product == Product::sections && file_of(file.input) >= options_->filing.stored_days)
       throw Error(diag::already_dated, "this partial merge has days or fractional weights of its own");
     lane.lease.need(Claim::dense_growth * file.content.bytes.size());

@@ -54,6 +54,11 @@ void Manifest::add(const Manifest& other) {
 
 u64 Manifest::count(SkipKind kind) const { return std::ranges::count(skipped, kind, &Skipped::kind); }
 
+u32 Manifest::min_version() const {
+  if (may_be_strays) return version_with_strays;
+  return excluded > 0 || !skipped.empty() ? 2 : 1;
+}
+
 bool looks_like(std::string_view bytes) {
   return !bytes.empty() && magic.starts_with(bytes.substr(0, magic.size()));
 }
@@ -87,6 +92,7 @@ std::string write_manifest(Manifest manifest, u32 version) {
     out(manifest.excluded);
     for (const Skipped& file : manifest.skipped) out(file.id);
   }
+  if (version == version_with_strays) out(manifest.may_be_strays);
   return out.take();
 }
 
@@ -98,13 +104,14 @@ Manifest read_manifest(std::string_view& content, u32 version) {
     in.require(file.kind <= SkipKind::special, "an unknown kind of skipped file");
     if (version >= 2) in(file.id);
   }
+  if (version == version_with_strays) in(manifest.may_be_strays);
   content = in.reader().rest();
   return manifest;
 }
 
 std::string write_index(const Index& index) {
   Encoder body;
-  body.bytes(write_manifest(index.manifest, first_version_with_sections));
+  body.bytes(write_manifest(index.manifest, version_with_sections));
   body(index.ledger, index.sections.size());
   for (const Section& section : index.sections)
     body(section.day ? (*section.day - first_day).count() + 1 : 0, section);
@@ -119,7 +126,7 @@ Index read_index(std::string_view& content) {
   Reader whole = Reader(content).within(content, "the partial merge");
   std::string_view bytes = whole.bytes(whole.read<u32>("the index"), "the index");
   content = whole.rest();
-  Index index{read_manifest(bytes, first_version_with_sections)};
+  Index index{read_manifest(bytes, version_with_sections)};
   Decoder in(bytes);
   in(index.ledger);
   for (auto count = in.read<u64>(); count > 0; --count) {

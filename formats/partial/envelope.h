@@ -16,6 +16,9 @@
 //             payload's version and size
 //   payloads  of the sections, in order
 //
+// Version 4 is version 2 with one more number after the manifest: 1 if the merged files would have been
+// skipped beside profiles of another family, which a later merge must then do.
+//
 // The writer uses the lowest version that holds everything, so that older releases read what they can. BOLT's
 // payload is its own fdata or YAML, and the other families describe theirs in stages/*/partial.h. Every
 // version must stay readable.
@@ -31,8 +34,9 @@
 
 namespace profuse::partial {
 
-inline constexpr u32 newest_version = 3;
-inline constexpr u32 first_version_with_sections = 3;
+inline constexpr u32 newest_version = 4;
+inline constexpr u32 version_with_sections = 3;
+inline constexpr u32 version_with_strays = 4;
 
 // Partial merges store these numbers. Version 1 has only the first two.
 enum class SkipKind : u8 { bad = 0, empty = 1, vanished = 2, special = 3 };
@@ -51,13 +55,14 @@ struct Skipped {
 struct Manifest {
   void add(const Manifest& other);
   [[nodiscard]] u64 count(SkipKind kind) const;
-  [[nodiscard]] u32 min_version() const { return excluded > 0 || !skipped.empty() ? 2 : 1; }
+  [[nodiscard]] u32 min_version() const;
 
   u64 merged = 0;
   u64 merged_bytes = 0;  // after decompression
   std::map<std::string, u64> formats{};
   std::vector<Skipped> skipped{};
-  u64 excluded = 0;  // by a filter
+  u64 excluded = 0;            // by a filter
+  bool may_be_strays = false;  // of all the merged files; add() leaves it as it is
 };
 
 // Returns true also for a file that ends inside the magic.

@@ -47,7 +47,7 @@ partial::Index read_day_index(const Path& file) {
   if (!descriptor.is_open()) throw cannot("read it", file, errno);
   try {
     FileStream stored(descriptor.number());
-    const std::string header = partial::header(partial::first_version_with_sections);
+    const std::string header = partial::header(partial::version_with_sections);
     if (read_exactly(stored, header.size()) != header)
       throw damaged({}, "it is not a partial merge with days");
     const std::unique_ptr<Stream> content = expanding(Compression::zstd, stored, saturated);

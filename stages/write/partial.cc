@@ -31,7 +31,7 @@ Artefact write_partial(partial::Index index, std::vector<SavedSection> sections)
     frames.push_back(std::move(section.payload.bytes));
   }
   frames.front() = {partial::write_index(index)};
-  return in_envelope(partial::first_version_with_sections, std::move(frames));
+  return in_envelope(partial::version_with_sections, std::move(frames));
 }
 
 }  // namespace profuse

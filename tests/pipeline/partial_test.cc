@@ -154,7 +154,7 @@ TEST_CASE("a partial merge keeps its inputs' kinds and versions apart") {
 TEST_CASE("a partial merge of a later version is refused by name") {
   std::string bytes = merge_files({}, as_partial()).output;
   bytes[8] = partial::newest_version + 1;
-  CHECK(merge_files({bytes}).said == Has("a partial merge of version 4"));
+  CHECK(merge_files({bytes}).said == Has("a partial merge of version 5"));
 }
 
 }  // namespace
