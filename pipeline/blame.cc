@@ -33,7 +33,7 @@ class Summing {
 
   CountSums take() {
     for (CountSums& sums : lanes_) flush(sums);
-    return std::move(all_);
+    return std::exchange(all_, {});
   }
 
  private:
@@ -166,7 +166,13 @@ Blame blame(MergeOptions options, const std::string& function) {
   options.tallies.take = [&](size_t lane, InputIndex /*input*/, const Tally& tally) {
     summing.add(lane, tally);
   };
-  if (Report first = run_merge(options); !first.succeeded) return {std::move(first)};
+  Report first = run_merge(options);
+  if (first.succeeded && first.has_discarded_sums) {
+    summing.take();
+    options.policy.refuses_strays = true;
+    first = run_merge(options);
+  }
+  if (!first.succeeded) return {std::move(first)};
 
   Comparing comparing(lane_count(options), summing.take());
   options.lists_merged_files = true;

@@ -103,16 +103,26 @@ void Cohorts::add_section(const partial::Section& section, std::string_view payl
   waiting_files_[key.day].add(section.files);
 }
 
-void Cohorts::flush(size_t lane) {
+std::set<std::shared_ptr<Mergers>> Cohorts::all_mergers() {
   std::set<std::shared_ptr<Mergers>> all = {plain_};
-  {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& [key, cohort] : cohorts_) {
-      if (cohort.mergers) all.insert(cohort.mergers);
-    }
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [key, cohort] : cohorts_) {
+    if (cohort.mergers) all.insert(cohort.mergers);
   }
-  for (const std::shared_ptr<Mergers>& mergers : all) {
+  return all;
+}
+
+void Cohorts::flush(size_t lane) {
+  for (const std::shared_ptr<Mergers>& mergers : all_mergers()) {
     for (const std::unique_ptr<Merger>& merger : *mergers) merger->flush(lane);
+  }
+}
+
+void Cohorts::discard(std::string_view family) {
+  for (const std::shared_ptr<Mergers>& mergers : all_mergers()) {
+    for (const std::unique_ptr<Merger>& merger : *mergers) {
+      if (merger->name() == family) merger->discard();
+    }
   }
 }
 

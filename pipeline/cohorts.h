@@ -61,6 +61,7 @@ class Cohorts {
   void flush(size_t lane);
 
   // These are for after the last file.
+  void discard(std::string_view family);
   [[nodiscard]] bool has_only_plain() const;
   [[nodiscard]] std::optional<Day> newest_day() const;
   // Drops the cohorts whose day is out, and counts the files of the waiting sections as merged or excluded.
@@ -73,6 +74,7 @@ class Cohorts {
   std::vector<SavedSection> save(Statistics& statistics, Diagnostics& diagnostics);
 
  private:
+  std::set<std::shared_ptr<Mergers>> all_mergers();
   CohortKey key_of(const partial::Section& section, Weight weight);
 
   const MergeOptions* options_;

@@ -91,7 +91,7 @@ void Job::open_output() try {
 
 // Returns whether the output is a directory, and the merger's family writes one file.
 bool Job::cannot_write_for(const Merger& merger) const {
-  return error_unless_tree_ && !std::ranges::find(families_, merger.name(), &Family::name)->writes_tree;
+  return error_unless_tree_ && !family_named(merger.name()).writes_tree;
 }
 
 void Job::list_inputs() {
@@ -135,10 +135,10 @@ void Job::check_memory() const {
 void Job::gather_statistics() {
   Statistics& statistics = report_->statistics;
   for (Lane& lane : lanes_) {
-    finalise_foreign_files(lane);
     statistics.add(lane.statistics);
     lane.loader.free_buffers();
   }
+  finalise_foreign_files();
   add_to(statistics.manifest.excluded, queue_.excluded());
   as_of_ = apply_window(*cohorts_, options_->product == Product::profile ? options_->ageing : Ageing(),
                         statistics, *diagnostics_);
@@ -153,16 +153,11 @@ void Job::gather_statistics() {
 
 // If no file was merged, an empty profile is written for the family that the files or the options suggest.
 Merger* Job::choose_merger() const {
-  const Traits traits = report_->statistics.trait_values();
-  const auto is_inputs_family = [&](std::string_view family) {
-    const Trait trait = family_trait(family);
-    return traits.contains(trait.conflict) && traits.at(trait.conflict) == trait.value;
-  };
   const auto rank = [&](const std::unique_ptr<Merger>& merger) {
     const auto is_for_it = [&](const GivenOption& given) {
       return given.families == std::vector{merger->name()};
     };
-    return std::tuple(is_inputs_family(merger->name()), merger->has_merged(),
+    return std::tuple(report_->statistics.has_trait(family_trait(merger->name())), merger->has_merged(),
                       merger->name() == options_->only_family, merger->has_decoded(),
                       std::ranges::any_of(options_->given, is_for_it));
   };

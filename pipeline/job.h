@@ -51,15 +51,14 @@ class Job {
   template <class Step>
   void attempt(Lane& lane, Stage stage, const Step& step) noexcept;
   void skip(Lane& lane, Message reason, SkipKind kind = SkipKind::bad);
-  void check_family(std::string_view family) const;
   [[nodiscard]] bool is_wanted(const BinaryIds& ids) const;
   void file_by_build(Lane& lane);
   void add_file(Lane& lane);
   void add_sections(Lane& lane);
   void add_counts(Lane& lane, Merger& merger, u64 denominator) const;
-  void count_merged(Lane& lane, const InFlightFile& file);
-  [[nodiscard]] bool may_be_foreign(const InFlightFile& file) const;
-  void finalise_foreign_files(Lane& lane);
+  void hand_over_tally(Lane& lane) const;
+  void give_warnings(const InFlightFile& file);
+  void count_merged(Statistics& statistics, const InFlightFile& file);
   void gather_statistics();
   [[nodiscard]] Merger* choose_merger() const;
   void join_sums();
@@ -70,6 +69,16 @@ class Job {
   void commit(const std::function<u64(Output&)>& write_to);
   void write(const Tree& tree);
   [[nodiscard]] bool is_empty_by_accident() const;
+
+  // These are in job_families.cc.
+  [[nodiscard]] const Family& family_named(std::string_view name) const;
+  void check_family(std::string_view family) const;
+  void admit_family(const InFlightFile& file, const Recognition& recognition);
+  [[nodiscard]] bool may_be_foreign(const InFlightFile& file) const;
+  [[nodiscard]] std::optional<Message> why_foreign(std::string_view name,
+                                                   const std::set<std::string_view>& counted) const;
+  void finalise_foreign_files();
+  void skip_foreign(const InFlightFile& file, const Message& reason);
 
   const MergeOptions* options_;
   Families families_;
@@ -91,6 +100,7 @@ class Job {
   std::shared_ptr<Mergers> blended_;
   Merger* chosen_ = nullptr;
   bool has_merged_ = false;
+  std::atomic<bool> has_seen_non_stray_ = false;
   std::atomic<bool> is_stopped_ = false;
 };
 

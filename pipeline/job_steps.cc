@@ -8,7 +8,6 @@ namespace profuse::diag {
 constexpr Diagnostic empty_file{"empty-file",
                                 "a process that crashes or is killed leaves an empty profile, and so may one "
                                 "that mixes objects of two compilers"};
-constexpr Diagnostic wrong_family{"wrong-family", "plain `profuse merge` takes any kind"};
 constexpr Diagnostic builds_pooled{
     "builds-pooled", "a day of a store keeps only 32 builds apart, so give each program a store of its own"};
 constexpr Diagnostic unknown_loss{"unknown-loss",
@@ -20,13 +19,6 @@ constexpr Diagnostic bad_rolling_input{
 }  // namespace profuse::diag
 
 namespace profuse {
-namespace {
-
-Message wrong_family(std::string_view found, std::string_view wanted) {
-  return {diag::wrong_family, "this is from {}, but this command takes only {} profiles", found, wanted};
-}
-
-}  // namespace
 
 // Leaves the lane's file out of the merge, and reports it as a warning or an error according to the policy.
 void Job::skip(Lane& lane, Message reason, SkipKind kind) {
@@ -166,11 +158,6 @@ void Job::admit(Lane& lane) {
   }
 }
 
-void Job::check_family(std::string_view family) const {
-  if (!options_->only_family.empty() && options_->only_family != family)
-    throw Error(wrong_family(family, options_->only_family));
-}
-
 bool Job::is_wanted(const BinaryIds& ids) const {
   const BinaryIds& wanted = options_->binary_ids;
   return wanted.empty() ||
@@ -218,8 +205,8 @@ void Job::accumulate(Lane& lane) noexcept {
 
 void Job::add_file(Lane& lane) {
   InFlightFile& file = lane.file;
-  for (Message& warning : file.facts.warnings) diagnostics_->warn(std::move(warning), file.input);
   if (!file.facts.has_records && !file.content.is_partial()) {
+    give_warnings(file);
     if (options_->product == Product::inspection) add_counts(lane, *file.merger, 1);  // for its header
     skip(lane, Message(diag::no_records, "the profile has no records, and is passed over"), SkipKind::empty);
     return;
@@ -227,10 +214,11 @@ void Job::add_file(Lane& lane) {
   add_counts(lane, *file.merger, 1);
   if (!file.content.is_partial())
     file.index.manifest = {1, file.content.bytes.size(), {{file.facts.format, 1}}};
+  hand_over_tally(lane);
   if (may_be_foreign(file)) {
     lane.maybe_foreign.push_back(file);
   } else {
-    count_merged(lane, file);
+    count_merged(lane.statistics, file);
     if (cannot_write_for(*file.merger) && !is_output_refused_.exchange(true)) queue_.stop();
   }
 }
@@ -265,7 +253,8 @@ void Job::add_sections(Lane& lane) {
       file.facts.traits.push_back(family_trait(recognise(families_, payloads[i]).family));
     }
   }
-  count_merged(lane, file);
+  hand_over_tally(lane);
+  count_merged(lane.statistics, file);
 }
 
 // A merge leaves the denominators to the cohorts, but a tally applies them to each count.
@@ -283,42 +272,25 @@ void Job::add_counts(Lane& lane, Merger& merger, u64 denominator) const {
   for (auto& [key, count] : std::span(tally.counts).subspan(first)) count = scale(count);
 }
 
-void Job::count_merged(Lane& lane, const InFlightFile& file) {
-  if (options_->tallies.take) options_->tallies.take(lane.index, file.input, lane.tally);
+void Job::hand_over_tally(Lane& lane) const {
+  if (options_->tallies.take) options_->tallies.take(lane.index, lane.file.input, lane.tally);
   lane.tally.clear();
-  lane.statistics.add_merged(file.facts, file.index.manifest, file.input);
+}
+
+void Job::give_warnings(const InFlightFile& file) {
+  for (const Message& warning : file.facts.warnings) diagnostics_->warn(warning, file.input);
+}
+
+void Job::count_merged(Statistics& statistics, const InFlightFile& file) {
+  give_warnings(file);
+  statistics.add_merged(file.facts, file.index.manifest, file.input);
   if (file.merger != nullptr)
     cohorts_->count_file(file.cohort, file.index.manifest, file.facts.binary_ids, file.input);
   if (!options_->lists_merged_files) return;
   const u32 version = file.content.partial_version;
-  lane.statistics.merged[file.input] = {
+  statistics.merged[file.input] = {
       version != 0 ? fmt::format("profuse partial {}", version) : file.facts.format,
       file.content.bytes.size(), file.facts.binary_ids};
-}
-
-// Whether the file may have to be skipped for not being of the preferred family. That is known only at the
-// end, because the preference applies only if some input is of that family.
-bool Job::may_be_foreign(const InFlightFile& file) const {
-  const std::string_view preferred = options_->policy.preferred_family;
-  return !preferred.empty() && file.merger->name() != preferred && options_->failure_policy.skips() &&
-         !file.content.is_partial() && !report_->inputs.files[file_of(file.input)].is_output;
-}
-
-void Job::finalise_foreign_files(Lane& lane) {
-  const std::string_view preferred = options_->policy.preferred_family;
-  const bool has_preferred =
-      std::ranges::any_of(cohorts_->plain_mergers(), [&](const std::unique_ptr<Merger>& merger) {
-        return merger->name() == preferred && merger->has_merged();
-      });
-  for (const InFlightFile& file : lane.maybe_foreign) {
-    if (has_preferred) {
-      Message reason = wrong_family(file.merger->name(), preferred);
-      lane.statistics.add_skipped(file.input, reason, file.index.manifest.merged_bytes, SkipKind::bad);
-      diagnostics_->warn(std::move(reason), file.input);
-    } else {
-      count_merged(lane, file);
-    }
-  }
 }
 
 int Job::retire(Lane& lane) noexcept {

@@ -34,6 +34,12 @@ Trait family_trait(std::string_view family) {
   return {"cannot mix two families of profile", fmt::format("is from {}", family)};
 }
 
+bool is_of_other_family(const Traits& traits, std::string_view family) {
+  const Trait trait = family_trait(family);
+  const auto found = traits.find(trait.conflict);
+  return found != traits.end() && found->second != trait.value;
+}
+
 Mergers::Mergers(Families families, const FamilyContext& context, size_t lanes, bool is_inspecting)
     : families_(families) {
   for (const Family& family : families) {

@@ -12,6 +12,7 @@ struct Recognition {
   Claim claim{};    // the strongest
   size_t form = 0;  // the form that made it, numbered across all the families
   std::string_view family{};
+  bool is_stray = false;         // see Family::stray
   std::string_view tied_with{};  // the family of another form whose claim is as strong
 };
 
@@ -20,6 +21,9 @@ Recognition recognise(Families families, std::string_view bytes, std::string_vie
 
 // The trait that every file of the family has.
 Trait family_trait(std::string_view family);
+
+// Whether the traits name a family, and it is not this one.
+bool is_of_other_family(const Traits& traits, std::string_view family);
 
 // One merger for each form of each family.
 class Mergers {

@@ -42,6 +42,7 @@ struct Policy {
   // If bad files are skipped and any input is of this family, the inputs of other families count as bad
   // files.
   std::string_view preferred_family{};
+  bool refuses_strays = false;  // see Family::stray
   Weights weights = Weights::decimal;
   Diagnostics::Test lists_every = nullptr;  // whether all messages of a kind are shown, and not just a few
 };

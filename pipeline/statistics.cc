@@ -13,6 +13,11 @@ Traits Statistics::trait_values() const {
   return values;
 }
 
+bool Statistics::has_trait(const Trait& trait) const {
+  const auto firsts = traits.find({trait.conflict, trait.diagnostic});
+  return firsts != traits.end() && firsts->second.contains(trait.value);
+}
+
 void Statistics::add_traits(const FileFacts& facts, InputIndex input) {
   for (const Trait& trait : facts.traits)
     keep_first(traits[{trait.conflict, trait.diagnostic}], trait.value, input);

@@ -39,6 +39,7 @@ struct MergedFile {
 struct Statistics {
   // If the inputs disagree in a property, this has one of their values.
   [[nodiscard]] Traits trait_values() const;
+  [[nodiscard]] bool has_trait(const Trait& trait) const;
 
   void add_traits(const FileFacts& facts, InputIndex input);
   void add_merged(const FileFacts& facts, const partial::Manifest& files, InputIndex input);

@@ -169,6 +169,9 @@ struct Family {
   std::vector<Form> forms;
   bool writes_tree = false;  // its output may be a directory that exists
   Selector selector{};
+  // What to call one of its files, such as "a tracefile", if they often lie among other profiles by accident.
+  // A job that skips bad files then skips them there. Such a family needs a selector.
+  std::string_view stray{};
   void (*declare_options)(OptionTable& table, FamilySettings& settings, Command command) = nullptr;
   // Returns the variables that make programs write their profiles into the directory, if the family's runtime
   // has any. Throws an Error if the runtime cannot take that path.

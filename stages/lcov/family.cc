@@ -8,6 +8,7 @@ Family family() {
           .summary = "Coverage: lcov tracefiles",
           .forms = {form_of<Stages>(claim)},
           .selector = {"lcov", "take only lcov tracefiles"},
+          .stray = "an lcov tracefile",
           .declare_options = declare_options,
           .examples = {
               {Command::merge,

@@ -29,6 +29,8 @@ class Merger {
   virtual void accumulate(size_t lane, u64 weight, InputIndex input) = 0;
   virtual void tally(size_t lane, Tally& tally) = 0;
   virtual void flush(size_t lane) = 0;
+  // After the last file, makes the merger count as unused.
+  virtual void discard() = 0;
 
   [[nodiscard]] virtual bool has_decoded() const = 0;
   [[nodiscard]] virtual bool has_merged() const = 0;
@@ -82,6 +84,11 @@ class MergerOf final : public Merger {
     if (!lanes_[lane]) return;
     lanes_[lane]->file = {};
     lanes_[lane]->local.flush();
+  }
+
+  void discard() override {
+    for (std::unique_ptr<Lane>& lane : lanes_) lane.reset();
+    has_merged_ = false;
   }
 
   [[nodiscard]] bool has_decoded() const override {

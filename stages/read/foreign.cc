@@ -16,7 +16,6 @@ constexpr Diagnostic perf_data{
 constexpr Diagnostic pprof_file{"pprof-file", "pprof merges these itself, with `pprof -proto`"};
 constexpr Diagnostic memprof_text{"memprof-text",
                                   "run the program again without print_text in MEMPROF_OPTIONS"};
-constexpr Diagnostic coverage_file{"coverage-file", "leave it out"};
 constexpr Diagnostic unsupported_container{
     "unsupported-container", "unpack it, or make it with tar or zip, and zstd, gzip, bzip2 or xz"};
 constexpr Diagnostic lfs_pointer{"lfs-pointer", "fetch the file with `git lfs pull`"};

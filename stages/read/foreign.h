@@ -6,6 +6,10 @@
 
 #include "formats/common/error.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic coverage_file{"coverage-file", "leave it out"};
+}  // namespace profuse::diag
+
 namespace profuse {
 
 // Returns a message if the file has a sure sign of what it is. Text formats have no magic number, so this is

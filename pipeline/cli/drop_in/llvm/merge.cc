@@ -41,7 +41,8 @@ int llvm_merge_command(const Invocation& common) {
       throw Error(diag::usage, "for GCC's AutoFDO, pass --gcov-version instead of --gcc").in_part("--gcc");
     // llvm-profdata accepts an empty file as an instrumentation profile, but not as a sample profile. It
     // stops at the first bad sample profile, but under --failure-mode=all never fails for other files.
-    static constexpr std::array<std::string_view, 2> not_samples = {"unrecognized-format", "wrong-family"};
+    static constexpr std::array<std::string_view, 3> not_samples = {"unrecognized-format", "wrong-family",
+                                                                    "coverage-file"};
     const bool is_of_samples = options.only_family == sample::family_name;
     options.policy.allows_empty_result = options.policy.bad_files_are_warnings = !is_of_samples;
     if (is_of_samples) options.policy.excused_faults = not_samples;
