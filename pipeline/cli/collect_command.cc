@@ -40,7 +40,7 @@ Examples:
 constexpr collect::Pace command_pace{std::chrono::seconds(10), u64{16} << 20U};
 constexpr collect::Pace watch_pace{std::chrono::seconds(1), u64{96} << 20U};
 
-void declare_collecting(OptionParser& table, collect::CollectOptions& options, bool& watches) {
+void declare_collecting(OptionParser& table, collect::CollectOptions& options) {
   constexpr u64 longest_quiet_period = 86'400;
   OptionGroup group = table.group("The store", ActsOn::job);
   group.value(
@@ -56,7 +56,7 @@ void declare_collecting(OptionParser& table, collect::CollectOptions& options, b
       "remove the days that are this old or older, such as 30d");
   OptionGroup spools = table.group("The spools", ActsOn::job);
   spools.flag("keep", options.keeps_inputs, "read the files where they are, and delete none");
-  spools.flag("watch", watches, "go on until SIGINT or SIGTERM");
+  spools.flag("watch", options.watches, "go on until SIGINT or SIGTERM");
   spools.value(
       "quiet-period", "SECONDS",
       [&](Text text) {
@@ -65,23 +65,25 @@ void declare_collecting(OptionParser& table, collect::CollectOptions& options, b
       "where writers cannot be seen, a file is finished once it is this old (default: 10)");
 }
 
-void check_request(const collect::Collector& collector, bool watches, bool has_spools, bool has_command) {
+void check_request(const collect::Collector& collector, bool has_spools, bool has_command) {
   const collect::CollectOptions& options = collector.options;
   const auto require = [](bool holds, const char* cause) {
     if (!holds) throw Error(diag::usage, "{}", cause);
   };
   require(!options.store.empty(), "collect needs --store=DIR");
   require(has_spools != has_command, "collect takes either spools, or -- and a command");
-  require(
-      !has_command || !(watches || options.keeps_inputs || collector.context.options.selection.has_filters()),
-      "--watch, --keep, --include and --exclude are for spools, not for a command");
-  require(!watches || options.id.empty(), "--id names one batch, but --watch makes many");
-  require(!watches || !options.keeps_inputs, "--watch with --keep would count each file again and again");
+  require(!has_command ||
+              !(options.watches || options.keeps_inputs || collector.context.options.selection.has_filters()),
+          "--watch, --keep, --include and --exclude are for spools, not for a command");
+  require(!options.watches || options.id.empty(), "--id names one batch, but --watch makes many");
+  require(!options.watches || !options.keeps_inputs,
+          "--watch with --keep would count each file again and again");
 }
 
 // A file that is missing may be in the batch folder of a run that was interrupted, or may have been collected
 // by an earlier attempt with the same id.
-collect::Spool checked_spool(const std::string& path, const collect::CollectOptions& options, bool watches) {
+collect::Spool checked_spool(const std::string& path, const collect::CollectOptions& options) {
+  const bool watches = options.watches;
   const std::optional<struct stat> status = status_of(path, STDIN_FILENO);
   const int code = errno;
   collect::Spool spool = collect::Spool::named(path);
@@ -141,9 +143,8 @@ int collect_command(const Invocation& invocation) {
   };
   collect::Collector collector{{}, {invocation.defaults, {}, print}};
   MergeOptions& reading = collector.context.options;
-  bool watches = false;
   OptionParser table;
-  declare_collecting(table, collector.options, watches);
+  declare_collecting(table, collector.options);
   OptionGroup filters = table.group("The spools", ActsOn::job);
   declare_filters(filters, reading.selection);
   declare_input_options(table, reading);
@@ -151,7 +152,8 @@ int collect_command(const Invocation& invocation) {
   const std::optional<Arguments> named =
       table.parse_or_explain(invocation.arguments, collect_usage, collect_examples);
   if (!named) return EXIT_SUCCESS;
-  check_request(collector, watches, !named->empty(), !invocation.command.empty());
+  const bool watches = collector.options.watches;
+  check_request(collector, !named->empty(), !invocation.command.empty());
   // East of Greenwich it may already be tomorrow.
   if (collector.options.day() > today() + std::chrono::days(1))
     print_warning(Message(diag::future_date,
@@ -165,7 +167,7 @@ int collect_command(const Invocation& invocation) {
   if (!invocation.command.empty()) return collect_from_command(collector, invocation.command, has_failed);
 
   std::vector<collect::Spool> spools;
-  for (const std::string& path : *named) spools.push_back(checked_spool(path, collector.options, watches));
+  for (const std::string& path : *named) spools.push_back(checked_spool(path, collector.options));
   if (watches) {
     catch_stop_signals();
     collect::watch(collector, spools, watch_pace, signal_wakeup(), stop_was_asked);

@@ -130,7 +130,7 @@ const Batch::Folder& Batch::folder_in(const Spool& spool) {
 void Batch::claim(const Spool& spool, std::span<const SpoolFile> found, Diagnostics& diagnostics) {
   if (found.empty()) return;
   const Folder& folder = folder_in(spool);
-  for (const auto& [name, stamp] : found) {
+  for (const auto& [name, stamp, stray_family] : found) {
     const File file{&folder, name, stamp};
     if (const int code = changes_.move(file.origin(), file.path()); code == 0) {
       files.push_back(file);
@@ -143,7 +143,7 @@ void Batch::claim(const Spool& spool, std::span<const SpoolFile> found, Diagnost
 
 void Batch::add_in_place(const Spool& spool, std::span<const SpoolFile> found) {
   const Folder& folder = *folders_.emplace_back(new Folder{spool});
-  for (const auto& [name, stamp] : found) files.push_back({&folder, name, stamp});
+  for (const auto& [name, stamp, stray_family] : found) files.push_back({&folder, name, stamp});
 }
 
 // The whole size is bounded too, since the last batch is merged after the command has ended.

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "formats/common/text.h"
+#include "pipeline/mergers.h"
 #include "pipeline/store/private_spool.h"
 
 namespace profuse::diag {
@@ -103,6 +104,25 @@ ScanRules Collector::rules(const Round& how) const {
           how.before_listing};
 }
 
+// In a new store, the merge decides whether strays give way to the other files of their batch. A watcher may
+// see them long before the profiles that it was started for, so there they need --include.
+void Collector::leave_strays(const Store& store, const Spool& spool, Scan& found, Diagnostics& diagnostics) {
+  std::erase_if(found.finished, [&](const SpoolFile& file) {
+    if (file.stray_family.empty()) return false;
+    learn_traits(store, context);
+    if (context.traits.empty() && options.watches && context.options.selection.includes.empty()) {
+      diagnostics.warn_once(
+          Message(diag::left_in_spool,
+                  "{}: left alone: to start a store of {} under --watch, name its files with --include",
+                  (spool.directory / file.name).native(), file.stray_family));
+    } else if (!is_of_other_family(context.traits, file.stray_family)) {
+      return false;
+    }
+    found.refused.insert(file.stamp);
+    return true;
+  });
+}
+
 Backlog Collector::take_new_batch(const Store& store, std::span<const Spool> spools, const Round& how,
                                   Diagnostics& diagnostics) {
   std::shared_ptr<Batch> held = std::exchange(open_batch, {});
@@ -112,6 +132,7 @@ Backlog Collector::take_new_batch(const Store& store, std::span<const Spool> spo
   std::set<Stamp> refused;
   for (const Spool& spool : spools) {
     Scan found = scan(spool, rules(how), diagnostics);
+    leave_strays(store, spool, found, diagnostics);
     options.keeps_inputs ? batch.add_in_place(spool, found.finished)
                          : batch.claim(spool, found.finished, diagnostics);
     backlog.unfinished.insert(backlog.unfinished.end(), found.unfinished.begin(), found.unfinished.end());

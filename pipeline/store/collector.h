@@ -13,6 +13,7 @@ struct CollectOptions {
   std::optional<Day> date{};
   std::string id{};
   bool keeps_inputs = false;
+  bool watches = false;
   std::optional<std::chrono::days> retention{};
   std::chrono::milliseconds quiet_period = std::chrono::seconds(10);
 };
@@ -48,6 +49,7 @@ class Collector {
 
  private:
   [[nodiscard]] ScanRules rules(const Round& how) const;
+  void leave_strays(const Store& store, const Spool& spool, Scan& found, Diagnostics& diagnostics);
   Backlog take_new_batch(const Store& store, std::span<const Spool> spools, const Round& how,
                          Diagnostics& diagnostics);
   void commit_batch(const Store& store, Batch& batch, Diagnostics& diagnostics);

@@ -6,7 +6,6 @@
 
 namespace profuse::diag {
 constexpr Diagnostic store_as_spool{"store-as-spool", "to combine stores, name them all to `profuse merge`"};
-constexpr Diagnostic left_in_spool{"left-in-spool"};
 }  // namespace profuse::diag
 
 namespace profuse::collect {
@@ -74,7 +73,9 @@ class Scanner {
         diagnostics_->warn(Message(diag::left_in_spool, "{}: left alone: not a regular file", path.native()));
       return;
     }
-    if (!spool_->is_private && !may_be_profile(path, choice, !spool_->only.empty())) {
+    const FirstLook look =
+        spool_->is_private ? FirstLook{true} : look_at(path, choice, !spool_->only.empty());
+    if (!look.may_be_profile) {
       if (choice == Choice::take) result.refused.emplace(status);
       if (!spool_->only.empty())
         diagnostics_->warn(Message(diag::left_in_spool, "{}: left alone: not a profile", path.native()));
@@ -91,7 +92,7 @@ class Scanner {
       result.unfinished.push_back(path);
       if (writers != Writers::State::present) result.quiet_time_left = std::max(result.quiet_time_left, wait);
     } else {
-      result.finished.push_back({name, Stamp(status)});
+      result.finished.push_back({name, Stamp(status), look.stray_family});
     }
   }
 

@@ -6,6 +6,10 @@
 #include "pipeline/options.h"
 #include "pipeline/store/writers.h"
 
+namespace profuse::diag {
+inline constexpr Diagnostic left_in_spool{"left-in-spool"};
+}  // namespace profuse::diag
+
 namespace profuse::collect {
 
 // Where programs leave profiles: a directory with all below it, or one file.
@@ -21,6 +25,7 @@ struct Spool {
 struct SpoolFile {
   Path name;  // relative to the spool's directory
   Stamp stamp;
+  std::string_view stray_family{};  // as in FirstLook
 };
 
 struct ScanRules {

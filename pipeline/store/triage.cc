@@ -3,6 +3,7 @@
 #include "formats/common/yaml_reader.h"
 #include "pipeline/families.h"
 #include "pipeline/job.h"
+#include "stages/read/foreign.h"
 #include "stages/read/loader.h"
 
 namespace profuse::collect {
@@ -22,13 +23,14 @@ Recognition recognise_file(const Path& path) try {
 }
 
 // A tar that starts with a zero has no members.
-bool starts_as_profile(std::string_view head, Choice choice, bool was_named) {
-  if (head.empty()) return false;
-  if (looks_like_archive(head) && head.front() != '\0') return true;
-  if (choice != Choice::take) return false;
-  if (partial::looks_like(head)) return true;
-  const Claim claim = recognise(all_families(), head).claim;
-  return claim.evidence != Evidence::none && (was_named || !claim.is_doubtful);
+FirstLook look_at_head(std::string_view head, Choice choice, bool was_named) {
+  if (head.empty()) return {};
+  if (looks_like_archive(head) && head.front() != '\0') return {true};
+  if (choice != Choice::take) return {};
+  if (partial::looks_like(head)) return {true};
+  const Recognition found = recognise(all_families(), head);
+  return {found.claim.evidence != Evidence::none && (was_named || !found.claim.is_doubtful),
+          found.is_stray && !was_named ? found.family : ""};
 }
 
 bool is_damage(const Message& fault) {
@@ -38,7 +40,7 @@ bool is_damage(const Message& fault) {
 // Text has no magic number. It is taken for a profile if it starts as one of the store's family does.
 bool is_bad_text_profile(std::string_view family, const Message& fault, const Traits& store) {
   const bool is_on_first_line = fault.place.unit == Place::Unit::line && fault.place.number == 1;
-  return !find_conflict(traits_of(family), "", store, "") && !is_on_first_line &&
+  return !is_of_other_family(store, family) && !is_on_first_line && fault.diagnostic != diag::coverage_file &&
          fault.diagnostic != diag::no_records && fault.diagnostic != diag::missing_key;
 }
 
@@ -46,14 +48,14 @@ bool is_bad_text_profile(std::string_view family, const Message& fault, const Tr
 
 // Compressed data that is damaged is judged by what comes before the damage. With nothing there, it may be a
 // profile.
-bool may_be_profile(const Path& path, Choice choice, bool was_named) try {
-  return starts_as_profile(load_head(path), choice, was_named);
+FirstLook look_at(const Path& path, Choice choice, bool was_named) try {
+  return look_at_head(load_head(path), choice, was_named);
 } catch (const Error& error) {
-  if (error.message().diagnostic == diag::missing_file) return false;
+  if (error.message().diagnostic == diag::missing_file) return {};
   if (error.message().diagnostic == diag::unreadable_file) throw error.within(path.native());
   const std::string intact = load_intact_head(path);
-  return is_named_as_archive(path.native()) ||
-         (intact.empty() ? choice == Choice::take : starts_as_profile(intact, choice, was_named));
+  if (is_named_as_archive(path.native())) return {true};
+  return intact.empty() ? FirstLook{choice == Choice::take} : look_at_head(intact, choice, was_named);
 }
 
 Traits family_by_magic(std::span<const Input> files) {

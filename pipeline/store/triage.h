@@ -6,9 +6,14 @@
 
 namespace profuse::collect {
 
+struct FirstLook {
+  bool may_be_profile = false;
+  std::string_view stray_family{};  // its family, if that is one of strays
+};
+
 // Whether to try to merge the file. One that was named on the command line gets the benefit of any doubt.
 // Throws an Error if it cannot be read.
-bool may_be_profile(const Path& path, Choice choice, bool was_named);
+FirstLook look_at(const Path& path, Choice choice, bool was_named);
 
 // Returns the family's trait, if the files that have a magic number agree on one.
 Traits family_by_magic(std::span<const Input> files);
