@@ -79,7 +79,7 @@ def test_the_pipeline_names_no_family():
     families = {family_of(path) for path in sources("stages")} - {None}
     assert {"instr", "bolt"} <= families
     # A family's name may be an ordinary word, so only its namespace is a sure sign. These words are never ordinary.
-    words = "instr|instrumentation|bolt|memprof|sample|autofdo|afdo"
+    words = "instr|instrumentation|bolt|memprof|sample|autofdo|afdo|tracefile"
     names = re.compile(rf"\b(?:{'|'.join(families)})::|\b(?:{words})s?\b", re.I)
     named = {path: names.findall(text) for path, text in sources("pipeline").items()}
     assert {path: words for path, words in named.items() if words and not path.startswith(MAY_NAME_FAMILIES)} == {}
