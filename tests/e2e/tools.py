@@ -65,6 +65,14 @@ def drop_in(name):
     return BUILD / "drop-in" / name
 
 
+def script(directory, body, name="llvm-profdata"):
+    Path(directory).mkdir(exist_ok=True)
+    path = Path(directory, name).resolve()
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
 def search_path(*programs):
     """An environment in which only the directories of these programs are searched."""
     return {"PATH": ":".join(str(Path(program).parent) for program in programs)}

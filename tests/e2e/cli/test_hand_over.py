@@ -5,17 +5,9 @@ from pathlib import Path
 
 import pytest
 from differential import ours, record
-from tools import PROFUSE, drop_in, run, search_path
+from tools import PROFUSE, drop_in, run, script, search_path
 
 REAL = 'if [ "$2" = --version ]; then echo LLVM version 31.0.0; else echo "$0"; printf "<%s>" "$@"; exit 7; fi'
-
-
-def script(directory, body, name="llvm-profdata"):
-    Path(directory).mkdir(exist_ok=True)
-    path = Path(directory, name).resolve()
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path
 
 
 @pytest.fixture
