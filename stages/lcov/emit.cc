@@ -15,17 +15,19 @@ void for_each_section(Merged& merged, const auto& visit) {
 
 template <class Record>
 void drop_list(Merged& merged, std::vector<Record> Section::* list, std::string_view what,
-               Diagnostics& diagnostics) {
+               std::vector<Message>& notes) {
   u64 count = 0;
   for_each_section(merged, [&](Section& section) { count += std::exchange(section.*list, {}).size(); });
-  if (count > 0) diagnostics.note(Message(diag::not_in_output_format, "left out {}", plural(count, what)));
+  if (count > 0) notes.push_back(Message(diag::not_in_output_format, "left out {}", plural(count, what)));
 }
 
 void drop_unwanted(Merged& merged, const EmitOptions& options, Diagnostics& diagnostics) {
-  if (!options.writes_functions) drop_list(merged, &Section::functions, "function record", diagnostics);
-  if (!options.writes_branches) drop_list(merged, &Section::branches, "branch record", diagnostics);
+  std::vector<Message> notes;
+  if (!options.writes_functions) drop_list(merged, &Section::functions, "function record", notes);
+  if (!options.writes_branches) drop_list(merged, &Section::branches, "branch record", notes);
   if (!options.writes_conditions || options.is_version_1)
-    drop_list(merged, &Section::conditions, "MC/DC record", diagnostics);
+    drop_list(merged, &Section::conditions, "MC/DC record", notes);
+  for (const Message& note : notes) options.is_quiet ? diagnostics.detail(note) : diagnostics.note(note);
   if (options.is_version_1) for_each_section(merged, reduce_to_version_1);
   if (options.writes_checksums) return;
   for_each_section(merged, [](Section& section) {

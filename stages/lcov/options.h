@@ -30,6 +30,7 @@ struct EmitOptions {
   bool writes_branches = true;
   bool writes_conditions = true;
   bool writes_checksums = true;
+  bool is_quiet = false;  // what these leave out is only a detail
 };
 
 struct Options {
