@@ -164,7 +164,8 @@ void OptionParser::take_option(const po::options_description& known, Arguments::
   const std::string argument = with_thread_count_apart(typed);
   const size_t name_start = argument[1] == '-' ? 2 : 1;
   const size_t equals = argument.find('=');
-  const std::string name = argument.substr(name_start, equals - name_start);
+  std::string name = argument.substr(name_start, equals - name_start);
+  if (dialect.complete) name = dialect.complete(name);
   const po::option_description* option = find_spelt(known, name);
   if (option == nullptr && accepts_no_prefix_ && is_negated_flag(known, argument.substr(name_start))) {
     uses.emplace_back(name.substr(2), "false");

@@ -1,6 +1,6 @@
 // Parses a command's options, in LLVM's syntax: one dash or two, "=VALUE" or a separate word, "-flag=false",
-// and options anywhere among the inputs. Names cannot be abbreviated. Options apply in the order given. If an
-// option that is not repeatable is given twice, only the last use counts.
+// and options anywhere among the inputs. Only a dialect abbreviates names. Options apply in the order given.
+// If an option that is not repeatable is given twice, only the last use counts.
 //
 // Boost.Program_options looks the names up and prints the help. Its own parser would read -output=x as "-o
 // utput=x", and takes quadratic time over 100,000 inputs, so this class parses the arguments itself.
@@ -53,6 +53,8 @@ class OptionParser : public OptionTable {
     std::vector<std::string_view> alternatives{};
     // Returns the kind of an option that is accepted and has no effect, or nothing for any other name.
     std::optional<Option::Kind> (*find_ignored)(std::string_view name) = nullptr;
+    // Returns the whole name of an option that was typed as `name`.
+    std::function<std::string(const std::string& name)> complete{};
   };
   Dialect dialect;
 
