@@ -72,9 +72,10 @@ if(static_archive AND archive_needs_FOUND AND BZIP2_FOUND)
   set_property(TARGET PkgConfig::archive PROPERTY INTERFACE_LINK_LIBRARIES "${static_archive}" PkgConfig::archive_needs BZip2::BZip2)
 endif()
 
-set(PROFUSE_DROP_IN_NAMES llvm-profdata merge-fdata profile_merger)
+# The links under which profuse stands in for other tools. A folder that users have on their path never gains a tool.
+set(PROFUSE_DROP_INS drop-in/llvm-profdata drop-in/merge-fdata drop-in/profile_merger drop-in-lcov/lcov)
 foreach(release RANGE 13 23)
-  list(APPEND PROFUSE_DROP_IN_NAMES llvm-profdata-${release})
+  list(APPEND PROFUSE_DROP_INS drop-in/llvm-profdata-${release})
 endforeach()
 
 # Most of the time that a file takes to compile goes into the same library templates. So every target reuses one

@@ -31,11 +31,11 @@ target_link_libraries(profuse_main PUBLIC profuse_cli)
 add_executable(profuse)
 target_link_libraries(profuse PRIVATE profuse_main)
 
-# Under these names profuse takes the arguments of the tool that it replaces. They have a folder of their own, so
+# Under these names profuse takes the arguments of the tool that it replaces. They have folders of their own, so
 # that they shadow that tool only for those who put the folder on their path.
-set(drop_in "$<TARGET_FILE_DIR:profuse>/drop-in")
-foreach(name IN LISTS PROFUSE_DROP_IN_NAMES)
+foreach(link IN LISTS PROFUSE_DROP_INS)
+  cmake_path(GET link PARENT_PATH folder)
   add_custom_command(TARGET profuse POST_BUILD VERBATIM
-    COMMAND "${CMAKE_COMMAND}" -E make_directory "${drop_in}"
-    COMMAND "${CMAKE_COMMAND}" -E create_symlink ../profuse "${drop_in}/${name}")
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "$<TARGET_FILE_DIR:profuse>/${folder}"
+    COMMAND "${CMAKE_COMMAND}" -E create_symlink ../profuse "$<TARGET_FILE_DIR:profuse>/${link}")
 endforeach()

@@ -43,5 +43,10 @@ int overlap_command(const Invocation& invocation);
 int order_command(const Invocation& invocation);
 int merge_fdata_command(const Invocation& invocation);
 int profile_merger_command(const Invocation& invocation);
+int lcov_command(const Invocation& invocation);
+
+// Bazel names no command, so its flags tell.
+bool is_bazel_generator_call(const Arguments& arguments);
+int bazel_generator_command(Invocation invocation);
 
 }  // namespace profuse::cli

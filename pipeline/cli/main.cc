@@ -38,6 +38,11 @@ bool is_named(std::string_view program, std::string_view tool) {
 int run(std::string_view program, Arguments words) {
   Invocation invocation;
   invocation.defaults.abort_for_memory = AbortHandler::on_memory_limit;
+  // lcov has no response files, and a pattern may start with @.
+  if (is_named(program, "lcov")) {
+    invocation.arguments = std::move(words);
+    return lcov_command(invocation);
+  }
   // The words of the command that collect runs are not ours to expand.
   if (const auto dashes = std::ranges::find(words, "--");
       dashes != words.end() && words.front() == "collect") {
