@@ -25,8 +25,8 @@ Usage:
   profuse blame [options] INPUT...        list the inputs by their share of the counts
   profuse --version
 
-Each command has --help. Started as llvm-profdata, merge-fdata or profile_merger, profuse takes that
-tool's arguments.
+Each command has --help. Started as llvm-profdata, merge-fdata, profile_merger or lcov, profuse takes
+that tool's arguments. It also takes those of Bazel's --coverage_report_generator.
 )";
 
 // Returns whether the program is named `tool`, possibly with a suffix such as -22, as Debian names its tools.
@@ -53,6 +53,7 @@ int run(std::string_view program, Arguments words) {
   if (is_named(program, "merge-fdata")) return merge_fdata_command(invocation);
   if (is_named(program, "profile_merger")) return profile_merger_command(invocation);
   if (is_named(program, "llvm-profdata")) return llvm_profdata_command(program, words, invocation);
+  if (is_bazel_generator_call(arguments)) return bazel_generator_command(invocation);
   if (arguments.empty()) throw Error(diag::unknown_command, "no command given");
   const std::string command = arguments.front();
   arguments.erase(arguments.begin());
