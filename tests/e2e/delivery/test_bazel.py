@@ -6,15 +6,8 @@ import shutil
 from pathlib import Path
 
 from afdo_builder import write
-from tools import PROFUSE, ROOT, cached_tool, generate, merge, run
-
-OFFLINE = """\
-common --registry=file://{empty}
-common --repository_disable_download
-common --lockfile_mode=off
-common --override_repository=bazel_tools=%workspace%/stubs/bazel_tools
-build --host_platform=//:host --platforms=//:host --spawn_strategy=sandboxed --disk_cache={cache}
-"""
+from offline_bazel import bazel, set_up_offline
+from tools import ROOT, generate, merge
 
 MORE_RULES = """
 platform(name = "host")
@@ -44,15 +37,6 @@ profile_merge(
 ) for mode in ["fold", "scale"]]
 """
 
-# All that local_path_override needs of Bazel's own tools, which would otherwise be downloaded.
-LOCAL_REPOSITORY = """
-def _impl(ctx):
-    for entry in ctx.workspace_root.get_child(ctx.attr.path).readdir():
-        ctx.symlink(entry, entry.basename)
-
-local_repository = repository_rule(implementation = _impl, attrs = {"path": attr.string()}, local = True)
-"""
-
 AS_TREE = """
 def _impl(ctx):
     tree = ctx.actions.declare_directory(ctx.label.name)
@@ -65,17 +49,7 @@ as_tree = rule(implementation = _impl, attrs = {"srcs": attr.label_list(allow_fi
 
 
 def set_up_workspace(top):
-    Path("profuse/bin").mkdir(parents=True)
-    shutil.copy(PROFUSE, "profuse/bin")
-    Path("stubs/bazel_tools").mkdir(parents=True)
-    Path("stubs/bazel_tools/MODULE.bazel").write_text('module(name = "bazel_tools")\n')
-    rules = Path("stubs/bazel_tools/tools/build_defs/repo")
-    rules.mkdir(parents=True)
-    (rules / "BUILD").touch()
-    (rules / "local.bzl").write_text(LOCAL_REPOSITORY)
-    Path(".bazelignore").write_text("stubs\n")
-    (top / "empty").mkdir()
-    Path(".bazelrc").write_text(OFFLINE.format(empty=top / "empty", cache=top / "cache"))
+    set_up_offline(top)
     Path("BUILD.bazel").write_text(Path("BUILD.bazel").read_text() + MORE_RULES)
     Path("unpack.bzl").write_text(AS_TREE)
     Path("names").write_text("function0 function1\nfunction1 function2\n")
@@ -84,7 +58,6 @@ def set_up_workspace(top):
 
 
 def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch):
-    bazel = cached_tool("bazel", "bazel")
     shutil.copytree(ROOT / "scripts/bazel", "rules")
     monkeypatch.chdir("rules/example")
     set_up_workspace(tmp_path)
@@ -95,14 +68,7 @@ def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch
     def build(*targets, base="base"):
         """Gives the levels of the actions that ran, where the root's is None, and how many the disk cache served."""
         log = tmp_path / "log.json"
-        result = run(
-            bazel,
-            f"--output_base={tmp_path / base}",
-            "build",
-            f"--execution_log_json_file={log}",
-            *targets,
-            env={"JAVA_HOME": str(bazel.parents[1] / "lib/jvm")},
-        )
+        result = bazel(tmp_path / base, "build", f"--execution_log_json_file={log}", *targets)
         assert "does not act on a partial merge" not in result.stderr
         spawns = json.loads("[" + log.read_text().replace("}{", "},{") + "]")
         ran = [spawn for spawn in spawns if not spawn.get("cacheHit")]
