@@ -98,19 +98,13 @@ def _options_for_leaves(options):
     left_out = [name for name in FINAL_OPTIONS if not (scales and name == "discriminators")]
     return [option for option in options if _name_of(option) not in left_out]
 
-def _program(ctx):
-    found = [file for file in ctx.files.tool if file.basename == "profuse"]
-    if len(found) != 1:
-        fail("`tool` must have one file named profuse")
-    return found[0]
-
 def _merge(ctx, items, options, outputs, other_inputs = []):
     listing = ctx.actions.args()
     listing.add_all(["%s,%s" % (item.weight, item.file.path) for item in items])
     listing.use_param_file("--input-files=%s", use_always = True)
     listing.set_param_file_format("multiline")
     ctx.actions.run(
-        executable = _program(ctx),
+        executable = program(ctx),
         tools = ctx.files.tool,
         arguments = ["merge", "--num-threads=%d" % ctx.attr.threads, "--output=" + outputs[0].path] + options + [listing],
         inputs = [item.file for item in items] + other_inputs,
@@ -182,6 +176,6 @@ profile_merge = rule(
         "report": attr.output(doc = "The JSON report, also in the output group `report`. Default: NAME.report.json."),
         "fan_in": attr.int(default = 256, doc = "The most inputs that one action takes."),
         "threads": attr.int(default = 4, values = _RESOURCES.keys(), doc = "For each action, and declared as its CPU use."),
-        "tool": attr.label(mandatory = True, allow_files = True, cfg = "exec", doc = "The file `profuse`, and its libraries."),
+        "tool": TOOL,
     },
 )
