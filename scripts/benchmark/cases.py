@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import afdo, bolt_text, corpora, instr_text, memprof
+from . import afdo, bolt_text, corpora, instr_text, memprof, tracefiles
 from .measure import Command
 
 TRUST = "--trust-build-id"
+ANY = float("inf")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Case:
     peer_inputs: Callable[[], list[Path]] | None = None  # the same profiles, where the peer cannot read this corpus
     own_options: tuple[str, ...] = ()
     options: Callable[[], list[str]] = list  # for both tools
+    has_goal_at_ten_times: bool = False  # of the files, which is then measured even without --scaling
 
 
 def _llvm_profdata(inputs: list[Path], output: Path, threads: int) -> Command:
@@ -86,6 +88,15 @@ def _coverage(count: int | None = None) -> Callable[[], list[Path]]:
     return lambda: corpora.files("coverage")[:count]
 
 
+def _tracefile_cases(corpus: str) -> dict[str, Case]:
+    same = tracefiles.differences
+    return {
+        corpus: Case(tracefiles.lcov, same, 100, max_memory_share=ANY, has_goal_at_ten_times=True),
+        f"{corpus}-bazel": Case(tracefiles.bazel, same, 50, max_memory_share=ANY, corpus=corpus),
+        f"{corpus}-grcov": Case(tracefiles.grcov, tracefiles.grcov_differences, 8, corpus=corpus),
+    }
+
+
 CASES = {
     "coverage": Case(_llvm_profdata, _same_text, 200, 1.4),
     "coverage-trusted": Case(_llvm_profdata, _same_text, 400, 0.7, corpus="coverage", own_options=(TRUST,)),
@@ -106,6 +117,8 @@ CASES = {
     "autofdo": Case(_profile_merger, afdo.differences, 40),
     "sample-text": Case(_llvm_samples, _same_samples, 40, max_memory_share=0.1),
     "sample-extbinary": Case(_llvm_samples, _same_samples, 40, max_memory_share=0.1),
+    **_tracefile_cases("lcov-names"),
+    **_tracefile_cases("lcov-lines"),
 }
 
 
@@ -120,6 +133,7 @@ def case_for_format(name: str) -> Case:
         "BOLT YAML": (_merge_fdata, bolt_text.yaml_differences),
         "GCC AutoFDO": (_profile_merger, afdo.differences),
         "LLVM sample": (_llvm_samples, _same_samples),
+        "lcov": (tracefiles.lcov, tracefiles.differences),
     }
     peer, differences = next((known[each] for each in known if name.startswith(each)), (_llvm_profdata, _same_counts))
-    return Case(peer, differences, max_memory_share=float("inf"))
+    return Case(peer, differences, max_memory_share=ANY)

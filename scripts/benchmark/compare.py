@@ -135,6 +135,8 @@ def main() -> int:
             for result in results:
                 result.print_sweep()
         scaling = Scaling(Path(scratch), options.runs)
+        if growing := [name for name, case, _ in chosen if case.has_goal_at_ten_times]:
+            scaling.check_ten_times(growing)
         if options.scaling:
             scaling.run([name for name, case, _ in chosen if name in CASES and not case.corpus])
     if options.json:

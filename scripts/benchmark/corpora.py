@@ -163,6 +163,23 @@ def _make_one_raw(root: Path) -> None:
     shutil.copy(files("coverage")[0], root / "profiles")
 
 
+def _make_lcov_names(root: Path) -> None:
+    def export(raw: Path) -> None:
+        indexed = root / f"{raw.stem}.profdata"
+        subprocess.run(["llvm-profdata-22", "merge", "-sparse", "-o", indexed, raw], check=True)
+        command: Command = ["llvm-cov-22", "export", "-format=lcov", "-num-threads=1", f"-instr-profile={indexed}"]
+        with open(root / "profiles" / f"{raw.stem}.info", "wb") as tracefile:
+            subprocess.run([*command, program_of("coverage")], stdout=tracefile, check=True)
+        indexed.unlink()
+
+    googletest.in_parallel(export, files("coverage")[::5][:200])
+
+
+def _make_lcov_lines(root: Path) -> None:
+    for path in files("lcov-names"):
+        (root / "profiles" / path.name).write_bytes(re.sub(rb"(?m)^FN(DA)?:.*\n", b"", path.read_bytes()))
+
+
 def _bolt(*arguments: str | Path) -> None:
     subprocess.run(["llvm-bolt-22", *arguments], check=True, capture_output=True)
 
@@ -187,4 +204,6 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "giant": _with_llvm_names("raw-giant", 10, 2_000_000),
     "suite": _with_llvm_names("raw-suite", 6000, 2000),
     "memprof": _make_memprof,
+    "lcov-names": _make_lcov_names,
+    "lcov-lines": _make_lcov_lines,
 }

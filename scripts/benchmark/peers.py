@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .cases import Case
+from .cases import ANY, Case
 from .measure import MIB, Command, Samples, built, print_row
 
 COLUMNS = ("corpus", "files", "size", "profuse", "peer", "floor", "peer / profuse", "profuse / floor", "goal")
@@ -40,7 +40,7 @@ class Result:
         return self.ours[self.threads].median / self.floor[self.threads].median
 
     def judge(self, case: Case) -> None:
-        self.has_goal = bool(case.max_over_floor or (self.peer and case.max_memory_share < float("inf")))
+        self.has_goal = bool(case.max_over_floor or (self.peer and (case.min_speedup or case.max_memory_share < ANY)))
         is_met = {}
         if case.min_speedup and self.speedup:
             is_met[f"under {case.min_speedup:g}x the peer"] = self.speedup >= case.min_speedup

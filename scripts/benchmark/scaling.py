@@ -57,12 +57,15 @@ class Scaling:
             "met" if is_met else "missed",
         )
 
-    def check_bounds(self) -> None:
+    def check_ten_times(self, names: Sequence[str]) -> None:
         print_table(("measure", "figure", "goal", ""))
-        for name in ("coverage", "fdata", "sample-extbinary"):
+        for name in names:
             once, tenfold = (self._merge(corpora.files(name) * times, 2, runs=3) for times in (1, 10))
             self._check(f"{name} ten times over: time, as a multiple", tenfold.median / once.median, most=11)
             self._check(f"{name} ten times over: memory, as a multiple", tenfold.peak_bytes / once.peak_bytes, most=1.1)
+
+    def check_bounds(self) -> None:
+        self.check_ten_times(("coverage", "fdata", "sample-extbinary"))
         one, two = (self._merge(corpora.files("coverage-zstd"), threads) for threads in (1, 2))
         self._check("coverage-zstd, one thread against two", one.median / two.median, least=1.8)
 
