@@ -16,9 +16,11 @@ add_library(profuse_cli STATIC ${sources})
 profuse_speed_up_build(profuse_cli)
 target_link_libraries(profuse_cli PUBLIC profuse_pipeline profuse_layouts PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 target_compile_definitions(profuse_cli PRIVATE PROFUSE_VERSION="${PROJECT_VERSION}")
-# The commands do little work, and their JSON and option templates are slow to optimise.
-# clang refuses a precompiled header of another level.
-target_compile_options(profuse_cli PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1>")
+# The commands do little work, and their JSON and option templates are large and slow to optimise.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  target_compile_options(profuse_cli PRIVATE -Os)
+  set_target_properties(profuse_cli PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()
 
 # scripts/package links the same objects again, for installation.
 add_library(profuse_main OBJECT cli/main.cc)
