@@ -14,6 +14,9 @@ namespace {
 constexpr std::uintptr_t huge_page_size = std::uintptr_t{2} << 20U;
 // glibc gives each arena but the first an aligned range of this size at a time.
 constexpr std::uintptr_t arena_range = std::uintptr_t{64} << 20U;
+// A thread's heap starts with at least this much in small pages, so that a small job does not pay for a huge
+// one.
+constexpr std::uintptr_t small_heap = 2 * huge_page_size;
 constexpr std::size_t mapped_block = std::size_t{4} << 20U;
 
 std::atomic<bool> is_preferred = false;
@@ -48,8 +51,9 @@ void advise_on_block(void* block, std::size_t size) noexcept {
   if (size >= mapped_block) {
     advise(next_page, (start + size) & ~(huge_page_size - 1));
   } else if (next_page > highest_page || highest_page - next_page >= arena_range) {
-    highest_page = next_page;
-    advise(next_page, (start | (arena_range - 1)) + 1);
+    const std::uintptr_t first = highest_page == 0 ? next_page + small_heap : next_page;
+    highest_page = first;
+    advise(first, (start | (arena_range - 1)) + 1);
   }
 }
 
