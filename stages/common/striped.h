@@ -70,7 +70,7 @@ class Striped {
   }
 
   // Takes no lock, so use it only after all threads have finished adding.
-  Shard& operator[](size_t index) { return (*slots_)[index].shard; }
+  Shard& operator[](size_t index) { return slots()[index].shard; }
 
  private:
   static constexpr size_t hashes_in_a_task = 4096;
@@ -79,6 +79,18 @@ class Striped {
     std::mutex mutex;
     Shard shard;
   };
+
+  using Slots = std::array<Slot, shard_count>;
+
+  // A job has the stages of every family, and most of them never use their shards.
+  Slots& slots() {
+    if (!has_slots_.load(std::memory_order_acquire)) {
+      const std::scoped_lock lock(making_slots_);
+      if (!slots_) slots_ = std::make_unique<Slots>();
+      has_slots_.store(true, std::memory_order_release);
+    }
+    return *slots_;
+  }
 
   // Batches start at different shards, so that threads do not queue behind one another.
   size_t next_start() { return start_.fetch_add(97, std::memory_order_relaxed); }
@@ -91,14 +103,16 @@ class Striped {
   }
   template <class Add>
   void visit(size_t shard, std::span<const u32> members, const Add& add) {
-    Slot& slot = (*slots_)[shard];
+    Slot& slot = slots()[shard];
     const std::unique_lock lock = waits_.lock(slot.mutex);
     add(slot.shard, members);
   }
 
   WaitTimer waits_;
   std::atomic<size_t> start_ = 0;
-  std::unique_ptr<std::array<Slot, shard_count>> slots_ = std::make_unique<std::array<Slot, shard_count>>();
+  std::atomic<bool> has_slots_ = false;
+  std::mutex making_slots_;
+  std::unique_ptr<Slots> slots_;
 };
 
 }  // namespace profuse
