@@ -163,6 +163,14 @@ void number_labels(std::vector<Branch>& branches) {
   }
 }
 
+size_t likely_size(const Section& section) {
+  constexpr size_t line_size = 16;
+  size_t size = 0;
+  for_each_list([&](const auto& list) { size += line_size * list.size(); }, section);
+  for (const Function& function : section.functions) size += line_size + 2 * function.name->text.size();
+  return size;
+}
+
 void write_section(std::string_view path, std::string_view test_name, const Section& section, Style style,
                    std::string& out) {
   SectionWriter(section, out).write(path, test_name, style);

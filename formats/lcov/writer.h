@@ -21,6 +21,9 @@ void reduce_to_version_1(Section& section);
 // It knows no labels either. This numbers the branches, which must be sorted, of each block that has one.
 void number_labels(std::vector<Branch>& branches);
 
+// About how many bytes the records take as text.
+size_t likely_size(const Section& section);
+
 // The section must be sorted, and have no more than one fingerprint for a site. Counts are cut to max_count.
 void write_section(std::string_view path, std::string_view test_name, const Section& section, Style style,
                    std::string& out);

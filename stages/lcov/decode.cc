@@ -50,7 +50,8 @@ Decoder::Decoder(const Naming& naming, const FamilyContext& context)
     : limits_(context.limits),
       pool_(nullptr, context.waits),
       namer_(naming, pool_),
-      layouts_(context.budgets.shared_cache, context.waits) {}
+      layouts_(context.budgets.shared_cache, context.waits),
+      first_file_(context.waits) {}
 
 DecodedFile Decoder::decode(const InputFile& input, Predictions& predictions, FileFacts& facts) {
   DecodedFile sections;
@@ -61,7 +62,7 @@ DecodedFile Decoder::decode(const InputFile& input, Predictions& predictions, Fi
                           .layout = std::make_shared<const Layout>(std::move(stored.records))});
     }
   } else {
-    sections = read_tracefile(input.bytes, predictions);
+    sections = first_file_.decode([&] { return read_tracefile(input.bytes, predictions); });
     warn_of_counts(sections, input.bytes, Count::Range::negative, facts);
     warn_of_counts(sections, input.bytes, Count::Range::too_large, facts);
   }

@@ -1,6 +1,7 @@
 // Checks a tracefile, and finds each section's layout and counts.
 #pragma once
 
+#include "stages/common/first_file.h"
 #include "stages/lcov/decode/layout.h"
 #include "stages/lcov/decode/names.h"
 
@@ -56,6 +57,7 @@ class Decoder {
   NamePool pool_;
   Namer namer_;
   DecodeCache<Layout> layouts_;
+  FirstFile first_file_;
 };
 
 Claim claim(std::string_view bytes);

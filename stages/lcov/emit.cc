@@ -54,7 +54,10 @@ LazyPieces as_pieces(Merged merged, Style style) {
     }
   }
   return {pieces->size(), [pieces, style](size_t i) {
+            size_t size = 0;
+            for (const auto& [path, test] : (*pieces)[i]) size += likely_size(test.records);
             std::string text;
+            text.reserve(size);
             for (const auto& [path, test] : (*pieces)[i])
               write_section(path->text, test.name->text, test.records, style, text);
             return text;
