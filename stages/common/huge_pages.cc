@@ -44,7 +44,8 @@ void prefer_huge_pages() noexcept {
 }
 
 void advise_on_block(void* block, std::size_t size) noexcept {
-  constexpr std::size_t smallest_watched = 1024;
+  // A smaller block may come from malloc's cache of those that this thread freed, and lie in another's heap.
+  constexpr std::size_t smallest_watched = 2048;
   if (size < smallest_watched || !is_preferred.load(std::memory_order_relaxed)) return;
   const auto start = reinterpret_cast<std::uintptr_t>(block);
   const std::uintptr_t next_page = (start | (huge_page_size - 1)) + 1;
