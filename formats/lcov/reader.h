@@ -7,11 +7,13 @@
 //   FNDA:count,name
 //   FNL:group,start[,end]          2.2: these two say what FN and FNDA do
 //   FNA:group,count,name
-//   BRDA:line,[e|f][U]block,label,taken       `taken` is a count, or - if the branch was never evaluated.
-//                                  The label is a number, or from 2.0 any text. e is an exception (2.0), f a
-//                                  fall-through (2.5) and U unreachable (2.5).
-//   BA:line,state                  Bazel's: the line's next branch was not evaluated (0), not taken (1) or
-//   taken MCDC:line,[U]size,t|f,count,index,text    2.3: one outcome of one condition of a group
+//   BRDA:line,[e|f][U]block,label,taken
+//                                  `taken` is a count, or - if the branch was never evaluated. The label is
+//                                  a number, or from 2.0 any text. e is an exception (2.0), f a fall-through
+//                                  (2.5) and U unreachable (2.5).
+//   BA:line,state                  Bazel's next branch of the line: 0 not evaluated, 1 not taken, 2 taken
+//   MCDC:line,[U]size,t|f,count,index,text
+//                                  2.3: one outcome of one condition of a group
 //   DA:line,count[,checksum]
 //   LF LH FNF FNH BRF BRH MCF MCH  found and hit. They are often wrong, so they are computed again.
 //   end_of_record

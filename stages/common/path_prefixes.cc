@@ -35,9 +35,10 @@ std::string map_path(std::string_view path, const PathPrefixes& prefixes) {
   for (const auto& [from, to] : std::views::reverse(prefixes)) {
     if (path == from) return to;
     const std::string_view prefix = without_last_slashes(from);
-    if (path.size() == prefix.size() || !path.starts_with(prefix) || !is_separator(path[prefix.size()])) continue;
+    if (path.size() == prefix.size() || !path.starts_with(prefix) || !is_separator(path[prefix.size()]))
+      continue;
     std::string rest(path.substr(prefix.size()));
-    if (rest.front() == '\\' && to.find('/') != std::string::npos) std::ranges::replace(rest, '\\', '/');
+    if (rest.front() == '\\' && to.find('\\') == std::string::npos) std::ranges::replace(rest, '\\', '/');
     return std::string(without_last_slashes(to)).append(rest, to.empty() ? 1 : 0);
   }
   return std::string(path);

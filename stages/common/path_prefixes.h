@@ -15,7 +15,7 @@ using PathPrefixes = std::vector<std::pair<std::string, std::string>>;
 
 void declare_path_prefixes(OptionTable& table, PathPrefixes& prefixes);
 
-// Below a Windows directory, the backslashes become slashes if NEW has a slash.
+// Below a Windows directory, the backslashes become slashes unless NEW has one.
 std::string map_path(std::string_view path, const PathPrefixes& prefixes);
 
 }  // namespace profuse

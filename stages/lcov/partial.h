@@ -4,9 +4,8 @@
 //   sections   to the end, in the order of the output
 //
 //   section    its path and test name; its five lists of records, with the members that partial.cc lists;
-//   each
-//              function's start and end, plus 1, or 0 for none; each function's name; each branch's label,
-//              which is empty if it is a number; and each fingerprint's text
+//              each function's start and end, plus 1, or 0 for none; each function's name; each branch's
+//              label, which is empty if it is a number; and each fingerprint's text
 //
 // A tracefile would not do, because it cannot hold two checksums for a line, or a saturated count.
 #pragma once

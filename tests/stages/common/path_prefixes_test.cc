@@ -12,7 +12,7 @@ TEST_CASE("a prefix matches whole components, in the spelling of Unix or of Wind
   CHECK(map_path(R"(/a/odd\name.c)", {{"/a", "/src"}}) == R"(/src/odd\name.c)");
   CHECK(map_path(R"(C:\a\b\c.c)", {{R"(C:\a\)", R"(D:\x)"}}) == R"(D:\x\b\c.c)");
   CHECK(map_path(R"(C:\a\b\c.c)", {{R"(C:\a)", "src/"}}) == "src/b/c.c");
-  CHECK(map_path(R"(C:\a\b\c.c)", {{R"(C:\a)", ""}}) == R"(b\c.c)");
+  CHECK(map_path(R"(C:\a\b\c.c)", {{R"(C:\a)", ""}}) == "b/c.c");
 }
 
 }  // namespace
