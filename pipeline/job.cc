@@ -68,9 +68,10 @@ Job::Job(const MergeOptions& options, const MemoryPlan& plan, Workers& workers, 
                                 std::ranges::all_of(report.inputs.files, [](const Input& file) {
                                   return file.weight.denominator == 1;
                                 });
+  const bool is_stored = options.product == Product::partial || options.product == Product::sections;
   cohorts_ = std::make_unique<Cohorts>(
-      options, families, FamilyContext{&options, plan_.budgets, plan_.limits, waits, is_plain_profile},
-      lanes);
+      options, families,
+      FamilyContext{&options, plan_.budgets, plan_.limits, waits, is_plain_profile, is_stored}, lanes);
 }
 
 // Opens the output before the merge, so that a path that cannot be written is found early. A directory can be

@@ -67,6 +67,8 @@ struct FamilyContext {
   WaitTimer waits{};
   // The sums are expected to become a profile as they are, and not to be saved or scaled.
   bool goes_straight_to_emit = false;
+  // They will be a partial merge or a day of a store, so no option that acts on the result may touch them.
+  bool is_stored = false;
 };
 
 // The stages that take files in. An object of the type holds what a job's threads share, and each thread has

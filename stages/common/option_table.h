@@ -60,8 +60,8 @@ class OptionGroup {
   Option& value(const char* names, const char* value_name, Option::Take take, const char* help) {
     return add(Option::Kind::value, names, value_name, std::move(take), help);
   }
-  Option& repeatable(const char* names, const char* value_name, Option::Take take, const char* help) {
-    return add(Option::Kind::repeatable, names, value_name, std::move(take), help);
+  void repeatable(const char* names, const char* value_name, Option::Take take, const char* help) {
+    add(Option::Kind::repeatable, names, value_name, std::move(take), help);
   }
   void list_file(const char* names, Option::Take take_line, const char* help) {
     add(Option::Kind::list_file, names, "FILE", std::move(take_line), help);

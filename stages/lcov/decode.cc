@@ -49,7 +49,7 @@ Claim claim(std::string_view bytes) {
 Decoder::Decoder(const Naming& naming, const FamilyContext& context)
     : limits_(context.limits),
       pool_(nullptr, context.waits),
-      namer_(naming, pool_),
+      namer_(naming, context.is_stored, pool_),
       layouts_(context.budgets.shared_cache, context.waits),
       first_file_(context.waits) {}
 

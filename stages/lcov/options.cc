@@ -9,23 +9,19 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
   declare_path_prefixes(table, naming.path_prefixes);
 
   OptionGroup group = table.group("Tracefiles", command == Command::merge ? ActsOn::result : ActsOn::job);
-  const auto always = [](Text /*value*/) { return true; };
-  group
-      .repeatable(
-          "include-source", "GLOB", [&](Text glob) { naming.includes.push_back(glob); },
-          "keep only the source files whose whole path matches; * also matches slashes")
-      .serves_partial = always;
-  group
-      .repeatable(
-          "exclude-source", "GLOB", [&](Text glob) { naming.excludes.push_back(glob); },
-          "leave out the source files whose whole path matches")
-      .serves_partial = always;
+  group.repeatable(
+      "include-source", "GLOB", [&](Text glob) { naming.includes.push_back(glob); },
+      "keep only the source files whose whole path matches; * also matches slashes");
+  group.repeatable(
+      "exclude-source", "GLOB", [&](Text glob) { naming.excludes.push_back(glob); },
+      "leave out the source files whose whole path matches");
   if (command == Command::diff) return;
   declare_minimum_coverage(group, options.minimum);
   if (command == Command::show) return;
 
-  group.flag("forget-test-names", naming.forgets_test_names, "add up the sections of all test names")
-      .serves_partial = always;
+  Option& forgetting =
+      group.flag("forget-test-names", naming.forgets_test_names, "add up the sections of all test names");
+  forgetting.serves_partial = [](Text /*value*/) { return true; };
   group.value(
       "lcov-version", "N",
       [&](Text text) { options.emit.is_version_1 = parse_choice<bool>(text, {{"1", true}, {"2", false}}); },

@@ -16,7 +16,7 @@ struct Naming {
   PathPrefixes path_prefixes{};
   std::function<std::string(std::string_view)> rewrite_test_name{};
 
-  // A second use of these changes nothing, so they are applied to every input.
+  // These act on the result. They are applied as each input is read, so that what they drop takes no memory.
   bool forgets_test_names = false;
   std::vector<std::string> includes{};  // patterns for whole paths, with * and ?
   std::vector<std::string> excludes{};

@@ -8,7 +8,6 @@ namespace profuse::lcov {
 // name is no part of them, or no two tests would overlap.
 void tally(const DecodedFile& sections, Tally& tally) {
   for (const DecodedSection& section : sections) {
-    if (section.source.is_left_out) continue;
     LayoutSum sum(section);
     sum.add(section, 1, no_input);
     const Section records = sum.records();

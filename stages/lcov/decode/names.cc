@@ -22,8 +22,9 @@ bool matches_any(std::span<const std::string> patterns, const std::string& path)
 
 }  // namespace
 
-Namer::Namer(const Naming& naming, NamePool& pool)
+Namer::Namer(const Naming& naming, bool is_stored, NamePool& pool)
     : naming_(&naming),
+      is_stored_(is_stored),
       pool_(&pool),
       no_test_name_(pooled("")),
       includes_(without_classes(naming.includes)),
@@ -38,12 +39,12 @@ SourceName Namer::source(std::string_view path, bool is_from_partial) const {
                   "the options turn the path {} into '{}', which a tracefile cannot hold", path, mapped)
           .fatal();
   }
-  return {pooled(mapped),
-          (!includes_.empty() && !matches_any(includes_, mapped)) || matches_any(excludes_, mapped)};
+  const bool is_included = includes_.empty() || matches_any(includes_, mapped);
+  return {pooled(mapped), !is_stored_ && (!is_included || matches_any(excludes_, mapped))};
 }
 
 const Name* Namer::test(std::string_view name, bool is_from_partial) const {
-  if (name.empty() || naming_->forgets_test_names) return no_test_name_;
+  if (name.empty() || (naming_->forgets_test_names && !(is_stored_ && is_from_partial))) return no_test_name_;
   return naming_->rewrite_test_name && !is_from_partial ? pooled(naming_->rewrite_test_name(name))
                                                         : pooled(name);
 }

@@ -14,7 +14,8 @@ struct SourceName {
 // Safe to use from any thread.
 class Namer {
  public:
-  Namer(const Naming& naming, NamePool& pool);
+  // For sums that are stored, no source is left out, and what was stored before keeps its test names.
+  Namer(const Naming& naming, bool is_stored, NamePool& pool);
 
   [[nodiscard]] SourceName source(std::string_view path, bool is_from_partial) const;
   [[nodiscard]] const Name* test(std::string_view name, bool is_from_partial) const;
@@ -22,6 +23,7 @@ class Namer {
 
  private:
   const Naming* naming_;
+  bool is_stored_;
   NamePool* pool_;
   const Name* no_test_name_;
   std::vector<std::string> includes_;  // for fnmatch

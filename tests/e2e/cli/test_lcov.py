@@ -69,6 +69,18 @@ def test_the_options_act_on_partial_merges_too(runs):
     assert "is for lcov coverage profiles" in refusal("--forget-test-names", *generate("raw10"))
 
 
+def test_no_option_takes_anything_out_of_what_is_stored(runs):
+    merge("--partial", "-o", "part", "runs/1.info")
+    options = ["--partial", "--include-source=none", "--forget-test-names"]
+    said = merge(*options, "-o", "part", "part", "runs/2.info").stderr
+    assert "--include-source does not act on a partial merge" in said
+    collect("--keep", "runs/1.info")
+    collect("--keep", "--forget-test-names", "runs/2.info")
+    collect("--keep", "--include-source=none", "runs/2.info", status=1)
+    write("runs/2.info", Path("runs/2.info").read_text().replace("TN:two", "TN:"))
+    assert merge("part").stdout == merge("store").stdout == merge(runs).stdout
+
+
 @pytest.mark.parametrize("kind, share", [("lines", 42.8), ("functions", 50), ("branches", 50), ("conditions", 0)])
 def test_a_minimum_fails_the_command_after_its_output_is_written(runs, kind, share):
     merge(f"--fail-under-{kind}={share}", runs)
