@@ -142,14 +142,12 @@ Merged take_merged(SectionShards& shards, std::span<LocalSums* const> locals) {
   return merged;
 }
 
-// Checksums make no version, since programs differ in which lines of a header they have.
+// Checksums make no version, since programs differ in which lines of a header they have. Nor does the sum of
+// two versions have one, so it stays, and its clash is reported.
 FunctionId id_of(const MergedSource& source, const Section& records) {
-  u64 version = 0;
-  for (const Fingerprint& fingerprint : records.fingerprints) {
-    if (fingerprint.site.kind != Fingerprint::Kind::version) break;
-    version += fingerprint.text->hash;
-  }
-  return {source.path->hash, version, Absence::not_built};
+  const auto versions =
+      std::ranges::equal_range(records.fingerprints, Fingerprint::Site(), {}, &Fingerprint::site);
+  return {source.path->hash, versions.size() == 1 ? versions.front().text->hash : 0, Absence::not_built};
 }
 
 }  // namespace profuse::lcov

@@ -144,3 +144,4 @@ def test_a_store_takes_tracefiles_ages_them_and_drops_old_versions():
     aged = merge("--half-life=1d", "--current=today", "store").stdout
     assert data_of(aged).startswith("SF:a.c;VER:2;DA:2,") and data_of(aged).endswith(";SF:kept.c;DA:1,5")
     assert b"gone.c" not in aged
+    assert "a.c has two versions" in refusal("--current=today", today, write("same-day", section("VER:1;DA:1,8")))
