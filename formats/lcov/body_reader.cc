@@ -112,9 +112,7 @@ class BodyReader {
         read_mcdc({line, value, "MCDC:LINE,SIZE,t|f,COUNT,INDEX,TEXT with INDEX below SIZE"});
         break;
       case Tag::ver: add_fingerprint({}, value); break;
-      case Tag::summary:
-        if (Fields::is_digits(value)) add_field(Field::Kind::summary, value, 0);
-        break;
+      case Tag::summary: read_summary(line, value); break;
       case Tag::tn: body_.next_test_name = checked(value); break;
       case Tag::sf:
         throw malformed({}, "the section for {} starts here, but the one before it has no end_of_record",
@@ -160,6 +158,15 @@ class BodyReader {
     fields.require(!fields.rest().empty());
     function_names_.add(checked(fields.rest()), body_.records.functions.size());
     body_.records.functions.push_back(function);
+  }
+
+  // LF is the same in every run, so it is no field.
+  void read_summary(std::string_view line, std::string_view value) {
+    if (trim(line).starts_with("LF:")) {
+      body_.claims_lines |= parse_number(value) > 0U;
+    } else if (Fields::is_digits(value)) {
+      add_field(Field::Kind::summary, value, 0);
+    }
   }
 
   void read_da(Fields fields) {

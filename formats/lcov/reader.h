@@ -81,6 +81,7 @@ struct Body {
   Section records;
   std::vector<Field> fields;
   std::optional<std::string_view> next_test_name;  // if it has a TN line
+  bool claims_lines = false;                       // its LF is above 0
 };
 
 using Intern = std::function<std::vector<const Name*>(std::span<const std::string_view>)>;

@@ -9,6 +9,8 @@ constexpr Diagnostic negative_count{
 constexpr Diagnostic count_too_large{
     "count-too-large", "it is probably a negative count that wrapped; compile with `-fprofile-update=atomic`",
     Topic::saturation};
+constexpr Diagnostic only_summaries{"only-summaries", "export the coverage again without `-summary-only`",
+                                    Topic::loss};
 }  // namespace profuse::diag
 
 namespace profuse::lcov {
@@ -30,6 +32,15 @@ void warn_of_counts(const DecodedFile& sections, std::string_view file, Count::R
               line_at(file, static_cast<size_t>(first.data() - file.data())), "the count {} is read as {}{}",
               excerpt(first), is_negative ? 0 : max_count,
               count > 1 ? fmt::format(", and so {} {} more", count > 2 ? "are" : "is", count - 1) : ""));
+}
+
+void warn_of_summaries(const DecodedFile& sections, FileFacts& facts) {
+  const auto found = std::ranges::find_if(
+      sections, [](const DecodedSection& section) { return section.layout->has_only_summaries(); });
+  if (found == sections.end()) return;
+  facts.warnings.push_back(Message(diag::only_summaries, at_line(found->first_line),
+                                   "the section for {} has totals but no lines, and totals cannot be merged",
+                                   found->source.path->text));
 }
 
 }  // namespace
@@ -65,6 +76,7 @@ DecodedFile Decoder::decode(const InputFile& input, Predictions& predictions, Fi
     sections = first_file_.decode([&] { return read_tracefile(input.bytes, predictions); });
     warn_of_counts(sections, input.bytes, Count::Range::negative, facts);
     warn_of_counts(sections, input.bytes, Count::Range::too_large, facts);
+    warn_of_summaries(sections, facts);
   }
   facts.format = format_name;
   facts.readers = "genhtml, lcov and coverage services";

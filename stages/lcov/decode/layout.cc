@@ -33,7 +33,10 @@ bool ends_field(char c) { return c == ',' || is_blank(c); }
 }  // namespace
 
 Layout::Layout(std::string_view text, u64 lines, Body body)
-    : lines_(lines), records_(std::move(body.records)), next_test_name_(body.next_test_name) {
+    : lines_(lines),
+      claims_lines_(body.claims_lines),
+      records_(std::move(body.records)),
+      next_test_name_(body.next_test_name) {
   u32 next = 0;
   const std::vector<u32> functions = fold_into_counters(records_.functions, next);
   const std::vector<u32> branches = fold_into_counters(records_.branches, next);

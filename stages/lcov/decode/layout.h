@@ -34,6 +34,7 @@ class Layout : public Cacheable {
 
   [[nodiscard]] const Section& records() const { return records_; }  // folded
   [[nodiscard]] size_t counters() const;
+  [[nodiscard]] bool has_only_summaries() const { return claims_lines_ && records_.lines.empty(); }
   [[nodiscard]] const std::optional<std::string>& next_test_name() const { return next_test_name_; }
 
   [[nodiscard]] u64 memory() const;
@@ -57,6 +58,7 @@ class Layout : public Cacheable {
 
   std::string blank_;
   u64 lines_ = 0;
+  bool claims_lines_ = false;
   std::vector<Slot> slots_;
   Section records_;
   std::optional<std::string> next_test_name_;

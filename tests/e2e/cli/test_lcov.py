@@ -26,7 +26,8 @@ def test_every_public_sample_merges_alone_and_with_itself():
     assert {name for name, _ in rows} == {path.name for path in folder.iterdir()} - {"SOURCES.md"}
     for name, totals in rows:
         for inputs in ([folder / name], [folder / name] * 2):
-            assert merge("-o", "out", *inputs).stderr == "", name
+            said = merge("-o", "out", *inputs).stderr
+            assert "has totals but no lines" in said if "summary" in name else said == "", name
             assert counts_of(Path("out")) == counts_of(*inputs), name
             assert ", ".join(f"{hit}/{found}" for hit, found in totals_of("out")) == totals, name
             assert merge("out").stdout == Path("out").read_bytes(), name

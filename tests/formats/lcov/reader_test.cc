@@ -22,6 +22,12 @@ TEST_CASE("every record of a tracefile is read, in any order and with any key re
   CHECK(read_back("LF:NaN;BFH:3;# note;;DA:1,1") == "SF:a.c;DA:1,1");
 }
 
+TEST_CASE("totals with no lines behind them are not lost in silence") {
+  const Outcome outcome = merge_files({section_with("LF:0;LH:0"), section_with("LF:7;LH:4")}, one_thread());
+  CHECK(outcome.said == Has("line 1: the section for a.c has totals but no lines"));
+  CHECK(outcome.report.diagnostics.at(0).count == 1);
+}
+
 TEST_CASE("a test name holds for the sections after it, and a path is never tidied") {
   const std::string file =
       "KF:./a.c\nend_of_record\nTN:one-1\nSF:a.c\nTN:two\nend_of_record\nend_of_record\n"
