@@ -52,12 +52,6 @@ class Fields {
                 excerpt(field));
   }
 
-  // Whether the next field is a number, and more follows it.
-  [[nodiscard]] bool has_number_first() const {
-    const size_t end = rest_.find_first_not_of("0123456789");
-    return end > 0 && end < rest_.size() && rest_[end] == ',' && end + 1 < rest_.size();
-  }
-
   bool take_prefix(char prefix) {
     const bool has_it = rest_.starts_with(prefix);
     rest_.remove_prefix(has_it ? 1 : 0);
@@ -210,7 +204,7 @@ class BodyReader {
 
   void read_fn(Fields fields) {
     Function function{.start = fields.number()};
-    if (fields.has_number_first()) function.end = fields.number();
+    if (starts_with_end_line(fields.rest())) function.end = fields.number();
     add_function(function, fields);
   }
 

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "formats/lcov/tag.h"
+
 namespace profuse::lcov {
 namespace {
 
@@ -79,7 +81,9 @@ class SectionWriter {
     for (const Function& function : section_->functions) {
       if (!function.start) continue;
       put("FN:", *function.start, ",");
-      if (function.end) put(*function.end, ",");
+      // A name such as "12,x" would pass for an end line and a name.
+      if (function.end || starts_with_end_line(function.name->text))
+        put(function.end.value_or(*function.start), ",");
       put(function.name->text, "\n");
     }
     for (const Function& function : section_->functions)

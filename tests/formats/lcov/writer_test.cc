@@ -28,6 +28,11 @@ TEST_CASE("the form of lcov 1 has no end lines, prefixes, labels, VER or MC/DC")
   CHECK(outcome.report.output.coverage.value_or(Coverage()).total()[Metric::branches] == Ratio{1, 3});
 }
 
+TEST_CASE("a name that starts as an end line does is read back whole") {
+  const std::string merged = merge_files({section_with("FNL:0,3;FNA:0,1,12,x")}).output;
+  CHECK(data_of(merge_files({merged}).output) == "SF:a.c;FN:3,3,12,x;FNDA:1,12,x");
+}
+
 TEST_CASE("runs of digits in labels are ordered as numbers") {
   const std::vector<std::string> labels = {"!",           "02", "2",   "2 -> 9", "2 -> 10", "10",
                                            "99999999999", "a",  "a1b", "a01c",   "\xff"};
