@@ -140,6 +140,10 @@ int show(const Arguments& named, ShowRequest& request, const OptionParser& table
   const std::optional<Inspected> file = inspect(path, request.options);
   if (!file) return EXIT_FAILURE;
   const Inspection& contents = file->contents;
+  // Other foreign options are only warnings, but a check must not pass for being ignored.
+  const auto is_minimum = [](const GivenOption& given) { return given.name.starts_with("fail-under-"); };
+  if (!contents.coverage && std::ranges::any_of(table.given(), is_minimum))
+    throw Error(diag::usage, "{}: this has no coverage of source files to check against a minimum", path);
   if (request.listing.as_text_profile && !is_of_counters(contents)) guard_output(request, {}, {});
   print_pieces(request, [&] {
     if (request.as_json) return one_piece(as_json(*file, request));

@@ -92,6 +92,10 @@ def test_a_minimum_fails_the_command_after_its_output_is_written(runs, kind, sha
     assert b"Lines:" in run(PROFUSE, "show", f"--fail-under-{kind}={share + 0.1}", "out", status=1).stdout
 
 
+def test_a_minimum_is_never_passed_by_a_file_of_another_family():
+    assert "no coverage" in run(PROFUSE, "show", "--fail-under-lines=1", generate("raw10")[0], status=1).stderr
+
+
 def test_show_sums_the_test_names_and_lists_the_least_covered_files(runs):
     merge("-o", "all", runs)
     assert run(PROFUSE, "show", "--function=f", "all").stdout.decode().split("\n", 2)[2] == (
