@@ -219,6 +219,7 @@ Artefact Job::make_partial() {
 // Returns whether the result is empty and should not replace the old output. A filter that keeps nothing may
 // be intended, but must not wipe out the history of a rolling merge.
 bool Job::is_empty_by_accident() const {
+  if (!options_->policy.spares_old_output) return false;
   const auto says_empty = [](const DiagnosticGroup& group) {
     return group.examples.front().message.diagnostic == diag::filter_keeps_nothing;
   };

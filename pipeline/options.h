@@ -36,6 +36,7 @@ struct Policy {
   bool bad_files_are_warnings = false;     // they still fail the job, with one error at the end
   bool empty_files_are_silent = false;
   bool allows_empty_result = false;  // unless every input is bad
+  bool spares_old_output = true;     // when the result is empty
   // Skipped files with these diagnostic ids do not fail the job even if there is no other input.
   std::span<const std::string_view> excused_faults{};
   bool foreign_options_are_warnings = false;  // options that the inputs' family has no use for

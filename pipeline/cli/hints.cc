@@ -10,6 +10,11 @@
 namespace profuse::cli {
 namespace {
 
+std::string_view& way_past() {
+  static std::string_view clause;
+  return clause;
+}
+
 std::set<std::string>& known_options() {
   static std::set<std::string> options;
   return options;
@@ -34,7 +39,11 @@ std::optional<std::string> in_known_options(std::string clause) {
 
 }  // namespace
 
-void limit_hints_to(std::set<std::string> options) { known_options() = std::move(options); }
+void limit_hints_to(std::set<std::string> options, std::string_view instead) {
+  known_options() = std::move(options);
+  way_past() =
+      instead.empty() ? "`profuse merge` has options to get past this, which this command lacks" : instead;
+}
 
 std::string hint_of(const Diagnostic& diagnostic) {
   if (known_options().empty()) return std::string(diagnostic.hint);
@@ -44,8 +53,7 @@ std::string hint_of(const Diagnostic& diagnostic) {
     if (std::optional<std::string> text = in_known_options(std::string(clause)))
       kept.push_back(std::move(*text));
   }
-  if (kept.size() < clauses.size())
-    kept.emplace_back("`profuse merge` has options to get past this, which this command lacks");
+  if (kept.size() < clauses.size()) kept.emplace_back(way_past());
   return fmt::to_string(fmt::join(kept, "; "));
 }
 

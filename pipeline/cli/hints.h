@@ -10,7 +10,8 @@ namespace profuse::cli {
 
 // Sets the long and short names of the running command's options. Until this is called, hints are shown
 // whole.
-void limit_hints_to(std::set<std::string> options);
+// A clause that is left out gives way to `instead`, or to a pointer to `profuse merge`.
+void limit_hints_to(std::set<std::string> options, std::string_view instead = {});
 
 // Returns the hint without the clauses that name an option that the command does not have.
 std::string hint_of(const Diagnostic& diagnostic);

@@ -238,7 +238,7 @@ std::optional<Arguments> OptionParser::parse_or_explain(const Arguments& argumen
   for (const Option& option : options) {
     for (const std::string_view spelling : split(option.names, ",")) spellings.emplace(spelling);
   }
-  limit_hints_to(std::move(spellings));
+  limit_hints_to(std::move(spellings), dialect.way_past_faults);
   Arguments others = parse(arguments);
   if (wants_help_) {
     std::ostringstream sections;

@@ -55,6 +55,7 @@ class OptionParser : public OptionTable {
     std::optional<Option::Kind> (*find_ignored)(std::string_view name) = nullptr;
     // Returns the whole name of an option that was typed as `name`.
     std::function<std::string(const std::string& name)> complete{};
+    std::string_view way_past_faults{};  // a literal, for hints that name an option which the tool lacks
   };
   Dialect dialect;
 

@@ -1,4 +1,5 @@
 // The stand-in for the program that `bazel coverage --combined_report=lcov` runs on the tests' tracefiles.
+#include "formats/common/text.h"
 #include "pipeline/cli/commands.h"
 #include "stages/lcov/options.h"
 #include "stages/read/loader.h"
@@ -16,13 +17,18 @@ void declare_bazel_flags(OptionParser& table, BazelFlags& flags) {
   for (const char* name : {"reports_file", "lcovfile_path"})
     group.value(name, "LIST", [&](Text path) { flags.list = path; }, "the tracefiles, one on each line");
   group.value("output_file", "FILE", [&](Text path) { flags.output = path; }, "where to write the report");
-  group.value(
-      "coverage_dir", "DIR",
-      [](Text /*directory*/) {
-        throw Error(diag::usage,
-                    "profuse serves as --coverage_report_generator, but not as --coverage_output_generator");
-      },
-      "always fails, since each test's own report is left to Bazel's generator");
+}
+
+// It has no weights or comments, so a comma or a # is part of a path. Bazel wants a report even of no tests.
+std::vector<Input> read_bazel_list(const std::string& path) {
+  const std::string text = load_text(path);
+  if (const std::optional<Message> fault = find_cr_line_end(text)) throw Error(*fault).within(path);
+  std::vector<Input> inputs;
+  for (const std::string_view line : split(text, "\n")) {
+    if (!trim_end(line).empty()) inputs.push_back({std::string(trim_end(line))});
+  }
+  if (inputs.empty()) inputs.push_back({"/dev/null"});
+  return inputs;
 }
 
 }  // namespace
@@ -35,11 +41,16 @@ bool is_bazel_generator_call(const Arguments& arguments) {
 }
 
 int bazel_generator_command(Invocation invocation) {
+  if (std::ranges::any_of(invocation.arguments,
+                          [](const std::string& word) { return word.starts_with("--coverage_dir"); }))
+    throw Error(diag::usage,
+                "profuse serves as --coverage_report_generator, but not as --coverage_output_generator");
   MergeOptions& defaults = invocation.defaults;
   defaults.only_family = lcov::family_name;
   defaults.of<lcov::Options>().emit.style = lcov::Style::bazel;
   // A test that fails or has no coverage leaves an empty file.
   defaults.policy.empty_files_are_silent = defaults.policy.allows_empty_result = true;
+  defaults.policy.spares_old_output = false;
   for (std::string& word : invocation.arguments) {
     constexpr std::string_view threads = "--parse_parallelism";
     if (word.starts_with(threads)) word.replace(0, threads.size(), "--num-threads");
@@ -51,11 +62,8 @@ int bazel_generator_command(Invocation invocation) {
       throw Error(diag::usage, "as Bazel's report generator, profuse needs --reports_file and --output_file");
     options.output = flags.output;
     options.of<lcov::Options>().naming.forgets_test_names = true;
-    // Bazel's list has no weights, so a comma is part of a path.
-    for_each_listed(flags.list, {},
-                    [&](std::string_view path) { options.inputs.push_back({std::string(path)}); });
-    // Bazel wants a report even of no tests.
-    if (options.inputs.empty()) options.inputs = {{"/dev/null"}};
+    const std::vector<Input> listed = read_bazel_list(flags.list);
+    options.inputs.insert(options.inputs.end(), listed.begin(), listed.end());
   };
   return merge_command(invocation);
 }

@@ -52,6 +52,7 @@ LcovJob plan_lcov_job(const LcovRequest& request, const MergeOptions& defaults) 
   options.selection.includes = {"*.info", "*.info.gz"};
   options.only_family = lcov::family_name;
   options.policy.empty_files_are_silent = options.policy.allows_empty_result = true;
+  options.policy.spares_old_output = false;
   options.threads = request.threads;
   options.writes_output = request.operation != LcovOperation::summary;
   options.of<lcov::Options>().emit.is_quiet = request.is_quiet || !options.writes_output;

@@ -89,8 +89,13 @@ def test_bad_files_and_minimums():
     assert lcov("-a a.info cut.info --ignore-errors corrupt").stdout == lcov("-a a.info").stdout
     assert b"50.0% (1 of 2 lines)" in lcov("-a a.info -o out --fail-under-lines 51", status=1).stdout
     assert "only one of" in lcov("-a a.info --summary a.info", status=1).stderr
-    lcov(f"-a {write('empty.info')} -o none")
-    assert Path("none").read_bytes() == b""
+    assert "--ignore-errors" in lcov("-a cut.info", status=1).stderr
+
+
+def test_an_empty_result_replaces_the_old_output():
+    lcov(f"-a {write('empty.info')} -o paths.info")
+    lcov("-r a.info * -o a.info")
+    assert Path("a.info").read_bytes() == Path("paths.info").read_bytes() == b""
 
 
 @pytest.mark.parametrize(

@@ -154,6 +154,8 @@ std::optional<LcovRequest> parse_lcov_command_line(const Arguments& arguments) {
   declare_settings(group, of_options);
   table.dialect.version_text = "lcov: LCOV version 1.16 compatible\n" + version_text();
   table.dialect.may_be_empty = {{"add-tracefile"}};
+  table.dialect.way_past_faults =
+      "--ignore-errors corrupt skips bad files, and --ignore-errors version merges changed sources";
   table.dialect.find_ignored = find_idle_lcov_option;
   table.dialect.complete = [&](const std::string& name) { return complete_lcov_option(name, table); };
   const Arguments complete = with_every_value(arguments);
