@@ -77,6 +77,8 @@ class Job {
   [[nodiscard]] bool may_be_foreign(const InFlightFile& file) const;
   [[nodiscard]] std::optional<Message> why_foreign(std::string_view name,
                                                    const std::set<std::string_view>& counted) const;
+  static void count_later(Lane& lane);
+  [[nodiscard]] bool has_lost_other_profiles() const;
   void finalise_foreign_files();
   void skip_foreign(const InFlightFile& file, const Message& reason);
 

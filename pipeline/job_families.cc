@@ -3,6 +3,7 @@
 // Two families are a conflict, with two exceptions under a policy that skips bad files. A drop-in prefers its
 // tool's family. And strays, the files of a family that lies about in build trees, give way to any other.
 // Whether there is another is known only at the end, so until then such files are summed but not counted.
+#include "pipeline/guard.h"
 #include "pipeline/job.h"
 #include "stages/read/foreign.h"
 
@@ -75,8 +76,7 @@ void Job::admit_family(const InFlightFile& file, const Recognition& recognition)
 }
 
 bool Job::may_be_foreign(const InFlightFile& file) const {
-  if (report_->inputs.files[file_of(file.input)].is_output && !file.index.manifest.may_be_strays)
-    return false;
+  if (report_->inputs.files[file_of(file.input)].is_output) return false;
   const std::string_view family = file.merger->name();
   const bool is_stray = !family_named(family).stray.empty();
   if (file.content.is_partial()) return is_stray && file.index.manifest.may_be_strays;
@@ -84,6 +84,34 @@ bool Job::may_be_foreign(const InFlightFile& file) const {
   const std::string_view preferred = options_->policy.preferred_family;
   return preferred.empty() ? is_stray && options_->only_family.empty() && options_->filing.traits.empty()
                            : family != preferred;
+}
+
+void Job::count_later(Lane& lane) {
+  const InFlightFile& file = lane.file;
+  const auto is_plain = [](const InFlightFile& any) {
+    return !any.content.is_partial() && any.facts.warnings.empty();
+  };
+  const auto is_alike = [&](const InFlightFile& other) {
+    return is_plain(file) && is_plain(other) && file.merger == other.merger && file.cohort == other.cohort &&
+           file.facts.format == other.facts.format && file.facts.binary_ids == other.facts.binary_ids &&
+           file.facts.trait_values() == other.facts.trait_values();
+  };
+  if (lane.maybe_foreign.empty() || !is_alike(lane.maybe_foreign.back().first))
+    lane.maybe_foreign.push_back({file, {}});
+  lane.maybe_foreign.back().inputs.emplace_back(file.input, file.index.manifest.merged_bytes);
+}
+
+// Crashed runs leave files that are empty, or none. Strays must not then become the result, least of all in
+// the place of yesterday's profile.
+bool Job::has_lost_other_profiles() const {
+  const Statistics& statistics = report_->statistics;
+  const auto is_profile = [&](std::string_view path) { return is_named_as_profile(families_, path); };
+  if (std::ranges::any_of(statistics.manifest.skipped, is_profile, &partial::Skipped::path) ||
+      std::ranges::any_of(statistics.skipped,
+                          [&](const auto& file) { return is_profile(report_->inputs[file.first]); }))
+    return true;
+  return is_profile(options_->output) && content_of(options_->output) == Content::profile &&
+         !recognise(families_, load_intact_head(options_->output)).is_stray;
 }
 
 // Returns why a file that may be foreign is skipped, or nothing if it counts.
@@ -107,19 +135,21 @@ void Job::finalise_foreign_files() {
   for (const Family& family : families_) {
     if (statistics.has_trait(family_trait(family.name))) counted.insert(family.name);
   }
+  std::vector<UncountedFiles> waiting;
+  for (Lane& lane : lanes_)
+    std::ranges::move(std::exchange(lane.maybe_foreign, {}), std::back_inserter(waiting));
+  if (!waiting.empty() && counted.empty() && has_lost_other_profiles()) has_seen_non_stray_ = true;
   std::set<std::string_view> skipped;
-  for (Lane& lane : lanes_) {
-    for (const InFlightFile& file : std::exchange(lane.maybe_foreign, {})) {
-      const std::optional<Message> reason = why_foreign(file.merger->name(), counted);
-      if (!reason) {
-        count_merged(statistics, file);
-        statistics.manifest.may_be_strays =
-            counted.empty() && !family_named(file.merger->name()).stray.empty();
-        continue;
-      }
-      skipped.insert(file.merger->name());
-      skip_foreign(file, *reason);
+  for (auto& [file, inputs] : waiting) {
+    const std::string_view family = file.merger->name();
+    const std::optional<Message> reason = why_foreign(family, counted);
+    for (const auto& [input, bytes] : inputs) {
+      file.input = input;
+      file.index.manifest.merged_bytes = bytes;
+      reason ? skip_foreign(file, *reason) : count_merged(statistics, file);
     }
+    if (reason) skipped.insert(family);
+    statistics.manifest.may_be_strays = !reason && counted.empty() && !family_named(family).stray.empty();
   }
   for (const std::string_view family : skipped) cohorts_->discard(family);
   report_->has_discarded_sums = !skipped.empty();

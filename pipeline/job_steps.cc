@@ -216,7 +216,7 @@ void Job::add_file(Lane& lane) {
     file.index.manifest = {1, file.content.bytes.size(), {{file.facts.format, 1}}};
   hand_over_tally(lane);
   if (may_be_foreign(file)) {
-    lane.maybe_foreign.push_back(file);
+    count_later(lane);
   } else {
     count_merged(lane.statistics, file);
     if (cannot_write_for(*file.merger) && !is_output_refused_.exchange(true)) queue_.stop();
@@ -290,7 +290,7 @@ void Job::count_merged(Statistics& statistics, const InFlightFile& file) {
   const u32 version = file.content.partial_version;
   statistics.merged[file.input] = {
       version != 0 ? fmt::format("profuse partial {}", version) : file.facts.format,
-      file.content.bytes.size(), file.facts.binary_ids};
+      version != 0 ? file.content.bytes.size() : file.index.manifest.merged_bytes, file.facts.binary_ids};
 }
 
 int Job::retire(Lane& lane) noexcept {

@@ -28,6 +28,12 @@ struct InFlightFile {
   partial::Index index{};  // if it is a partial merge
 };
 
+// Files that are summed but not yet counted, and that differ only in their sizes; see Job::may_be_foreign.
+struct UncountedFiles {
+  InFlightFile first;  // its bytes are no longer valid
+  std::vector<std::pair<InputIndex, u64>> inputs;
+};
+
 struct alignas(64) Lane {
   Lane(size_t number, SizeLimit limit, MemoryGate& gate, const Loader::Tests& tests)
       : index(number), lease(gate), loader(limit, &lease, tests) {}
@@ -38,8 +44,7 @@ struct alignas(64) Lane {
   Statistics statistics;
   InFlightFile file;
   Tally tally;
-  // Files that are merged but not yet counted; see Job::may_be_foreign. Their bytes are no longer valid.
-  std::vector<InFlightFile> maybe_foreign;
+  std::vector<UncountedFiles> maybe_foreign;
 };
 
 // Safe to use from any thread.

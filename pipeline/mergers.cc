@@ -30,6 +30,15 @@ Recognition recognise(Families families, std::string_view bytes, std::string_vie
   return best;
 }
 
+bool is_named_as_profile(Families families, std::string_view path) {
+  const std::string name = fmt::format("{}.", path.substr(path.rfind('/') + 1));
+  const auto is_in_name = [&](std::string_view suffix) {
+    return name.find(fmt::format("{}.", suffix)) != std::string::npos;
+  };
+  return std::ranges::any_of(
+      families, [&](const Family& family) { return std::ranges::any_of(family.suffixes, is_in_name); });
+}
+
 Trait family_trait(std::string_view family) {
   return {"cannot mix two families of profile", fmt::format("is from {}", family)};
 }

@@ -19,6 +19,9 @@ struct Recognition {
 // A file with only blank lines and comments goes to the family `wanted`, if that can read it.
 Recognition recognise(Families families, std::string_view bytes, std::string_view wanted = {});
 
+// Whether the name has one of a family's suffixes, at its end or before another such as .zst.
+bool is_named_as_profile(Families families, std::string_view path);
+
 // The trait that every file of the family has.
 Trait family_trait(std::string_view family);
 

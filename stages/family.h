@@ -174,6 +174,9 @@ struct Family {
   // What to call one of its files, such as "a tracefile", if they often lie among other profiles by accident.
   // A job that skips bad files then skips them there. Such a family needs a selector.
   std::string_view stray{};
+  // How its files are usually named. Only where content cannot tell, as for an empty file, does such a name
+  // show that a job is not about strays.
+  std::vector<std::string_view> suffixes{};
   void (*declare_options)(OptionTable& table, FamilySettings& settings, Command command) = nullptr;
   // Returns the variables that make programs write their profiles into the directory, if the family's runtime
   // has any. Throws an Error if the runtime cannot take that path.

@@ -104,17 +104,18 @@ ScanRules Collector::rules(const Round& how) const {
           how.before_listing};
 }
 
-// In a new store, the merge decides whether strays give way to the other files of their batch. A watcher may
-// see them long before the profiles that it was started for, so there they need --include.
+// In a new store, the merge decides whether strays give way to the other files of their batch. Where other
+// profiles may be yet to come, as they always may for a watcher, strays need --include.
 void Collector::leave_strays(const Store& store, const Spool& spool, Scan& found, Diagnostics& diagnostics) {
   std::erase_if(found.finished, [&](const SpoolFile& file) {
     if (file.stray_family.empty()) return false;
     learn_traits(store, context);
-    if (context.traits.empty() && options.watches && context.options.selection.includes.empty()) {
-      diagnostics.warn_once(
-          Message(diag::left_in_spool,
-                  "{}: left alone: to start a store of {} under --watch, name its files with --include",
-                  (spool.directory / file.name).native(), file.stray_family));
+    if (context.traits.empty() && (options.watches || found.expects_profiles) &&
+        context.options.selection.includes.empty()) {
+      diagnostics.warn_once(Message(diag::left_in_spool,
+                                    "{}: left alone: other profiles may be yet to come; to start a store of "
+                                    "{}, choose its files with --include",
+                                    (spool.directory / file.name).native(), file.stray_family));
     } else if (!is_of_other_family(context.traits, file.stray_family)) {
       return false;
     }

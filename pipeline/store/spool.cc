@@ -1,5 +1,7 @@
 #include "pipeline/store/spool.h"
 
+#include "pipeline/families.h"
+#include "pipeline/mergers.h"
 #include "pipeline/store/batch.h"
 #include "pipeline/store/triage.h"
 #include "stages/read/store_layout.h"
@@ -77,6 +79,7 @@ class Scanner {
         spool_->is_private ? FirstLook{true} : look_at(path, choice, !spool_->only.empty());
     if (!look.may_be_profile) {
       if (choice == Choice::take) result.refused.emplace(status);
+      result.expects_profiles |= choice == Choice::take && is_named_as_profile(all_families(), name.native());
       if (!spool_->only.empty())
         diagnostics_->warn(Message(diag::left_in_spool, "{}: left alone: not a profile", path.native()));
       return;
@@ -90,6 +93,7 @@ class Scanner {
     }
     if (writers == Writers::State::present || wait.count() > 0) {
       result.unfinished.push_back(path);
+      result.expects_profiles |= look.stray_family.empty();
       if (writers != Writers::State::present) result.quiet_time_left = std::max(result.quiet_time_left, wait);
     } else {
       result.finished.push_back({name, Stamp(status), look.stray_family});

@@ -17,7 +17,8 @@ Family family() {
   return {.name = family_name,
           .summary = "BOLT: fdata, or YAML",
           .forms = {form_of<YamlStages>(claim_by_prefix<looks_like_yaml>),
-                    form_of<FdataStages>(claim_by_prefix<looks_like_fdata>)}};
+                    form_of<FdataStages>(claim_by_prefix<looks_like_fdata>)},
+          .suffixes = {".fdata"}};
 }
 
 }  // namespace profuse::bolt

@@ -33,6 +33,7 @@ Family family() {
           .summary = "LLVM instrumentation and MemProf: raw, indexed and text",
           .forms = {form_of<Stages, Inspector>(claim)},
           .selector = {"instr", "take only instrumentation and heap profiles"},
+          .suffixes = {".profraw", ".profdata", ".proftext"},
           .declare_options = declare_options,
           .point_at_spool = point_at_spool,
           .examples = {{Command::merge,

@@ -8,6 +8,7 @@ Family family() {
           .summary = "Sample profiles: GCC's AutoFDO, and LLVM's text, binary and extbinary",
           .forms = {form_of<Stages>(claim)},
           .selector = {"sample", "take only sample profiles"},
+          .suffixes = {".afdo", ".prof"},
           .declare_options = declare_options,
           .examples = {{Command::merge, "  profuse merge --gcov-version=2 -o app.afdo hosts/\n"}}};
 }

@@ -57,6 +57,12 @@ def test_they_never_take_the_place_of_profiles_that_are_bad_or_were_asked_for():
     write("dir/stray.info", TRACEFILE)
     for option in ("--sparse", "--instr", "--binary-id=ab"):
         assert "no input is good" in refusal("--failure-mode=all", option, "dir")
+    merge("-o", "app.profdata", *generate("raw10"))
+    assert "no input is good" in refusal("--failure-mode=all", "-o", "app.profdata", "dir")
+    merge("--partial", "--failure-mode=all", "-o", "strays", "dir")
+    merge("--partial", "-o", "crashed", write("crashed.profraw.zst"))
+    assert "no input is good" in refusal("--failure-mode=all", "dir", "crashed.profraw.zst")
+    assert "no profile can be merged" in refusal("strays", "crashed")
     Path("dir/cut").write_bytes(generate("raw10")[0].read_bytes()[:200])
     assert "no input is good" in refusal("--failure-mode=all", "dir")
 
@@ -83,6 +89,15 @@ def test_collect_leaves_them_in_the_spool(alone):
     collect("profiles")
     assert files_in("profiles").keys() == {*strays, "coverage.tar"} and rejected() == {}
     assert merge("store").stdout == alone
+
+
+@pytest.mark.parametrize("size", [0, None])
+def test_they_start_no_store_while_a_profile_is_being_written(size):
+    write("spool/stray.info", TRACEFILE)
+    with open("spool/run.profraw", "wb", buffering=0) as dump:
+        dump.write(generate("raw10")[0].read_bytes()[:size])
+        assert "other profiles may be yet to come" in collect("spool").stderr
+    assert files_in("spool").keys() == {"stray.info", "run.profraw"}
 
 
 def test_a_watcher_starts_a_store_with_them_only_if_it_is_told_to():
