@@ -8,6 +8,7 @@ from pathlib import Path
 from afdo_builder import write
 from offline_bazel import bazel, set_up_offline
 from tools import ROOT, generate, merge
+from tracefiles import data_of, section
 
 MORE_RULES = """
 platform(name = "host")
@@ -35,6 +36,15 @@ profile_merge(
     fan_in = 2,
     tool = ":profuse_files",
 ) for mode in ["fold", "scale"]]
+
+profile_merge(
+    name = "coverage",
+    srcs = glob(["*.info"]),
+    options = ["--path-prefix-map=/b=src", "--exclude-source=src/b.c", "--forget-test-names", "--max-skipped=1"],
+    out = "coverage.dat",
+    fan_in = 2,
+    tool = ":profuse_files",
+)
 """
 
 AS_TREE = """
@@ -55,6 +65,7 @@ def set_up_workspace(top):
     Path("names").write_text("function0 function1\nfunction1 function2\n")
     for name in "abc":
         write(f"{name}.afdo", 2, {("f", (1, 0x400)): 10})
+        Path(f"{name}.info").write_text(f"TN:{name}\n" + section("DA:1,1", "/b/a.c") + section("DA:2,1", "/b/b.c"))
 
 
 def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch):
@@ -97,7 +108,8 @@ def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch
     flat = merge("-r", "names", "--text", "more", *paths[:10], f"--weighted-input=2.5,{paths[11]}")
     assert Path("bazel-bin/weighted.txt").read_bytes() == flat.stdout
 
-    build("//:app", "//:fold", "//:scale", base="second")
+    build("//:app", "//:fold", "//:scale", "//:coverage", base="second")
+    assert data_of(Path("bazel-bin/coverage.dat").read_bytes()) == "SF:src/a.c;DA:1,3"
     for mode in ("fold", "scale"):
         flat = merge(f"--discriminators={mode}", *Path().glob("*.afdo"))
         assert Path(f"bazel-bin/{mode}.profdata").read_bytes() == flat.stdout
