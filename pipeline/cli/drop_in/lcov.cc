@@ -23,10 +23,11 @@ using LcovOperation = LcovRequest::Operation;
 // lcov 2 expands a pattern that the shell has not. One that matches nothing stays, and is a missing file.
 void add_tracefiles(const std::string& name, std::vector<Input>& inputs) {
   std::error_code ignored;
+  const bool is_pattern =
+      name.find_first_of("*?[") != std::string::npos && !std::filesystem::exists(name, ignored);
   glob_t found{};
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs yet
-  if (name.find_first_of("*?[") != std::string::npos && !std::filesystem::exists(name, ignored) &&
-      ::glob(name.c_str(), 0, nullptr, &found) == 0) {
+  if (is_pattern && ::glob(name.c_str(), 0, nullptr, &found) == 0) {
     for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) inputs.push_back({path});
   } else {
     inputs.push_back({name});

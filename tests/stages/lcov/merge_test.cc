@@ -26,6 +26,7 @@ TEST_CASE("records with one key are added") {
 TEST_CASE("tracefiles give the same bytes in any order, on any threads and with any budget") {
   Random random(1);
   std::vector<Weighted> files;
+  files.reserve(30);
   for (u64 i = 0; i < 30; ++i)
     files.emplace_back(random_tracefile(random, 8, 20, i % 5 == 0 ? "slow" : ""), 1 + i % 3);
   const std::string merged = check_always_the_same(files);
