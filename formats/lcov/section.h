@@ -8,12 +8,14 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <tuple>
 #include <vector>
 
 #include "formats/common/counts.h"
 #include "formats/common/error.h"
+#include "formats/common/grouping.h"
 #include "formats/common/name.h"
 #include "formats/common/ratio.h"
 
@@ -149,16 +151,7 @@ void for_each_list(const auto& visit, auto&... sections) {
 // Sorts the records by key, and joins those that share one.
 template <class Record>
 void fold(std::vector<Record>& records) {
-  if (!std::ranges::is_sorted(records, {}, &Record::key)) std::ranges::sort(records, {}, &Record::key);
-  size_t kept = 0;
-  for (const Record& record : records) {
-    if (kept > 0 && records[kept - 1].key() == record.key()) {
-      records[kept - 1].add(record);
-    } else {
-      records[kept++] = record;
-    }
-  }
-  records.resize(kept);
+  sort_and_combine(records, std::mem_fn(&Record::key), std::mem_fn(&Record::add));
   records.shrink_to_fit();
 }
 

@@ -153,18 +153,16 @@ void reduce_to_version_1(Section& section) {
 }
 
 void number_labels(std::vector<Branch>& branches) {
-  for (auto first = branches.begin(); first != branches.end();) {
-    const auto end = std::find_if(first, branches.end(), [&](const Branch& branch) {
-      return branch.line != first->line || branch.block != first->block;
-    });
-    const std::span block(first, end);
-    first = end;
-    if (std::ranges::none_of(block, [](const Branch& branch) { return branch.label != nullptr; })) continue;
+  const auto is_same_block = [](const Branch& a, const Branch& b) {
+    return a.line == b.line && a.block == b.block;
+  };
+  for_each_run(std::span(branches), is_same_block, [](std::span<Branch> block) {
+    if (std::ranges::none_of(block, [](const Branch& branch) { return branch.label != nullptr; })) return;
     for (u32 number = 0; Branch& branch : block) {
       branch.label = nullptr;
       branch.number = number++;
     }
-  }
+  });
 }
 
 size_t likely_size(const Section& section) {
