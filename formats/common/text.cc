@@ -1,6 +1,7 @@
 #include "formats/common/text.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace profuse::diag {
 constexpr Diagnostic utf16_text{"utf16-text", "convert it with `iconv -f UTF-16 -t UTF-8`"};
@@ -30,6 +31,12 @@ std::optional<Message> find_cr_line_end(std::string_view bytes) {
   if (offset == text.size()) return std::nullopt;
   return Message(diag::cr_line_ends, line_at(text, offset),
                  "the text has CR line ends, but lines must end in LF or CRLF");
+}
+
+std::string in_lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](u8 c) { return static_cast<char>(std::tolower(c)); });
+  return lower;
 }
 
 std::string_view trim(std::string_view text) {

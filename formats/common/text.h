@@ -23,6 +23,15 @@ std::optional<Message> find_cr_line_end(std::string_view bytes);
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+inline std::string_view leading_digits(std::string_view text) {
+  return {text.begin(), std::ranges::find_if_not(text, is_digit)};
+}
+
+// Only ASCII letters change.
+std::string in_lower_case(std::string_view text);
+
 std::string_view trim(std::string_view text);
 inline std::string_view trim_end(std::string_view text) {
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);

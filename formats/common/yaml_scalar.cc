@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "formats/common/integers.h"
+#include "formats/common/text.h"
 
 namespace profuse::yaml {
 namespace {
@@ -22,8 +23,7 @@ bool can_be_plain(std::string_view text) {
     return false;
   }
   if (text.front() == '_') return true;
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](u8 c) { return static_cast<char>(std::tolower(c)); });
+  const std::string lower = in_lower_case(text);
   char* number_end = nullptr;
   static_cast<void>(std::strtod(lower.c_str(), &number_end));
   return *number_end != '\0' && !keywords.contains(lower);

@@ -56,8 +56,7 @@ class TextReader {
   }
 
   void read_flag() {
-    std::string name(take("a flag").substr(1));
-    std::ranges::transform(name, name.begin(), [](u8 c) { return static_cast<char>(std::tolower(c)); });
+    const std::string name = in_lower_case(take("a flag").substr(1));
     u64& flags = out_->flags;
     if (name == "ir") {
       flags |= flag::ir;

@@ -59,7 +59,7 @@ class Fields {
   }
 
   static bool is_digits(std::string_view text) {
-    return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+    return !text.empty() && std::ranges::all_of(text, is_digit);
   }
 
  private:

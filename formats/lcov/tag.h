@@ -19,8 +19,8 @@ TaggedLine read_tag(std::string_view line);
 
 // Whether what follows the first line of an FN record starts with a last line: digits, a comma and more.
 inline bool starts_with_end_line(std::string_view text) {
-  const size_t end = text.find_first_not_of("0123456789");
-  return end > 0 && end < text.size() && end + 1 < text.size() && text[end] == ',';
+  const size_t end = leading_digits(text).size();
+  return end > 0 && end + 1 < text.size() && text[end] == ',';
 }
 
 // For a line whose tag is unknown, or that has a NUL byte.

@@ -9,11 +9,9 @@
 namespace profuse::lcov {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 // Removes the digits at the start of `text`, and returns a key that orders them as a number.
 std::pair<size_t, std::string_view> take_digits(std::string_view& text) {
-  std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  std::string_view digits = leading_digits(text);
   text.remove_prefix(digits.size());
   digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
   return {digits.size(), digits};

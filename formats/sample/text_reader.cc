@@ -6,8 +6,6 @@
 namespace profuse::sample::text {
 namespace {
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 // Removes the number that `text` starts with, and returns whether there was one that fits in T.
 template <class T>
 bool take_number(std::string_view& text, T& number) {

@@ -15,7 +15,7 @@ namespace {
 
 // Returns the number that the text starts with, and the rest in capitals.
 std::pair<std::optional<u64>, std::string> split_unit(const std::string& text) {
-  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const size_t digits = leading_digits(text).size();
   std::string unit = text.substr(digits);
   std::ranges::transform(unit, unit.begin(),
                          [](unsigned char c) { return static_cast<char>(std::toupper(c)); });

@@ -115,8 +115,7 @@ std::optional<RealTool> first_real_tool(std::span<const std::string> programs) {
 std::optional<u32> RealTool::number_after(std::string_view label) const {
   const size_t start = version_text.find(label);
   if (start == std::string::npos) return std::nullopt;
-  const std::string_view number = std::string_view(version_text).substr(start + label.size());
-  return parse_number<u32>(number.substr(0, number.find_first_not_of("0123456789")));
+  return parse_number<u32>(leading_digits(std::string_view(version_text).substr(start + label.size())));
 }
 
 std::optional<RealTool> find_real_tool(std::string_view name, Search search) {

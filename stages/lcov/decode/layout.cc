@@ -80,7 +80,7 @@ bool Layout::take_field(std::string_view& text, Slot slot, Hits& hits) {
   const std::string_view start = text;
   const Field::Kind kind = slot.kind();
   if (kind == Field::Kind::summary) {
-    text = start.substr(std::min(start.find_first_not_of("0123456789"), start.size()));
+    text.remove_prefix(leading_digits(text).size());
     return true;
   }
   std::optional<u64> count = take_decimal(text);

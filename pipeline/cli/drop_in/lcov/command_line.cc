@@ -42,8 +42,8 @@ std::optional<Option::Kind> find_idle_lcov_option(std::string_view name) {
 }
 
 // Perl's Getopt::Long takes any letter case, and any start of a name that no other name has.
-std::string complete_lcov_option(std::string name, const OptionTable& table) {
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<u8>(c)));
+std::string complete_lcov_option(std::string_view typed, const OptionTable& table) {
+  const std::string name = in_lower_case(typed);
   std::set<std::string_view> fitting;
   const auto consider = [&](std::string_view known) {
     if (known.starts_with(name)) fitting.insert(known);
