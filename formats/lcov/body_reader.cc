@@ -69,24 +69,6 @@ class Fields {
   bool has_more_ = true;
 };
 
-// The names for one list of records. They are pooled together at the end, which is faster.
-struct PendingNames {
-  void add(std::string_view text, size_t record) {
-    texts.push_back(text);
-    records.push_back(static_cast<u32>(record));
-  }
-
-  template <class Record>
-  void resolve(std::vector<Record>& list, const Name* Record::* member, const Intern& intern) const {
-    if (texts.empty()) return;
-    const std::vector<const Name*> names = intern(texts);
-    for (size_t i = 0; i < names.size(); ++i) list[records[i]].*member = names[i];
-  }
-
-  std::vector<std::string_view> texts;
-  std::vector<u32> records;
-};
-
 class BodyReader {
  public:
   BodyReader(std::string_view text, const Limits& limits) : text_(text), limits_(&limits) {}

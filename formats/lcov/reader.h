@@ -21,10 +21,8 @@
 // Blank lines and those that start with # may come anywhere.
 #pragma once
 
-#include <functional>
-#include <span>
-
 #include "formats/common/limits.h"
+#include "formats/lcov/pending_names.h"
 #include "formats/lcov/section.h"
 
 namespace profuse::lcov {
@@ -83,8 +81,6 @@ struct Body {
   std::optional<std::string_view> next_test_name;  // if it has a TN line
   bool claims_lines = false;                       // its LF is above 0
 };
-
-using Intern = std::function<std::vector<const Name*>(std::span<const std::string_view>)>;
 
 // Checks a whole body, counts included. `text` is a part of `file`.
 Body read_body(std::string_view text, std::string_view file, const Limits& limits, const Intern& intern);

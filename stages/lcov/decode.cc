@@ -60,6 +60,7 @@ Claim claim(std::string_view bytes) {
 Decoder::Decoder(const Naming& naming, const FamilyContext& context)
     : limits_(context.limits),
       pool_(nullptr, context.waits),
+      intern_([this](std::span<const std::string_view> texts) { return pool_.intern(texts); }),
       namer_(naming, context.is_stored, pool_),
       layouts_(context.budgets.shared_cache, context.waits),
       first_file_(context.waits) {}
@@ -67,7 +68,7 @@ Decoder::Decoder(const Naming& naming, const FamilyContext& context)
 DecodedFile Decoder::decode(const InputFile& input, Predictions& predictions, FileFacts& facts) {
   DecodedFile sections;
   if (is_payload(looks_like_payload(input.bytes), input)) {
-    for (StoredSection& stored : read_payload(input.bytes, pool_)) {
+    for (StoredSection& stored : read_payload(input.bytes, intern_)) {
       sections.push_back({.source = namer_.source(stored.path, true),
                           .test_name = namer_.test(stored.test_name, true),
                           .layout = std::make_shared<const Layout>(std::move(stored.records))});
@@ -126,10 +127,9 @@ void Decoder::find_layout(const Miss& miss, std::string_view file, DecodedSectio
     const std::optional<SectionFinder::Extent> body = layout.match(miss.body, section.hits);
     return body && body->size == miss.body.size();
   };
-  const Intern intern = [&](std::span<const std::string_view> texts) { return pool_.intern(texts); };
   section.layout = layouts_.find_or_decode(absl::HashOf(section.source.path, miss.lines), matches, [&] {
     auto layout =
-        std::make_shared<const Layout>(miss.body, miss.lines, read_body(miss.body, file, limits_, intern));
+        std::make_shared<const Layout>(miss.body, miss.lines, read_body(miss.body, file, limits_, intern_));
     if (!matches(*layout))
       throw Error(diag::internal_error, "internal error: a section does not match its own layout");
     return layout;

@@ -55,6 +55,7 @@ class Decoder {
 
   Limits limits_;
   NamePool pool_;
+  Intern intern_;
   Namer namer_;
   DecodeCache<Layout> layouts_;
   FirstFile first_file_;

@@ -67,18 +67,14 @@ std::string write_source(MergedSource& source) {
 
 template <class Record>
 void read_texts(partial::Decoder& in, std::vector<Record>& records, const Name* Record::* member,
-                NamePool& pool) {
-  std::vector<std::string_view> texts;
-  std::vector<Record*> owners;
-  for (Record& record : records) {
+                const Intern& intern) {
+  PendingNames names;
+  for (size_t i = 0; i < records.size(); ++i) {
     const auto text = in.read<std::string_view>();
     in.require(!text.empty() || std::is_same_v<Record, Branch>, "an empty name");
-    if (text.empty()) continue;
-    texts.push_back(text);
-    owners.push_back(&record);
+    if (!text.empty()) names.add(text, i);
   }
-  const std::vector<const Name*> names = pool.intern(texts);
-  for (size_t i = 0; i < names.size(); ++i) owners[i]->*member = names[i];
+  names.resolve(records, member, intern);
 }
 
 std::optional<u32> read_optional_line(partial::Decoder& in) {
@@ -98,7 +94,7 @@ Pieces write_payload(Merged merged) {
   return pieces;
 }
 
-std::vector<StoredSection> read_payload(std::string_view bytes, NamePool& pool) {
+std::vector<StoredSection> read_payload(std::string_view bytes, const Intern& intern) {
   std::vector<StoredSection> sections;
   for (partial::Decoder in(bytes.substr(payload_magic.size())); !in.reader().empty();) {
     auto& [path, test_name, records] = sections.emplace_back();
@@ -108,9 +104,9 @@ std::vector<StoredSection> read_payload(std::string_view bytes, NamePool& pool) 
       function.start = read_optional_line(in);
       function.end = read_optional_line(in);
     }
-    read_texts(in, records.functions, &Function::name, pool);
-    read_texts(in, records.branches, &Branch::label, pool);
-    read_texts(in, records.fingerprints, &Fingerprint::text, pool);
+    read_texts(in, records.functions, &Function::name, intern);
+    read_texts(in, records.branches, &Branch::label, intern);
+    read_texts(in, records.fingerprints, &Fingerprint::text, intern);
     for (const Branch& branch : records.branches)
       in.require(branch.kind <= Branch::Kind::exception, "an unknown kind of branch");
     for (const Fingerprint& fingerprint : records.fingerprints)

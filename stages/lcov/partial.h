@@ -25,6 +25,6 @@ struct StoredSection {
   Section records;  // not folded
 };
 
-std::vector<StoredSection> read_payload(std::string_view bytes, NamePool& pool);
+std::vector<StoredSection> read_payload(std::string_view bytes, const Intern& intern);
 
 }  // namespace profuse::lcov
