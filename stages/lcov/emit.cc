@@ -77,7 +77,7 @@ Artefact emit(Merged merged, const Options& options, Diagnostics& diagnostics) {
   Coverage coverage{std::vector<SourceCoverage>(merged.sources.size()), std::move(merged.left_out)};
   parallel_for(merged.sources.size(), [&](size_t i) {
     MergedSource& source = merged.sources[i];
-    choose_fingerprints(source);
+    if (wanted.allows_changed_sources) choose_fingerprints(source);  // otherwise a clash has failed the job
     coverage.sources[i] = coverage_of(*source.path, SummedTests(source).records());
     parallel_for(source.tests.size(), [&](size_t test) {
       sort_for_output(source.tests[test].records);

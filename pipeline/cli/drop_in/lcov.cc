@@ -63,10 +63,11 @@ LcovJob plan_lcov_job(const LcovRequest& request, const MergeOptions& defaults) 
 
 std::string lcov_summary(const Coverage& coverage, bool has_conditions) {
   const ByMetric<std::string_view> singular{{"line", "function", "branch", "condition"}};
+  const ByMetric<Ratio> total = coverage.total();
   std::string text = "Summary coverage rate:\n";
   for (const Metric metric : metrics) {
     if (metric == Metric::conditions && !has_conditions) continue;
-    const Ratio ratio = coverage.total()[metric];
+    const Ratio ratio = total[metric];
     text += fmt::format("  {:.<11}: ", name_of(metric));
     text += ratio.found == 0 ? "no data found\n"
                              : fmt::format("{}% ({} of {} {})\n", percentage(ratio), ratio.hit, ratio.found,

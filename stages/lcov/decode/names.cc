@@ -26,7 +26,7 @@ Namer::Namer(const Naming& naming, bool is_stored, NamePool& pool)
     : naming_(&naming),
       is_stored_(is_stored),
       pool_(&pool),
-      no_test_name_(pooled("")),
+
       includes_(without_classes(naming.includes)),
       excludes_(without_classes(naming.excludes)) {}
 
@@ -44,9 +44,11 @@ SourceName Namer::source(std::string_view path, bool is_from_partial) const {
 }
 
 const Name* Namer::test(std::string_view name, bool is_from_partial) const {
-  if (name.empty() || (naming_->forgets_test_names && !(is_stored_ && is_from_partial))) return no_test_name_;
-  return naming_->rewrite_test_name && !is_from_partial ? pooled(naming_->rewrite_test_name(name))
-                                                        : pooled(name);
+  static constexpr Name none{};
+  if (name.empty() || (naming_->forgets_test_names && !(is_stored_ && is_from_partial))) return &none;
+  if (!naming_->rewrite_test_name || is_from_partial) return pooled(name);
+  const std::string rewritten = naming_->rewrite_test_name(name);
+  return rewritten.empty() ? &none : pooled(rewritten);
 }
 
 }  // namespace profuse::lcov

@@ -25,7 +25,6 @@ class Namer {
   const Naming* naming_;
   bool is_stored_;
   NamePool* pool_;
-  const Name* no_test_name_;
   std::vector<std::string> includes_;  // for fnmatch
   std::vector<std::string> excludes_;
 };

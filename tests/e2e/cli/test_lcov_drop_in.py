@@ -63,6 +63,11 @@ def test_what_is_left_out_is_said_and_the_users_lcovrc_is_read():
     lcov("-a a.info", real="2.0", status=1)
 
 
+def test_a_test_name_that_is_cut_to_nothing_is_no_name():
+    write("named.info", "TN:,x\n", section("DA:1,1"), "TN:\n", section("DA:1,1"))
+    assert data_of(lcov("-a named.info").stdout) == "SF:a.c;DA:1,2"
+
+
 def test_a_pattern_means_what_it_does_to_the_lcov_behind():
     assert data_of(lcov("-r paths.info /usr/* @scope/*").stdout) == "SF:/home/usr/y.c"
     assert data_of(lcov("-r paths.info /usr/*", real="1.16").stdout) == "SF:/home/usr/y.c;SF:@scope/z.js"
