@@ -93,12 +93,15 @@ void read_option_files(std::span<const OptionParser::ListFile> files, const Merg
   }
 }
 
-void declare_resources(OptionTable& table, MergeOptions& options) {
+unsigned parse_thread_count(Text text) {
   constexpr u64 max_threads = 1024;
+  return static_cast<unsigned>(parse_in_range(text, 0, max_threads));
+}
+
+void declare_resources(OptionTable& table, MergeOptions& options) {
   OptionGroup group = table.group("Resources and limits", ActsOn::job);
   group.value(
-      "num-threads,j", "N",
-      [&](Text text) { options.threads = static_cast<unsigned>(parse_in_range(text, 0, max_threads)); },
+      "num-threads,j", "N", [&](Text text) { options.threads = parse_thread_count(text); },
       "use N threads (default, or 0: as many as CPU affinity and cgroup quotas allow)");
   group.value(
       "max-memory", "SIZE", [&](Text text) { options.max_memory = parse_size(text); },

@@ -32,6 +32,8 @@ void declare_input_options(OptionTable& table, MergeOptions& options);
 // Gives each option that names a list file the lines of that file.
 void read_option_files(std::span<const OptionParser::ListFile> files, const MergeOptions& options);
 
+unsigned parse_thread_count(Text text);
+
 // Declares the options that limit a file's size, and how much of the machine a job may use.
 void declare_resources(OptionTable& table, MergeOptions& options);
 

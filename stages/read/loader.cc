@@ -372,10 +372,15 @@ std::string load_text(const std::string& path, const SizeLimit& limit) {
   }
 }
 
+std::string load_lines(const std::string& path, const SizeLimit& limit) {
+  std::string text = load_text(path, limit);
+  if (const std::optional<Message> fault = find_cr_line_end(text)) throw Error(*fault).within(path);
+  return text;
+}
+
 void for_each_listed(const std::string& path, const SizeLimit& limit,
                      const std::function<void(std::string_view)>& take) {
-  const std::string content = load_text(path, limit);
-  if (const std::optional<Message> fault = find_cr_line_end(content)) throw Error(*fault).within(path);
+  const std::string content = load_lines(path, limit);
   u64 number = 0;
   for (std::string_view rest = content; !rest.empty();) {
     ++number;

@@ -106,6 +106,9 @@ std::string load_intact_head(const std::string& path);
 // Returns the text of a list or response file, without a byte-order mark. Errors name the path.
 std::string load_text(const std::string& path, const SizeLimit& limit = {});
 
+// The same for text that is read by lines, which is refused if they end in a lone CR.
+std::string load_lines(const std::string& path, const SizeLimit& limit = {});
+
 // Calls take(line) for each trimmed line of a list, skipping blank lines and those that start with #. Errors
 // name the path and the line.
 void for_each_listed(const std::string& path, const SizeLimit& limit,

@@ -1,6 +1,7 @@
 // The stand-in for the program that `bazel coverage --combined_report=lcov` runs on the tests' tracefiles.
 #include "formats/common/text.h"
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/drop_in/lcov/policy.h"
 #include "stages/lcov/options.h"
 #include "stages/read/loader.h"
 
@@ -21,8 +22,7 @@ void declare_bazel_flags(OptionParser& table, BazelFlags& flags) {
 
 // It has no weights or comments, so a comma or a # is part of a path. Bazel wants a report even of no tests.
 std::vector<Input> read_bazel_list(const std::string& path) {
-  const std::string text = load_text(path);
-  if (const std::optional<Message> fault = find_cr_line_end(text)) throw Error(*fault).within(path);
+  const std::string text = load_lines(path);
   std::vector<Input> inputs;
   for (const std::string_view line : split(text, "\n")) {
     if (!trim_end(line).empty()) inputs.push_back({std::string(trim_end(line))});
@@ -46,11 +46,8 @@ int bazel_generator_command(Invocation invocation) {
     throw Error(diag::usage,
                 "profuse serves as --coverage_report_generator, but not as --coverage_output_generator");
   MergeOptions& defaults = invocation.defaults;
-  defaults.only_family = lcov::family_name;
+  stand_in_for_tracefiles(defaults);
   defaults.of<lcov::Options>().emit.style = lcov::Style::bazel;
-  // A test that fails or has no coverage leaves an empty file.
-  defaults.policy.empty_files_are_silent = defaults.policy.allows_empty_result = true;
-  defaults.policy.spares_old_output = false;
   for (std::string& word : invocation.arguments) {
     constexpr std::string_view threads = "--parse_parallelism";
     if (word.starts_with(threads)) word.replace(0, threads.size(), "--num-threads");

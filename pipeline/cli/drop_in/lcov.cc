@@ -7,6 +7,7 @@
 #include "pipeline/cli/commands.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/drop_in/lcov/command_line.h"
+#include "pipeline/cli/drop_in/lcov/policy.h"
 #include "pipeline/cli/drop_in/real_tool.h"
 #include "pipeline/cli/run.h"
 #include "stages/lcov/options.h"
@@ -51,9 +52,7 @@ LcovJob plan_lcov_job(const LcovRequest& request, const MergeOptions& defaults) 
     throw Error(diag::usage, "--extract needs a pattern");
   for (const std::string& name : request.tracefiles) add_tracefiles(name, options.inputs);
   options.selection.includes = {"*.info", "*.info.gz"};
-  options.only_family = lcov::family_name;
-  options.policy.empty_files_are_silent = options.policy.allows_empty_result = true;
-  options.policy.spares_old_output = false;
+  stand_in_for_tracefiles(options);
   options.threads = request.threads;
   options.writes_output = request.operation != LcovOperation::summary;
   options.of<lcov::Options>().emit.is_quiet = request.is_quiet || !options.writes_output;

@@ -4,6 +4,7 @@
 
 #include "formats/common/text.h"
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/common_options.h"
 
 namespace profuse::cli {
 namespace {
@@ -137,8 +138,7 @@ void declare_lcov_options(OptionGroup& group, LcovRequest& request) {
       },
       "override a setting of lcovrc");
   group.value(
-      "parallel,j", "N",
-      [&](Text text) { request.threads = static_cast<unsigned>(parse_in_range(text, 0, 1024)); },
+      "parallel,j", "N", [&](Text text) { request.threads = parse_thread_count(text); },
       "use N threads (default: all processors)");
 }
 
