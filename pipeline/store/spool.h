@@ -41,8 +41,8 @@ struct Scan {
   std::vector<Path> unfinished;
   std::chrono::milliseconds quiet_time_left{};  // until the last of them that may be finished can be taken
   std::set<Stamp> refused;                      // what the next look need not examine
-  bool expects_profiles =
-      false;  // some file is no stray, and is unfinished, or is empty but named as a profile
+  // Some file is no stray, and is unfinished, or is empty but named as a profile.
+  bool expects_profiles = false;
 };
 
 // Throws an Error if collecting the spool would take the files of a store.

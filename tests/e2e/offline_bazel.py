@@ -1,5 +1,6 @@
 """A Bazel workspace that needs no network."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -41,3 +42,7 @@ def bazel(output_base, *arguments, env=None, **options):
     program = cached_tool("bazel", "bazel")
     environment = {"JAVA_HOME": str(program.parents[1] / "lib/jvm"), **(env or {})}
     return run(program, f"--output_base={output_base}", *arguments, env=environment, **options)
+
+
+def spawns_in(execution_log):
+    return json.loads("[" + execution_log.read_text().replace("}{", "},{") + "]")

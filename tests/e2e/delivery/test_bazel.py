@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from afdo_builder import write
-from offline_bazel import bazel, set_up_offline
+from offline_bazel import bazel, set_up_offline, spawns_in
 from tools import ROOT, generate, merge
 from tracefiles import data_of, section
 
@@ -81,7 +81,7 @@ def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch
         log = tmp_path / "log.json"
         result = bazel(tmp_path / base, "build", f"--execution_log_json_file={log}", *targets)
         assert "does not act on a partial merge" not in result.stderr
-        spawns = json.loads("[" + log.read_text().replace("}{", "},{") + "]")
+        spawns = spawns_in(log)
         ran = [spawn for spawn in spawns if not spawn.get("cacheHit")]
         assert all("sandbox" in spawn["runner"] for spawn in ran)
         levels = [re.search(r"partials/(\d+)-", spawn["listedOutputs"][0]) for spawn in ran]

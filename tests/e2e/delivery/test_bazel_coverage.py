@@ -1,12 +1,11 @@
 """Real `bazel coverage`, in its sandbox, with its own report generator and with ours."""
 
-import json
 import shlex
 import shutil
 from pathlib import Path
 
 from benchmark import tracefiles
-from offline_bazel import bazel, set_up_offline
+from offline_bazel import bazel, set_up_offline, spawns_in
 from tools import PROFUSE, PROGRAMS, ROOT, missing, script, tool
 from tracefiles import totals_of
 
@@ -108,7 +107,7 @@ def test_one_flag_gives_the_counts_of_bazels_own_report(tmp_path, monkeypatch):
         log = tmp_path / "log.json"
         words = ["coverage", *COVERAGE, f"--execution_log_json_file={log}", *flags, "//:all"]
         bazel(tmp_path / "base", *words, env={"PROFUSE": str(PROFUSE)}, status=3)  # one test fails
-        spawns = json.loads("[" + log.read_text().replace("}{", "},{") + "]")
+        spawns = spawns_in(log)
         runners = [spawn["runner"] for spawn in spawns if "_coverage_report.dat" in str(spawn["listedOutputs"])]
         assert len(runners) == 1 and "sandbox" in runners[0]
         return Path(shutil.copy("bazel-out/_coverage/_coverage_report.dat", tmp_path / name))
