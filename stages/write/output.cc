@@ -81,9 +81,6 @@ bool is_held_by_sticky_bit(const std::string& file, const std::string& directory
          user != above->st_uid;
 }
 
-// This leaves less for the final sync to wait for.
-void start_writing_back(int file) noexcept { ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE); }
-
 bool write_pieces(int file, const Pieces& pieces, bool will_sync) noexcept {
   constexpr size_t stretch = size_t{1} << 20U;
   size_t unsent = 0;
@@ -126,6 +123,8 @@ std::optional<u64> write_lazily(int file, const LazyPieces& lazy, bool will_sync
   return size;
 }
 
+}  // namespace
+
 void copy_permissions(const char* from, mode_t mode, int to) noexcept {
   constexpr const char* acl = "system.posix_acl_access";
   std::array<char, 4096> entries{};
@@ -134,7 +133,13 @@ void copy_permissions(const char* from, mode_t mode, int to) noexcept {
   ::fchmod(to, mode & ACCESSPERMS);
 }
 
-}  // namespace
+// Only root may change a file's owner, but any member of the old group may still restore the group.
+void copy_owner(const struct stat& from, int to) noexcept {
+  if (::fchown(to, from.st_uid, from.st_gid) != 0)
+    std::ignore = ::fchown(to, static_cast<uid_t>(-1), from.st_gid);
+}
+
+void start_writing_back(int file) noexcept { ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
 bool sync_directory(const char* path) noexcept {
   const Descriptor directory(::open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -309,9 +314,7 @@ bool Output::rename_into_place(int file, const struct stat* old) noexcept {
     return false;
   }
   has_temporary_ = true;
-  // Only root may change a file's owner, but any member of the old group may still restore the group.
-  if (old != nullptr && ::fchown(file, old->st_uid, old->st_gid) != 0)
-    std::ignore = ::fchown(file, static_cast<uid_t>(-1), old->st_gid);
+  if (old != nullptr) copy_owner(*old, file);
   if (::rename(temporary_.c_str(), target_.c_str()) != 0) {
     remove_temporary();
     return false;

@@ -28,6 +28,13 @@ std::filesystem::path follow_links(std::filesystem::path path);
 // systems sync no directories.
 bool sync_directory(const char* path) noexcept;
 
+// Give a new file what the one that it replaces has, as far as this user may.
+void copy_permissions(const char* from, mode_t mode, int to) noexcept;
+void copy_owner(const struct stat& from, int to) noexcept;
+
+// This leaves less for the final sync to wait for.
+void start_writing_back(int file) noexcept;
+
 // Returns the error for an output that failed with this errno value. `context` goes before the cause.
 Error cannot_write(const std::string& path, int code, std::string_view context = "");
 

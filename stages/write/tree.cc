@@ -1,8 +1,11 @@
 #include "stages/write/tree.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cstdio>
 #include <filesystem>
+#include <random>
+
+#include <fcntl.h>
 
 #include "formats/common/error.h"
 #include "stages/write/output.h"
@@ -10,6 +13,8 @@
 namespace profuse::diag {
 constexpr Diagnostic tree_to_stream{"tree-to-stream", "name a directory with -o"};
 constexpr Diagnostic path_leaves_output{"path-leaves-output", "give the input a plain relative path"};
+constexpr Diagnostic link_leaves_output{"link-leaves-output",
+                                        "write the tree to a directory without that link"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -34,46 +39,159 @@ void check_file(const fs::path& root, const fs::path& path, const Tree& tree) {
   }
 }
 
-// Prepares the files in `staging`, which must be on the root's file system, and then moves them into place.
-void stage_and_rename(const fs::path& root, const fs::path& staging, const Tree& tree) {
-  size_t number = 0;
-  for (const auto& [path, pieces] : tree) {
-    const fs::path staged = staging / std::to_string(number++);
-    Output(staged).commit(pieces);
-    if (const fs::file_status old = fs::symlink_status(root / path); fs::is_regular_file(old))
-      fs::permissions(staged, old.permissions() & fs::perms::all);
+// Returns where a path leads through the links that exist.
+fs::path resolved(const fs::path& path) {
+  return (fs::weakly_canonical(fs::absolute(path)) / "").lexically_normal();
+}
+
+// A link to a directory may lead out of the root, or give one file two paths.
+void check_links(const fs::path& root, const Tree& tree) {
+  const std::string real_root = resolved(root);
+  std::map<fs::path, fs::path> directories;
+  std::map<fs::path, const Tree::value_type*> places;
+  for (const Tree::value_type& file : tree) {
+    const fs::path path = file.first;
+    const auto [directory, is_new] = directories.try_emplace(path.parent_path());
+    if (is_new) directory->second = resolved(root / path.parent_path());
+    if (!directory->second.native().starts_with(real_root)) {
+      throw Error(diag::link_leaves_output, "{}: a symbolic link leads '{}' out of this directory, to {}",
+                  root.native(), file.first, directory->second.native());
+    }
+    const Tree::value_type& first =
+        *places.try_emplace(directory->second / path.filename(), &file).first->second;
+    if (&first != &file && joined(first.second) != joined(file.second)) {
+      throw Error(diag::link_leaves_output,
+                  "{}: a symbolic link makes one file of '{}' and '{}', whose contents differ", root.native(),
+                  first.first, file.first);
+    }
   }
-  for (const auto& [path, pieces] : tree) fs::create_directories((root / path).parent_path());
-  number = 0;
-  for (const auto& [path, pieces] : tree) fs::rename(staging / std::to_string(number++), root / path);
+}
+
+// The files of a tree on their way into place. Unless finish() is reached, it takes back all that it did.
+class Staging {
+ public:
+  Staging(const fs::path& root, const Tree& tree) : root_(root) {
+    std::random_device random;
+    const std::string prefix = fmt::format(".profuse-{:08x}{:08x}-", random(), random());
+    for (const auto& [path, bytes] : tree) {
+      const fs::path place = root / path;
+      files_.push_back({place, place.parent_path() / (prefix + std::to_string(files_.size())), &bytes});
+      directories_.insert(place.parent_path());
+    }
+  }
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+  Staging(Staging&&) = delete;
+  Staging& operator=(Staging&&) = delete;
+  ~Staging() {
+    for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
+      if (file->state == State::exchanged && exchange(*file) != 0)
+        continue;  // the old file is kept, at least
+      if (file->state != State::final)
+        ::unlink((file->state == State::added ? file->place : file->temporary).c_str());
+    }
+    for (auto directory = made_.rbegin(); directory != made_.rend(); ++directory) ::rmdir(directory->c_str());
+  }
+
+  // All are written before any is synced, so that the file system can commit them together.
+  void prepare() {
+    make_directory(root_);
+    for (const fs::path& directory : directories_) make_directory(directory);
+    parallel_for(files_.size(), [&](size_t i) { write(files_[i]); });
+    parallel_for(files_.size(), [&](size_t i) {
+      const Descriptor file(::open(files_[i].temporary.c_str(), O_RDONLY | O_CLOEXEC));
+      if (file.is_open() ? ::fsync(file.number()) != 0 : errno != EACCES)
+        throw cannot_write(files_[i].place, errno);
+    });
+  }
+
+  // An old file is exchanged with the new one where the file system can, so that it can be put back.
+  void put_in_place() {
+    for (File& file : files_) {
+      if (exchange(file) == 0) {
+        file.state = State::exchanged;
+        continue;
+      }
+      const bool is_new = errno == ENOENT;
+      if (::rename(file.temporary.c_str(), file.place.c_str()) != 0) throw cannot_write(file.place, errno);
+      file.state = is_new ? State::added : State::final;
+    }
+  }
+
+  void finish() {
+    for (File& file : files_) {
+      if (std::exchange(file.state, State::final) == State::exchanged) ::unlink(file.temporary.c_str());
+    }
+    for (const fs::path& directory : std::exchange(made_, {})) directories_.insert(directory / "..");
+    for (const fs::path& directory : directories_) {
+      if (!sync_directory(directory.c_str())) throw cannot_write(directory, errno);
+    }
+  }
+
+ private:
+  enum class State : u8 { waiting, exchanged, added, final };
+
+  struct File {
+    fs::path place;
+    fs::path temporary;
+    const Pieces* bytes;
+    State state = State::waiting;
+  };
+
+  static int exchange(const File& file) {
+    return ::renameat2(AT_FDCWD, file.temporary.c_str(), AT_FDCWD, file.place.c_str(), RENAME_EXCHANGE);
+  }
+
+  void make_directory(const fs::path& directory) {
+    if (directory.empty() || fs::is_directory(directory)) return;
+    make_directory(directory.parent_path());
+    if (fs::create_directory(directory)) made_.push_back(directory);
+  }
+
+  static void write(const File& file) {
+    const Descriptor out(
+        ::open(file.temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
+    const auto write_piece = [&](const std::string& piece) { return write_all(out.number(), piece); };
+    if (!out.is_open() || !std::ranges::all_of(*file.bytes, write_piece))
+      throw cannot_write(file.place, errno);
+    if (struct stat old{}; ::lstat(file.place.c_str(), &old) == 0 && S_ISREG(old.st_mode)) {
+      copy_permissions(file.place.c_str(), old.st_mode, out.number());
+      copy_owner(old, out.number());
+    }
+    start_writing_back(out.number());
+  }
+
+  fs::path root_;
+  std::vector<File> files_;
+  std::set<fs::path> directories_;
+  std::vector<fs::path> made_;
+};
+
+Error as_error(const fs::filesystem_error& error) {
+  return cannot_write(error.path1(), error.code().value());
 }
 
 }  // namespace
 
-void check_tree(const std::string& root, const Tree& tree) {
+void check_tree(const std::string& root, const Tree& tree) try {
   if (is_inherited(root))
     throw Error(diag::tree_to_stream, "the output is a tree of files, and cannot go to a stream");
   for (const auto& [path, pieces] : tree) check_file(root, path, tree);
+  check_links(root, tree);
+} catch (const fs::filesystem_error& error) {
+  throw as_error(error);
 }
 
 void write_tree(const std::string& root, const Tree& tree, std::atomic<bool>& is_written) try {
   check_tree(root, tree);
   const std::unique_lock signals_wait = Output::delay_abandoning();
-  fs::create_directories(root);
-  std::string staging = root + "/.profuse-XXXXXX";
-  if (::mkdtemp(staging.data()) == nullptr)
-    throw fs::filesystem_error("", root, {errno, std::generic_category()});
-  std::error_code ignored;
-  try {
-    stage_and_rename(root, staging, tree);
-  } catch (...) {
-    fs::remove_all(staging, ignored);
-    throw;
-  }
-  fs::remove(staging, ignored);
+  Staging staging(root, tree);
+  staging.prepare();
+  staging.put_in_place();
   is_written = true;
+  staging.finish();
 } catch (const fs::filesystem_error& error) {
-  throw cannot_write(error.path2().empty() ? error.path1() : error.path2(), error.code().value());
+  throw as_error(error);
 }
 
 }  // namespace profuse

@@ -1,5 +1,5 @@
 // Writes a tree of files. A file system cannot replace many files in one step, so every file is written and
-// synced before any is replaced. Other files under the root are left alone.
+// synced beside its place before any is replaced. Other files under the root are left alone.
 #pragma once
 
 #include <atomic>
@@ -9,12 +9,14 @@
 
 namespace profuse {
 
-// Throws an Error if a file's path would leave the root, or cannot be that of a file. It changes nothing.
+// Throws an Error if a file's path would leave the root, also through a link, or cannot be that of a file. It
+// changes nothing.
 void check_tree(const std::string& root, const Tree& tree);
 
 // Checks the tree, and makes `root` if it is missing. Throws an Error, with no file replaced, if a file
-// cannot be prepared. A replaced file keeps its mode. A symbolic link is replaced and not followed, since it
-// may lead out of the root. Sets `is_written` once all are in place.
+// cannot be prepared. If one cannot be put in place, the others are taken back. A replaced file keeps its
+// mode and owner. A symbolic link in a file's place is replaced and not followed, since it may lead out of
+// the root. Sets `is_written` once all are in place.
 void write_tree(const std::string& root, const Tree& tree, std::atomic<bool>& is_written);
 
 }  // namespace profuse

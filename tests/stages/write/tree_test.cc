@@ -40,5 +40,24 @@ TEST_CASE("if one file of a tree cannot be written, none is replaced") {
   CHECK_FALSE(is_written);
 }
 
+TEST_CASE("a link may lead within the root, but not out of it or to another file of the tree") {
+  const Scratch scratch;
+  scratch.write("out/real/kept", "kept");
+  scratch.write("outside/a", "kept");
+  std::filesystem::create_directory_symlink("real", scratch.path("out/alias"));
+  std::filesystem::create_directory_symlink("../outside", scratch.path("out/away"));
+  std::filesystem::create_symlink("../outside/a", scratch.path("out/a"));
+  std::atomic<bool> is_written = false;
+  const auto fault = [&](const Tree& tree) {
+    return error_of([&] { write_tree(scratch.path("out"), tree, is_written); });
+  };
+  CHECK(fault({{"away/new/a", {"x"}}}) == Has("leads 'away/new/a' out of this directory"));
+  CHECK(fault({{"alias/a", {"x"}}, {"real/a", {"y"}}}) == Has("makes one file of 'alias/a' and 'real/a'"));
+  CHECK(fault({{"a", {"x"}}, {"alias/a", {"x"}}, {"real/a", {"x"}}}) == "no error");
+  CHECK(read_file(scratch.path("out/real/a")) == "x");
+  CHECK(read_file(scratch.path("outside/a")) == "kept");
+  CHECK(std::ranges::distance(std::filesystem::recursive_directory_iterator(scratch.path())) == 9);
+}
+
 }  // namespace
 }  // namespace profuse::testing
