@@ -65,11 +65,12 @@ std::string all_said(const std::vector<DiagnosticGroup>& diagnostics) {
 
 Outcome merge_files(const std::vector<Weighted>& files, MergeOptions options) {
   const Scratch scratch;
+  const std::string name = options.output == standard_stream ? "" : "/" + options.output;
   for (const Weighted& file : files) {
     options.inputs.push_back(
-        {scratch.write(fmt::format("input{}", options.inputs.size()), file.bytes), {file.weight}});
+        {scratch.write(fmt::format("input{}{}", options.inputs.size(), name), file.bytes), {file.weight}});
   }
-  options.output = scratch.path("output");
+  options.output = scratch.path(name.empty() ? "output" : options.output);
   Report report = run_merge(options);
   std::string said = all_said(report.diagnostics);
   return {std::move(report), read_file(options.output), std::move(said)};

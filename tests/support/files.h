@@ -58,7 +58,8 @@ inline MergeOptions one_thread() {
   return options;
 }
 
-// Runs the whole graph over files with these contents.
+// Runs the whole graph over files with these contents. If the options name an output, every file gets that
+// name.
 Outcome merge_files(const std::vector<Weighted>& files, MergeOptions options = {});
 
 // Reads one instrumentation profile as `show` does. The description is null if that fails.
