@@ -202,7 +202,9 @@ Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics) {
   }
   own.output = identity_of(options.output);
   own.reads_output = options.policy.reads_output_in_directory && !is_inherited(options.output);
-  Listing listing = list_files(options.inputs, options.selection, own, diagnostics);
+  const Family* roots = family_of_roots(all_families());
+  Listing listing = list_files(options.inputs, options.selection, own, diagnostics,
+                               roots != nullptr ? roots->suffix_in_roots : "");
   // A merge never writes an archive or a raw dump, so such a file is an input and not an earlier result.
   if (listing.holds_output) {
     const Content content = content_of(options.output);

@@ -30,13 +30,25 @@ Recognition recognise(Families families, std::string_view bytes, std::string_vie
   return best;
 }
 
-bool is_named_as_profile(Families families, std::string_view path) {
+const Family* family_by_suffix(Families families, std::string_view path) {
   const std::string name = fmt::format("{}.", path.substr(path.rfind('/') + 1));
   const auto is_in_name = [&](std::string_view suffix) {
     return name.find(fmt::format("{}.", suffix)) != std::string::npos;
   };
-  return std::ranges::any_of(
+  const auto found = std::ranges::find_if(
       families, [&](const Family& family) { return std::ranges::any_of(family.suffixes, is_in_name); });
+  return found != families.end() ? &*found : nullptr;
+}
+
+bool is_named_as_profile(Families families, std::string_view path) {
+  const Family* family = family_by_suffix(families, path);
+  return family != nullptr && family->stray.empty();
+}
+
+const Family* family_of_roots(Families families) {
+  const auto found =
+      std::ranges::find_if(families, [](const Family& family) { return !family.suffix_in_roots.empty(); });
+  return found != families.end() ? &*found : nullptr;
 }
 
 Trait family_trait(std::string_view family) {

@@ -19,8 +19,14 @@ struct Recognition {
 // A file with only blank lines and comments goes to the family `wanted`, if that can read it.
 Recognition recognise(Families families, std::string_view bytes, std::string_view wanted = {});
 
-// Whether the name has one of a family's suffixes, at its end or before another such as .zst.
+// Returns the family that has a suffix which the name has, at its end or before another such as .zst, or
+// null.
+const Family* family_by_suffix(Families families, std::string_view path);
+// Whether there is such a family, and it is not one of strays.
 bool is_named_as_profile(Families families, std::string_view path);
+
+// Returns the family that has a Family::suffix_in_roots, or null.
+const Family* family_of_roots(Families families);
 
 // The trait that every file of the family has.
 Trait family_trait(std::string_view family);

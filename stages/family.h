@@ -69,6 +69,8 @@ struct FamilyContext {
   bool goes_straight_to_emit = false;
   // They will be a partial merge or a day of a store, so no option that acts on the result may touch them.
   bool is_stored = false;
+  // Where files conflict and the family can choose among them, it may leave some out; see Outvoted.
+  bool may_outvote = false;
 };
 
 // The stages that take files in. An object of the type holds what a job's threads share, and each thread has
@@ -97,7 +99,8 @@ struct AnyRevision {
 //
 // Before either, ageing and weights may change it. revise calls visit(id, for_each_count) for each function,
 // and drops the function if that returns false. for_each_count(change) calls change(u64&) for each of the
-// function's counts. A format that numbers its functions also has renumber(merged, current_build).
+// function's counts. A format that numbers its functions also has renumber(merged, current_build). One whose
+// counts must add up exactly has note_rounding(merged), which is called if some were rounded.
 template <class S>
 concept MergeStages =
     InputStages<S> && requires(S stages, typename S::Merged merged, Diagnostics diagnostics) {
@@ -139,6 +142,7 @@ struct Claim {
   bool may_be_pool = false;  // running programs add to such a file under a lock, which a reader must wait for
   bool is_doubtful = false;  // text that is no profile often looks so too
   bool may_be_skimmed = false;  // under --trust-build-id, the decoder reads the parts that it needs
+  bool is_own_root = false;     // it holds files with their paths, as an archive does
   u64 growth = 6;  // about how many times its own size a file takes, with all that is made from it
 };
 
@@ -159,6 +163,9 @@ enum class Command : u8 { merge, show, diff, overlap, order };
 
 using Environment = std::map<std::string, std::string>;
 
+// Each child of a spool's folder of this name is a root.
+inline constexpr std::string_view spooled_roots = "profuse-roots";
+
 struct Family {
   // A flag that restricts a command to this family.
   struct Selector {
@@ -170,12 +177,16 @@ struct Family {
   std::string_view summary;  // a line of `merge --help`
   std::vector<Form> forms;
   bool writes_tree = false;  // its output may be a directory that exists
+  // If this is set, a directory or an archive with files whose names end so is a root, such as a build tree,
+  // and its other files are passed over. pipeline/job_roots.cc has the rules. Only one family may set it.
+  std::string_view suffix_in_roots{};
   Selector selector{};
   // What to call one of its files, such as "a tracefile", if they often lie among other profiles by accident.
   // A job that skips bad files then skips them there. Such a family needs a selector.
   std::string_view stray{};
-  // How its files are usually named. Only where content cannot tell, as for an empty file, does such a name
-  // show that a job is not about strays.
+  const Diagnostic* stray_diagnostic = nullptr;
+  // How its files are usually named. Only where content cannot tell, as for an empty file or an output, does
+  // such a name show what a job is about.
   std::vector<std::string_view> suffixes{};
   void (*declare_options)(OptionTable& table, FamilySettings& settings, Command command) = nullptr;
   // Returns the variables that make programs write their profiles into the directory, if the family's runtime

@@ -14,6 +14,12 @@ std::string parse_binary_id(Text text) {
   throw Error(diag::invalid_value, "'{}' is not a build id in hexadecimal", text);
 }
 
+Input roots_in(Text text) {
+  Input input = parse_listed_input(text);
+  input.has_roots = true;
+  return input;
+}
+
 }  // namespace
 
 void declare_output(OptionGroup& group, std::string& path) {
@@ -38,6 +44,9 @@ void InputOptions::declare(OptionGroup& group, MergeOptions& options) {
       "weighted-input", "W,FILE",
       [&](Text text) { weighted.push_back(parse_weighted_input(text, options.policy.weights)); },
       "an input whose counts are multiplied by W, such as 3 or 0.25");
+  group.repeatable(
+      "roots", "DIR", [&](Text path) { weighted.push_back(roots_in(path)); },
+      "a directory or an archive, each of whose children is a root of .gcda files; or W,DIR with a weight");
   declare_filters(group, options.selection);
   group.repeatable(
       "binary-id", "HEX", [&](Text text) { options.binary_ids.insert(parse_binary_id(text)); },

@@ -10,6 +10,7 @@
 #include "pipeline/cli/run.h"
 #include "pipeline/families.h"
 #include "pipeline/guard.h"
+#include "pipeline/mergers.h"
 
 namespace profuse::diag {
 constexpr Diagnostic repeated_standard_input{"repeated-standard-input"};
@@ -194,8 +195,17 @@ void print_input_list(Request& request) {
   guard.check();
   Diagnostics diagnostics;
   std::string lines;
-  for (const Input& input : list_guarded(options, diagnostics).files)
-    lines += fmt::format("{},{}\n", spell(input.weight), input.path);
+  const Listing listing = list_guarded(options, diagnostics);
+  const bool marks_roots =
+      listing.has_root_files && std::ranges::none_of(listing.files, [](const Input& input) {
+        return is_named_as_profile(all_families(), input.path);
+      });
+  for (const Input& input : listing.files) {
+    if (input.has_roots && !input.was_found())
+      throw Error(diag::usage, "{}: a list cannot say that the children of an archive are roots", input.path);
+    lines += fmt::format("{},{}\n", spell(input.weight),
+                         marks_roots || input.has_roots ? input.path_with_root() : input.path);
+  }
   Report report;
   report.diagnostics = diagnostics.groups();
   print_diagnostics(report, false);

@@ -32,8 +32,8 @@ struct InputFile {
   [[nodiscard]] bool is_partial() const { return partial_version != 0; }
 
   std::string_view bytes{};  // of a partial merge, only the family's payload
-  // The path relative to the named directory or the innermost archive in which the file was found. For a file
-  // that was named directly or in a list, it is the base name. It has no suffix of compression.
+  // The path within the file's root, which is the named directory or the innermost archive in which it was
+  // found. For a file that has no root, it is the base name. It has no suffix of compression.
   std::string path{};
   u32 partial_version = 0;  // 0 unless it is a partial merge
   // If this is set, only the first `skimmed_head` bytes have been read, and the decoder must ask for each
@@ -43,6 +43,7 @@ struct InputFile {
   // set, the caller keeps them for as long as it uses the stages.
   std::function<std::shared_ptr<const void>()> keep{};
   bool is_alone = false;  // the job has no other file, so nothing is worth caching
+  bool is_in_root = false;
 };
 
 // One property on which files must agree for their counts to mean the same thing.
@@ -72,6 +73,7 @@ struct FileFacts {
   std::vector<Trait> traits{};
   std::vector<Message> warnings{};
   BinaryIds binary_ids{};
+  u64 files = 1;  // that it stands for
 };
 
 // Returns whether the input is a partial merge. Throws an Error if that disagrees with `has_magic`, which

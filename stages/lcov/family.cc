@@ -1,5 +1,7 @@
 #include "stages/lcov/family.h"
 
+#include "stages/read/foreign.h"
+
 namespace profuse::lcov {
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): pipeline/families.cc declares it
@@ -9,6 +11,8 @@ Family family() {
           .forms = {form_of<Stages>(claim)},
           .selector = {"lcov", "take only lcov tracefiles"},
           .stray = "an lcov tracefile",
+          .stray_diagnostic = &diag::coverage_file,
+          .suffixes = {".info"},
           .declare_options = declare_options,
           .examples = {
               {Command::merge,

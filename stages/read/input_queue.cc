@@ -28,6 +28,18 @@ bool has_vanished(const Input& input, const Message& fault) {
          !std::filesystem::is_symlink(input.path, ignored);
 }
 
+// `path` is the end of `name` that lies within the innermost archive, or is empty after a fault.
+void place_member(const Input& archive, std::string_view name, std::string_view path, LoadedInput& loaded) {
+  const std::string_view inner_archives = name.substr(0, path.empty() ? 0 : name.size() - path.size());
+  loaded.path = matching_path(name.substr(inner_archives.size()));
+  loaded.root = fmt::format("{}:{}", archive.path, inner_archives);
+  if (!archive.has_roots || archive.was_found() || !inner_archives.empty()) return;
+  const size_t child = loaded.path.find('/', 1) + 1;
+  if (loaded.path.starts_with("../")) return;  // a family must see that it leads out
+  loaded.root += loaded.path.substr(0, child);
+  loaded.path.erase(0, child);
+}
+
 }  // namespace
 
 std::string InputNames::operator[](InputIndex input) const {
@@ -61,11 +73,10 @@ void InputQueue::give_back(Source source, std::string member) {
 bool InputQueue::open_next(Source& source, Loader& loader, LoadedInput& loaded, std::string& member) {
   if (!source.archive) {
     const Input& input = names_->files[source.file];
+    loaded.path = input.matching_path();
+    loaded.root = input.root();
     std::unique_ptr<Archive> archive = loader.open(input.path);
-    if (!archive) {
-      loaded.path = input.matching_path();
-      return true;
-    }
+    if (!archive) return true;
     source.archive = std::make_unique<ArchiveWalk>(std::move(archive), input.relative_path(), *selection_);
   }
   std::optional<ArchiveWalk::Step> step = source.archive->next(loader);
@@ -81,8 +92,10 @@ bool InputQueue::open_next(Source& source, Loader& loader, LoadedInput& loaded, 
     return false;
   }
   member = std::move(step->name);
-  if (!member.empty()) loaded.input = input_index(source.file, ++source.members);
-  loaded.path = matching_path(step->path);
+  if (!member.empty()) {
+    loaded.input = input_index(source.file, ++source.members);
+    place_member(names_->files[source.file], member, step->path, loaded);
+  }
   loaded.fault = std::move(step->fault);
   if (step->is_empty) loaded.fault_kind = partial::SkipKind::empty;
   loaded.ends_archive = step->ends_archive;

@@ -34,7 +34,8 @@ struct InputNames {
 struct LoadedInput {
   InputIndex input = no_input;
   Weight weight{};
-  std::string path{};  // as in InputFile
+  std::string path{};  // as in InputFile; of a fault, at least its end
+  std::string root{};  // its name, or empty if the file has none
   Loaded content{};
   std::optional<Message> fault{};
   partial::SkipKind fault_kind = partial::SkipKind::bad;

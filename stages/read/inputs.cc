@@ -31,6 +31,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view root_mark = "/./";
+
+std::string_view without_compression_suffixes(std::string_view path) {
+  for (const std::string_view suffix : {".gz", ".zst", ".xz", ".bz2", ".lz4"}) {
+    if (path.ends_with(suffix))
+      return without_compression_suffixes(path.substr(0, path.size() - suffix.size()));
+  }
+  return path;
+}
+
 bool any_matches(const std::vector<std::string>& globs, std::span<const std::string> parts) {
   return std::ranges::any_of(globs, [&](const std::string& glob) {
     const auto matches = [&](const char* path) { return ::fnmatch(glob.c_str(), path, 0) == 0; };
@@ -48,8 +58,13 @@ bool any_matches(const std::vector<std::string>& globs, std::span<const std::str
 
 class DirectoryWalk {
  public:
-  DirectoryWalk(const Selection& selection, const OwnFiles& own, Diagnostics& diagnostics, Listing& listing)
-      : selection_(&selection), own_(&own), diagnostics_(&diagnostics), listing_(&listing) {}
+  DirectoryWalk(const Selection& selection, const OwnFiles& own, Diagnostics& diagnostics, Listing& listing,
+                std::string_view suffix_in_roots)
+      : selection_(&selection),
+        own_(&own),
+        diagnostics_(&diagnostics),
+        listing_(&listing),
+        suffix_in_roots_(suffix_in_roots) {}
 
   // A path that cannot be examined is listed all the same: reading it reports why.
   void add_named(Input input) {
@@ -58,7 +73,10 @@ class DirectoryWalk {
     if (status && input.path != standard_stream && S_ISDIR(status->st_mode)) {
       root_size_ = (fs::path(input.path) / "").native().size();
       add_directory(input, FileIdentity(*status));
-    } else if (selection_->is_in_shard(input.path)) {
+      return;
+    }
+    note_name(input);
+    if (selection_->is_in_shard(input.path)) {
       listing_->pipes += status && !S_ISREG(status->st_mode) ? 1 : 0;
       listing_->files.push_back(std::move(input));
     } else if (input.is_output) {
@@ -82,7 +100,18 @@ class DirectoryWalk {
     listing_->excluded += std::erase_if(files, [](const Input& file) { return file.weight.numerator == 0; });
   }
 
+  void check_links() const {
+    if (circular_link_.empty() || listing_->has_root_files) return;
+    throw Error(diag::link_loop, "{}: a symbolic link leads back to a directory above it", circular_link_);
+  }
+
  private:
+  void note_name(const Input& input) {
+    if (listing_->has_root_files || suffix_in_roots_.empty()) return;
+    listing_->has_root_files =
+        without_compression_suffixes(input.path).ends_with(suffix_in_roots_) && !input.root().empty();
+  }
+
   bool is_archive(const std::string& path, Loader& loader) const {
     if (is_named_as_archive(path)) return true;
     try {
@@ -96,7 +125,8 @@ class DirectoryWalk {
 
   void add_directory(const Input& directory, FileIdentity identity) {
     if (std::ranges::find(ancestors_, identity) != ancestors_.end()) {
-      throw Error(diag::link_loop, "{}: a symbolic link leads back to a directory above it", directory.path);
+      if (circular_link_.empty()) circular_link_ = directory.path;
+      return;
     }
     std::vector<std::string> paths;
     std::error_code failure;
@@ -120,7 +150,8 @@ class DirectoryWalk {
     }
 
     ancestors_.push_back(identity);
-    for (std::string& path : paths) add_found({std::move(path), directory.weight, root_size_});
+    for (std::string& path : paths)
+      add_found({std::move(path), directory.weight, root_size_, false, directory.has_roots});
     ancestors_.pop_back();
   }
 
@@ -187,6 +218,7 @@ class DirectoryWalk {
     const bool is_special = status && !S_ISREG(status->st_mode);
     const bool is_ours =
         status && !is_special && choice != Choice::exclude && is_own(input, choice, FileIdentity(*status));
+    if (choice == Choice::take) note_name(input);
     if (!selection_->is_in_shard(relative_path)) {
       ++listing_->in_other_shards;
     } else if (choice == Choice::exclude || (choice != Choice::take && is_special)) {
@@ -217,18 +249,12 @@ class DirectoryWalk {
   std::map<u64, std::pair<std::string, FileIdentity>> stores_;  // the first with each id
   Diagnostics* diagnostics_;
   Listing* listing_;
-  size_t root_size_ = 0;  // of the named directory's path, with its slash
+  std::string_view suffix_in_roots_;
+  std::string circular_link_;  // the first
+  size_t root_size_ = 0;       // of the named directory's path, with its slash
   std::vector<FileIdentity> ancestors_;
   std::vector<size_t> unmatched_;  // positions in the listing
 };
-
-std::string_view without_compression_suffixes(std::string_view path) {
-  for (const std::string_view suffix : {".gz", ".zst", ".xz", ".bz2", ".lz4"}) {
-    if (path.ends_with(suffix))
-      return without_compression_suffixes(path.substr(0, path.size() - suffix.size()));
-  }
-  return path;
-}
 
 // `path` has a name for each level of archive. A leading "./" may be left out of each.
 Choice choose_member(std::string_view wanted, std::span<const std::string> path) {
@@ -243,23 +269,31 @@ Choice choose_member(std::string_view wanted, std::span<const std::string> path)
   return Choice::take_if_archive;
 }
 
-Input parse_list_line(std::string_view line, Weights weights) {
-  const size_t comma = line.find(',');
-  if (comma == std::string_view::npos) return {std::string(line)};
-  // A comma usually ends a weight, but a path may have one too.
-  std::error_code ignored;
-  if (!parse_number(line.substr(0, comma)) && fs::exists(line, ignored)) return {std::string(line)};
-  return parse_weighted_input(line, weights);
-}
-
 }  // namespace
 
 std::string matching_path(std::string_view path) {
-  return fs::path(without_compression_suffixes(path)).lexically_normal();
+  path = without_compression_suffixes(path);
+  const bool is_normal =
+      path.find("./") == std::string_view::npos && path.find("//") == std::string_view::npos;
+  return is_normal ? std::string(path) : fs::path(path).lexically_normal().native();
+}
+
+std::string_view Input::root() const {
+  const std::string_view whole = path;
+  if (was_found()) return whole.substr(0, std::max(root_size, has_roots ? path.find('/', root_size) + 1 : 0));
+  const size_t mark = path.rfind(root_mark);
+  return whole.substr(0, mark == std::string::npos ? 0 : mark + root_mark.size());
+}
+
+std::string Input::path_with_root() const {
+  const std::string_view start = root();
+  if (start.empty() || start.ends_with(root_mark)) return path;
+  return fmt::format("{}./{}", start, path.substr(start.size()));
 }
 
 std::string Input::matching_path() const {
-  return profuse::matching_path(std::string_view(path).substr(was_found() ? root_size : path.rfind('/') + 1));
+  const size_t start = root().size();
+  return profuse::matching_path(std::string_view(path).substr(start > 0 ? start : path.rfind('/') + 1));
 }
 
 Input parse_weighted_input(std::string_view text, Weights weights) {
@@ -273,10 +307,19 @@ Input parse_weighted_input(std::string_view text, Weights weights) {
   return {std::string(text.substr(comma + 1)), *weight};
 }
 
+Input parse_listed_input(std::string_view line, Weights weights) {
+  const size_t comma = line.find(',');
+  if (comma == std::string_view::npos) return {std::string(line)};
+  // A comma usually ends a weight, but a path may have one too.
+  std::error_code ignored;
+  if (!parse_number(line.substr(0, comma)) && fs::exists(line, ignored)) return {std::string(line)};
+  return parse_weighted_input(line, weights);
+}
+
 std::vector<Input> read_input_list(const std::string& path, const SizeLimit& limit, Weights weights) {
   std::vector<Input> inputs;
   for_each_listed(path, limit,
-                  [&](std::string_view line) { inputs.push_back(parse_list_line(line, weights)); });
+                  [&](std::string_view line) { inputs.push_back(parse_listed_input(line, weights)); });
   return inputs;
 }
 
@@ -308,10 +351,11 @@ bool Selection::is_in_shard(std::string_view path) const {
 }
 
 Listing list_files(std::span<const Input> named, const Selection& selection, const OwnFiles& own,
-                   Diagnostics& diagnostics) {
+                   Diagnostics& diagnostics, std::string_view suffix_in_roots) {
   Listing listing;
-  DirectoryWalk walk(selection, own, diagnostics, listing);
+  DirectoryWalk walk(selection, own, diagnostics, listing, suffix_in_roots);
   for (const Input& input : named) walk.add_named(input);
+  walk.check_links();
   walk.keep_only_archives();
   return listing;
 }

@@ -18,6 +18,11 @@ struct Input {
   [[nodiscard]] bool was_found() const { return root_size > 0; }
   // Returns the path within the named directory in which the file was found, or an empty string.
   [[nodiscard]] std::string relative_path() const { return was_found() ? path.substr(root_size) : ""; }
+  // Returns the start of the path that names the file's root, with its slash, or an empty string if it has
+  // none. A path that is named ends its root with "/./", as for rsync.
+  [[nodiscard]] std::string_view root() const;
+  // Returns the path with such a mark, if it has a root.
+  [[nodiscard]] std::string path_with_root() const;
   // Returns InputFile::path for a file that is not an archive.
   [[nodiscard]] std::string matching_path() const;
 
@@ -27,6 +32,7 @@ struct Input {
   Weight weight{};
   size_t root_size = 0;    // of that directory's path, with its slash
   bool is_output = false;  // it is also the output, as in a rolling merge
+  bool has_roots = false;  // each child of the named directory or archive is a root, and that itself is none
 };
 
 // Returns a relative path in the one spelling by which families match files: with no "./", and no suffix of
@@ -37,6 +43,9 @@ enum class Weights : u8 { decimal, whole };
 
 // "WEIGHT,PATH"
 Input parse_weighted_input(std::string_view text, Weights weights = Weights::decimal);
+
+// "PATH" or "WEIGHT,PATH"
+Input parse_listed_input(std::string_view line, Weights weights = Weights::decimal);
 
 // Reads a list with one "PATH" or "WEIGHT,PATH" on each line. Blank lines and lines starting with # are
 // skipped.
@@ -86,12 +95,14 @@ struct Listing {
   u64 excluded = 0;
   u64 in_other_shards = 0;
   u64 own_files = 0;
-  u64 pipes = 0;              // among the files
-  bool holds_output = false;  // an input directory holds the output, and no filter leaves it out
+  u64 pipes = 0;                // among the files
+  bool has_root_files = false;  // in any shard, a file in a root has the suffix that list_files was given
+  bool holds_output = false;    // an input directory holds the output, and no filter leaves it out
 };
 
-// Replaces each directory with the files below it, in name order and following links.
+// Replaces each directory with the files below it, in name order and following links. A link that leads in
+// a circle is an error, unless some file has `suffix_in_roots`, since build trees have such links.
 Listing list_files(std::span<const Input> named, const Selection& selection, const OwnFiles& own,
-                   Diagnostics& diagnostics);
+                   Diagnostics& diagnostics, std::string_view suffix_in_roots = {});
 
 }  // namespace profuse
