@@ -46,6 +46,15 @@ struct Scale {
     return std::max<u64>(narrow(product / denominator + (is_nearly_whole ? 1 : 0)), 1);
   }
 
+  // Whether the scaled count is more than that thousandth from a whole number above zero.
+  [[nodiscard]] constexpr bool makes_fraction_of(u64 count) const {
+    if (count == 0 || count == saturated) return false;
+    const u128 product = u128{count} * numerator;
+    const u128 remainder = product % denominator;
+    return denominator - remainder > denominator / 1024 &&
+           (remainder > denominator / 1024 || product < denominator);
+  }
+
   u64 numerator = 1;
   u128 denominator = 1;
 };

@@ -58,7 +58,9 @@ class Diagnostics {
   explicit Diagnostics(Test lists_every = nullptr) : lists_every_(lists_every) {}
 
   void detail(Message message) { add(Severity::detail, {no_input, std::move(message)}); }
-  void note(Message message) { add(Severity::note, {no_input, std::move(message)}); }
+  void note(Message message, InputIndex input = no_input) {
+    add(Severity::note, {input, std::move(message)});
+  }
   void warn(Message message, InputIndex input = no_input) {
     add(Severity::warning, {input, std::move(message)});
   }

@@ -22,6 +22,8 @@ class Tally {
   // The same for a function that is known only by the MD5 of its name.
   [[nodiscard]] bool wants(u64 name_hash) const { return !function_.empty() && name_hash == function_hash_; }
 
+  [[nodiscard]] bool wants_a_function() const { return !function_.empty(); }
+
   // `key` is a hash of what was counted, which is the same in every file. It may come more than once.
   void add(u64 key, u64 count, bool is_wanted) {
     if (count == 0) return;
@@ -31,10 +33,12 @@ class Tally {
   void clear() {
     counts.clear();
     wanted = 0;
+    root.clear();
   }
 
   std::vector<std::pair<u64, u64>> counts;
-  u64 wanted = 0;  // the sum of the counts in the wanted function
+  u64 wanted = 0;    // the sum of the counts in the wanted function
+  std::string root;  // if the file is only a part of a profile, the name of the whole
 
  private:
   bool matches(std::string_view name);

@@ -52,14 +52,22 @@ u64 largest_count_in(typename S::Merged& merged) {
 
 template <MergeStages S>
 void rescale(typename S::Merged& merged, const Rescaling& rescaling) {
+  constexpr bool minds_rounding = requires { S::note_rounding(merged); };
+  bool has_rounded = false;
   S::revise(merged, [&](const FunctionId& function, const auto& for_each_count) {
     const Scale own = rescaling.history != nullptr ? rescaling.history->scale_of(function) : Scale();
     const Scale scale{rescaling.factor.numerator * own.numerator,
                       rescaling.factor.denominator * own.denominator};
     const bool rounds_down = rescaling.is_last && function.is_subtracted;
-    for_each_count([&](u64& count) { count = rounds_down ? scale.rounded_down(count) : scale(count); });
+    for_each_count([&](u64& count) {
+      if (minds_rounding && rescaling.is_last) has_rounded |= scale.makes_fraction_of(count);
+      count = rounds_down ? scale.rounded_down(count) : scale(count);
+    });
     return true;
   });
+  if constexpr (minds_rounding) {
+    if (has_rounded) S::note_rounding(merged);
+  }
 }
 
 }  // namespace profuse

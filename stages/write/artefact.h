@@ -18,6 +18,15 @@ namespace profuse {
 // Files by their paths, relative to the output.
 using Tree = std::map<std::string, Pieces>;
 
+// Files of one input that were merged, but are left out of the result because they conflict with others.
+struct Outvoted {
+  InputIndex input = no_input;
+  u64 files = 1;
+  u64 bytes = 0;
+  std::string format;
+  Message reason;
+};
+
 struct Artefact {
   // Takes the content, which must be one file.
   Pieces take_pieces() {
@@ -34,6 +43,7 @@ struct Artefact {
   std::string listing{};                               // the result as text, if that was asked for
   std::vector<Message> shortfalls{};  // of a result that is right; they fail the job once it is written
   std::optional<Coverage> coverage{};
+  std::vector<Outvoted> outvoted{};
 };
 
 // A family's part of a partial merge.
