@@ -87,6 +87,12 @@ std::optional<Message> identify_foreign_file(std::string_view bytes) {
   return find_cr_line_end(bytes);
 }
 
+bool is_build_product(std::string_view start) {
+  const bool has_magic =
+      start.starts_with("\177ELF") || start.starts_with("!<arch>\n") || start.starts_with("oncg");
+  return has_magic && start.find('\0') != std::string_view::npos;
+}
+
 Message describe_foreign_file(std::string_view bytes) {
   if (!bytes.empty() && bytes.find_first_not_of('\0') == std::string_view::npos)
     return {diag::zero_filled, "the file holds nothing but {} bytes of zeros", bytes.size()};

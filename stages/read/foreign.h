@@ -16,6 +16,9 @@ namespace profuse {
 // also called after a reader has failed.
 std::optional<Message> identify_foreign_file(std::string_view bytes);
 
+// Whether the file is a program, an object, a static library or a compiler's notes on one.
+bool is_build_product(std::string_view start);
+
 // Returns the message for a file that no family recognises.
 Message describe_foreign_file(std::string_view bytes);
 

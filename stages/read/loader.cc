@@ -206,6 +206,15 @@ bool Loader::starts_skimming(Stream& file) {
   return is_skimming_;
 }
 
+// A build tree has gigabytes of programs and objects.
+bool Loader::stops_at_head(Stream& file) {
+  if (!tests_.is_useless || size_on_disk_ <= 4 * read_step) return false;
+  read_until(file, skimmed_head);
+  if (!tests_.is_useless(stored_.view())) return false;
+  file_ = Descriptor();
+  return true;
+}
+
 void Loader::fetch(ByteRange range) {
   fetched_.push_back(range);
   const u64 first = std::max<u64>(range.first, skimmed_head);
@@ -231,7 +240,8 @@ std::unique_ptr<Archive> Loader::open(const std::string& path, Intent intent) {
     size_on_disk_ = static_cast<u64>(std::max<off_t>(status.st_size - position, 0));
   }
   FileStream file(file_.number());
-  if (intent == Intent::load && is_regular_ && path != standard_stream && starts_skimming(file))
+  if (intent == Intent::load && is_regular_ && path != standard_stream &&
+      (starts_skimming(file) || stops_at_head(file)))
     return nullptr;
   if (intent == Intent::load && is_regular_ && size_on_disk_ <= small_file) {
     stored_.make_room(size_on_disk_ + 1 - stored_.size());  // one byte more finds the end

@@ -34,6 +34,7 @@ class Loader {
 
     Test is_pool;     // running programs may be rewriting it under a lock
     Test is_skimmed;  // its decoder asks for the parts that it needs
+    Test is_useless;  // it is no profile, so the start of a large one is enough to say so
   };
 
   explicit Loader(SizeLimit limit = {}, MemoryGate::Lease* lease = nullptr, Tests tests = {});
@@ -63,6 +64,7 @@ class Loader {
   [[nodiscard]] u64 stored_size() const { return std::max<u64>(stored_.size(), size_on_disk_); }
   [[nodiscard]] u64 expanded_size() const;
   [[nodiscard]] bool was_partial() const;
+  [[nodiscard]] bool was_compressed() const { return compression_of(stored_.view()) != Compression::none; }
 
   // Returns the owner of the last file's bytes, which stay valid while it lives.
   std::shared_ptr<const void> hand_over();
@@ -78,6 +80,7 @@ class Loader {
 
   void read_until(Stream& source, size_t size);
   bool starts_skimming(Stream& file);
+  bool stops_at_head(Stream& file);
   void read_rest();
   void inflate_detached(const Archive::Detached& detached);
   bool starts_as_archive(Stream& source, Intent intent, u64 max_at_once);
