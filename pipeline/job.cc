@@ -5,6 +5,7 @@
 #include "pipeline/blend.h"
 #include "pipeline/guard.h"
 #include "pipeline/verdict.h"
+#include "stages/read/foreign.h"
 #include "stages/read/store_layout.h"
 #include "stages/write/compress.h"
 #include "stages/write/tree.h"
@@ -12,6 +13,8 @@
 namespace profuse::diag {
 constexpr Diagnostic empty_shard{"empty-shard", "a --partial merge may be empty"};
 constexpr Diagnostic empty_directory{"empty-directory"};
+constexpr Diagnostic tree_to_file{
+    "tree-to-file", "name a directory with -o; --partial writes one file that a later merge takes"};
 constexpr Diagnostic binary_to_terminal{"binary-to-terminal", "name a file with -o"};
 constexpr Diagnostic written_in_place{
     "written-in-place",
@@ -25,7 +28,8 @@ Loader::Tests loader_tests(const MergeOptions& options, Families families) {
   const auto test = [families](bool Claim::* property) -> Loader::Tests::Test {
     return [=](std::string_view start) { return recognise(families, start).claim.*property; };
   };
-  return {test(&Claim::may_be_pool), options.trusts_build_ids ? test(&Claim::may_be_skimmed) : nullptr};
+  return {test(&Claim::may_be_pool), options.trusts_build_ids ? test(&Claim::may_be_skimmed) : nullptr,
+          is_build_product};
 }
 
 }  // namespace
@@ -64,14 +68,17 @@ Job::Job(const MergeOptions& options, const MemoryPlan& plan, Workers& workers, 
   }
   list_inputs();
   if (has_output(options.product)) open_output();
+  look_at_output();
   const bool is_plain_profile = options.product == Product::profile && !options.ageing.is_set() &&
                                 std::ranges::all_of(report.inputs.files, [](const Input& file) {
                                   return file.weight.denominator == 1;
                                 });
   const bool is_stored = options.product == Product::partial || options.product == Product::sections;
-  cohorts_ = std::make_unique<Cohorts>(
-      options, families,
-      FamilyContext{&options, plan_.budgets, plan_.limits, waits, is_plain_profile, is_stored}, lanes);
+  cohorts_ =
+      std::make_unique<Cohorts>(options, families,
+                                FamilyContext{&options, plan_.budgets, plan_.limits, waits, is_plain_profile,
+                                              is_stored, options.failure_policy.skips_conflicts()},
+                                lanes);
 }
 
 // Opens the output before the merge, so that a path that cannot be written is found early. A directory can be
@@ -107,6 +114,7 @@ void Job::list_inputs() {
   statistics.manifest.skipped = std::move(listing.special_files);
   report_->in_other_shards = listing.in_other_shards;
   report_->own_files = listing.own_files;
+  has_root_files_ = has_listed_root_files_ = listing.has_root_files;
   if (listing.files.empty() && !may_be_empty) {
     if (options_->selection.shards > 1)
       throw Error(diag::empty_shard, "no profile can be merged: the shard has no files");
@@ -159,7 +167,8 @@ Merger* Job::choose_merger() const {
       return given.families == std::vector{merger->name()};
     };
     return std::tuple(report_->statistics.has_trait(family_trait(merger->name())), merger->has_merged(),
-                      merger->name() == options_->only_family, merger->has_decoded(),
+                      merger->name() == options_->only_family,
+                      is_for_roots() && merger->name() == roots_->name, merger->has_decoded(),
                       std::ranges::any_of(options_->given, is_for_it));
   };
   return std::ranges::max_element(cohorts_->plain_mergers(), {}, rank)->get();
@@ -174,6 +183,7 @@ void Job::shard_merge() {
   check_inputs_agree(report_->statistics, *diagnostics_);
   has_merged_ = !cohorts_->all().empty();
   chosen_ = choose_merger();
+  report_->family = chosen_->name();
   if (error_unless_tree_ && cannot_write_for(*chosen_)) throw Error(*error_unless_tree_);
   if (diagnostics_->has_errors()) return;
   if (has_merged_) check_options_apply(*options_, chosen_->name(), *diagnostics_);
@@ -247,6 +257,7 @@ void Job::emit() {
   auto content = std::move(report_->output.content);
   report_->output.content.emplace<Pieces>();
   check_memory();
+  skip_outvoted(std::move(report_->output.outvoted));
   if (diagnostics_->has_errors()) return;
   std::visit([&](auto& files) { write(std::move(files)); }, content);
   report_->has_result = !diagnostics_->has_errors();
@@ -302,9 +313,21 @@ void Job::commit(const std::function<u64(Output&)>& write_to) {
   }
 }
 
-void Job::write(const Tree& tree) {
+void Job::write(Tree tree) {
+  const std::string& output = options_->output;
+  if (!single_root_file_.empty()) {
+    if (tree.size() > 1) {
+      throw Error(diag::tree_to_file, "{}: this names one file, but the result has {}, such as {} and {}",
+                  output, tree.size(), tree.begin()->first, tree.rbegin()->first);
+    }
+    if (!tree.empty()) write(std::move(tree.begin()->second));
+    return;
+  }
+  if (!error_unless_tree_ && (is_named_as_archive(output) || compression_for(output) != Compression::none))
+    throw Error(diag::tree_to_file, "{}: the result is a tree of files, and is not packed or compressed",
+                output);
   // A dry run needs no output, but checks the one that it is given.
-  if (!options_->writes_output && is_inherited(options_->output)) return;
+  if (!options_->writes_output && is_inherited(output)) return;
   check_tree(options_->output, tree);
   guard_tree(*options_, tree, *report_);
   if (!options_->writes_output) return;

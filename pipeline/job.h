@@ -12,6 +12,9 @@
 
 namespace profuse::diag {
 inline constexpr Diagnostic already_dated{"already-dated", "name it to `profuse merge`, beside the store"};
+inline constexpr Diagnostic bad_rolling_input{
+    "bad-rolling-input",
+    "skipping it would lose what earlier merges gathered; move it aside to start afresh"};
 inline constexpr Diagnostic no_records{"no-records"};
 }  // namespace profuse::diag
 
@@ -57,6 +60,7 @@ class Job {
   void add_sections(Lane& lane);
   void add_counts(Lane& lane, Merger& merger, u64 denominator) const;
   void hand_over_tally(Lane& lane) const;
+  void report(HeldFault fault, Statistics& statistics);
   void give_warnings(const InFlightFile& file);
   void count_merged(Statistics& statistics, const InFlightFile& file);
   void gather_statistics();
@@ -67,11 +71,15 @@ class Job {
   void write(const LazyPieces& lazy);
   void lift_ceiling();
   void commit(const std::function<u64(Output&)>& write_to);
-  void write(const Tree& tree);
+  void write(Tree tree);
   [[nodiscard]] bool is_empty_by_accident() const;
 
   // These are in job_families.cc.
   [[nodiscard]] const Family& family_named(std::string_view name) const;
+  [[nodiscard]] bool is_for_others(const Family& family) const;
+  [[nodiscard]] std::set<std::string_view> counted_families() const;
+  void note_seen(const Family& family);
+  [[nodiscard]] bool is_outranked(const Family& family) const;
   void check_family(std::string_view family) const;
   void admit_family(const InFlightFile& file, const Recognition& recognition);
   [[nodiscard]] bool may_be_foreign(const InFlightFile& file) const;
@@ -80,7 +88,17 @@ class Job {
   static void count_later(Lane& lane);
   [[nodiscard]] bool has_lost_other_profiles() const;
   void finalise_foreign_files();
+  void count_or_skip(UncountedFiles& files, const std::optional<Message>& reason);
   void skip_foreign(const InFlightFile& file, const Message& reason);
+  void skip_outvoted(std::vector<Outvoted> outvoted);
+
+  // These are in job_roots.cc.
+  void look_at_output();
+  void place_in_root(Lane& lane, LoadedInput& loaded);
+  [[nodiscard]] bool roots_may_give_way() const;
+  [[nodiscard]] bool may_be_passed(const InFlightFile& file, const Recognition& recognition) const;
+  [[nodiscard]] bool is_for_roots() const;
+  void finalise_bystanders(std::vector<UncountedFiles>& waiting);
 
   const MergeOptions* options_;
   Families families_;
@@ -102,7 +120,12 @@ class Job {
   std::shared_ptr<Mergers> blended_;
   Merger* chosen_ = nullptr;
   bool has_merged_ = false;
-  std::atomic<bool> has_seen_non_stray_ = false;
+  std::atomic<u32> seen_ranks_ = 0;  // a bit for the rank of each family that some input was of
+  const Family* roots_ = family_of_roots(families_);
+  bool has_listed_root_files_ = false;
+  std::atomic<bool> has_root_files_ = false;  // in an archive too
+  bool is_output_for_others_ = false;         // by its name, or because it is a file
+  std::string single_root_file_;              // the output's name, if that is of one file of a root
   std::atomic<bool> is_stopped_ = false;
 };
 

@@ -5,7 +5,7 @@
 // Whether there is another is known only at the end, so until then such files are summed but not counted.
 #include "pipeline/guard.h"
 #include "pipeline/job.h"
-#include "stages/read/foreign.h"
+#include "pipeline/verdict.h"
 
 namespace profuse::diag {
 constexpr Diagnostic wrong_family{"wrong-family", "plain `profuse merge` takes any kind"};
@@ -19,22 +19,15 @@ Message wrong_family(std::string_view found, std::string_view wanted) {
 }
 
 Message stray_among_others(const Family& family) {
-  return {diag::coverage_file,
+  return {*family.stray_diagnostic,
           "this is {}, and the job is for other profiles; `profuse merge --{}` takes only its kind",
           family.stray, family.selector.option};
 }
 
-// Whether the options show that the job is about another family, whatever its inputs are.
-bool is_for_others(const MergeOptions& options, std::string_view family) {
-  if (!options.only_family.empty()) return options.only_family != family;
-  if (!options.policy.preferred_family.empty() || options.policy.refuses_strays ||
-      is_of_other_family(options.filing.traits, family))
-    return true;
-  const auto is_not_for_it = [&](const GivenOption& given) {
-    return !given.families.empty() && std::ranges::count(given.families, family) == 0;
-  };
-  return options.failure_policy.skips() &&
-         (!options.binary_ids.empty() || std::ranges::any_of(options.given, is_not_for_it));
+// Which gives way to which. Other strays are often made from the files of roots, and lie among them.
+u32 rank_of(const Family& family) {
+  if (family.stray.empty()) return 2;
+  return family.suffix_in_roots.empty() ? 1 : 0;
 }
 
 // A partial merge has no list of its files, so each gets its path and a share of its bytes.
@@ -56,6 +49,26 @@ const Family& Job::family_named(std::string_view name) const {
   return *std::ranges::find(families_, name, &Family::name);
 }
 
+// Whether the options show that the job is about another family, whatever its inputs are.
+bool Job::is_for_others(const Family& family) const {
+  const MergeOptions& options = *options_;
+  if (!options.only_family.empty()) return options.only_family != family.name;
+  if (!options.policy.preferred_family.empty() || is_of_other_family(options.filing.traits, family.name))
+    return true;
+  const auto is_not_for_it = [&](const GivenOption& given) {
+    return !given.families.empty() && std::ranges::count(given.families, family.name) == 0;
+  };
+  return options.failure_policy.skips() &&
+         ((&family == roots_ && is_output_for_others_) || !options.binary_ids.empty() ||
+          std::ranges::any_of(options.given, is_not_for_it));
+}
+
+void Job::note_seen(const Family& family) {
+  if (const u32 bit = 1U << rank_of(family); (seen_ranks_ & bit) == 0) seen_ranks_ |= bit;
+}
+
+bool Job::is_outranked(const Family& family) const { return seen_ranks_ >> (rank_of(family) + 1) != 0; }
+
 void Job::check_family(std::string_view family) const {
   if (!options_->only_family.empty() && options_->only_family != family)
     throw Error(wrong_family(family, options_->only_family));
@@ -64,13 +77,13 @@ void Job::check_family(std::string_view family) const {
 // Throws an Error if the job cannot take the file's family.
 void Job::admit_family(const InFlightFile& file, const Recognition& recognition) {
   const Family& family = family_named(recognition.family);
-  if (family.stray.empty()) {
-    // Even if all such files turn out bad, strays must not become the result in their place.
-    if (recognition.claim.evidence >= Evidence::record && !has_seen_non_stray_) has_seen_non_stray_ = true;
-  } else if (file.index.manifest.may_be_strays) {
-    return;
-  } else if (!file.content.is_partial() && is_for_others(*options_, family.name)) {
-    throw Error(stray_among_others(family));
+  // Even if all such files turn out bad, strays must not become the result in their place. But damage can
+  // make one of those look like another family's.
+  const bool is_named_as_stray = roots_ != nullptr && file.content.path.ends_with(roots_->suffix_in_roots);
+  if (recognition.claim.evidence >= Evidence::record && !is_named_as_stray) note_seen(family);
+  if (!family.stray.empty()) {
+    if (file.index.manifest.may_be_strays) return;
+    if (!file.content.is_partial() && is_for_others(family)) throw Error(stray_among_others(family));
   }
   check_family(family.name);
 }
@@ -80,7 +93,8 @@ bool Job::may_be_foreign(const InFlightFile& file) const {
   const std::string_view family = file.merger->name();
   const bool is_stray = !family_named(family).stray.empty();
   if (file.content.is_partial()) return is_stray && file.index.manifest.may_be_strays;
-  if (!options_->failure_policy.skips()) return false;
+  if (!options_->failure_policy.skips() || (&family_named(family) == roots_ && !roots_may_give_way()))
+    return false;
   const std::string_view preferred = options_->policy.preferred_family;
   return preferred.empty() ? is_stray && options_->only_family.empty() && options_->filing.traits.empty()
                            : family != preferred;
@@ -93,6 +107,7 @@ void Job::count_later(Lane& lane) {
   };
   const auto is_alike = [&](const InFlightFile& other) {
     return is_plain(file) && is_plain(other) && file.merger == other.merger && file.cohort == other.cohort &&
+           file.may_be_passed == other.may_be_passed && file.facts.files == other.facts.files &&
            file.facts.format == other.facts.format && file.facts.binary_ids == other.facts.binary_ids &&
            file.facts.trait_values() == other.facts.trait_values();
   };
@@ -124,35 +139,49 @@ std::optional<Message> Job::why_foreign(std::string_view name,
   }
   // Other files of its family have been counted, and their sums cannot be told from this one's.
   if (counted.contains(name)) return std::nullopt;
-  const bool gives_way = !counted.empty() || has_seen_non_stray_ || is_for_others(*options_, name);
+  const bool gives_way = !counted.empty() || is_outranked(family) || is_for_others(family);
   return gives_way ? std::optional(stray_among_others(family)) : std::nullopt;
+}
+
+std::set<std::string_view> Job::counted_families() const {
+  std::set<std::string_view> counted;
+  for (const Family& family : families_) {
+    if (report_->statistics.has_trait(family_trait(family.name))) counted.insert(family.name);
+  }
+  return counted;
 }
 
 // For once the lanes' statistics have been added up.
 void Job::finalise_foreign_files() {
-  Statistics& statistics = report_->statistics;
-  std::set<std::string_view> counted;
-  for (const Family& family : families_) {
-    if (statistics.has_trait(family_trait(family.name))) counted.insert(family.name);
-  }
   std::vector<UncountedFiles> waiting;
   for (Lane& lane : lanes_)
     std::ranges::move(std::exchange(lane.maybe_foreign, {}), std::back_inserter(waiting));
-  if (!waiting.empty() && counted.empty() && has_lost_other_profiles()) has_seen_non_stray_ = true;
+  for (const UncountedFiles& files : waiting) note_seen(family_named(files.first.merger->name()));
+  if (!waiting.empty() && counted_families().empty() && has_lost_other_profiles()) note_seen(Family());
+  finalise_bystanders(waiting);
+  const std::set<std::string_view> counted = counted_families();
   std::set<std::string_view> skipped;
-  for (auto& [file, inputs] : waiting) {
-    const std::string_view family = file.merger->name();
+  for (UncountedFiles& files : waiting) {
+    const std::string_view family = files.first.merger->name();
     const std::optional<Message> reason = why_foreign(family, counted);
-    for (const auto& [input, bytes] : inputs) {
-      file.input = input;
-      file.index.manifest.merged_bytes = bytes;
-      reason ? skip_foreign(file, *reason) : count_merged(statistics, file);
+    count_or_skip(files, reason);
+    if (reason) {
+      skipped.insert(family);
+    } else {
+      report_->statistics.manifest.may_be_strays = counted.empty() && !family_named(family).stray.empty();
     }
-    if (reason) skipped.insert(family);
-    statistics.manifest.may_be_strays = !reason && counted.empty() && !family_named(family).stray.empty();
   }
   for (const std::string_view family : skipped) cohorts_->discard(family);
-  report_->has_discarded_sums = !skipped.empty();
+  report_->has_discarded_sums |= !skipped.empty();
+}
+
+void Job::count_or_skip(UncountedFiles& files, const std::optional<Message>& reason) {
+  InFlightFile& file = files.first;
+  for (const auto& [input, bytes] : files.inputs) {
+    file.input = input;
+    file.index.manifest.merged_bytes = bytes;
+    reason ? skip_foreign(file, *reason) : count_merged(report_->statistics, file);
+  }
 }
 
 void Job::skip_foreign(const InFlightFile& file, const Message& reason) {
@@ -165,6 +194,31 @@ void Job::skip_foreign(const InFlightFile& file, const Message& reason) {
   }
   if (options_->lists_merged_files) statistics.faults.emplace(file.input, reason);
   diagnostics_->warn(reason, file.input);
+}
+
+// Turns files that were counted as merged into skipped ones, and holds the job to its limit again.
+void Job::skip_outvoted(std::vector<Outvoted> outvoted) {
+  if (outvoted.empty()) return;
+  Statistics& statistics = report_->statistics;
+  partial::Manifest& manifest = statistics.manifest;
+  const auto take = [](u64& count, u64 part) { return count -= std::min(count, part); };
+  std::ranges::stable_sort(outvoted, {}, &Outvoted::input);
+  for (const auto& [input, files, bytes, format, reason] : outvoted) {
+    take(manifest.merged, files);
+    take(manifest.merged_bytes, bytes);
+    if (take(manifest.formats[format], files) == 0) manifest.formats.erase(format);
+    skip_partial({files, bytes}, report_->inputs[input], reason, manifest);
+    statistics.add_skipped(input, reason, bytes, SkipKind::bad);
+    if (const auto merged = statistics.merged.find(input);
+        merged != statistics.merged.end() && merged->second.format == format && merged->second.bytes == bytes)
+      statistics.merged.erase(merged);
+    if (report_->inputs.files[file_of(input)].is_output) {
+      diagnostics_->error(Message(diag::bad_rolling_input, "{}", reason.cause), input);
+    } else {
+      diagnostics_->warn(reason, input);
+    }
+  }
+  check_limit(manifest, options_->failure_policy, *diagnostics_);
 }
 
 }  // namespace profuse

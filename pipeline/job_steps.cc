@@ -13,9 +13,6 @@ constexpr Diagnostic builds_pooled{
 constexpr Diagnostic unknown_loss{"unknown-loss",
                                   "how much is lost with it is unknown, so --max-skipped does not excuse it; "
                                   "make it again or leave it out"};
-constexpr Diagnostic bad_rolling_input{
-    "bad-rolling-input",
-    "skipping it would lose what earlier merges gathered; move it aside to start afresh"};
 }  // namespace profuse::diag
 
 namespace profuse {
@@ -47,13 +44,29 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
     reason.diagnostic = diag::bad_rolling_input;
   }
   const bool is_tolerated = !is_bad || options_->failure_policy.skips();
+  std::optional<Severity> severity;
+  if (reason.is_fatal || (!is_tolerated && !options_->policy.bad_files_are_warnings)) {
+    severity = Severity::error;
+  } else if (kind != SkipKind::empty || !options_->policy.empty_files_are_silent) {
+    severity = Severity::warning;
+  }
   // Keep a bad file's traits: if its header conflicts with the other inputs', that often explains its bad
   // records.
-  if (!is_tolerated) lane.statistics.add_traits(file.facts, file.input);
-  if (reason.is_fatal || (!is_tolerated && !options_->policy.bad_files_are_warnings)) {
-    diagnostics_->error(std::move(reason), file.input);
-  } else if (kind != SkipKind::empty || !options_->policy.empty_files_are_silent) {
-    diagnostics_->warn(std::move(reason), file.input);
+  HeldFault fault{file.input, severity, std::move(reason),
+                  is_tolerated ? std::vector<Trait>() : file.facts.traits};
+  if (file.is_bystander) {
+    lane.held_faults.push_back(std::move(fault));
+  } else {
+    report(std::move(fault), lane.statistics);
+  }
+}
+
+void Job::report(HeldFault fault, Statistics& statistics) {
+  statistics.add_traits({.traits = std::move(fault.traits)}, fault.input);
+  if (fault.severity == Severity::error) {
+    diagnostics_->error(std::move(fault.reason), fault.input);
+  } else if (fault.severity) {
+    diagnostics_->warn(std::move(fault.reason), fault.input);
   }
 }
 
@@ -89,10 +102,12 @@ void Job::load(Lane& lane) noexcept {
   lane.statistics.stored_bytes += lane.loader.stored_size();
   lane.statistics.expanded_bytes += loaded->content.bytes.size();
   try {
+    place_in_root(lane, *loaded);
     if (loaded->fault) {
       skip(lane, *loaded->fault, loaded->fault_kind);
     } else {
       lane.file.content = {loaded->content.bytes, std::move(loaded->path), loaded->content.partial_version};
+      lane.file.content.is_in_root = !lane.file.root.empty();
       if (lane.loader.is_skimming())
         lane.file.content.fetch = [&lane](ByteRange range) { lane.loader.fetch(range); };
       lane.file.content.keep = [&lane] { return lane.loader.hand_over(); };
@@ -149,6 +164,9 @@ void Job::admit(Lane& lane) {
     const Recognition recognition = recognise(families_, file.content.bytes, options_->only_family);
     file.merger = &mergers.for_file(file.content.bytes, recognition);
     lane.lease.need(recognition.claim.growth * file.content.bytes.size());
+    if (recognition.claim.is_own_root) file.root.clear();
+    file.is_bystander &= !recognition.claim.is_own_root;
+    file.may_be_passed = may_be_passed(file, recognition);
     admit_family(file, recognition);
     file.is_admitted = true;
   } else if (file.content.is_partial()) {
@@ -213,9 +231,10 @@ void Job::add_file(Lane& lane) {
   }
   add_counts(lane, *file.merger, 1);
   if (!file.content.is_partial())
-    file.index.manifest = {1, file.content.bytes.size(), {{file.facts.format, 1}}};
+    file.index.manifest = {
+        file.facts.files, file.content.bytes.size(), {{file.facts.format, file.facts.files}}};
   hand_over_tally(lane);
-  if (may_be_foreign(file)) {
+  if (file.may_be_passed || may_be_foreign(file)) {
     count_later(lane);
   } else {
     count_merged(lane.statistics, file);
@@ -273,7 +292,11 @@ void Job::add_counts(Lane& lane, Merger& merger, u64 denominator) const {
 }
 
 void Job::hand_over_tally(Lane& lane) const {
-  if (options_->tallies.take) options_->tallies.take(lane.index, lane.file.input, lane.tally);
+  if (!options_->tallies.take) return;
+  const InFlightFile& file = lane.file;
+  if (file.merger != nullptr && !file.content.is_partial() && family_named(file.merger->name()).writes_tree)
+    lane.tally.root = file.root;
+  options_->tallies.take(lane.index, file.input, lane.tally);
   lane.tally.clear();
 }
 

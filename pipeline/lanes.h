@@ -24,6 +24,9 @@ struct InFlightFile {
   Merger* merger = nullptr;  // null for a partial merge with sections, which goes through them one at a time
   CohortKey cohort{};
   bool ends_archive = false;
+  std::string root{};          // as in LoadedInput
+  bool is_bystander = false;   // see job_roots.cc
+  bool may_be_passed = false;  // a bystander that is passed over even if it is a sound profile
   FileFacts facts{};
   partial::Index index{};  // if it is a partial merge
 };
@@ -32,6 +35,14 @@ struct InFlightFile {
 struct UncountedFiles {
   InFlightFile first;  // its bytes are no longer valid
   std::vector<std::pair<InputIndex, u64>> inputs;
+};
+
+// What is wrong with a bystander, which matters only if it is not passed over.
+struct HeldFault {
+  InputIndex input = no_input;
+  std::optional<Severity> severity;  // nothing if it is not to be said
+  Message reason;
+  std::vector<Trait> traits;
 };
 
 struct alignas(64) Lane {
@@ -45,6 +56,7 @@ struct alignas(64) Lane {
   InFlightFile file;
   Tally tally;
   std::vector<UncountedFiles> maybe_foreign;
+  std::vector<HeldFault> held_faults;
 };
 
 // Safe to use from any thread.

@@ -25,6 +25,10 @@ struct FailurePolicy {
   // Whether the job goes on without a bad file.
   [[nodiscard]] bool skips() const { return mode ? mode != FailureMode::any : max_files || max_percent; }
 
+  // The same for a file that is sound, but conflicts with others. The last merge of a tree may have a limit
+  // and yet not skip a bad partial merge.
+  [[nodiscard]] bool skips_conflicts() const { return skips() || max_files || max_percent; }
+
   std::optional<FailureMode> mode{};
   std::optional<u64> max_files{};
   std::optional<double> max_percent{};
@@ -43,7 +47,6 @@ struct Policy {
   // If bad files are skipped and any input is of this family, the inputs of other families count as bad
   // files.
   std::string_view preferred_family{};
-  bool refuses_strays = false;  // see Family::stray
   Weights weights = Weights::decimal;
   Diagnostics::Test lists_every = nullptr;  // whether all messages of a kind are shown, and not just a few
 };

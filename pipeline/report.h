@@ -23,6 +23,7 @@ struct Report {
   bool succeeded = false;
   bool has_result = false;          // the job may still have failed, for a shortfall of that result
   bool has_discarded_sums = false;  // of files that turned out to be foreign, and may have been tallied
+  std::string_view family;          // of the result
   InputNames inputs;                // with directories expanded; diagnostics refer to them by index
   std::vector<std::string> directories;
   u64 in_other_shards = 0;

@@ -19,7 +19,6 @@ constexpr Diagnostic fatal_input{"fatal-input"};
 }  // namespace profuse::diag
 
 namespace profuse {
-namespace {
 
 void check_limit(const partial::Manifest& manifest, const FailurePolicy& failure_policy,
                  Diagnostics& diagnostics) {
@@ -43,8 +42,6 @@ void check_limit(const partial::Manifest& manifest, const FailurePolicy& failure
     return;
   }
 }
-
-}  // namespace
 
 void check_losses(const Statistics& statistics, const MergeOptions& options, Diagnostics& diagnostics) {
   const FailurePolicy& failure_policy = options.failure_policy;

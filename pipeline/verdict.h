@@ -8,6 +8,10 @@
 
 namespace profuse {
 
+// Adds an error if more was skipped than --max-skipped allows.
+void check_limit(const partial::Manifest& manifest, const FailurePolicy& failure_policy,
+                 Diagnostics& diagnostics);
+
 void check_losses(const Statistics& statistics, const MergeOptions& options, Diagnostics& diagnostics);
 
 void check_inputs_agree(const Statistics& statistics, Diagnostics& diagnostics);
