@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "formats/common/grouping.h"
 #include "pipeline/graph.h"
 #include "pipeline/memory.h"
 
@@ -20,6 +21,15 @@ void for_each_tallied(const Tally& tally, const auto& table, const auto& visit) 
   }
 }
 
+// The total of each root, by its name.
+using RootTotals = absl::flat_hash_map<std::string, u128>;
+
+u128 total_of(const Tally& tally) {
+  u128 total = 0;
+  for (const auto& [key, count] : tally.counts) total += count;
+  return total;
+}
+
 // The first pass.
 class Summing {
  public:
@@ -29,12 +39,18 @@ class Summing {
     CountSums& sums = lanes_[lane];
     for_each_tallied(tally, sums, [&](u64 key, u64 count) { sums[key] += count; });
     if (sums.capacity() * sizeof(CountSums::value_type) > budget_) flush(sums);
+    if (tally.root.empty()) return;
+    const u128 total = total_of(tally);
+    const std::scoped_lock lock(mutex_);
+    root_totals[tally.root] += total;
   }
 
   CountSums take() {
     for (CountSums& sums : lanes_) flush(sums);
     return std::exchange(all_, {});
   }
+
+  RootTotals root_totals;
 
  private:
   void flush(CountSums& sums) {
@@ -53,13 +69,18 @@ class Summing {
 class Comparing {
  public:
   struct Row {
-    InputIndex input = no_input;
+    InputIndex input = no_input;  // of a root, the first
+    std::string root{};
     u128 total = 0;
     u64 wanted = 0;
-    double overlap = 0;
+    // The counts of which the input has the smaller share, and those of the rest where it has not. They are
+    // summed as integers, so that their order does not matter.
+    u128 own_smaller = 0;
+    u128 rest_smaller = 0;
   };
 
-  Comparing(size_t lanes, const CountSums& sums) : lanes_(lanes) {
+  Comparing(size_t lanes, const CountSums& sums, RootTotals root_totals)
+      : lanes_(lanes), root_totals_(std::move(root_totals)) {
     places_.reserve(sums.size());
     for (const auto& [key, sum] : sums) {
       places_.emplace(key, static_cast<u32>(sums_.size()));
@@ -79,13 +100,32 @@ class Comparing {
       if (lane.own[place->second] == 0) lane.touched.push_back(place->second);
       add_to(lane.own[place->second], count);
     });
-    lane.rows.push_back({input, total, tally.wanted, take_overlap(lane, total)});
+    const auto root = root_totals_.find(tally.root);
+    compare(lane, root != root_totals_.end() ? root->second : total,
+            lane.rows.emplace_back(Row{input, tally.root, total, tally.wanted}));
   }
 
   [[nodiscard]] std::vector<Row> rows() const {
     std::vector<Row> all;
     for (const Lane& lane : lanes_) all.insert(all.end(), lane.rows.begin(), lane.rows.end());
+    std::ranges::sort(all, {}, [](const Row& row) { return std::tie(row.root, row.input); });
+    combine_sorted(
+        all,
+        [](const Row& row) {
+          return std::pair(std::string_view(row.root), row.root.empty() ? row.input : 0);
+        },
+        [](Row& sum, const Row& row) {
+          sum.total += row.total;
+          add_to(sum.wanted, row.wanted);
+          sum.own_smaller += row.own_smaller;
+          sum.rest_smaller += row.rest_smaller;
+        });
     return all;
+  }
+
+  [[nodiscard]] double overlap_of(const Row& row) const {
+    const auto [own_total, rest_total] = totals_for(row.total);
+    return std::min(as_double(row.own_smaller) / own_total + as_double(row.rest_smaller) / rest_total, 1.0);
   }
 
  private:
@@ -100,10 +140,14 @@ class Comparing {
     return number >> 63U == 0 ? static_cast<double>(static_cast<i64>(number)) : static_cast<double>(number);
   }
 
-  // The smaller shares are summed as integers, so that the order of the counts does not matter.
-  double take_overlap(Lane& lane, u128 total) const {
-    const double own_total = std::max(as_double(total), 1.0);
-    const double rest_total = std::max(as_double(total_ - std::min(total, total_)), 1.0);
+  // Returns an input's total and that of the rest, as divisors.
+  [[nodiscard]] std::pair<double, double> totals_for(u128 total) const {
+    return {std::max(as_double(total), 1.0), std::max(as_double(total_ - std::min(total, total_)), 1.0)};
+  }
+
+  // `total` is that of the whole input, of which the lane may have only one file.
+  void compare(Lane& lane, u128 total, Row& row) const {
+    const auto [own_total, rest_total] = totals_for(total);
     u128 own_smaller = 0;
     u128 rest_smaller = 0;
     for (const u32 place : lane.touched) {
@@ -114,14 +158,23 @@ class Comparing {
       rest_smaller += is_own_smaller ? 0 : rest;
     }
     lane.touched.clear();
-    return std::min(as_double(own_smaller) / own_total + as_double(rest_smaller) / rest_total, 1.0);
+    row.own_smaller = own_smaller;
+    row.rest_smaller = rest_smaller;
   }
 
   std::vector<Lane> lanes_;
+  RootTotals root_totals_;
   absl::flat_hash_map<u64, u32> places_;
   std::vector<u128> sums_;
   u128 total_ = 0;
 };
+
+// Leaves out what parts a root from the paths in it.
+std::string name_of_root(std::string root) {
+  if (root.ends_with("/./")) root.resize(root.size() - 2);
+  if (root.size() > 1) root.pop_back();
+  return root;
+}
 
 // The lower of the two middle values, so that an outlier among two inputs is not its own median.
 double median_of(std::vector<double> values) {
@@ -169,29 +222,33 @@ Blame blame(MergeOptions options, const std::string& function) {
   Report first = run_merge(options);
   if (first.succeeded && first.has_discarded_sums) {
     summing.take();
-    options.policy.refuses_strays = true;
+    summing.root_totals.clear();
+    options.only_family = first.family;
     first = run_merge(options);
   }
   if (!first.succeeded) return {std::move(first)};
 
-  Comparing comparing(lane_count(options), summing.take());
+  Comparing comparing(lane_count(options), summing.take(), std::move(summing.root_totals));
   options.lists_merged_files = true;
   options.tallies = {function, [&](size_t lane, InputIndex input, const Tally& tally) {
                        comparing.add(lane, input, tally);
                      }};
   Blame result{run_merge(options)};
   std::vector<Comparing::Row> rows = comparing.rows();
+  const auto blamed_in = [&](const Comparing::Row& row) {
+    return function.empty() ? row.total : u128{row.wanted};
+  };
   u128 all = 0;
-  for (Comparing::Row& row : rows) {
-    if (!function.empty()) row.total = row.wanted;
-    all += row.total;
-  }
-  std::ranges::sort(rows, {}, [](const Comparing::Row& row) { return std::pair(~row.total, row.input); });
+  for (const Comparing::Row& row : rows) all += blamed_in(row);
+  std::ranges::sort(rows, {},
+                    [&](const Comparing::Row& row) { return std::pair(~blamed_in(row), row.input); });
   for (const Comparing::Row& row : rows) {
-    if (row.total == 0 && !function.empty()) break;
-    result.inputs.push_back({result.report.inputs[row.input], narrow(row.total),
-                             static_cast<double>(row.total) / static_cast<double>(std::max<u128>(all, 1)),
-                             row.overlap, std::move(result.report.statistics.merged[row.input].binary_ids)});
+    const u128 total = blamed_in(row);
+    if (total == 0 && !function.empty()) break;
+    result.inputs.push_back(
+        {row.root.empty() ? result.report.inputs[row.input] : name_of_root(row.root), narrow(total),
+         static_cast<double>(total) / static_cast<double>(std::max<u128>(all, 1)), comparing.overlap_of(row),
+         std::move(result.report.statistics.merged[row.input].binary_ids)});
   }
   result.total = narrow(all);
   mark_outliers(result.inputs);

@@ -23,7 +23,8 @@ namespace {
 constexpr const char* blame_usage = R"(Usage: profuse blame [options] INPUT...
 
 Lists the inputs of a merge by their share of all counts, with each one's total, its overlap with the
-rest and its binary ids, and marks the outliers. Bad files are skipped with a warning.
+rest and its binary ids, and marks the outliers. A root of .gcda files is one input. Bad files are
+skipped with a warning.
 )";
 
 constexpr const char* blame_examples = R"(
@@ -92,6 +93,7 @@ int blame_command(const Invocation& invocation) {
       "list only the first N inputs");
   OptionGroup reading = table.group("What to read", ActsOn::job);
   inputs.declare(reading, options);
+  declare_selectors(reading, options);
   declare_input_options(table, options);
   table.group("Output", ActsOn::job)
       .value(
