@@ -6,6 +6,7 @@
   FAMILY(sample)                 \
   FAMILY(bolt)                   \
   FAMILY(lcov)                   \
+  FAMILY(gcda)                   \
   /* end of the list */
 
 #define PROFUSE_DECLARE(folder) \

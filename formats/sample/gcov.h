@@ -43,7 +43,7 @@ inline constexpr u64 largest_count = (u64{1} << 63U) - 1;
 // The largest line, and the largest discriminator, that a location can hold.
 inline constexpr u32 largest_field = 0xffff;
 
-// Returns true also for .gcda files and big-endian profiles, so that `read` can refuse them by name.
+// Returns true also for big-endian profiles, so that `read` can refuse them by name.
 bool looks_like(std::string_view bytes);
 
 void read(std::string_view bytes, const Limits& limits, Records& out);

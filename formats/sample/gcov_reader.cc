@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <cctype>
 
+#include "formats/common/gcov_magic.h"
 #include "formats/common/reader.h"
 #include "formats/sample/gcov.h"
 
@@ -10,7 +10,6 @@ constexpr Diagnostic unknown_autofdo_version{
     "profuse reads 407*, 1, 2 and 3; if a newer tool wrote the file, update profuse"};
 constexpr Diagnostic mislabelled_autofdo{"mislabelled-autofdo"};
 constexpr Diagnostic lipo_profile{"lipo-profile", "make it again with a current create_gcov"};
-constexpr Diagnostic gcda_file{"gcda-file", "merge .gcda files with gcov-tool"};
 constexpr Diagnostic big_endian_autofdo{"big-endian-autofdo"};
 }  // namespace profuse::diag
 
@@ -18,22 +17,6 @@ namespace profuse::sample::gcov {
 namespace {
 
 constexpr std::string_view big_endian_magic = "gcda";
-
-// A .gcda file has the same magic, and a version such as "B22*". GCC 4.7's version is "407*", which AutoFDO
-// also uses, so then the first tag decides.
-bool is_gcda(std::string_view bytes) {
-  constexpr size_t header_size = 12;
-  if (bytes.size() < header_size) return false;
-  const std::endian order = bytes.starts_with(magic) ? std::endian::little : std::endian::big;
-  const u32 version = load<u32>(&bytes[word_size], order);
-  if (version != version_words[0]) {
-    return std::ranges::all_of(bytes.substr(word_size, word_size),
-                               [](u8 c) { return std::isalnum(c) != 0 || c == '*'; });
-  }
-  if (bytes.size() < header_size + word_size) return false;
-  const u32 tag = load<u32>(&bytes[header_size], order);
-  return tag == 0x01000000 || tag == 0xa1000000 || tag == 0xa3000000;
-}
 
 constexpr Location unpack(u32 location) { return location_at(location >> 16U, location & largest_field); }
 
@@ -228,16 +211,12 @@ class GcovReader {
 }  // namespace
 
 bool looks_like(std::string_view bytes) {
+  if (is_gcda(bytes)) return false;
   return bytes.starts_with(magic) ||
          (bytes.starts_with(big_endian_magic) && bytes.find('\0') != std::string_view::npos);
 }
 
 void read(std::string_view bytes, const Limits& limits, Records& out) {
-  if (is_gcda(bytes)) {
-    throw Error(
-        diag::gcda_file,
-        "this is a .gcda file, from GCC's -fprofile-generate or --coverage, and not an AutoFDO profile");
-  }
   if (!bytes.starts_with(magic)) {
     throw Error(diag::big_endian_autofdo, at_offset(0),
                 "this AutoFDO profile is big-endian, and profuse reads only little-endian ones");

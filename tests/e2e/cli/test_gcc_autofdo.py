@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from afdo_builder import write
 from benchmark.afdo import VERSION_407, read
+from gcda_files import gcda
 from tools import drop_in, merge, public_samples, refusal, run
 
 VERSIONS = (VERSION_407, 1, 2, 3)
@@ -151,10 +152,11 @@ def test_small_functions_are_dropped_at_the_end():
     assert "dropped 1 function" in result.stderr
 
 
-@pytest.mark.parametrize("start", [b"adcg*22B\x12\x34\x56\x78", b"adcg*704\x12\x34\x56\x78\0\0\0\1"])
-def test_gcda_is_named(start):
-    Path("a.gcda").write_bytes(start + bytes(20))
-    assert "a.gcda: this is a .gcda file" in refusal("a.gcda")
+def test_gcda_is_named_and_its_suffix_decides_nothing():
+    Path("a.gcda").write_bytes(gcda(1))
+    assert "a.gcda: this is a .gcda file" in refusal("--sample", "a.gcda")
+    write("b.gcda", 2, {("f", (1, 0)): 10})
+    assert read(merge("b.gcda").stdout).names == ["", "f"]
 
 
 def test_profile_merger_keeps_the_version_and_every_function():
