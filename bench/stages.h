@@ -7,6 +7,7 @@
 
 #include "stages/merge/merger.h"
 #include "tests/support/files.h"
+#include "tests/support/gcda_builder.h"
 
 namespace profuse::testing {
 
@@ -31,7 +32,12 @@ struct Rig {
     local.flush();
     return family.shard_merge(std::array{&local});
   }
-  Pieces emit(typename F::Merged merged) { return family.emit(std::move(merged), diagnostics).take_pieces(); }
+  // A tree has only the one file.
+  Pieces emit(typename F::Merged merged) {
+    Artefact artefact = family.emit(std::move(merged), diagnostics);
+    Tree* const tree = std::get_if<Tree>(&artefact.content);
+    return tree != nullptr ? std::move(tree->begin()->second) : artefact.take_pieces();
+  }
 
   const std::string* bytes;
   MergeOptions options;
@@ -86,11 +92,12 @@ struct StageBenchmarks {
   }
 
   // Two passes through the stages must give what the whole graph gives for the file at weight 2.
+  // The name that for_gcda gives the output matters to no other family.
   static bool is_right(const std::string& bytes) {
     Rig<F> rig(bytes);
     rig.add_file();
     rig.add_file();
-    return joined(rig.emit(rig.shard_merge())) == merge_files({{bytes, 2}}).output;
+    return joined(rig.emit(rig.shard_merge())) == merge_files({{bytes, 2}}, for_gcda()).output;
   }
 
   static void run(benchmark::State& state, std::string (*make_file)(), double (*stage)(Rig<F>&)) {

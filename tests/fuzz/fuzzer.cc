@@ -10,6 +10,8 @@
 
 #include "formats/bolt/fdata.h"
 #include "formats/bolt/yaml.h"
+#include "formats/common/gcov_magic.h"
+#include "formats/gcda/reader.h"
 #include "formats/instr/indexed.h"
 #include "formats/instr/raw_image.h"
 #include "formats/instr/text.h"
@@ -70,6 +72,8 @@ const std::map<std::string, Entry> entries = {
     {"fdata", bolt::looks_like_fdata},
     {"bolt-yaml", bolt::looks_like_yaml},
     {"lcov", [](Bytes bytes) { return lcov::likeness_of(bytes) >= lcov::Likeness::one_record; }},
+    {"gcda", is_gcda},
+    {"gcda-stream", gcda::looks_like_stream},
     {"gcov", read_records<sample::Records, sample::gcov::looks_like, sample::gcov::read>},
     {"sample-text", read_records<sample::Records, sample::text::looks_like, sample::text::read>},
     {"sample-binary", read_records<sample::Records, sample::binary::looks_like, read_with_outline>},

@@ -5,8 +5,8 @@
 namespace profuse::testing {
 namespace {
 
-MergeOptions skipping() {
-  MergeOptions options = with_heap_program();
+MergeOptions skipping(const Specimen& specimen) {
+  MergeOptions options = specimen.options();
   options.failure_policy.mode = FailureMode::all;
   return options;
 }
@@ -24,16 +24,17 @@ std::vector<Specimen> plain_and_compressed() {
 std::set<size_t> refused_among(const std::vector<Weighted>& files, const Specimen& good) {
   std::set<size_t> refused;
   std::vector<Weighted> mixed;
-  for (const auto& [input, file] : merge_files(files, skipping()).report.statistics.skipped) {
+  for (const auto& [input, file] : merge_files(files, skipping(good)).report.statistics.skipped) {
+    if (file.id == "object-changed") continue;  // it is sound, but the others outvote it
     refused.insert(file_of(input));
     mixed.push_back(files[file_of(input)]);
   }
   // Between bad files, so that they meet the same caches and sums.
   mixed.insert(mixed.begin() + static_cast<i64>(mixed.size() / 2), good.bytes);
   mixed.push_back(good.bytes);
-  const Outcome expected = merge_files({good.bytes, good.bytes}, with_heap_program());
+  const Outcome expected = merge_files({good.bytes, good.bytes}, good.options());
   REQUIRE_MESSAGE(!expected.output.empty(), expected.said);
-  const bool is_same = merge_files(mixed, skipping()).output == expected.output;
+  const bool is_same = merge_files(mixed, skipping(good)).output == expected.output;
   CHECK(is_same);
   return refused;
 }
@@ -73,7 +74,7 @@ TEST_CASE("a changed byte does no harm") {
 TEST_CASE("a name past the limit is refused in every format that has names") {
   for (const Specimen& specimen : specimens()) {
     if (specimen.decoder.starts_with("heap") || specimen.name.starts_with("MemProf") ||
-        specimen.decoder == "partial" || specimen.name == "extbinary with contexts") {
+        specimen.decoder == "partial" || specimen.is_gcda || specimen.name == "extbinary with contexts") {
       continue;
     }
     INFO(specimen.name);

@@ -4,6 +4,7 @@
 #include "stages/sample/options.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/determinism.h"
+#include "tests/support/gcda_builder.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/raw_builder.h"
 #include "tests/support/sample_builder.h"
@@ -125,6 +126,16 @@ TEST_CASE("any tree of partial merges of sample profiles gives the flat merge") 
     }
     check_any_tree_is_flat(files, options, {"hash mismatch", "hottest 15"});
   }
+}
+
+TEST_CASE("any tree of partial merges of .gcda files gives the flat merge") {
+  Random random(1);
+  std::vector<Weighted> files;
+  for (u64 i = 0; i < 12; ++i) {
+    const std::string file = random_gcda(random, 10, i % 3 != 2);
+    files.emplace_back(i % 3 != 2 ? file : in_stream("/object.gcda", file), i == 1 ? u64{1} << 60U : 1);
+  }
+  check_any_tree_is_flat(files, for_gcda(), {"capped at 2^63-1", "capped at 2^32-1"});
 }
 
 TEST_CASE("any tree of partial merges of tracefiles gives the flat merge") {

@@ -8,6 +8,7 @@
 #include "stages/sample/options.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/files.h"
+#include "tests/support/gcda_builder.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/raw_builder.h"
 #include "tests/support/sample_builder.h"
@@ -111,7 +112,38 @@ void add_samples(std::vector<Specimen>& all, Random& random) {
                  converted({text}, [](MergeOptions& options) { options.product = Product::partial; })});
 }
 
+void add_gcda(std::vector<Specimen>& all, Random& random) {
+  const auto add = [&](const char* decoder, const char* name, std::string bytes,
+                       std::set<size_t> whole_at = {}) {
+    all.push_back({decoder, name, std::move(bytes), false, std::move(whole_at), true});
+  };
+  const std::string newest = random_gcda(random, 2);
+  add("gcda", "gcda of GCC 16", newest);
+  add("gcda", "gcda of GCC 9", gcda_of("A95*", 3, {8, 2, 5}));
+  add("gcda", "gcda of GCC 10", gcda_of("B04*", 4, {5, 8, 12, 9, 8, 0, 0, 0, 0}));
+  add("gcda", "gcda of GCC 11, big-endian",
+      GcdaBuilder("B13*", 7, std::endian::big)
+          .summary()
+          .placeholder()
+          .function()
+          .zeros(0, 2)
+          .record(7, {4})
+          .end());
+  // Up to its summary, it is what a kernel writes.
+  const std::string clang =
+      GcdaBuilder("408*").function().record(0, {1, 0}).words({0xa3000000, 3, 0, 0, 1}).end(2);
+  add("gcda", "gcda of clang", clang, {clang.size() - 28});
+  const std::string entry =
+      in_stream("/object.gcda", GcdaBuilder("B62*").function().record(0, {1, 2}).record(8, {5, 6}).end());
+  add("gcda-stream", "a stream of gcda files", entry + entry, {entry.size()});
+  MergeOptions partial = for_gcda(one_thread());
+  partial.product = Product::partial;
+  add("partial", "a partial merge of gcda files", merge_files({newest}, partial).output);
+}
+
 }  // namespace
+
+MergeOptions Specimen::options() const { return is_gcda ? for_gcda() : with_heap_program(); }
 
 std::vector<Specimen> specimens() {
   Random random(1);
@@ -126,6 +158,7 @@ std::vector<Specimen> specimens() {
   all.push_back({"lcov", "a tracefile", tracefile, true});
   all.push_back({"partial", "a partial merge of tracefiles",
                  converted({tracefile}, [](MergeOptions& options) { options.product = Product::partial; })});
+  add_gcda(all, random);
   return all;
 }
 

@@ -10,11 +10,15 @@
 namespace profuse::testing {
 
 struct Specimen {
+  // Options with which it can be merged.
+  [[nodiscard]] MergeOptions options() const;
+
   std::string decoder;  // the name of its fuzzer
   std::string name;
   std::string bytes;
   bool is_text = false;
   std::set<size_t> whole_at{};  // the lengths, besides its own, at which a binary file is a whole one
+  bool is_gcda = false;
 };
 
 std::vector<Specimen> specimens();

@@ -14,6 +14,7 @@
 #include "stages/instr/order.h"
 #include "tests/support/bolt_builder.h"
 #include "tests/support/check.h"
+#include "tests/support/gcda_builder.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/null_family.h"
 #include "tests/support/raw_builder.h"
@@ -51,7 +52,8 @@ std::vector<Weighted> files_from(size_t count, const Make& make) {
 TEST_CASE("many small files of each format") {
   for (const Specimen& specimen : specimens()) {
     INFO(specimen.name);
-    check_same_on_many_threads(std::vector<Weighted>(12, compress(Compression::zstd, specimen.bytes)));
+    check_same_on_many_threads(std::vector<Weighted>(12, compress(Compression::zstd, specimen.bytes)),
+                               specimen.options());
   }
 }
 
@@ -71,6 +73,26 @@ TEST_CASE("tracefiles with many sections and several test names") {
   Random random(1);
   check_same_on_many_threads(
       files_from(12, [&](size_t i) { return random_tracefile(random, 30, 30, i % 4 == 0 ? "slow" : ""); }));
+}
+
+TEST_CASE("trees of .gcda files, with other files among them") {
+  Random random(1);
+  const Scratch scratch;
+  for (int i = 0; i < 120; ++i) {
+    scratch.write(fmt::format("runs/{}/{}/{}.gcda", i % 6, i % 5, i / 30), random_gcda(random, 20));
+    scratch.write(fmt::format("runs/{}/{}.log", i % 6, i),
+                  i % 2 == 0 ? "passed" : random_tracefile(random, 1, 1));
+  }
+  MergeOptions options;
+  options.inputs = {{.path = scratch.path("runs"), .has_roots = true}};
+  options.output = scratch.path("out/");
+  options.threads = many_threads;
+  for (const Budgets budgets : {Budgets{}, Budgets{0, 0}}) {
+    options.budgets = budgets;
+    CHECK(run_merge(options).statistics.manifest.merged == 120);
+  }
+  options.only_family = "gcov instrumentation";
+  CHECK(blame(options, "").inputs.size() == 6);
 }
 
 TEST_CASE("days, builds and blame") {
