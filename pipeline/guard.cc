@@ -201,6 +201,8 @@ Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics) {
     if (const std::optional<FileIdentity> identity = identity_of(path)) own.others.push_back(*identity);
   }
   own.output = identity_of(options.output);
+  const std::optional<struct stat> status = status_of_output(options.output);
+  own.may_be_files = !own.others.empty() || (status && S_ISREG(status->st_mode));
   own.reads_output = options.policy.reads_output_in_directory && !is_inherited(options.output);
   const Family* roots = family_of_roots(all_families());
   Listing listing = list_files(options.inputs, options.selection, own, diagnostics,
@@ -223,23 +225,23 @@ void guard_tree(const MergeOptions& options, const Tree& tree, const Report& rep
   std::ranges::transform(options.side_files, side_files.begin(), resolved);
   for (const auto& [path, bytes] : tree) {
     const std::string place = place_of(path);
-    if (std::ranges::find(side_files, resolved(place)) != side_files.end())
+    if (!side_files.empty() && std::ranges::find(side_files, resolved(place)) != side_files.end())
       throw Error(overwrites(place, "a list or a report of this command"));
     if (content_of(place) == Content::archive) throw Error(overwrites(place, "an archive"));
     if (const std::optional<FileIdentity> identity = identity_of(place)) replaced.emplace(*identity, path);
   }
   if (replaced.empty()) return;
-  for (size_t i = 0; i < report.inputs.files.size(); ++i) {
+  parallel_for(report.inputs.files.size(), [&](size_t i) {
     const Input& input = report.inputs.files[i];
     const std::optional<struct stat> status = status_of(input.path, STDIN_FILENO);
     const auto found = status ? replaced.find(FileIdentity(*status)) : replaced.end();
-    if (found == replaced.end()) continue;
+    if (found == replaced.end()) return;
     if (found->second != input.matching_path())
       throw Error(overwrites(place_of(found->second), "an input that is merged under another path"));
     const auto skipped = report.statistics.skipped.find(input_index(i));
     if (skipped != report.statistics.skipped.end() && skipped->second.kind == SkipKind::bad)
       throw Error(overwrites(place_of(found->second), "an input that was skipped"));
-  }
+  });
 }
 
 }  // namespace profuse

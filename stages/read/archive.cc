@@ -58,8 +58,14 @@ Error archive_cut_short() {
 
 }  // namespace
 
+// Asking libarchive takes longer than merging a small file. A tar starts with zeros, or with a header whose
+// checksum is an octal number above zero.
 bool looks_like_archive(std::string_view bytes) {
-  return !bytes.empty() &&
+  constexpr size_t checksum_offset = 148;
+  const bool may_be_tar =
+      bytes.size() >= archive_signature_size &&
+      (bytes.front() == '\0' || std::ranges::any_of(bytes.substr(checksum_offset, 8), is_digit));
+  return (may_be_tar || bytes.starts_with("PK")) &&
          is_read_by(bytes, {archive_read_support_format_tar, archive_read_support_format_zip_streamable});
 }
 

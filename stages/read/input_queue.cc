@@ -13,6 +13,11 @@ namespace profuse {
 
 namespace {
 
+// Asking the kernel whether a read has waited costs a fifth of what a small cached file does. So a thread
+// asks only if its last read took longer than storage ever does at its best.
+constexpr std::chrono::microseconds quick_read{25};
+thread_local bool was_slow = true;
+
 // Recognises the ._NAME files and the contents of __MACOSX folders that macOS archivers add, and the Finder's
 // .DS_Store.
 bool is_macos_metadata(std::string_view bytes) {
@@ -108,7 +113,9 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
     LoadedInput loaded{input_index(source->file), names_->files[source->file].weight};
     std::string member;
     bool has_file = true;
-    const ThreadUsage before = ThreadUsage::now();
+    const Clock::time_point start = Clock::now();
+    std::optional<ThreadUsage> before;
+    if (was_slow || read_ahead_.is_cold()) before = ThreadUsage::now();
     loader.reset();
     try {
       has_file = open_next(*source, loader, loaded, member);
@@ -121,7 +128,7 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
         loaded.fault_kind = partial::SkipKind::vanished;
       }
     }
-    loaded.has_waited = !source->archive && ThreadUsage::now().sleeps != before.sleeps;
+    loaded.has_waited = before && !source->archive && ThreadUsage::now().sleeps != before->sleeps;
     loaded.ends_archive |= is_named_as_archive(member.empty() ? names_->files[source->file].path : member);
     give_back(std::move(*source), std::move(member));
     if (!has_file) {
@@ -136,7 +143,9 @@ std::optional<LoadedInput> InputQueue::next(Loader& loader) {
     } catch (...) {
       loaded.fault = message_of_current_exception();
     }
-    read_ahead_.after(names_->files, file_of(loaded.input), before.blocks_read, loader.is_skimming());
+    was_slow = Clock::now() - start > quick_read;
+    if (before)
+      read_ahead_.after(names_->files, file_of(loaded.input), before->blocks_read, loader.is_skimming());
     if (loaded.fault || !(is_marker || is_macos_metadata(loaded.content.bytes))) return loaded;
     ++excluded_;
     loader.release();

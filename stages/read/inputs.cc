@@ -4,6 +4,7 @@
 #include <array>
 #include <filesystem>
 
+#include <dirent.h>
 #include <fnmatch.h>
 
 #include "formats/common/name.h"
@@ -54,6 +55,27 @@ bool any_matches(const std::vector<std::string>& globs, std::span<const std::str
     }
     return false;
   });
+}
+
+struct Entry {
+  std::string path;
+  bool is_regular = false;  // the directory says so itself
+};
+
+// Returns the entries in name order, and an errno value if not all could be read.
+std::pair<std::vector<Entry>, int> entries_of(const std::string& directory) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(directory.c_str()), ::closedir);
+  if (!stream) return {{}, errno};
+  const std::string start = fs::path(directory) / "";
+  std::vector<Entry> entries;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream
+  while (const dirent* entry = (errno = 0, ::readdir(stream.get()))) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") entries.push_back({start + entry->d_name, entry->d_type == DT_REG});
+  }
+  const int code = errno;
+  std::ranges::sort(entries, {}, &Entry::path);
+  return {std::move(entries), code};
 }
 
 class DirectoryWalk {
@@ -128,30 +150,26 @@ class DirectoryWalk {
       if (circular_link_.empty()) circular_link_ = directory.path;
       return;
     }
-    std::vector<std::string> paths;
-    std::error_code failure;
-    for (fs::directory_iterator entry(directory.path, failure), end; entry != end; entry.increment(failure)) {
-      paths.push_back(entry->path());
-    }
-    if (directory.was_found() && is_missing(failure.value()) && paths.empty()) {
+    auto [entries, failure] = entries_of(directory.path);
+    if (directory.was_found() && is_missing(failure) && entries.empty()) {
       add_file(directory, std::nullopt);  // reading it reports that it vanished
       return;
     }
-    if (failure && is_excluded(directory)) {
+    if (failure != 0 && is_excluded(directory)) {
       listing_->excluded += selection_->is_in_shard(directory.relative_path()) ? 1 : 0;
       return;
     }
-    if (failure) throw Error(diag::unreadable_directory, "{}: {}", directory.path, failure.message());
+    if (failure != 0)
+      throw Error(diag::unreadable_directory, "{}: {}", directory.path, describe_errno(failure));
     listing_->directories.push_back(directory.path);
-    std::ranges::sort(paths);
     if (const std::optional<u64> id = store_layout::find_store(directory.path)) {
       note_store(*id, directory.path, identity);
-      std::erase_if(paths, [&](const std::string& path) { return !is_day_of_store(path); });
+      std::erase_if(entries, [&](const Entry& entry) { return !is_day_of_store(entry.path); });
     }
 
     ancestors_.push_back(identity);
-    for (std::string& path : paths)
-      add_found({std::move(path), directory.weight, root_size_, false, directory.has_roots});
+    for (auto& [path, is_regular] : entries)
+      add_found({std::move(path), directory.weight, root_size_, false, directory.has_roots}, is_regular);
     ancestors_.pop_back();
   }
 
@@ -196,12 +214,13 @@ class DirectoryWalk {
            });
   }
 
-  void add_found(Input input) {
+  void add_found(Input input, bool is_regular) {
     if (store_layout::is_private(input.relative_path())) {
       ++listing_->own_files;
       return;
     }
-    const std::optional<struct stat> status = status_of(input.path, STDIN_FILENO);
+    const std::optional<struct stat> status =
+        is_regular && !own_->may_be_files ? std::nullopt : status_of(input.path, STDIN_FILENO);
     if (!status || !S_ISDIR(status->st_mode)) {
       add_file(std::move(input), status);
     } else if (FileIdentity(*status) == own_->output) {
@@ -211,7 +230,7 @@ class DirectoryWalk {
     }
   }
 
-  // `status` is empty if the file could not be examined.
+  // `status` is empty if the file could not be examined, or need not be.
   void add_file(Input input, const std::optional<struct stat>& status) {
     const std::string relative_path = input.relative_path();
     const Choice choice = selection_->choose({&relative_path, 1});

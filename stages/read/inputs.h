@@ -85,6 +85,7 @@ Message unexamined(const Error& error);
 struct OwnFiles {
   std::optional<FileIdentity> output{};
   std::vector<FileIdentity> others{};
+  bool may_be_files = true;   // if none is a file, a directory's files need not be examined
   bool reads_output = false;  // read the output as an input even when it is found in a directory
 };
 

@@ -127,9 +127,12 @@ void Loader::reset() {
 void Loader::read_until(Stream& source, size_t size) {
   while (!is_all_read_ && stored_.size() < size) {
     if (stored_.room_size() == 0) stored_.make_room(read_step);
-    const size_t count = source.read(stored_.room(), std::min(stored_.room_size(), size - stored_.size()));
+    const size_t wanted = std::min(stored_.room_size(), size - stored_.size());
+    const size_t count = source.read(stored_.room(), wanted);
     stored_.grew(count);
-    is_all_read_ = count == 0;
+    // A file that gives less than was asked for, and just its size, has ended.
+    is_all_read_ =
+        count == 0 || (file_.is_open() && is_regular_ && count < wanted && stored_.size() == size_on_disk_);
   }
 }
 

@@ -27,6 +27,8 @@ class ReadAhead {
   // read.
   void after(std::span<const Input> files, size_t position, u64 blocks_before, bool was_skimmed);
 
+  [[nodiscard]] bool is_cold() const { return is_cold_; }
+
   // Records which parts of a file of this size were read, since those of later such files are likely to be.
   void note_skimmed(u64 size, std::span<const ByteRange> ranges);
 
