@@ -101,6 +101,24 @@ collect::Spool checked_spool(const std::string& path, const collect::CollectOpti
   return spool;
 }
 
+// Strays stay where the command would put them, if the store is for other profiles. A store that cannot be
+// read is reported by the first round that has something for it.
+Environment environment_for(collect::PrivateSpool& own, const collect::Path& store) {
+  collect::Collector& collector = own.collector();
+  try {
+    collect::learn_traits(collect::Store(store), collector.context);
+  } catch (const Error&) {
+    collector.context.traits.clear();
+  }
+  Environment variables = {{"PROFUSE_SPOOL", own.spool().directory}};
+  for (const Family& family : all_families()) {
+    if (family.point_at_spool != nullptr &&
+        (family.stray.empty() || !collector.is_for_other_family(family.name)))
+      variables.merge(family.point_at_spool(own.spool().directory));
+  }
+  return variables;
+}
+
 // Whatever becomes of the collecting, the command runs to its end.
 int collect_from_command(const collect::Collector& owner, const Arguments& command, const bool& has_failed) {
   for (const Family& family : all_families()) {
@@ -108,11 +126,7 @@ int collect_from_command(const collect::Collector& owner, const Arguments& comma
   }
   collect::PrivateSpool own = collect::PrivateSpool::make(owner);
   const std::array spools = {own.spool()};
-  Environment variables = {{"PROFUSE_SPOOL", own.spool().directory}};
-  for (const Family& family : all_families()) {
-    if (family.point_at_spool != nullptr) variables.merge(family.point_at_spool(own.spool().directory));
-  }
-  Child child(command, variables);
+  Child child(command, environment_for(own, owner.options.store));
   try {
     collect::watch(own.collector(), spools, command_pace, signal_wakeup(), [&] { return child.has_ended(); });
   } catch (...) {
@@ -146,14 +160,19 @@ int collect_command(const Invocation& invocation) {
   OptionParser table;
   declare_collecting(table, collector.options);
   OptionGroup filters = table.group("The spools", ActsOn::job);
+  Arguments with_roots;
+  filters.repeatable(
+      "roots", "DIR", [&](Text path) { with_roots.push_back(path); },
+      "a spool, each of whose children is a root of .gcda files");
   declare_filters(filters, reading.selection);
+  declare_selectors(filters, reading);
   declare_input_options(table, reading);
   declare_resources(table, reading);
   const std::optional<Arguments> named =
       table.parse_or_explain(invocation.arguments, collect_usage, collect_examples);
   if (!named) return EXIT_SUCCESS;
   const bool watches = collector.options.watches;
-  check_request(collector, !named->empty(), !invocation.command.empty());
+  check_request(collector, !named->empty() || !with_roots.empty(), !invocation.command.empty());
   // East of Greenwich it may already be tomorrow.
   if (collector.options.day() > today() + std::chrono::days(1))
     print_warning(Message(diag::future_date,
@@ -168,6 +187,12 @@ int collect_command(const Invocation& invocation) {
 
   std::vector<collect::Spool> spools;
   for (const std::string& path : *named) spools.push_back(checked_spool(path, collector.options));
+  for (const std::string& path : with_roots) {
+    spools.push_back(checked_spool(path, collector.options));
+    spools.back().has_roots = true;
+    if (!spools.back().only.empty())
+      throw Error(diag::usage, "{}: --roots takes only a directory here", path);
+  }
   if (watches) {
     catch_stop_signals();
     collect::watch(collector, spools, watch_pace, signal_wakeup(), stop_was_asked);

@@ -94,7 +94,8 @@ std::vector<Batch> Batch::find_interrupted(std::span<const Spool> spools, u64 st
 }
 
 void Batch::adopt(const Spool& spool, const Path& path, u64 place, Descriptor lock) {
-  const Folder& folder = *folders_.emplace_back(new Folder{spool, path, number + place, std::move(lock)});
+  Folder& folder = *folders_.emplace_back(new Folder{spool, path, number + place, std::move(lock)});
+  folder.spool.has_roots = link_status(path / "roots").has_value();
   if (link_status(path / "id")) id = load_text(path / "id");
   if (link_status(path / "bases")) shrinker = std::make_unique<Shrinker>(path);
   std::vector<Path> directories = {""};
@@ -123,6 +124,10 @@ const Batch::Folder& Batch::folder_in(const Spool& spool) {
     throw Error(diag::cannot_claim, "{}: cannot make a folder in it: {}", spool.directory.native(),
                 describe_errno(errno));
   changes_.note(path);
+  if (spool.has_roots) {
+    changes_.make_directories(path / "roots");
+    changes_.sync();
+  }
   return *folders_.emplace_back(new Folder{spool, path, number + place, try_lock(path)});
 }
 
@@ -164,6 +169,14 @@ bool Batch::shrink() {
     shrunk_bytes_ += static_cast<u64>(file.stamp.size);
   }
   return shrunk_bytes_ + shrinker->size() < max_shrunk_bytes && whole_bytes_ < max_whole_bytes;
+}
+
+Input Batch::File::as_input() const {
+  const std::string whole = path();
+  const size_t start = whole.size() - name.native().size();
+  if (name.has_parent_path() && *name.begin() == spooled_roots)
+    return {.path = whole, .root_size = start + spooled_roots.size() + 1, .has_roots = true};
+  return {.path = whole, .root_size = start, .has_roots = folder->spool.has_roots};
 }
 
 bool Batch::File::is_finished(Writers& writers) const {

@@ -5,6 +5,7 @@
 //                                            number, and the folder's place in the batch
 //       files/                               as they lay in the spool
 //       bases/                               see shrinker.h
+//       roots/                               empty; it says that each child of files/ is a root
 //       id                                   the sender's id, written once the batch is complete
 //
 // The commit of a day puts BATCH + N into its ledger. So whoever finds the folder later knows whether to
@@ -38,6 +39,7 @@ class Batch {
     [[nodiscard]] Path origin() const { return folder->spool.directory / name; }
     [[nodiscard]] Path path() const { return is_claimed() ? folder->path / "files" / name : origin(); }
     [[nodiscard]] bool is_claimed() const { return !folder->path.empty(); }
+    [[nodiscard]] Input as_input() const;
     // Whether it has no writer, and has had none since it was found.
     [[nodiscard]] bool is_finished(Writers& writers) const;
 

@@ -99,9 +99,16 @@ void Collector::print(const Diagnostics& diagnostics) const {
   context.print(report);
 }
 
+// A command's roots must not start a store while it may yet write other profiles.
 ScanRules Collector::rules(const Round& how) const {
-  return {&context.options.selection, options.quiet_period, options.keeps_inputs, &context.refused,
-          how.before_listing};
+  const bool is_family_open = context.traits.empty() && context.options.only_family.empty();
+  return {&context.options.selection, options.quiet_period, options.keeps_inputs,
+          &context.refused,           how.before_listing,   how.may_be_followed && is_family_open};
+}
+
+bool Collector::is_for_other_family(std::string_view family) const {
+  const std::string_view chosen = context.options.only_family;
+  return (!chosen.empty() && chosen != family) || is_of_other_family(context.traits, family);
 }
 
 // In a new store, the merge decides whether strays give way to the other files of their batch. Where other
@@ -111,12 +118,12 @@ void Collector::leave_strays(const Store& store, const Spool& spool, Scan& found
     if (file.stray_family.empty()) return false;
     learn_traits(store, context);
     if (context.traits.empty() && (options.watches || found.expects_profiles) &&
-        context.options.selection.includes.empty()) {
+        context.options.selection.includes.empty() && context.options.only_family.empty()) {
       diagnostics.warn_once(Message(diag::left_in_spool,
                                     "{}: left alone: other profiles may be yet to come; to start a store of "
                                     "{}, choose its files with --include",
                                     (spool.directory / file.name).native(), file.stray_family));
-    } else if (!is_of_other_family(context.traits, file.stray_family)) {
+    } else if (!is_for_other_family(file.stray_family)) {
       return false;
     }
     found.refused.insert(file.stamp);
@@ -148,7 +155,8 @@ Backlog Collector::take_new_batch(const Store& store, std::span<const Spool> spo
       return backlog;
     }
     open_batch = std::make_shared<Batch>(store.id(), options.day(), "");
-    shrinking = std::jthread(keep_shrinking, std::ref(*open_batch), spools.front(), rules({}));
+    shrinking =
+        std::jthread(keep_shrinking, std::ref(*open_batch), spools.front(), rules({.may_be_followed = true}));
   }
   // A batch with an id counts only once, so it must not count without a file that could not be claimed.
   if (!batch.id.empty() && diagnostics.has_errors()) {

@@ -27,6 +27,7 @@ struct Backlog {
 struct Round {
   std::function<void(const Path&)> before_listing{};  // called for each directory of the spools
   bool only_makes_room = false;  // the batch may stay open for the next round, if its files can be shrunk
+  bool may_be_followed = false;  // more files may yet come
 };
 
 class Collector {
@@ -40,6 +41,9 @@ class Collector {
   // Like collect, but it first gives files that need a quiet period the time for one, tries again what was
   // refused, and warns of what it leaves.
   void collect_last(std::span<const Spool> spools);
+
+  // As far as the options and the traits that have been learnt tell.
+  [[nodiscard]] bool is_for_other_family(std::string_view family) const;
 
   void print(const Diagnostics& diagnostics) const;
 

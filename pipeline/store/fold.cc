@@ -101,10 +101,7 @@ class Fold {
         return batch_->shrinker->expand(bytes, decoders.at(lane));
       };
     }
-    for (const File& file : batch_->files) {
-      const std::string path = file.path();
-      options.inputs.push_back({.path = path, .root_size = path.size() - file.name.native().size()});
-    }
+    for (const File& file : batch_->files) options.inputs.push_back(file.as_input());
     // A line of a log can pass for a text profile. It must not decide the family of a new store.
     if (options.filing.traits.empty()) options.filing.traits = family_by_magic(options.inputs);
     Report report = run_merge(options);

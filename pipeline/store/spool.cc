@@ -49,7 +49,8 @@ class Scanner {
     }
     if (!status) return;
     if (S_ISDIR(status->st_mode)) {
-      if (!is_store(path)) add_directory(name);
+      const bool is_postponed = spool_->is_private && rules_->postpones_roots && name == spooled_roots;
+      if (!is_postponed && !is_store(path)) add_directory(name);
     } else if (rules_->refused->contains(Stamp(*status))) {
       result.refused.emplace(*status);
     } else {

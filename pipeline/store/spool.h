@@ -20,6 +20,7 @@ struct Spool {
   Path directory;
   std::string only{};       // the name of the one file
   bool is_private = false;  // collect made it for a command, so everything in it is meant as a profile
+  bool has_roots = false;   // as in Input
 };
 
 struct SpoolFile {
@@ -34,6 +35,7 @@ struct ScanRules {
   bool only_reads = false;  // the files will not be moved, so a link to one is as good as the file
   const std::set<Stamp>* refused = nullptr;           // files that an earlier look found of no use
   std::function<void(const Path&)> before_listing{};  // called for each directory
+  bool postpones_roots = false;                       // a private spool's folder of roots is left for later
 };
 
 struct Scan {

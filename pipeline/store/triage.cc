@@ -61,7 +61,8 @@ FirstLook look_at(const Path& path, Choice choice, bool was_named) try {
 Traits family_by_magic(std::span<const Input> files) {
   std::set<std::string_view> families;
   for (const Input& file : files) {
-    if (const Recognition found = recognise_file(file.path); found.claim.evidence == Evidence::magic)
+    if (const Recognition found = recognise_file(file.path);
+        found.claim.evidence == Evidence::magic && !found.is_stray)
       families.insert(found.family);
   }
   return families.size() == 1 ? traits_of(*families.begin()) : Traits();
@@ -105,6 +106,10 @@ Verdict judge(const Path& file, const Outcome& outcome, const Traits& store) {
   const Evidence evidence = found.claim.evidence;
   if (outcome.has_fault(diag::incompatible_profiles) || outcome.has_fault(diag::already_dated))
     return evidence == Evidence::line ? Verdict::no_profile : Verdict::other_kind;
+  const auto was_stray = [&](const Family& family) {
+    return family.stray_diagnostic != nullptr && outcome.has_fault(*family.stray_diagnostic);
+  };
+  if (found.is_stray && std::ranges::any_of(all_families(), was_stray)) return Verdict::no_profile;
   if (evidence == Evidence::magic) return Verdict::bad_profile;
   if (is_cut || outcome.faults.empty()) return Verdict::no_profile;
   const bool is_bad = evidence == Evidence::none

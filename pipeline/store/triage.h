@@ -15,7 +15,7 @@ struct FirstLook {
 // Throws an Error if it cannot be read.
 FirstLook look_at(const Path& path, Choice choice, bool was_named);
 
-// Returns the family's trait, if the files that have a magic number agree on one.
+// Returns the family's trait, if the files that have a magic number and are no strays agree on one.
 Traits family_by_magic(std::span<const Input> files);
 
 // What a job made of one file, or of the members of one archive.

@@ -86,7 +86,7 @@ void watch(Collector& collector, std::span<const Spool> spools, Pace pace, int w
   while (!should_stop()) {
     const Clock::time_point start = Clock::now();
     const Round how{[&](const Path& directory) { arrivals.add_directory(directory); },
-                    arrivals.bytes >= pace.bytes};
+                    arrivals.bytes >= pace.bytes, true};
     arrivals.start_round();
     const Backlog backlog = collector.collect(spools, how);
     const Clock::time_point end = Clock::now();
