@@ -76,7 +76,11 @@ if(static_archive AND archive_needs_FOUND AND BZIP2_FOUND)
 endif()
 
 # The links under which profuse stands in for other tools. A folder that users have on their path never gains a tool.
-set(PROFUSE_DROP_INS drop-in/llvm-profdata drop-in/merge-fdata drop-in/profile_merger drop-in-lcov/lcov)
+set(PROFUSE_DROP_INS drop-in/llvm-profdata drop-in/merge-fdata drop-in/profile_merger drop-in-lcov/lcov
+  drop-in-gcov-tool/gcov-tool)
+foreach(release RANGE 9 16)
+  list(APPEND PROFUSE_DROP_INS drop-in-gcov-tool/gcov-tool-${release})
+endforeach()
 foreach(release RANGE 13 23)
   list(APPEND PROFUSE_DROP_INS drop-in/llvm-profdata-${release})
 endforeach()

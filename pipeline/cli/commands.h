@@ -44,6 +44,8 @@ int order_command(const Invocation& invocation);
 int merge_fdata_command(const Invocation& invocation);
 int profile_merger_command(const Invocation& invocation);
 int lcov_command(const Invocation& invocation);
+// `name` is the one under which the program was started.
+int gcov_tool_command(std::string_view name, const Invocation& invocation);
 
 // Bazel names no command, so its flags tell.
 bool is_bazel_generator_call(const Arguments& arguments);

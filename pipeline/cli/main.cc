@@ -25,8 +25,8 @@ Usage:
   profuse blame [options] INPUT...        list the inputs by their share of the counts
   profuse --version
 
-Each command has --help. Started as llvm-profdata, merge-fdata, profile_merger or lcov, profuse takes
-that tool's arguments. It also takes those of Bazel's --coverage_report_generator.
+Each command has --help. Started as llvm-profdata, merge-fdata, profile_merger, lcov or gcov-tool,
+profuse takes that tool's arguments. It also takes those of Bazel's --coverage_report_generator.
 )";
 
 // Returns whether the program is named `tool`, possibly with a suffix such as -22, as Debian names its tools.
@@ -42,6 +42,12 @@ int run(std::string_view program, Arguments words) {
   if (is_named(program, "lcov")) {
     invocation.arguments = std::move(words);
     return lcov_command(invocation);
+  }
+  // A cross compiler's tools have its target before their names.
+  if (const std::string_view name = program.substr(program.rfind('/') + 1);
+      is_named(name, "gcov-tool") || name.find("-gcov-tool") != std::string_view::npos) {
+    invocation.arguments = std::move(words);
+    return gcov_tool_command(name, invocation);
   }
   // The words of the command that collect runs are not ours to expand.
   if (const auto dashes = std::ranges::find(words, "--");

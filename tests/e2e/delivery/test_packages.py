@@ -50,6 +50,7 @@ def test_the_deb():
     check_runs_the_main_job("root/usr/lib/profuse/drop-in/llvm-profdata")
     assert b"LLVM version 19." in run("root/usr/lib/profuse/drop-in/llvm-profdata-19", "--version").stdout
     assert b"no data found" in run("root/usr/lib/profuse/drop-in-lcov/lcov", "--summary", "/dev/null").stdout
+    assert b"merge-stream" in run("root/usr/lib/profuse/drop-in-gcov-tool/gcov-tool", "--help").stdout
     assert [path.name for path in Path("root/usr/bin").iterdir()] == ["profuse"]
     assert b"--max-skipped" in run(tool("man"), "-l", "root/usr/share/man/man1/profuse.1", env={"LC_ALL": "C"}).stdout
 
