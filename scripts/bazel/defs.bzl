@@ -98,9 +98,25 @@ def _options_for_leaves(options):
     left_out = [name for name in FINAL_OPTIONS if not (scales and name == "discriminators")]
     return [option for option in options if _name_of(option) not in left_out]
 
+# In a path, "/./" ends the root of a .gcda file.
+def _path_of(ctx, file):
+    if ctx.attr.root_depth < 0 or file.is_directory or ".gcda" not in file.basename:
+        return file.path
+    parts = file.path.split("/")
+    above_package = "/".join([part for part in [file.root.path, file.owner.workspace_root, file.owner.package] if part])
+    depth = min(ctx.attr.root_depth + (len(above_package.split("/")) if above_package else 0), len(parts) - 1)
+    return "/".join((parts[:depth] or ["."]) + ["."] + parts[depth:])
+
+def _output(ctx):
+    if ctx.attr.out_dir and ctx.outputs.out:
+        fail("`out` and `out_dir` exclude each other")
+    if ctx.attr.out_dir:
+        return ctx.actions.declare_directory(ctx.attr.out_dir)
+    return ctx.outputs.out or ctx.actions.declare_file(ctx.label.name + ".profdata")
+
 def _merge(ctx, items, options, outputs, other_inputs = []):
     listing = ctx.actions.args()
-    listing.add_all(["%s,%s" % (item.weight, item.file.path) for item in items])
+    listing.add_all(["%s,%s" % (item.weight, _path_of(ctx, item.file)) for item in items])
     listing.use_param_file("--input-files=%s", use_always = True)
     listing.set_param_file_format("multiline")
     ctx.actions.run(
@@ -134,10 +150,11 @@ def _partial(ctx, level, node, options, other_inputs = []):
 def _profile_merge_impl(ctx):
     if ctx.attr.fan_in < 2:
         fail("`fan_in` must be at least 2")
-    out = ctx.outputs.out or ctx.actions.declare_file(ctx.label.name + ".profdata")
+    out = _output(ctx)
     report = ctx.outputs.report or ctx.actions.declare_file(ctx.label.name + ".report.json")
     options = [ctx.expand_location(option, ctx.attr.data) for option in ctx.attr.options]
     options += ["--profiled-binary=" + file.path for file in ctx.files.profiled_binaries]
+    options += ["--gcda"] if ctx.attr.out_dir else []
     other_inputs = ctx.files.data + ctx.files.profiled_binaries
     items = _inputs(ctx)
 
@@ -158,6 +175,10 @@ def _profile_merge_impl(ctx):
         # A damaged partial merge stands for many files, so the root does not skip it as one.
         options = [option for option in options if _name_of(option) in FINAL_OPTIONS + _LIMITS]
         options.append("--failure-mode=" + ("warn" if "--failure-mode=warn" in for_leaves else "any"))
+
+        # Only the root can tell which .gcda files conflict, and a limit lets it skip those.
+        if ctx.attr.out_dir and "--failure-mode=all" in for_leaves and "max-skipped" not in names:
+            options.append("--max-skipped=100%")
         other_inputs = ctx.files.data
 
     _merge(ctx, items, options + ["--report=" + report.path], [out, report], other_inputs)
@@ -173,6 +194,8 @@ profile_merge = rule(
         "data": attr.label_list(allow_files = True, doc = "Files that the options name."),
         "profiled_binaries": attr.label_list(allow_files = True, doc = "For heap dumps and correlation."),
         "out": attr.output(doc = "Default: NAME.profdata."),
+        "out_dir": attr.string(doc = "For .gcda files, in the place of `out`: the name of the directory to make."),
+        "root_depth": attr.int(default = -1, doc = "How many directories of a .gcda file's path in its package are its root. Default: all."),
         "report": attr.output(doc = "The JSON report, also in the output group `report`. Default: NAME.report.json."),
         "fan_in": attr.int(default = 256, doc = "The most inputs that one action takes."),
         "threads": attr.int(default = 4, values = _RESOURCES.keys(), doc = "For each action, and declared as its CPU use."),

@@ -1,10 +1,10 @@
 # find_package(profuse) gives the target profuse::profuse, and this function:
 #
-#   profuse_merge(OUTPUT file INPUTS path... [OPTIONS option...] [DEPENDS file-or-target...])
+#   profuse_merge(OUTPUT path [INPUTS path...] [ROOTS directory...] [OPTIONS option...] [DEPENDS file-or-target...])
 #
 # It adds a custom command, which runs again when a file or directory among INPUTS gains, changes or loses a profile.
 # Relative inputs are in the source directory, and a relative output in the binary directory. The inputs need not exist
-# until DEPENDS has been built.
+# until DEPENDS has been built. Each child of one of ROOTS is a root of .gcda files, for which OUTPUT is a directory.
 
 # Run as a script during the build, this file describes the profiles in a listing. The stamp changes only if they did.
 if(CMAKE_SCRIPT_MODE_FILE AND DEFINED PROFUSE_STAMP)
@@ -54,15 +54,18 @@ function(_profuse_add_stamp stamp arguments depends)
 endfunction()
 
 function(profuse_merge)
-  cmake_parse_arguments(PARSE_ARGV 0 merge "" "OUTPUT" "INPUTS;OPTIONS;DEPENDS")
-  if(NOT merge_OUTPUT OR NOT merge_INPUTS OR merge_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "usage: profuse_merge(OUTPUT file INPUTS path... [OPTIONS option...] [DEPENDS file-or-target...])")
+  cmake_parse_arguments(PARSE_ARGV 0 merge "" "OUTPUT" "INPUTS;ROOTS;OPTIONS;DEPENDS")
+  if(NOT merge_OUTPUT OR NOT (merge_INPUTS OR merge_ROOTS) OR merge_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "usage: profuse_merge(OUTPUT path [INPUTS path...] [ROOTS directory...] [OPTIONS option...] [DEPENDS file-or-target...])")
   endif()
   cmake_path(ABSOLUTE_PATH merge_OUTPUT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" OUTPUT_VARIABLE output)
   list(TRANSFORM merge_INPUTS PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" REGEX "^[^/]")
-  list(JOIN merge_INPUTS "\n1," listing)
-  file(GENERATE OUTPUT "${output}.inputs" CONTENT "1,${listing}\n")
-  set(arguments "${merge_OPTIONS}" "--input-files=${output}.inputs" "--depfile=${output}.d" "--output=${output}")
+  list(TRANSFORM merge_INPUTS PREPEND "1," OUTPUT_VARIABLE lines)
+  list(JOIN lines "\n" listing)
+  file(GENERATE OUTPUT "${output}.inputs" CONTENT "${listing}\n")
+  list(TRANSFORM merge_ROOTS PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" REGEX "^[^/]")
+  list(TRANSFORM merge_ROOTS PREPEND "--roots=1,")
+  set(arguments "${merge_OPTIONS}" ${merge_ROOTS} "--input-files=${output}.inputs" "--depfile=${output}.d" "--output=${output}")
 
   set(stamp)
   if(merge_DEPENDS)

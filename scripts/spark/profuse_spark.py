@@ -34,7 +34,7 @@ FINAL_OPTIONS = frozenset(
     write-prev-version zero-counter-threshold""".split()
 )
 # These choose inputs, which the driver does.
-LISTING_OPTIONS = frozenset({"input-files", "f", "weighted-input", "shard"})
+LISTING_OPTIONS = frozenset({"input-files", "f", "weighted-input", "roots", "shard"})
 # These bound any merge.
 LIMITS = frozenset({"num-threads", "j", "max-expanded-size", "max-memory", "max-name-length", "max-nesting"})
 
@@ -52,6 +52,12 @@ Chunk = tuple[tuple[int, int], bytes]
 
 def name_of(option: str) -> str:
     return "j" if re.fullmatch(r"-j\d+", option) else option.lstrip("-").partition("=")[0]
+
+
+def absolute(path: bytes) -> bytes:
+    """Keeps the /./ that ends the root of a .gcda file."""
+    root, mark, rest = path.rpartition(b"/./")
+    return os.path.abspath(root + b"/") + mark + rest if mark else os.path.abspath(path)
 
 
 def bytes_of(size: str) -> int:
@@ -121,7 +127,8 @@ class Merger:
         """As WEIGHT,PATH. An earlier result in an input directory is left out."""
         choice = self._only(LISTING_OPTIONS | {"include", "exclude"})
         lines = self._run(["--dump-input-file-list", *choice, *outputs, "--", *inputs]).splitlines()
-        return [weight + b"," + os.path.abspath(path) for weight, _, path in (line.partition(b",") for line in lines)]
+        parts = (line.partition(b",") for line in lines)
+        return [weight + b"," + absolute(path) for weight, _, path in parts]
 
     def leaf(self, number: int, lines: Iterable[bytes]) -> Iterator[Chunk]:
         left_out = FINAL_OPTIONS | LISTING_OPTIONS

@@ -6,7 +6,9 @@ import shutil
 from pathlib import Path
 
 from afdo_builder import write
+from gcda_files import arcs_in, gcda
 from offline_bazel import bazel, set_up_offline, spawns_in
+from stores import fill
 from tools import ROOT, generate, merge
 from tracefiles import data_of, section
 
@@ -45,6 +47,18 @@ profile_merge(
     fan_in = 2,
     tool = ":profuse_files",
 )
+
+as_tree(name = "root", srcs = glob(["runs/0/*.*"]))
+
+[profile_merge(
+    name = "gcda%d" % fan_in,
+    srcs = [":root"] + glob(["runs/**/*.gcda"]),
+    options = ["--failure-mode=all"],
+    out_dir = "counts%d" % fan_in,
+    root_depth = 2,
+    fan_in = fan_in,
+    tool = ":profuse_files",
+) for fan_in in [2, 100]]
 """
 
 AS_TREE = """
@@ -63,6 +77,8 @@ def set_up_workspace(top):
     Path("BUILD.bazel").write_text(Path("BUILD.bazel").read_text() + MORE_RULES)
     Path("unpack.bzl").write_text(AS_TREE)
     Path("names").write_text("function0 function1\nfunction1 function2\n")
+    for number in range(3):
+        fill(f"runs/{number}", {"a.gcda": gcda(1), "sub/a.gcda": gcda(10, cfg=number // 2), "a.c": "int a;"})
     for name in "abc":
         write(f"{name}.afdo", 2, {("f", (1, 0x400)): 10})
         Path(f"{name}.info").write_text(f"TN:{name}\n" + section("DA:1,1", "/b/a.c") + section("DA:2,1", "/b/b.c"))
@@ -110,6 +126,8 @@ def test_the_tree_gives_the_flat_merge_and_reruns_one_path(tmp_path, monkeypatch
 
     build("//:app", "//:fold", "//:scale", "//:coverage", base="second")
     assert data_of(Path("bazel-bin/coverage.dat").read_bytes()) == "SF:src/a.c;DA:1,3"
+    build("//:app", "//:gcda2", "//:gcda100", base="second")
+    assert arcs_in("bazel-bin/counts2") == arcs_in("bazel-bin/counts100") == {"a.gcda": 4, "sub/a.gcda": 20}
     for mode in ("fold", "scale"):
         flat = merge(f"--discriminators={mode}", *Path().glob("*.afdo"))
         assert Path(f"bazel-bin/{mode}.profdata").read_bytes() == flat.stdout

@@ -6,6 +6,8 @@ import time
 from pathlib import Path
 
 import pytest
+from gcda_files import arcs_in, gcda
+from stores import fill
 from tools import BUILD, PROFUSE, ROOT, generate, merge, run, tool
 
 
@@ -60,11 +62,11 @@ def test_a_hundred_thousand_inputs():
     assert Path("my sum").read_text() == "1 f 0 1 g 0 0 99999\n"
 
 
-def configure(rules, generator="Ninja"):
+def configure(rules, generator="Ninja", output="app.profdata"):
     run(tool("cmake"), "--install", BUILD, "--prefix", Path("prefix").resolve())
     Path("CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.25)\nproject(user NONE)\nfind_package(profuse REQUIRED)\n"
-        f"{rules}\nadd_custom_target(profile ALL DEPENDS app.profdata)\n"
+        f"{rules}\nadd_custom_target(profile ALL DEPENDS {output})\n"
     )
     run(tool("cmake"), "-G", generator, "-B", "build", f"-DCMAKE_PREFIX_PATH={Path('prefix').resolve()}")
 
@@ -104,6 +106,28 @@ def test_cmake_merges_in_the_build_that_trains(generator, training):
     written = output.stat().st_mtime_ns
     run(tool("cmake"), "--build", "build")
     assert output.stat().st_mtime_ns == written
+
+
+@pytest.mark.parametrize("system", ["make", "cmake"])
+def test_the_output_may_be_a_tree(system):
+    fill("runs", {"1/sub/a.gcda": gcda(1), "2/sub/a.gcda": gcda(10), "2/log": "passed"})
+    if system == "make":
+        rule = "$(call profuse_merge,build/counts,,--roots=runs)"
+        Path("Makefile").write_text(f"include {ROOT}/scripts/make/profuse.mk\n{rule}\n")
+    else:
+        configure("profuse_merge(OUTPUT counts ROOTS runs)", output="counts")
+    output = Path("build/counts/sub/a.gcda")
+
+    def build():
+        time.sleep(0.02)  # past the file system's clock tick
+        make() if system == "make" else run(tool("cmake"), "--build", "build")
+        time.sleep(0.02)
+        return arcs_in("build/counts")["sub/a.gcda"], output.stat().st_mtime_ns
+
+    for change, count in (({}, 11), ({"3/sub/a.gcda": gcda(100)}, 111), ({"1/sub/a.gcda": gcda(2)}, 112)):
+        fill("runs", change)
+        built = build()
+        assert built[0] == count and build() == built
 
 
 def test_a_path_that_cannot_be_spelt_is_always_out_of_date():

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 from afdo_builder import write
+from gcda_files import arcs_in, gcda
+from stores import fill
 from tools import PROFUSE, ROOT, cached_tool, generate, merge, run
 
 JOB = ROOT / "scripts/spark/profuse_spark.py"
@@ -112,6 +114,15 @@ def test_only_scaling_of_discriminators_reaches_a_leaf(mode, capsys):
     Path("partial").write_bytes(b"".join(data for _, data in merger.leaf(0, [b"1,a"])))
     assert "warning" not in capsys.readouterr().err
     assert merge(option, "partial").stdout == merge(option, "a").stdout
+
+
+def test_a_leaf_knows_the_roots_of_its_files():
+    fill("runs", {"1/a.gcda": gcda(1), "1/sub/a.gcda": gcda(10), "2/sub/a.gcda": gcda(20), "2/log": "passed"})
+    merger = runpy.run_path(JOB)["Merger"](str(PROFUSE), ["--gcda", "--roots=runs"])
+    for number, line in enumerate(merger.list_inputs([], ["--output=out"])):
+        fill("partials", {str(number): b"".join(data for _, data in merger.leaf(number, [line]))})
+    merge("-o", "out", "partials")
+    assert arcs_in("out") == {"a.gcda": 1, "sub/a.gcda": 30}
 
 
 def test_the_rules_know_which_options_are_final():
