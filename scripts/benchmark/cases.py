@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import afdo, bolt_text, corpora, instr_text, memprof, tracefiles
+from . import afdo, bolt_text, corpora, gcda, instr_text, memprof, tracefiles
 from .measure import Command
 
 TRUST = "--trust-build-id"
@@ -26,6 +26,7 @@ class Case:
     own_options: tuple[str, ...] = ()
     options: Callable[[], list[str]] = list  # for both tools
     has_goal_at_ten_times: bool = False  # of the files, which is then measured even without --scaling
+    is_tree: bool = False  # each input is a directory, and so is the output
 
 
 def _llvm_profdata(inputs: list[Path], output: Path, threads: int) -> Command:
@@ -119,6 +120,8 @@ CASES = {
     "sample-extbinary": Case(_llvm_samples, _same_samples, 40, max_memory_share=0.1),
     **_tracefile_cases("lcov-names"),
     **_tracefile_cases("lcov-lines"),
+    "gcda-c": Case(gcda.chain, gcda.differences, 15, max_memory_share=ANY, is_tree=True),
+    "gcda-cxx": Case(gcda.chain, gcda.differences, 100, max_memory_share=ANY, is_tree=True),
 }
 
 

@@ -91,6 +91,12 @@ def chosen_corpora(options: argparse.Namespace) -> Iterator[tuple[str, Case, lis
             yield name, CASES[name], inputs_of(name)
             continue
         paths = sorted(path for path in Path(name).rglob("*") if path.is_file())
+        if any(path.suffix == ".gcda" for path in paths):
+            trees = sorted(path for path in Path(name).iterdir() if path.is_dir())
+            if len(trees) < 2:
+                raise RuntimeError(f"{name} must have a directory of .gcda files for each of several runs")
+            yield name, dataclasses.replace(CASES["gcda-c"], min_speedup=None), trees
+            continue
         yield name, case_for_format(format_of(name, paths)), paths
     if options.generate:
         files, binaries, functions = options.generate
@@ -138,7 +144,7 @@ def main() -> int:
         if growing := [name for name, case, _ in chosen if case.has_goal_at_ten_times]:
             scaling.check_ten_times(growing)
         if options.scaling:
-            scaling.run([name for name, case, _ in chosen if name in CASES and not case.corpus])
+            scaling.run([name for name, case, _ in chosen if name in CASES and not (case.corpus or case.is_tree)])
     if options.json:
         host = {"system": platform.platform(), "processors": os.cpu_count()}
         options.json.write_text(json.dumps({"host": host, "results": list(map(dataclasses.asdict, results))}, indent=2))

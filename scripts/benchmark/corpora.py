@@ -1,5 +1,6 @@
 """Makes the benchmark corpora and keeps them in a cache outside the checkout."""
 
+import itertools
 import os
 import random
 import re
@@ -11,10 +12,11 @@ import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from . import googletest
+from . import googletest, lua
 from .measure import Command, built
 
 PACKED_FILES = 300  # of the coverage corpus, in those under gzip and zip
+RUNS = 200  # in a corpus of .gcda files, each with a tree of its own
 
 
 def cache_directory() -> Path:
@@ -180,6 +182,22 @@ def _make_lcov_lines(root: Path) -> None:
         (root / "profiles" / path.name).write_bytes(re.sub(rb"(?m)^FN(DA)?:.*\n", b"", path.read_bytes()))
 
 
+def _make_gcda_c(root: Path) -> None:
+    program = lua.build(root, "gcc-12", ["-O0", "--coverage"])
+    googletest.in_parallel(lambda number: lua.run(program, number, root / "profiles" / f"{number:04}"), range(RUNS))
+
+
+def _make_gcda_cxx(root: Path) -> None:
+    program = root / "program"
+    googletest.build(program, googletest.PRINTER_TESTS, ["-O0", "--coverage"], compiler="g++-12")
+
+    def run(numbered: tuple[int, str]) -> None:
+        number, test = numbered
+        googletest.run_test(program, test, root, **lua.writing_into(root / "profiles" / f"{number:04}", root))
+
+    googletest.in_parallel(run, zip(range(RUNS), itertools.cycle(googletest.list_tests(program))))
+
+
 def _bolt(*arguments: str | Path) -> None:
     subprocess.run(["llvm-bolt-22", *arguments], check=True, capture_output=True)
 
@@ -206,4 +224,6 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "memprof": _make_memprof,
     "lcov-names": _make_lcov_names,
     "lcov-lines": _make_lcov_lines,
+    "gcda-c": _make_gcda_c,
+    "gcda-cxx": _make_gcda_cxx,
 }

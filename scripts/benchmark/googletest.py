@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 SOURCE = Path("/usr/src/googletest")  # Debian's googletest package
-COMPILER = "clang++-22"
+CLANG = "clang++-22"
 
 _MOCK_SUITES = (
     "actions",
@@ -41,17 +41,19 @@ def in_parallel(work: Callable[[Item], object], items: Iterable[Item]) -> None:
         list(pool.map(work, items))
 
 
-def build(program: Path, sources: Sequence[str], flags: Sequence[str], link_flags: Sequence[str] = ()) -> None:
+def build(
+    program: Path, sources: Sequence[str], flags: Sequence[str], link_flags: Sequence[str] = (), compiler: str = CLANG
+) -> None:
     """Compiles `sources`, which are relative to SOURCE, into `program`."""
     includes = [f"-I{SOURCE / part / sub}" for part in ("googletest", "googlemock") for sub in (".", "include")]
     objects = {source: program.with_name(Path(source).stem + ".o") for source in sources}
 
     def compile_one(source: str) -> None:
-        command = [COMPILER, "-std=c++17", "-w", *flags, *includes, "-c", str(SOURCE / source)]
+        command = [compiler, "-std=c++17", "-w", *flags, *includes, "-c", str(SOURCE / source)]
         subprocess.run([*command, "-o", objects[source]], check=True)
 
     in_parallel(compile_one, sources)
-    link = [COMPILER, "-fuse-ld=lld", "-Wl,--build-id", *flags, *link_flags]
+    link = [compiler, *(["-fuse-ld=lld"] if compiler == CLANG else []), "-Wl,--build-id", *flags, *link_flags]
     subprocess.run([*link, *objects.values(), "-o", program], check=True)
     for path in objects.values():
         path.unlink()

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -16,6 +17,21 @@ MIB = 1 << 20
 
 def built(program: str) -> Path:
     return Path(os.environ.get("PROFUSE_BUILD", Path(__file__).parents[2] / "build/release")) / program
+
+
+def files_of(path: Path) -> list[Path]:
+    """A profile is one file, or a tree of them."""
+    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+
+
+def contents_of(path: Path) -> dict[Path, bytes]:
+    return {file.relative_to(path): file.read_bytes() for file in files_of(path)}
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
 
 
 def _cpu_of_children() -> float:

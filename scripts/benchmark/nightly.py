@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import corpora, googletest
 from .cases import CASES, inputs_of
-from .measure import MIB, Command, Samples, built, print_row, print_table
+from .measure import MIB, Command, Samples, built, print_row, print_table, remove
 
 MAX_OVERHEAD = 0.10
 MAX_SPOOL_SHARE = 0.05
@@ -69,12 +69,13 @@ def measure_blame(names: list[str], scratch: Path, threads: int, runs: int) -> b
     print_table(["Corpus", "merge", "blame", "Ratio", "Memory of merge", "Memory of blame"])
     is_met = True
     for name in names:
-        arguments: Command = [*CASES[name].options(), "-o", scratch / "out", inputs_of(name)[0].parent]
+        inputs = f"{'--roots=' if CASES[name].is_tree else ''}{inputs_of(name)[0].parent}"
+        arguments: Command = [*CASES[name].options(), "-o", scratch / "out", inputs]
         merge, blame = Samples(), Samples()
         for _ in range(runs):
             for samples, command in ((merge, "merge"), (blame, "blame")):
                 samples.take([built("profuse"), command, *arguments], threads)
-                (scratch / "out").unlink()
+                remove(scratch / "out")
         ratio = blame.median / merge.median
         memory = (f"{samples.peak_bytes // MIB} MiB" for samples in (merge, blame))
         print_row(name, f"{merge.median:.2f} s", f"{blame.median:.2f} s", f"{ratio:.1f}", *memory)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .cases import ANY, Case
-from .measure import MIB, Command, Samples, built, print_row
+from .measure import MIB, Command, Samples, built, contents_of, files_of, print_row, remove
 
 COLUMNS = ("corpus", "files", "size", "profuse", "peer", "floor", "peer / profuse", "profuse / floor", "goal")
 SWEEP_COLUMNS = ("corpus", "threads", "profuse", "throughput", "the floor's")
@@ -71,11 +71,15 @@ class Result:
             print_row(self.name, count, f"{self.ours[count].median:.3f} s", *(f"{rate:.0f} MiB/s" for rate in rates))
 
 
+def _files_in(inputs: list[Path]) -> list[Path]:
+    return [file for path in inputs for file in files_of(path)]
+
+
 def run_peer(case: Case, inputs: list[Path], output: Path, threads: int, runs: int) -> Samples | None:
     command = [*case.peer(inputs, output, threads), *case.options()]
     if runs == 0 or shutil.which(command[0]) is None:
         return None
-    Samples().take([built("profuse_floor"), str(threads), "libdeflate", *inputs], threads)  # fills the page cache
+    Samples().take([built("profuse_floor"), str(threads), "libdeflate", *_files_in(inputs)], threads)  # fills the cache
     samples = Samples()
     try:
         for _ in range(runs):
@@ -97,8 +101,11 @@ def measure(
     name: str, case: Case, inputs: list[Path], threads: Sequence[int], runs: tuple[int, int], scratch: Path
 ) -> Result:
     """The first of `threads` is the peer's. `runs` are ours and the peer's. Exits if any two outputs disagree."""
-    result = Result(name, len(inputs), sum(path.stat().st_size for path in inputs), threads[0])
+    files = _files_in(inputs)
+    result = Result(name, len(files), sum(path.stat().st_size for path in files), threads[0])
     our_output, their_output, report = scratch / "ours", scratch / "theirs", scratch / "report"
+    remove(our_output)
+    remove(their_output)
 
     def ours(count: int) -> Command:
         options = [*case.options(), *case.own_options]
@@ -111,14 +118,14 @@ def measure(
     if result.peer and (differences := case.differences(our_output, their_output)):
         raise SystemExit(f"{name}: profuse and its peer disagree:\n" + "\n".join(differences[:10]))
 
-    expected = our_output.read_bytes()
+    expected = contents_of(our_output)
     for count in threads:
-        floor = _floor(inputs, count)
+        floor = _floor(files, count)
         for _ in range(runs[0]):  # in turn, so that a noisy neighbour slows both
-            our_output.unlink()
+            remove(our_output)
             result.ours.setdefault(count, Samples()).take(ours(count), count)
             result.floor.setdefault(count, Samples()).take(floor, count)
-        if our_output.read_bytes() != expected:
+        if contents_of(our_output) != expected:
             raise SystemExit(f"{name}: the output on {count} threads differs")
     result.judge(case)
     return result
