@@ -97,10 +97,8 @@ void Changes::duplicate(const Path& from, const Path& to) {
 }
 
 void Changes::sync() {
-  for (const Path& directory : std::exchange(directories_, {})) {
-    if (!sync_directory(directory.empty() ? "." : directory.c_str()))
-      throw cannot("sync it", directory, errno);
-  }
+  const std::set<Path> changed = std::exchange(directories_, {});
+  if (const std::optional<Path> failed = sync_directories(changed)) throw cannot("sync it", *failed, errno);
 }
 
 }  // namespace profuse::collect

@@ -146,6 +146,26 @@ bool sync_directory(const char* path) noexcept {
   return !directory.is_open() || ::fsync(directory.number()) == 0 || (errno != EIO && errno != ENOSPC);
 }
 
+std::optional<fs::path> sync_directories(const std::set<fs::path>& directories) {
+  if (directories.size() > most_synced_singly) return sync_file_systems(directories);
+  for (const fs::path& directory : directories) {
+    if (!sync_directory((directory / ".").c_str())) return directory;
+  }
+  return std::nullopt;
+}
+
+std::optional<fs::path> sync_file_systems(const std::set<fs::path>& directories) {
+  std::set<dev_t> synced;
+  for (const fs::path& path : directories) {
+    const Descriptor directory(::open((path / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    struct stat status{};
+    if (::fstat(directory.number(), &status) == 0 && synced.insert(status.st_dev).second &&
+        ::syncfs(directory.number()) != 0)
+      return path;
+  }
+  return std::nullopt;
+}
+
 std::optional<struct stat> status_of_output(const std::string& path) {
   return status_of(path, STDOUT_FILENO);
 }

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 
@@ -27,6 +28,12 @@ std::filesystem::path follow_links(std::filesystem::path path);
 // Only an I/O error or a full disk is a failure: an unreadable directory cannot be synced, and some file
 // systems sync no directories.
 bool sync_directory(const char* path) noexcept;
+
+// Above this many files or directories, syncing their file systems is quicker than syncing each.
+inline constexpr size_t most_synced_singly = 512;
+// Returns one that could not be synced, with errno set.
+std::optional<std::filesystem::path> sync_directories(const std::set<std::filesystem::path>& directories);
+std::optional<std::filesystem::path> sync_file_systems(const std::set<std::filesystem::path>& directories);
 
 // Give a new file what the one that it replaces has, as far as this user may.
 void copy_permissions(const char* from, mode_t mode, int to) noexcept;

@@ -84,20 +84,26 @@ class Staging {
   Staging(Staging&&) = delete;
   Staging& operator=(Staging&&) = delete;
   ~Staging() {
-    for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
-      if (file->state == State::exchanged && exchange(*file) != 0)
-        continue;  // the old file is kept, at least
-      if (file->state != State::final)
-        ::unlink((file->state == State::added ? file->place : file->temporary).c_str());
+    for (; !files_.empty(); files_.pop_back()) {
+      const File& file = files_.back();
+      if (file.state == State::exchanged && exchange(file) != 0) continue;  // the old file is kept, at least
+      if (file.state != State::final)
+        ::unlink((file.state == State::added ? file.place : file.temporary).c_str());
     }
-    for (auto directory = made_.rbegin(); directory != made_.rend(); ++directory) ::rmdir(directory->c_str());
+    for (; !made_.empty(); made_.pop_back()) ::rmdir(made_.back().c_str());
   }
 
   // All are written before any is synced, so that the file system can commit them together.
   void prepare() {
     make_directory(root_);
     for (const fs::path& directory : directories_) make_directory(directory);
-    parallel_for(files_.size(), [&](size_t i) { write(files_[i]); });
+    const bool are_many = files_.size() > most_synced_singly;
+    parallel_for(files_.size(), [&](size_t i) { write(files_[i], are_many); });
+    if (are_many) {
+      if (const std::optional<fs::path> failed = sync_file_systems(directories_))
+        throw cannot_write(*failed, errno);
+      return;
+    }
     parallel_for(files_.size(), [&](size_t i) {
       const Descriptor file(::open(files_[i].temporary.c_str(), O_RDONLY | O_CLOEXEC));
       if (file.is_open() ? ::fsync(file.number()) != 0 : errno != EACCES)
@@ -119,13 +125,13 @@ class Staging {
   }
 
   void finish() {
-    for (File& file : files_) {
-      if (std::exchange(file.state, State::final) == State::exchanged) ::unlink(file.temporary.c_str());
-    }
+    const std::vector<File> files = std::exchange(files_, {});
+    parallel_for(files.size(), [&](size_t i) {
+      if (files[i].state == State::exchanged) ::unlink(files[i].temporary.c_str());
+    });
     for (const fs::path& directory : std::exchange(made_, {})) directories_.insert(directory / "..");
-    for (const fs::path& directory : directories_) {
-      if (!sync_directory(directory.c_str())) throw cannot_write(directory, errno);
-    }
+    if (const std::optional<fs::path> failed = sync_directories(directories_))
+      throw cannot_write(*failed, errno);
   }
 
  private:
@@ -148,7 +154,7 @@ class Staging {
     if (fs::create_directory(directory)) made_.push_back(directory);
   }
 
-  static void write(const File& file) {
+  static void write(const File& file, bool is_one_of_many) {
     const Descriptor out(
         ::open(file.temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
     const auto write_piece = [&](const std::string& piece) { return write_all(out.number(), piece); };
@@ -158,7 +164,7 @@ class Staging {
       copy_permissions(file.place.c_str(), old.st_mode, out.number());
       copy_owner(old, out.number());
     }
-    start_writing_back(out.number());
+    if (!is_one_of_many) start_writing_back(out.number());
   }
 
   fs::path root_;

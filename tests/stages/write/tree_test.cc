@@ -1,5 +1,6 @@
 #include "stages/write/tree.h"
 
+#include "stages/write/output.h"
 #include "tests/support/check.h"
 
 namespace profuse::testing {
@@ -38,6 +39,17 @@ TEST_CASE("if one file of a tree cannot be written, none is replaced") {
         }).ends_with("Not a directory"));
   CHECK_FALSE(std::filesystem::exists(scratch.path("out/b")));
   CHECK_FALSE(is_written);
+}
+
+TEST_CASE("a tree may have more files and directories than are synced singly") {
+  const Scratch scratch;
+  Tree tree;
+  for (size_t i = 0; i <= most_synced_singly; ++i) tree[fmt::format("{}/a", i)] = {std::to_string(i)};
+  std::atomic<bool> is_written = false;
+  for (int round = 0; round < 2; ++round) write_tree(scratch.path(), tree, is_written);
+  CHECK(read_file(scratch.path("77/a")) == "77");
+  CHECK(std::ranges::distance(std::filesystem::recursive_directory_iterator(scratch.path())) ==
+        2 * std::ssize(tree));
 }
 
 TEST_CASE("a link may lead within the root, but not out of it or to another file of the tree") {
