@@ -1,5 +1,6 @@
 #include "stages/gcda/emit.h"
 
+#include "formats/common/text.h"
 #include "formats/gcda/writer.h"
 #include "stages/gcda/decode.h"
 #include "stages/gcda/emit/conflicts.h"
@@ -37,22 +38,23 @@ void scale_all(Merged& merged, Scale scale) {
   }
 }
 
-void report_use(const Sum& sum, Diagnostics& diagnostics) {
-  if (!sum.object.shape.is_for_optimising()) {
-    if (sum.object.runs == 0)
-      diagnostics.detail(
-          Message(diag::no_run_count, "{} has no number of runs, since no input has one", sum.path));
-    return;
-  }
-  if (sum.object.runs == 0) {
-    diagnostics.warn_once(Message(
-        diag::no_run_count, "{} has 0 as its runs and sum_max, since no input has a summary", sum.path));
-  }
-  if (sum.is_rounded) {
+// What coverage does not mind, -fprofile-use may.
+void report_fitness(const Merged& merged, Diagnostics& diagnostics) {
+  u64 without_runs = 0;
+  bool does_that_matter = false;
+  for (const Sum& sum : merged) {
+    const bool is_for_optimising = sum.object.shape.is_for_optimising();
+    without_runs += sum.object.runs == 0 ? 1 : 0;
+    does_that_matter |= sum.object.runs == 0 && is_for_optimising;
+    if (!sum.is_rounded || !is_for_optimising) continue;
     diagnostics.warn_once(Message(diag::counts_rounded,
                                   "the counts of {} were rounded, so GCC may find that they do not add up",
                                   sum.path));
   }
+  if (without_runs == 0) return;
+  const Message message(diag::no_run_count, "runs and sum_max are 0 in {}, for which no input has a summary",
+                        plural(without_runs, "file"));
+  does_that_matter ? diagnostics.warn(message) : diagnostics.note(message);
 }
 
 Pieces write_file(Sum& sum, Diagnostics& diagnostics) {
@@ -76,9 +78,9 @@ Artefact emit(Merged merged, const Options& options, bool may_outvote, Diagnosti
   if (options.scale) scale_all(merged, *options.scale);
   if (options.largest_arc_count)
     scale_all(merged, {*options.largest_arc_count, std::max<u64>(largest_arc_count(merged), 1)});
+  report_fitness(merged, diagnostics);
   std::set<std::string> formats;
   for (const Sum& sum : merged) {
-    report_use(sum, diagnostics);
     formats.insert(format_of(sum.object.shape));
     artefact.functions += sum.object.shape.functions.size();
   }

@@ -20,7 +20,8 @@ std::span<const u64> arcs_of(const Object& object, size_t function) {
 
 std::string spell_site(const Site& site) {
   std::vector<Site::Value> values = site.values;
-  std::ranges::stable_sort(values, std::greater(), &Site::Value::count);
+  std::ranges::sort(values, {},
+                    [](const Site::Value& value) { return std::pair(~value.count, value.value); });
   std::string text = fmt::format("total {}{}", site.total, site.has_lost_values ? ", some values lost" : "");
   for (const auto [value, count] : values) text += fmt::format("; {} x {}", count, static_cast<i64>(value));
   return text;

@@ -16,8 +16,8 @@ constexpr Diagnostic stamps_differ{
     "stamps-differ", "gcov reads it only with the .gcno file of that build; --current chooses the build"};
 constexpr Diagnostic paths_unmatched{
     "paths-unmatched",
-    "files match by their path in the directory or archive that is named; to make each child of one a root, "
-    "name it with --roots"};
+    "files match by their path in a root; name the directory that holds the runs with --roots, "
+    "as DIR or ARCHIVE:DIR"};
 }  // namespace profuse::diag
 
 namespace profuse::gcda {
@@ -93,6 +93,10 @@ void rank_one_path(std::span<Sum> sums, Merged& out) {
   std::ranges::sort(std::span(out).subspan(first), is_better);
 }
 
+std::string standing_of(const Sum& sum) {
+  return fmt::format("{} and the stamp {:#010x}", plural(sum.object.runs, "run"), sum.object.stamp);
+}
+
 InputIndex first_input(const Sum& sum) { return sum.sources.front().input; }
 
 // One build of an object file has one stamp, wherever its runs were put. Stamps are all alike under
@@ -141,7 +145,7 @@ std::vector<Outvoted> take_outvoted(Merged& merged) {
     const Sum& best = kept.emplace_back(std::move(sums.front()));
     for (const Sum& other : sums.subspan(1)) {
       const Message reason(diag::object_changed, "{} is from a build with {}, and one with {} is kept: {}",
-                           other.path, plural(other.object.runs, "run"), best.object.runs,
+                           other.path, standing_of(other), standing_of(best),
                            difference(other.object.shape, best.object.shape));
       for (const Source& source : other.sources)
         outvoted.push_back({source.input, source.files, source.bytes, format_of(other.object.shape), reason});
