@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from stores import collect, listing
+from stores import collect, files_in, listing
 from tools import ROOT, merge, report_of
 
 RELEASED = ROOT / "tests/e2e/released"
@@ -11,6 +11,11 @@ RELEASED = ROOT / "tests/e2e/released"
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in RELEASED.glob("*.partial")))
 def test_a_stored_partial_merge_gives_what_its_inputs_give(name):
+    if name.startswith("gcda"):
+        for output, suffix in {"stored": "partial", "direct": "tar.xz"}.items():
+            merge("--failure-mode=all", "-o", f"{output}/", RELEASED / f"{name}.{suffix}")
+        assert files_in("stored") == files_in("direct") != {}
+        return
     options = {
         "instr": ["--memprof-version=4", "--memprof-full-schema", "--keep-vtable-symbols"],
         "skipped": ["--failure-mode=all"],

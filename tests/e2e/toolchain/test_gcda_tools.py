@@ -13,7 +13,8 @@ RUNS = 24
 
 
 def gcc_tool(name, release):
-    return cached_tool("gcc-16", name) if release == 16 else tool(f"{name}-{release}")
+    is_in_debian = release in (11, 12)
+    return tool(f"{name}-{release}") if is_in_debian else cached_tool(f"gcc-{release}", f"*-conda-linux-gnu-{name}")
 
 
 def train(compiler, *flags):
@@ -103,6 +104,25 @@ def test_value_profiles_have_the_runtime_s_totals_and_give_the_same_code(release
         optimised(release, "weighted", names)
         assert "-fprofile-correction" in merge("-o", "rounded", "--roots=0.3,runs").stderr
         optimised(release, "rounded", names, "-fprofile-correction")
+
+
+@pytest.mark.parametrize("release", [9, 10])
+def test_the_older_sites_give_the_same_code(release):
+    gcc, source = gcc_tool("gcc", release), PROGRAMS / "small.c"
+    run(gcc, "-O2", "-fprofile-generate", "-c", source)
+    run(gcc, "-fprofile-generate", "small.o", "-o", "program")
+    for rounds in range(100, 120):
+        for root in (f"runs/{rounds}", "oracle"):
+            run("setarch", "-R", "./program", rounds, env=lua.writing_into(Path(root), Path()))
+    assert merge("-o", "ours", "--roots=runs").stderr == ""
+    made = []
+    for root in ("ours", "oracle"):
+        Path("small.gcda").write_bytes(tree(root)["small.gcda"])
+        assert run(gcc, "-O2", "-fprofile-use", "-Wmissing-profile", "-c", source).stderr == ""
+        summary, records = read(tree(root)["small.gcda"])
+        (site,) = (counters for (_, kind), counters in records.items() if kind == INDIRECT_CALL and counters)
+        made.append((summary, sorted(site), Path("small.o").read_bytes()))
+    assert made[0] == made[1] and sum(range(100, 120)) in made[0][1]
 
 
 @pytest.mark.parametrize("compiler", ["gcc-11", "gcc-12", "clang-22"])
