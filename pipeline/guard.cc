@@ -8,6 +8,7 @@
 #include "pipeline/mergers.h"
 #include "stages/read/loader.h"
 #include "stages/read/store_layout.h"
+#include "stages/write/compress.h"
 #include "stages/write/output.h"
 
 namespace profuse::diag {
@@ -208,9 +209,14 @@ Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics) {
   Listing listing = list_files(options.inputs, options.selection, own, diagnostics,
                                roots != nullptr ? roots->suffix_in_roots : "");
   // A merge never writes an archive or a raw dump, so such a file is an input and not an earlier result.
+  // A root's file may be either.
   if (listing.holds_output) {
     const Content content = content_of(options.output);
-    if (content == Content::archive || (content == Content::raw_dump && !own.reads_output))
+    const bool may_be_a_run =
+        content == Content::raw_dump ||
+        (roots != nullptr && content == Content::profile &&
+         recognise(all_families(), load_intact_head(options.output)).family == roots->name);
+    if (content == Content::archive || (may_be_a_run && !own.reads_output))
       throw Error(overwrites(options.output, "an input that its directory holds"));
   }
   return listing;
@@ -230,13 +236,21 @@ void guard_tree(const MergeOptions& options, const Tree& tree, const Report& rep
     if (content_of(place) == Content::archive) throw Error(overwrites(place, "an archive"));
     if (const std::optional<FileIdentity> identity = identity_of(place)) replaced.emplace(*identity, path);
   }
-  if (replaced.empty()) return;
+  const std::optional<FileIdentity> root = identity_of(options.output);
+  if (!root) return;
   parallel_for(report.inputs.files.size(), [&](size_t i) {
     const Input& input = report.inputs.files[i];
+    const std::string path = input.matching_path();
+    if (compression_for(input.path) != Compression::none && tree.contains(path) && !input.root().empty() &&
+        identity_of(std::string(input.root())) == root) {
+      throw Error(diag::output_is_input,
+                  "{}: this input would stay beside its sum in the output, and count again", input.path);
+    }
+    if (replaced.empty()) return;
     const std::optional<struct stat> status = status_of(input.path, STDIN_FILENO);
     const auto found = status ? replaced.find(FileIdentity(*status)) : replaced.end();
     if (found == replaced.end()) return;
-    if (found->second != input.matching_path())
+    if (found->second != path)
       throw Error(overwrites(place_of(found->second), "an input that is merged under another path"));
     const auto skipped = report.statistics.skipped.find(input_index(i));
     if (skipped != report.statistics.skipped.end() && skipped->second.kind == SkipKind::bad)

@@ -162,7 +162,11 @@ int collect_command(const Invocation& invocation) {
   OptionGroup filters = table.group("The spools", ActsOn::job);
   Arguments with_roots;
   filters.repeatable(
-      "roots", "DIR", [&](Text path) { with_roots.push_back(path); },
+      "roots", "DIR",
+      [&](Text path) {
+        with_roots.push_back(path);
+        choose_roots(reading);
+      },
       "a spool, each of whose children is a root of .gcda files");
   declare_filters(filters, reading.selection);
   declare_selectors(filters, reading);

@@ -1,8 +1,10 @@
 #include "pipeline/cli/common_options.h"
 
 #include "formats/common/text.h"
+#include "pipeline/cli/inspecting.h"
 #include "pipeline/families.h"
 #include "pipeline/memory.h"
+#include "pipeline/mergers.h"
 #include "stages/read/loader.h"
 
 namespace profuse::cli {
@@ -15,8 +17,13 @@ std::string parse_binary_id(Text text) {
 }
 
 Input roots_in(Text text) {
-  Input input = parse_listed_input(text);
+  const bool has_weight = text.find(',') != std::string::npos && parse_weight(text.substr(0, text.find(',')));
+  Input input = has_weight ? parse_weighted_input(text) : Input{text};
   input.has_roots = true;
+  if (const auto parts = split_member(input.path)) {
+    input.path = parts->first;
+    input.roots_folder = matching_path(parts->second + "/").substr(parts->second.starts_with('/') ? 1 : 0);
+  }
   return input;
 }
 
@@ -45,8 +52,13 @@ void InputOptions::declare(OptionGroup& group, MergeOptions& options) {
       [&](Text text) { weighted.push_back(parse_weighted_input(text, options.policy.weights)); },
       "an input whose counts are multiplied by W, such as 3 or 0.25");
   group.repeatable(
-      "roots", "DIR", [&](Text path) { weighted.push_back(roots_in(path)); },
-      "a directory or an archive, each of whose children is a root of .gcda files; or W,DIR with a weight");
+      "roots", "DIR",
+      [&](Text path) {
+        weighted.push_back(roots_in(path));
+        choose_roots(options);
+      },
+      "a directory, an archive or ARCHIVE:DIR, each of whose children is a root of .gcda files; or W,DIR "
+      "with a weight");
   declare_filters(group, options.selection);
   group.repeatable(
       "binary-id", "HEX", [&](Text text) { options.binary_ids.insert(parse_binary_id(text)); },
@@ -59,6 +71,10 @@ void InputOptions::read_lists(MergeOptions& options) const {
         read_input_list(list, MemoryPlan(options).file_limit, options.policy.weights);
     options.inputs.insert(options.inputs.end(), listed.begin(), listed.end());
   }
+}
+
+void choose_roots(MergeOptions& options) {
+  if (const Family* family = family_of_roots(all_families())) options.only_family = family->name;
 }
 
 void declare_selectors(OptionGroup& group, MergeOptions& options) {

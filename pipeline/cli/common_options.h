@@ -40,4 +40,7 @@ void declare_resources(OptionTable& table, MergeOptions& options);
 // Returns the last section of a command's help: its own examples, and then the families'.
 std::string with_family_examples(std::string_view own, Command command);
 
+// What --roots implies: the command takes only the family that has roots.
+void choose_roots(MergeOptions& options);
+
 }  // namespace profuse::cli

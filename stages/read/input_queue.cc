@@ -39,8 +39,11 @@ void place_member(const Input& archive, std::string_view name, std::string_view 
   loaded.path = matching_path(name.substr(inner_archives.size()));
   loaded.root = fmt::format("{}:{}", archive.path, inner_archives);
   if (!archive.has_roots || archive.was_found() || !inner_archives.empty()) return;
-  const size_t child = loaded.path.find('/', 1) + 1;
   if (loaded.path.starts_with("../")) return;  // a family must see that it leads out
+  const size_t start = loaded.path.starts_with('/') ? 1 : 0;
+  const std::string& folder = archive.roots_folder;
+  if (loaded.path.compare(start, folder.size(), folder) != 0) return;
+  const size_t child = std::max(start + folder.size(), loaded.path.find('/', start + folder.size()) + 1);
   loaded.root += loaded.path.substr(0, child);
   loaded.path.erase(0, child);
 }

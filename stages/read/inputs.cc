@@ -23,6 +23,9 @@ constexpr Diagnostic unexamined_file{"unexamined-file",
                                      "if it is no archive of profiles, leave it out with --exclude"};
 constexpr Diagnostic output_outside_shard{
     "output-outside-shard", "merge the old output in the last merge, or write the result elsewhere"};
+constexpr Diagnostic output_among_roots{
+    "output-among-roots",
+    "to add to it, name it as an input too; to replace it, leave it out with --exclude=NAME"};
 constexpr Diagnostic unreadable_directory{"unreadable-directory",
                                           "make it readable; --exclude leaves it out"};
 }  // namespace profuse::diag
@@ -59,7 +62,7 @@ bool any_matches(const std::vector<std::string>& globs, std::span<const std::str
 
 struct Entry {
   std::string path;
-  bool is_regular = false;  // the directory says so itself
+  u8 type = DT_UNKNOWN;  // as far as the directory says
 };
 
 // Returns the entries in name order, and an errno value if not all could be read.
@@ -71,11 +74,18 @@ std::pair<std::vector<Entry>, int> entries_of(const std::string& directory) {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream
   while (const dirent* entry = (errno = 0, ::readdir(stream.get()))) {
     const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") entries.push_back({start + entry->d_name, entry->d_type == DT_REG});
+    if (name != "." && name != "..") entries.push_back({start + entry->d_name, entry->d_type});
   }
   const int code = errno;
   std::ranges::sort(entries, {}, &Entry::path);
   return {std::move(entries), code};
+}
+
+// Whether a link leads to the directory that holds it, or to one above that.
+bool leads_upwards(const fs::path& link) {
+  std::error_code failure;
+  const fs::path target = fs::canonical(link, failure) / "";
+  return !failure && (fs::canonical(link.parent_path(), failure) / "").native().starts_with(target.native());
 }
 
 class DirectoryWalk {
@@ -94,6 +104,7 @@ class DirectoryWalk {
     input.is_output = status && S_ISREG(status->st_mode) && FileIdentity(*status) == own_->output;
     if (status && input.path != standard_stream && S_ISDIR(status->st_mode)) {
       root_size_ = (fs::path(input.path) / "").native().size();
+      is_output_named_ |= FileIdentity(*status) == own_->output && !input.has_roots;
       add_directory(input, FileIdentity(*status));
       return;
     }
@@ -109,10 +120,13 @@ class DirectoryWalk {
     }
   }
 
-  // Of the files that no --include matches, only the archives stay.
-  void keep_only_archives() {
+  // Of the files that no --include matches, only the archives stay. A root's files do not stay twice.
+  void drop_unwanted() {
     constexpr size_t grain = 64;
     std::vector<Input>& files = listing_->files;
+    for (const auto& [position, directory] : linked_root_files_) {
+      if (unlinked_directories_.contains(directory)) files[position].weight.numerator = 0;
+    }
     parallel_for_batches(unmatched_.size(), grain, [&](size_t first, size_t last) {
       Loader loader;
       for (const size_t i : std::span(unmatched_).subspan(first, last - first)) {
@@ -122,16 +136,25 @@ class DirectoryWalk {
     listing_->excluded += std::erase_if(files, [](const Input& file) { return file.weight.numerator == 0; });
   }
 
-  void check_links() const {
+  void check() const {
+    if (!output_among_roots_.empty() && !is_output_named_) {
+      throw Error(diag::output_among_roots, "{}: this is one of the roots, and would be overwritten",
+                  output_among_roots_);
+    }
     if (circular_link_.empty() || listing_->has_root_files) return;
     throw Error(diag::link_loop, "{}: a symbolic link leads back to a directory above it", circular_link_);
   }
 
  private:
+  [[nodiscard]] bool is_root_file(const Input& input) const {
+    return !suffix_in_roots_.empty() &&
+           without_compression_suffixes(input.path).ends_with(suffix_in_roots_) && !input.root().empty();
+  }
+
   void note_name(const Input& input) {
-    if (listing_->has_root_files || suffix_in_roots_.empty()) return;
-    listing_->has_root_files =
-        without_compression_suffixes(input.path).ends_with(suffix_in_roots_) && !input.root().empty();
+    if (listing_->has_root_files || !is_root_file(input)) return;
+    const std::optional<struct stat> status = status_of(input.path, STDIN_FILENO);
+    listing_->has_root_files = status && status->st_size > 0;
   }
 
   bool is_archive(const std::string& path, Loader& loader) const {
@@ -146,10 +169,7 @@ class DirectoryWalk {
   }
 
   void add_directory(const Input& directory, FileIdentity identity) {
-    if (std::ranges::find(ancestors_, identity) != ancestors_.end()) {
-      if (circular_link_.empty()) circular_link_ = directory.path;
-      return;
-    }
+    if (links_above_ == 0) unlinked_directories_.insert(identity);
     auto [entries, failure] = entries_of(directory.path);
     if (directory.was_found() && is_missing(failure) && entries.empty()) {
       add_file(directory, std::nullopt);  // reading it reports that it vanished
@@ -168,8 +188,8 @@ class DirectoryWalk {
     }
 
     ancestors_.push_back(identity);
-    for (auto& [path, is_regular] : entries)
-      add_found({std::move(path), directory.weight, root_size_, false, directory.has_roots}, is_regular);
+    for (auto& [path, type] : entries)
+      add_found({std::move(path), directory.weight, root_size_, false, directory.has_roots}, type);
     ancestors_.pop_back();
   }
 
@@ -214,20 +234,41 @@ class DirectoryWalk {
            });
   }
 
-  void add_found(Input input, bool is_regular) {
+  void add_found(Input input, u8 type) {
     if (store_layout::is_private(input.relative_path())) {
       ++listing_->own_files;
       return;
     }
     const std::optional<struct stat> status =
-        is_regular && !own_->may_be_files ? std::nullopt : status_of(input.path, STDIN_FILENO);
+        type == DT_REG && !own_->may_be_files ? std::nullopt : status_of(input.path, STDIN_FILENO);
     if (!status || !S_ISDIR(status->st_mode)) {
       add_file(std::move(input), status);
     } else if (FileIdentity(*status) == own_->output) {
-      ++listing_->own_files;
+      pass_over_output(input);
     } else {
-      add_directory(input, FileIdentity(*status));
+      std::error_code ignored;
+      add_subdirectory(input, FileIdentity(*status), type != DT_DIR && fs::is_symlink(input.path, ignored));
     }
+  }
+
+  // A child of --roots may be an earlier result, or the only copy of a run.
+  void pass_over_output(const Input& directory) {
+    ++listing_->own_files;
+    const bool is_root = directory.has_roots && directory.path.find('/', root_size_) == std::string::npos;
+    std::error_code ignored;
+    if (is_root && !is_excluded(directory) && !fs::is_empty(directory.path, ignored))
+      output_among_roots_ = directory.path;
+  }
+
+  void add_subdirectory(const Input& directory, FileIdentity identity, bool is_link) {
+    if (std::ranges::find(ancestors_, identity) != ancestors_.end() ||
+        (is_link && leads_upwards(directory.path))) {
+      if (circular_link_.empty()) circular_link_ = directory.path;
+      return;
+    }
+    links_above_ += is_link ? 1 : 0;
+    add_directory(directory, identity);
+    links_above_ -= is_link ? 1 : 0;
   }
 
   // `status` is empty if the file could not be examined, or need not be.
@@ -251,6 +292,8 @@ class DirectoryWalk {
       ++listing_->own_files;
     } else {
       if (choice != Choice::take) unmatched_.push_back(listing_->files.size());
+      if (links_above_ > 0 && is_root_file(input))
+        linked_root_files_.emplace_back(listing_->files.size(), ancestors_.back());
       listing_->files.push_back(std::move(input));
     }
   }
@@ -270,7 +313,12 @@ class DirectoryWalk {
   Listing* listing_;
   std::string_view suffix_in_roots_;
   std::string circular_link_;  // the first
-  size_t root_size_ = 0;       // of the named directory's path, with its slash
+  std::string output_among_roots_;
+  bool is_output_named_ = false;
+  size_t links_above_ = 0;  // on the way from the named directory to the one that is being listed
+  std::set<FileIdentity> unlinked_directories_;
+  std::vector<std::pair<size_t, FileIdentity>> linked_root_files_;  // positions, and their directories
+  size_t root_size_ = 0;  // of the named directory's path, with its slash
   std::vector<FileIdentity> ancestors_;
   std::vector<size_t> unmatched_;  // positions in the listing
 };
@@ -286,6 +334,15 @@ Choice choose_member(std::string_view wanted, std::span<const std::string> path)
     wanted.remove_prefix(name.size() + 1);
   }
   return Choice::take_if_archive;
+}
+
+Input parse_list_line(std::string_view line, Weights weights) {
+  const size_t comma = line.find(',');
+  if (comma == std::string_view::npos) return {std::string(line)};
+  // A comma usually ends a weight, but a path may have one too.
+  std::error_code ignored;
+  if (!parse_number(line.substr(0, comma)) && fs::exists(line, ignored)) return {std::string(line)};
+  return parse_weighted_input(line, weights);
 }
 
 }  // namespace
@@ -326,19 +383,10 @@ Input parse_weighted_input(std::string_view text, Weights weights) {
   return {std::string(text.substr(comma + 1)), *weight};
 }
 
-Input parse_listed_input(std::string_view line, Weights weights) {
-  const size_t comma = line.find(',');
-  if (comma == std::string_view::npos) return {std::string(line)};
-  // A comma usually ends a weight, but a path may have one too.
-  std::error_code ignored;
-  if (!parse_number(line.substr(0, comma)) && fs::exists(line, ignored)) return {std::string(line)};
-  return parse_weighted_input(line, weights);
-}
-
 std::vector<Input> read_input_list(const std::string& path, const SizeLimit& limit, Weights weights) {
   std::vector<Input> inputs;
   for_each_listed(path, limit,
-                  [&](std::string_view line) { inputs.push_back(parse_listed_input(line, weights)); });
+                  [&](std::string_view line) { inputs.push_back(parse_list_line(line, weights)); });
   return inputs;
 }
 
@@ -356,7 +404,8 @@ Choice Selection::choose(std::span<const std::string> path) const {
   const auto chooses_archives = [](std::string_view glob) {
     return is_named_as_archive(glob.substr(0, glob.find_last_not_of(".*") + 1));
   };
-  if (path.size() == 1 && std::ranges::any_of(includes, chooses_archives)) return Choice::exclude;
+  if (!enters_found_archives || (path.size() == 1 && std::ranges::any_of(includes, chooses_archives)))
+    return Choice::exclude;
   return Choice::take_if_archive;
 }
 
@@ -374,8 +423,8 @@ Listing list_files(std::span<const Input> named, const Selection& selection, con
   Listing listing;
   DirectoryWalk walk(selection, own, diagnostics, listing, suffix_in_roots);
   for (const Input& input : named) walk.add_named(input);
-  walk.check_links();
-  walk.keep_only_archives();
+  walk.check();
+  walk.drop_unwanted();
   return listing;
 }
 

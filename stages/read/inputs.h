@@ -33,6 +33,7 @@ struct Input {
   size_t root_size = 0;    // of that directory's path, with its slash
   bool is_output = false;  // it is also the output, as in a rolling merge
   bool has_roots = false;  // each child of the named directory or archive is a root, and that itself is none
+  std::string roots_folder{};  // with its slash, if the roots are in this folder of the archive
 };
 
 // Returns a relative path in the one spelling by which families match files: with no "./", and no suffix of
@@ -43,9 +44,6 @@ enum class Weights : u8 { decimal, whole };
 
 // "WEIGHT,PATH"
 Input parse_weighted_input(std::string_view text, Weights weights = Weights::decimal);
-
-// "PATH" or "WEIGHT,PATH"
-Input parse_listed_input(std::string_view line, Weights weights = Weights::decimal);
 
 // Reads a list with one "PATH" or "WEIGHT,PATH" on each line. Blank lines and lines starting with # are
 // skipped.
@@ -71,7 +69,8 @@ struct Selection {
 
   std::vector<std::string> includes;  // if empty, everything is included
   std::vector<std::string> excludes;
-  std::string member{};  // if set, only this one of an archive, as InputNames spells it
+  std::string member{};               // if set, only this one of an archive, as InputNames spells it
+  bool enters_found_archives = true;  // even those that no --include matches
   u64 shard = 0;
   u64 shards = 1;
 };
@@ -97,12 +96,13 @@ struct Listing {
   u64 in_other_shards = 0;
   u64 own_files = 0;
   u64 pipes = 0;                // among the files
-  bool has_root_files = false;  // in any shard, a file in a root has the suffix that list_files was given
+  bool has_root_files = false;  // in any shard, a file in a root has list_files's suffix, and is not empty
   bool holds_output = false;    // an input directory holds the output, and no filter leaves it out
 };
 
 // Replaces each directory with the files below it, in name order and following links. A link that leads in
-// a circle is an error, unless some file has `suffix_in_roots`, since build trees have such links.
+// a circle is an error, unless some file has `suffix_in_roots`, since build trees have such links. Such a
+// file is not listed through a link to a directory that is listed anyway.
 Listing list_files(std::span<const Input> named, const Selection& selection, const OwnFiles& own,
                    Diagnostics& diagnostics, std::string_view suffix_in_roots = {});
 

@@ -60,4 +60,6 @@ def test_a_command_with_other_profiles_keeps_its_store_and_then_its_prefix():
     late = f'cp {shlex.quote(str(raw))} "$PROFUSE_SPOOL"'
     collect("--", "sh", "-c", f"{AS_RUNTIME}; {AFTER_FIRST_ROUND}; {late}")
     assert merge("store").stdout == merge(raw).stdout and gcda(1) in rejected().values()
-    assert collect("--", "sh", "-c", 'echo "$GCOV_PREFIX"', env={"GCOV_PREFIX": "mine"}).stdout == b"mine\n"
+    for options in ([], ["--store=new", "--instr"]):
+        printed = collect(*options, "--", "sh", "-c", 'echo "$GCOV_PREFIX"', env={"GCOV_PREFIX": "mine"}).stdout
+        assert printed == b"mine\n"
