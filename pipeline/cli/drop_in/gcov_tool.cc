@@ -90,6 +90,8 @@ int run_gcov_tool(const GcovToolRequest& request, MergeOptions options) {
     if (options.inputs.empty()) return EXIT_SUCCESS;
   } else {
     options.output = std::filesystem::path(request.output) / "";
+    options.selection.includes = {fmt::format("*{}", gcda::suffix)};
+    options.selection.enters_found_archives = false;
     for (const std::string& tree : request.operands)
       options.inputs.push_back({tree, weights[options.inputs.size()]});
   }

@@ -1,6 +1,7 @@
 """The drop-in for gcov-tool."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,13 @@ def test_it_has_a_folder_of_its_own():
 def test_merge(arguments, output, count):
     assert run(GCOV_TOOL, "merge", *arguments.split()).stderr == ""
     assert arcs_in(output) == {"sub/x.gcda": count}
+
+
+def test_merge_reads_nothing_else_in_a_tree():
+    shutil.make_archive("backup", "gztar", "a")
+    fill("b", {"backup.tar.gz": Path("backup.tar.gz").read_bytes(), "cut.gz": b"\x1f\x8b\x08"})
+    assert run(GCOV_TOOL, "merge", "b", "backup.tar.gz").stderr == ""
+    assert arcs_in("merged_profile") == {"sub/x.gcda": 11}
 
 
 def test_merge_takes_an_empty_tree_and_is_verbose_on_request():
