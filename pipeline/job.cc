@@ -114,7 +114,7 @@ void Job::list_inputs() {
   statistics.manifest.skipped = std::move(listing.special_files);
   report_->in_other_shards = listing.in_other_shards;
   report_->own_files = listing.own_files;
-  has_root_files_ = has_listed_root_files_ = listing.has_root_files;
+  has_listed_root_files_ = listing.has_root_files;
   if (listing.files.empty() && !may_be_empty) {
     if (options_->selection.shards > 1)
       throw Error(diag::empty_shard, "no profile can be merged: the shard has no files");
@@ -146,6 +146,7 @@ void Job::gather_statistics() {
   for (Lane& lane : lanes_) {
     statistics.add(lane.statistics);
     lane.loader.free_buffers();
+    for (const auto& [root, input] : lane.roots) keep_first(found_roots_, root, input);
   }
   finalise_foreign_files();
   add_to(statistics.manifest.excluded, queue_.excluded());

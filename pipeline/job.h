@@ -78,7 +78,7 @@ class Job {
   [[nodiscard]] const Family& family_named(std::string_view name) const;
   [[nodiscard]] bool is_for_others(const Family& family) const;
   [[nodiscard]] std::set<std::string_view> counted_families() const;
-  void note_seen(const Family& family);
+  void note_seen(u32 rank);
   [[nodiscard]] bool is_outranked(const Family& family) const;
   void check_family(std::string_view family) const;
   void admit_family(const InFlightFile& file, const Recognition& recognition);
@@ -95,10 +95,13 @@ class Job {
   // These are in job_roots.cc.
   void look_at_output();
   void place_in_root(Lane& lane, LoadedInput& loaded);
-  [[nodiscard]] bool roots_may_give_way() const;
-  [[nodiscard]] bool may_be_passed(const InFlightFile& file, const Recognition& recognition) const;
+  void classify_in_root(Lane& lane, const Recognition& recognition) const;
+  static void note_container(Lane& lane);
+  [[nodiscard]] bool are_roots_meant() const;
   [[nodiscard]] bool is_for_roots() const;
-  void finalise_bystanders(std::vector<UncountedFiles>& waiting);
+  void finalise_held_faults(bool passes_over);
+  void warn_of_nested_roots();
+  void finalise_sound_bystanders(bool passes_over, std::vector<UncountedFiles>& waiting);
 
   const MergeOptions* options_;
   Families families_;
@@ -123,9 +126,9 @@ class Job {
   std::atomic<u32> seen_ranks_ = 0;  // a bit for the rank of each family that some input was of
   const Family* roots_ = family_of_roots(families_);
   bool has_listed_root_files_ = false;
-  std::atomic<bool> has_root_files_ = false;  // in an archive too
-  bool is_output_for_others_ = false;         // by its name, or because it is a file
-  std::string single_root_file_;              // the output's name, if that is of one file of a root
+  std::map<std::string, InputIndex> found_roots_;  // those of all the lanes, after the last file
+  bool is_output_for_others_ = false;              // by its name, or because it is a file
+  std::string single_root_file_;                   // the output's name, if that is of one file of a root
   std::atomic<bool> is_stopped_ = false;
 };
 

@@ -24,9 +24,11 @@ Message stray_among_others(const Family& family) {
           family.stray, family.selector.option};
 }
 
+constexpr u32 top_rank = 2;
+
 // Which gives way to which. Other strays are often made from the files of roots, and lie among them.
 u32 rank_of(const Family& family) {
-  if (family.stray.empty()) return 2;
+  if (family.stray.empty()) return top_rank;
   return family.suffix_in_roots.empty() ? 1 : 0;
 }
 
@@ -63,8 +65,8 @@ bool Job::is_for_others(const Family& family) const {
           std::ranges::any_of(options.given, is_not_for_it));
 }
 
-void Job::note_seen(const Family& family) {
-  if (const u32 bit = 1U << rank_of(family); (seen_ranks_ & bit) == 0) seen_ranks_ |= bit;
+void Job::note_seen(u32 rank) {
+  if (const u32 bit = 1U << rank; (seen_ranks_ & bit) == 0) seen_ranks_ |= bit;
 }
 
 bool Job::is_outranked(const Family& family) const { return seen_ranks_ >> (rank_of(family) + 1) != 0; }
@@ -78,9 +80,9 @@ void Job::check_family(std::string_view family) const {
 void Job::admit_family(const InFlightFile& file, const Recognition& recognition) {
   const Family& family = family_named(recognition.family);
   // Even if all such files turn out bad, strays must not become the result in their place. But damage can
-  // make one of those look like another family's.
-  const bool is_named_as_stray = roots_ != nullptr && file.content.path.ends_with(roots_->suffix_in_roots);
-  if (recognition.claim.evidence >= Evidence::record && !is_named_as_stray) note_seen(family);
+  // make a root's file look like another family's.
+  const bool is_root_file = roots_ != nullptr && file.content.path.ends_with(roots_->suffix_in_roots);
+  if (recognition.claim.evidence >= Evidence::record && !is_root_file) note_seen(rank_of(family));
   if (!family.stray.empty()) {
     if (file.index.manifest.may_be_strays) return;
     if (!file.content.is_partial() && is_for_others(family)) throw Error(stray_among_others(family));
@@ -93,7 +95,7 @@ bool Job::may_be_foreign(const InFlightFile& file) const {
   const std::string_view family = file.merger->name();
   const bool is_stray = !family_named(family).stray.empty();
   if (file.content.is_partial()) return is_stray && file.index.manifest.may_be_strays;
-  if (!options_->failure_policy.skips() || (&family_named(family) == roots_ && !roots_may_give_way()))
+  if (!options_->failure_policy.skips() || (&family_named(family) == roots_ && are_roots_meant()))
     return false;
   const std::string_view preferred = options_->policy.preferred_family;
   return preferred.empty() ? is_stray && options_->only_family.empty() && options_->filing.traits.empty()
@@ -156,9 +158,11 @@ void Job::finalise_foreign_files() {
   std::vector<UncountedFiles> waiting;
   for (Lane& lane : lanes_)
     std::ranges::move(std::exchange(lane.maybe_foreign, {}), std::back_inserter(waiting));
-  for (const UncountedFiles& files : waiting) note_seen(family_named(files.first.merger->name()));
-  if (!waiting.empty() && counted_families().empty() && has_lost_other_profiles()) note_seen(Family());
-  finalise_bystanders(waiting);
+  for (const UncountedFiles& files : waiting) note_seen(rank_of(family_named(files.first.merger->name())));
+  if (!waiting.empty() && counted_families().empty() && has_lost_other_profiles()) note_seen(top_rank);
+  const bool passes_over = is_for_roots();
+  finalise_held_faults(passes_over);
+  finalise_sound_bystanders(passes_over, waiting);
   const std::set<std::string_view> counted = counted_families();
   std::set<std::string_view> skipped;
   for (UncountedFiles& files : waiting) {
@@ -202,7 +206,9 @@ void Job::skip_outvoted(std::vector<Outvoted> outvoted) {
   Statistics& statistics = report_->statistics;
   partial::Manifest& manifest = statistics.manifest;
   const auto take = [](u64& count, u64 part) { return count -= std::min(count, part); };
-  std::ranges::stable_sort(outvoted, {}, &Outvoted::input);
+  std::ranges::sort(outvoted, {}, [](const Outvoted& files) {
+    return std::tie(files.input, files.reason.cause, files.bytes);
+  });
   for (const auto& [input, files, bytes, format, reason] : outvoted) {
     take(manifest.merged, files);
     take(manifest.merged_bytes, bytes);

@@ -52,9 +52,10 @@ void Job::skip(Lane& lane, Message reason, SkipKind kind) {
   }
   // Keep a bad file's traits: if its header conflicts with the other inputs', that often explains its bad
   // records.
-  HeldFault fault{file.input, severity, std::move(reason),
-                  is_tolerated ? std::vector<Trait>() : file.facts.traits};
-  if (file.is_bystander) {
+  HeldFault fault{file.input,        severity,
+                  std::move(reason), is_tolerated ? std::vector<Trait>() : file.facts.traits,
+                  file.bystander,    file.bystander == Bystander::container ? file.root : ""};
+  if (file.bystander != Bystander::no) {
     lane.held_faults.push_back(std::move(fault));
   } else {
     report(std::move(fault), lane.statistics);
@@ -79,6 +80,7 @@ void Job::attempt(Lane& lane, Stage stage, const Step& step) noexcept {
   } catch (...) {
     Message reason = message_of_current_exception();
     reason.is_fatal |= stage == Stage::accumulate;  // the sums may hold a part of the file
+    if (stage == Stage::accumulate) lane.file.bystander = Bystander::no;
     skip(lane, std::move(reason));
   }
 }
@@ -152,6 +154,7 @@ void Job::admit(Lane& lane) {
     file.index = partial::read_index(file.content.bytes);
     for (const std::string_view payload : partial::split_payloads(file.index, file.content.bytes))
       check_family(cohorts_->plain_mergers().for_file(payload).name());
+    note_container(lane);
     file.is_admitted = true;
     return;
   }
@@ -164,9 +167,7 @@ void Job::admit(Lane& lane) {
     const Recognition recognition = recognise(families_, file.content.bytes, options_->only_family);
     file.merger = &mergers.for_file(file.content.bytes, recognition);
     lane.lease.need(recognition.claim.growth * file.content.bytes.size());
-    if (recognition.claim.is_own_root) file.root.clear();
-    file.is_bystander &= !recognition.claim.is_own_root;
-    file.may_be_passed = may_be_passed(file, recognition);
+    classify_in_root(lane, recognition);
     admit_family(file, recognition);
     file.is_admitted = true;
   } else if (file.content.is_partial()) {
@@ -294,8 +295,9 @@ void Job::add_counts(Lane& lane, Merger& merger, u64 denominator) const {
 void Job::hand_over_tally(Lane& lane) const {
   if (!options_->tallies.take) return;
   const InFlightFile& file = lane.file;
-  if (file.merger != nullptr && !file.content.is_partial() && family_named(file.merger->name()).writes_tree)
-    lane.tally.root = file.root;
+  const bool is_part_of_root = file.merger != nullptr && family_named(file.merger->name()).writes_tree &&
+                               !file.content.is_partial() && !file.is_own_root;
+  if (is_part_of_root) lane.tally.root = file.root;
   options_->tallies.take(lane.index, file.input, lane.tally);
   lane.tally.clear();
 }

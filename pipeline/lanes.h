@@ -15,6 +15,14 @@
 
 namespace profuse {
 
+// Whether a file in a root is passed over if it is bad; see job_roots.cc.
+enum class Bystander : u8 {
+  no,
+  plain,
+  lost_root,  // it is a child of --roots, so there is a warning
+  container,  // only if its root has files of its own, and with a warning
+};
+
 // The file that is in a lane.
 struct InFlightFile {
   InputIndex input = no_input;
@@ -24,8 +32,9 @@ struct InFlightFile {
   Merger* merger = nullptr;  // null for a partial merge with sections, which goes through them one at a time
   CohortKey cohort{};
   bool ends_archive = false;
-  std::string root{};          // as in LoadedInput
-  bool is_bystander = false;   // see job_roots.cc
+  std::string root{};        // as in LoadedInput
+  bool is_own_root = false;  // as in Claim
+  Bystander bystander = Bystander::no;
   bool may_be_passed = false;  // a bystander that is passed over even if it is a sound profile
   FileFacts facts{};
   partial::Index index{};  // if it is a partial merge
@@ -43,6 +52,8 @@ struct HeldFault {
   std::optional<Severity> severity;  // nothing if it is not to be said
   Message reason;
   std::vector<Trait> traits;
+  Bystander bystander = Bystander::no;
+  std::string root;  // of a container
 };
 
 struct alignas(64) Lane {
@@ -57,6 +68,8 @@ struct alignas(64) Lane {
   Tally tally;
   std::vector<UncountedFiles> maybe_foreign;
   std::vector<HeldFault> held_faults;
+  std::map<std::string, InputIndex> roots;  // that have files of their own, with the first of those
+  std::vector<std::pair<std::string, InputIndex>> containers;  // streams and partial merges, by root
 };
 
 // Safe to use from any thread.

@@ -58,13 +58,53 @@ def test_a_root_may_be_an_archive_or_a_stream_and_its_files_compressed():
 
 
 def test_every_child_may_be_a_root():
-    assert "name it with --roots" in merge("-o", "flat", "runs").stderr
+    assert "with --roots" in merge("-o", "flat", "runs").stderr
     pack("runs/2.tgz", "runs/2")
     shutil.rmtree("runs/2")
-    for number, roots in enumerate(["runs", pack("all.tgz", "runs")]):
+    for number, roots in enumerate(["runs", pack("all.tgz", "runs"), pack("top.tgz", "runs", "ci/runs") + ":ci/runs"]):
         assert merge("-o", f"out{number}", f"--roots={roots}").stderr == "" and tree(f"out{number}") == MERGED
     merge("-o", "out0", "out0", "--roots=10,runs")
     assert arcs_in("out0")["sub/a.gcda"] == 330
+
+
+def test_a_child_that_is_no_root_gives_a_warning():
+    fill("runs", {"board": b"boot ok\n" + stream(("a.gcda", 1)), "1/coverage.info": section("DA:1,1")})
+    Path("runs/3").symlink_to("/unmounted/3")
+    said = merge("-o", "out", "--failure-mode=all", "--roots=runs").stderr
+    assert "runs/3: passed over" in said and "runs/board: passed over" in said and files_in("out") == MERGED
+
+
+def test_a_run_is_not_taken_for_an_earlier_result():
+    before = files_in("runs")
+    assert "runs/1: this is one of the roots" in refusal("-o", "runs/1", "--roots=runs")
+    assert "an input that its directory holds" in refusal("-o", "runs/1/a.gcda", "runs/1", "runs/2")
+    assert files_in("runs") == before
+    for _ in range(2):
+        merge("-o", "runs/sum", "--exclude=sum", "--roots=runs")
+        assert tree("runs/sum") == MERGED
+    merge("-o", "runs/sum", "runs/sum", "--roots=runs")
+    assert arcs_in("runs/sum")["a.gcda"] == 6
+
+
+def test_a_directory_that_a_link_leads_to_counts_once():
+    for link, target in {"runs/latest": "2", "runs/1/alias": "sub", "runs/1/source": "../.."}.items():
+        Path(link).symlink_to(target)
+    assert merge("-o", "out", "--roots=runs").stderr == "" and tree("out") == MERGED
+    merge("-o", "runs/1", "runs/1", "runs/latest")
+    assert Path("runs/1/sub/a.gcda").read_bytes() == MERGED["sub/a.gcda"]
+
+
+def test_what_would_count_twice_is_named():
+    pack("backup.tgz", "runs/1")
+    merge("--partial", "-o", "earlier", "runs/1")
+    for name in ("backup.tgz", "earlier"):
+        shutil.copy(name, "runs/1")
+        for root in ("runs/1", pack("1.tgz", "runs/1")):
+            said = merge("-o", "out", root).stderr
+            assert name in said and "this is counted too" in said and arcs_in("out")["a.gcda"] == 2
+        Path("runs/1", name).unlink()
+    fill("runs/1", {"b.gcda.gz": gzip.compress(gcda(5))})
+    assert "b.gcda.gz: this input would stay beside its sum" in refusal("-o", "runs/1", "runs/1", "runs/2")
 
 
 def test_a_named_file_has_its_base_name_unless_its_root_is_marked():
@@ -106,23 +146,31 @@ def test_any_shards_of_build_trees_give_the_flat_merge():
     assert files_in("out") == MERGED
 
 
-def test_what_may_have_held_files_is_never_passed_over():
+def test_what_may_have_held_files_is_never_passed_over_in_silence():
     merge("--partial", "-o", "part", "runs/2")
     whole = {"part": Path("part").read_bytes(), "packed": Path(pack("2.tgz", "runs/2")).read_bytes()}
-    for name, content in {**whole, "board": stream(("a.gcda", 1)), "b.gcda": gcda(1)}.items():
-        fill("runs/1", {name: content[:-30]})
-        assert f"runs/1/{name}" in refusal("--gcda", "-o", "out", "runs/1")
-        Path("runs/1", name).unlink()
+    for name, content in {**whole, "board": stream(("a.gcda", 1))}.items():
+        fill("dumps", {name: content[:60]})
+        assert f"dumps/{name}" in refusal("--gcda", "-o", "out", "runs/1", "dumps")
+        Path("dumps", name).rename(f"runs/1/{name}")
+        assert f"runs/1/{name}: passed over" in merge("-o", "out", "runs/1").stderr
+    with tarfile.open("runs/2/cut.tar", "w", format=tarfile.USTAR_FORMAT) as archive:
+        archive.add("runs/1", ".")
+    os.truncate("runs/2/cut.tar", 1600)
+    assert "runs/2/cut.tar" in refusal("-o", "out", "runs/2")
     fill("parts", {"0": whole["part"], "1": "No space left on device"})
     assert "parts/1: " in refusal("-o", "out", "parts")
     assert "a.c: " in refusal("-o", "out", "runs/1", fill(".", {"a.c": "int main() {}"}) / "a.c")
 
 
-def test_a_sound_profile_of_another_family_is_passed_over_only_on_request():
+def test_a_profile_of_another_family_is_passed_over_only_on_request():
     generate("raw10", "runs/1/raw")
-    assert "cannot mix two families" in refusal("-o", "out", "--roots=runs")
-    assert "0000: passed over: it is from LLVM" in merge("-o", "out/", "--roots=runs").stderr
+    assert "cannot mix two families" in refusal("-o", "new", "runs/1", "runs/2")
+    assert "0000: passed over: it is from LLVM" in merge("-o", "out/", "runs/1", "runs/2").stderr
     assert files_in("out") == MERGED
+    for path in Path("runs/1/raw").iterdir():
+        os.truncate(path, 200)
+    assert "raw/0000: offset" in refusal("-o", "new", "runs/1", "runs/2")
     fill("runs/2", {"coverage.info": section("DA:1,1")})
     assert "cannot mix two families" in refusal("-o", "all.info", "runs/2")
 

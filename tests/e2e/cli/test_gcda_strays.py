@@ -31,6 +31,13 @@ def test_a_merge_skips_them(alone, policy):
     assert "too many inputs were skipped: 3 files" in refusal("--max-skipped=2", "profiles")
 
 
+def test_an_empty_one_is_only_an_empty_file(alone):
+    for name in STRAYS:
+        Path("profiles", name).unlink()
+    Path("profiles/a.gcda").touch()
+    assert merge("profiles").stdout == alone
+
+
 def test_a_tree_skips_the_leaves_that_had_nothing_else(alone):
     merge("--partial", "--failure-mode=all", "-o", "strays", "profiles/z")
     merge("--partial", "--failure-mode=all", "-o", "meant", *Path("profiles").glob("0*"))
