@@ -22,7 +22,8 @@ Input roots_in(Text text) {
   input.has_roots = true;
   if (const auto parts = split_member(input.path)) {
     input.path = parts->first;
-    input.roots_folder = matching_path(parts->second + "/").substr(parts->second.starts_with('/') ? 1 : 0);
+    input.roots_folder = std::make_shared<const std::string>(
+        matching_path(parts->second + "/").substr(parts->second.starts_with('/') ? 1 : 0));
   }
   return input;
 }

@@ -14,7 +14,7 @@ namespace profuse {
 namespace {
 
 // Asking the kernel whether a read has waited costs a fifth of what a small cached file does. So a thread
-// asks only if its last read took longer than storage ever does at its best.
+// asks only if its last read was too slow to rule that out.
 constexpr std::chrono::microseconds quick_read{25};
 thread_local bool was_slow = true;
 
@@ -41,7 +41,7 @@ void place_member(const Input& archive, std::string_view name, std::string_view 
   if (!archive.has_roots || archive.was_found() || !inner_archives.empty()) return;
   if (loaded.path.starts_with("../")) return;  // a family must see that it leads out
   const size_t start = loaded.path.starts_with('/') ? 1 : 0;
-  const std::string& folder = archive.roots_folder;
+  const std::string_view folder = archive.roots_folder ? *archive.roots_folder : std::string_view();
   if (loaded.path.compare(start, folder.size(), folder) != 0) return;
   const size_t child = std::max(start + folder.size(), loaded.path.find('/', start + folder.size()) + 1);
   loaded.root += loaded.path.substr(0, child);

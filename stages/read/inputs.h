@@ -1,6 +1,7 @@
 // From what a command line names to the list of files to merge.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,7 +34,9 @@ struct Input {
   size_t root_size = 0;    // of that directory's path, with its slash
   bool is_output = false;  // it is also the output, as in a rolling merge
   bool has_roots = false;  // each child of the named directory or archive is a root, and that itself is none
-  std::string roots_folder{};  // with its slash, if the roots are in this folder of the archive
+  // With its slash, if the roots are in this folder of the archive. A job may have a million inputs, and few
+  // have one.
+  std::shared_ptr<const std::string> roots_folder{};
 };
 
 // Returns a relative path in the one spelling by which families match files: with no "./", and no suffix of
