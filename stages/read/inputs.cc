@@ -266,6 +266,8 @@ class DirectoryWalk {
       if (circular_link_.empty()) circular_link_ = directory.path;
       return;
     }
+    // Directories that link to one another have more paths than could be listed.
+    if (is_link && !linked_directories_.insert(identity).second && !circular_link_.empty()) return;
     links_above_ += is_link ? 1 : 0;
     add_directory(directory, identity);
     links_above_ -= is_link ? 1 : 0;
@@ -317,6 +319,7 @@ class DirectoryWalk {
   bool is_output_named_ = false;
   size_t links_above_ = 0;  // on the way from the named directory to the one that is being listed
   std::set<FileIdentity> unlinked_directories_;
+  std::set<FileIdentity> linked_directories_;
   std::vector<std::pair<size_t, FileIdentity>> linked_root_files_;  // positions, and their directories
   size_t root_size_ = 0;  // of the named directory's path, with its slash
   std::vector<FileIdentity> ancestors_;

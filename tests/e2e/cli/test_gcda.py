@@ -1,6 +1,7 @@
 """Trees of .gcda files: what is a root, what is passed over, and what the output touches."""
 
 import gzip
+import itertools
 import json
 import os
 import resource
@@ -92,6 +93,14 @@ def test_a_directory_that_a_link_leads_to_counts_once():
     assert merge("-o", "out", "--roots=runs").stderr == "" and tree("out") == MERGED
     merge("-o", "runs/1", "runs/1", "runs/latest")
     assert Path("runs/1/sub/a.gcda").read_bytes() == MERGED["sub/a.gcda"]
+
+
+def test_directories_that_link_to_one_another_do_not_hang_the_listing():
+    for own, other in itertools.permutations(range(20), 2):
+        Path(f"runs/1/modules/{own}").mkdir(parents=True, exist_ok=True)
+        Path(f"runs/1/modules/{own}/{other}").symlink_to(f"../{other}")
+    merge("-o", "out", "--roots=runs")
+    assert tree("out") == MERGED and "leads back" in refusal("-o", "out", "runs/1/modules")
 
 
 def test_what_would_count_twice_is_named():
