@@ -9,6 +9,7 @@
 #include "formats/common/writer.h"
 #include "pipeline/options.h"
 #include "pipeline/report.h"
+#include "stages/read/listing.h"
 
 namespace profuse::diag {
 inline constexpr Diagnostic output_is_input{"output-is-input", "give the output another name"};

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "stages/common/file.h"
 #include "stages/family.h"
 #include "stages/read/decompress.h"
 #include "stages/read/inputs.h"

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/partial/envelope.h"
+#include "stages/common/diagnostics.h"
 #include "stages/common/waits.h"
 #include "stages/read/archive_walk.h"
 #include "stages/read/inputs.h"

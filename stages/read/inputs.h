@@ -1,4 +1,4 @@
-// From what a command line names to the list of files to merge.
+// The inputs that a command line names, their roots, and the filters that choose among them.
 #pragma once
 
 #include <memory>
@@ -8,9 +8,6 @@
 #include <vector>
 
 #include "formats/common/scale.h"
-#include "formats/partial/envelope.h"
-#include "stages/common/diagnostics.h"
-#include "stages/common/file.h"
 #include "stages/read/decompress.h"
 
 namespace profuse {
@@ -39,6 +36,8 @@ struct Input {
   std::shared_ptr<const std::string> roots_folder{};
 };
 
+std::string_view without_compression_suffixes(std::string_view path);
+
 // Returns a relative path in the one spelling by which families match files: with no "./", and no suffix of
 // compression.
 std::string matching_path(std::string_view path);
@@ -66,6 +65,7 @@ struct Selection {
   // member's name within each nested archive. A glob is matched against the path from the start of each
   // element to the end, or against the base name if the glob has no slash.
   [[nodiscard]] Choice choose(std::span<const std::string> path) const;
+  [[nodiscard]] bool is_excluded(const std::string& path) const;
   [[nodiscard]] bool has_filters() const { return !includes.empty() || !excludes.empty(); }
   // The shard depends on the path alone, so that a file keeps its shard whatever other files there are.
   [[nodiscard]] bool is_in_shard(std::string_view path) const;
@@ -81,32 +81,5 @@ struct Selection {
 // Returns the warning for a file that --include leaves out unless it is an archive, and that could not be
 // read to find out.
 Message unexamined(const Error& error);
-
-// The files that a job writes, or the root of its tree, and its list files. They are skipped when found in an
-// input directory, but are read when named as inputs.
-struct OwnFiles {
-  std::optional<FileIdentity> output{};
-  std::vector<FileIdentity> others{};
-  bool may_be_files = true;   // if none is a file, a directory's files need not be examined
-  bool reads_output = false;  // read the output as an input even when it is found in a directory
-};
-
-struct Listing {
-  std::vector<Input> files;
-  std::vector<std::string> directories;  // all that were walked
-  std::vector<partial::Skipped> special_files;
-  u64 excluded = 0;
-  u64 in_other_shards = 0;
-  u64 own_files = 0;
-  u64 pipes = 0;                // among the files
-  bool has_root_files = false;  // in any shard, a file in a root has list_files's suffix, and is not empty
-  bool holds_output = false;    // an input directory holds the output, and no filter leaves it out
-};
-
-// Replaces each directory with the files below it, in name order and following links. A link that leads in
-// a circle is an error, unless some file has `suffix_in_roots`, since build trees have such links. Such a
-// file is not listed through a link to a directory that is listed anyway.
-Listing list_files(std::span<const Input> named, const Selection& selection, const OwnFiles& own,
-                   Diagnostics& diagnostics, std::string_view suffix_in_roots = {});
 
 }  // namespace profuse

@@ -2,7 +2,7 @@
 
 #include "formats/common/zlib.h"
 #include "stages/read/codecs.h"
-#include "stages/read/inputs.h"
+#include "stages/read/listing.h"
 #include "stages/read/loader.h"
 #include "tests/support/check.h"
 
