@@ -6,6 +6,8 @@
 #include <sys/resource.h>
 #include <tbb/task_arena.h>
 
+#include "stages/common/file.h"
+
 namespace profuse {
 
 // Asks the kernel for the first 16 MiB of each range, in steps, because it reads no more than about a
