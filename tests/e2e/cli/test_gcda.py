@@ -207,10 +207,10 @@ def test_nothing_is_replaced_unless_all_can_be():
     Path("out/sub").chmod(0o555)
     assert "out/sub/a.gcda" in run(*unprivileged(), PROFUSE, "merge", "-o", "out", "--roots=runs", status=1).stderr
     Path("out/sub").chmod(0o755)
-    failing = ["-f", "-o", os.devnull, "-e", "trace=rename,renameat,renameat2", "-e"]
-    # The first file is exchanged, the second is added, and the third fails.
-    injection = ["inject=rename:error=EIO:when=2"]
-    run(tool("strace"), *failing, *injection, PROFUSE, "merge", "-j1", "-o", "out", "--roots=runs", status=1)
+    # The first file is exchanged, the second is added, and the third fails. LeakSanitizer fails under strace.
+    failing = [tool("strace"), "-fo", os.devnull, "-e", "inject=rename:error=EIO:when=2"]
+    command = [PROFUSE, "merge", "-j1", "-o", "out", "--roots=runs"]
+    assert "out/only.gcda" in run(*failing, *command, status=1, env={"ASAN_OPTIONS": "detect_leaks=0"}).stderr
     assert files_in("out") == before and sorted(os.listdir("out")) == ["a.gcda", "sub"]
 
 
