@@ -67,6 +67,12 @@ void expand(const Arguments& arguments, std::vector<std::string>& open_files, Ar
 
 }  // namespace
 
+std::vector<char*> pointers_to(Arguments& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
 Arguments expand_response_files(const Arguments& arguments, std::vector<std::string>& files_read) {
   Arguments expanded;
   std::vector<std::string> open_files;

@@ -47,12 +47,6 @@ void handle(int signal) {
   ::sigaction(signal, &action, nullptr);
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables) {
   std::vector<std::string> lines;
   for (char* const* entry = environ; *entry != nullptr; ++entry) {

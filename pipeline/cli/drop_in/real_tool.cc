@@ -130,14 +130,12 @@ void hand_over(std::string_view name, Arguments arguments, const std::optional<M
   constexpr const char* marker = "PROFUSE_HANDED_OVER";
   if (std::getenv(marker) != nullptr) return;  // NOLINT(concurrency-mt-unsafe)
   ::setenv(marker, "1", 1);                    // NOLINT(concurrency-mt-unsafe)
-  std::optional<RealTool> tool = find_real_tool(name, Search::anywhere);
+  const std::optional<RealTool> tool = find_real_tool(name, Search::anywhere);
   if (!tool) return;
   if (reason) say("note", fmt::format("handing over to {}: {}", tool->path, reason->text()));
-  std::vector<char*> words = {tool->path.data()};
-  for (std::string& argument : arguments) words.push_back(argument.data());
-  words.push_back(nullptr);
+  arguments.insert(arguments.begin(), tool->path);
   for (const int ignored : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(ignored, SIG_DFL));
-  ::execv(tool->path.c_str(), words.data());
+  ::execv(tool->path.c_str(), pointers_to(arguments).data());
   throw Error(diag::system_error, "{}: {}", tool->path, describe_errno(errno));
 }
 

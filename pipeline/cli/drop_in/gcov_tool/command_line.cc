@@ -62,8 +62,7 @@ void read_gcov_options(const GcovSubcommand& subcommand, Arguments& arguments, G
     return std::string_view(subcommand.letters).find(static_cast<char>(one.val)) != std::string_view::npos;
   });
   known.push_back({});
-  std::vector<char*> words(arguments.size() + 1);
-  std::ranges::transform(arguments, words.begin(), [](std::string& word) { return word.data(); });
+  std::vector<char*> words = pointers_to(arguments);
   const auto count = static_cast<int>(arguments.size());
   optind = 0;
   for (int letter = 0;
