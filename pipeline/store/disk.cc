@@ -28,12 +28,10 @@ u64 random_number() {
 }
 
 std::vector<Path> entries_of(const Path& directory) {
-  std::vector<Path> paths;
-  std::error_code failure;
-  for (fs::directory_iterator entry(directory, failure), end; entry != end; entry.increment(failure))
-    paths.push_back(entry->path());
-  if (failure && !is_missing(failure.value())) throw cannot("list it", directory, failure.value());
-  std::ranges::sort(paths);
+  const auto [entries, failure] = read_directory(directory);
+  if (failure != 0 && !is_missing(failure)) throw cannot("list it", directory, failure);
+  std::vector<Path> paths(entries.size());
+  std::ranges::transform(entries, paths.begin(), &DirectoryEntry::path);
   return paths;
 }
 

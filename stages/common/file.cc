@@ -1,7 +1,11 @@
 #include "stages/common/file.h"
 
+#include <algorithm>
 #include <cerrno>
+#include <filesystem>
+#include <memory>
 
+#include <dirent.h>
 #include <poll.h>
 
 namespace profuse {
@@ -50,6 +54,21 @@ std::optional<struct stat> status_of(const std::string& path, int stream) {
   struct stat status{};
   const int result = path == standard_stream ? ::fstat(stream, &status) : ::stat(path.c_str(), &status);
   return result == 0 ? std::optional(status) : std::nullopt;
+}
+
+std::pair<std::vector<DirectoryEntry>, int> read_directory(const std::string& directory) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(directory.c_str()), ::closedir);
+  if (!stream) return {{}, errno};
+  const std::string start = std::filesystem::path(directory) / "";
+  std::vector<DirectoryEntry> entries;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream
+  while (const dirent* entry = (errno = 0, ::readdir(stream.get()))) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") entries.push_back({start + entry->d_name, entry->d_type});
+  }
+  const int code = errno;
+  std::ranges::sort(entries, {}, &DirectoryEntry::path);
+  return {std::move(entries), code};
 }
 
 }  // namespace profuse

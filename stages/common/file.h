@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,6 +50,14 @@ constexpr bool is_missing(int code) { return code == ENOENT || code == ENOTDIR |
 
 // Returns the status of `path`, or of the descriptor `stream` if the path is -. On failure, errno says why.
 std::optional<struct stat> status_of(const std::string& path, int stream);
+
+struct DirectoryEntry {
+  std::string path;
+  std::uint8_t type;  // readdir's d_type, which may be DT_UNKNOWN
+};
+
+// Returns the entries in name order, and an errno value if not all could be read.
+std::pair<std::vector<DirectoryEntry>, int> read_directory(const std::string& directory);
 
 struct FileIdentity {
   explicit FileIdentity(const struct stat& status) : device(status.st_dev), inode(status.st_ino) {}

@@ -29,27 +29,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Entry {
-  std::string path;
-  u8 type = DT_UNKNOWN;  // as far as the directory says
-};
-
-// Returns the entries in name order, and an errno value if not all could be read.
-std::pair<std::vector<Entry>, int> entries_of(const std::string& directory) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(directory.c_str()), ::closedir);
-  if (!stream) return {{}, errno};
-  const std::string start = fs::path(directory) / "";
-  std::vector<Entry> entries;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream
-  while (const dirent* entry = (errno = 0, ::readdir(stream.get()))) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") entries.push_back({start + entry->d_name, entry->d_type});
-  }
-  const int code = errno;
-  std::ranges::sort(entries, {}, &Entry::path);
-  return {std::move(entries), code};
-}
-
 // Whether a link leads to the directory that holds it, or to one above that.
 bool leads_upwards(const fs::path& link) {
   std::error_code failure;
@@ -139,7 +118,7 @@ class DirectoryWalk {
 
   void add_directory(const Input& directory, FileIdentity identity) {
     if (links_above_ == 0) unlinked_directories_.insert(identity);
-    auto [entries, failure] = entries_of(directory.path);
+    auto [entries, failure] = read_directory(directory.path);
     if (directory.was_found() && is_missing(failure) && entries.empty()) {
       add_file(directory, std::nullopt);  // reading it reports that it vanished
       return;
@@ -153,7 +132,7 @@ class DirectoryWalk {
     listing_->directories.push_back(directory.path);
     if (const std::optional<u64> id = store_layout::find_store(directory.path)) {
       note_store(*id, directory.path, identity);
-      std::erase_if(entries, [&](const Entry& entry) { return !is_day_of_store(entry.path); });
+      std::erase_if(entries, [&](const DirectoryEntry& entry) { return !is_day_of_store(entry.path); });
     }
 
     ancestors_.push_back(identity);
