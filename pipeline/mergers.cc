@@ -31,9 +31,12 @@ Recognition recognise(Families families, std::string_view bytes, std::string_vie
 }
 
 const Family* family_by_suffix(Families families, std::string_view path) {
-  const std::string name = fmt::format("{}.", path.substr(path.rfind('/') + 1));
+  const std::string_view name = path.substr(path.rfind('/') + 1);
   const auto is_in_name = [&](std::string_view suffix) {
-    return name.find(fmt::format("{}.", suffix)) != std::string::npos;
+    for (size_t end = name.size(); end > 0 && end != std::string_view::npos; end = name.rfind('.', end - 1)) {
+      if (name.substr(0, end).ends_with(suffix)) return true;
+    }
+    return false;
   };
   const auto found = std::ranges::find_if(
       families, [&](const Family& family) { return std::ranges::any_of(family.suffixes, is_in_name); });
