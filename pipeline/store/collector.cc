@@ -1,5 +1,6 @@
 #include "pipeline/store/collector.h"
 
+#include <algorithm>
 #include <thread>
 
 #include "formats/common/text.h"
@@ -114,9 +115,10 @@ bool Collector::is_for_other_family(std::string_view family) const {
 // In a new store, the merge decides whether strays give way to the other files of their batch. Where other
 // profiles may be yet to come, as they always may for a watcher, strays need --include.
 void Collector::leave_strays(const Store& store, const Spool& spool, Scan& found, Diagnostics& diagnostics) {
+  const auto is_stray = [](const SpoolFile& file) { return !file.stray_family.empty(); };
+  if (std::ranges::any_of(found.finished, is_stray)) learn_traits(store, context);
   std::erase_if(found.finished, [&](const SpoolFile& file) {
-    if (file.stray_family.empty()) return false;
-    learn_traits(store, context);
+    if (!is_stray(file)) return false;
     if (context.traits.empty() && (options.watches || found.expects_profiles) &&
         context.options.selection.includes.empty() && context.options.only_family.empty()) {
       diagnostics.warn_once(Message(diag::left_in_spool,
