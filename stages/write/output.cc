@@ -139,6 +139,11 @@ void copy_owner(const struct stat& from, int to) noexcept {
     std::ignore = ::fchown(to, static_cast<uid_t>(-1), from.st_gid);
 }
 
+std::string temporary_name() {
+  std::random_device random;
+  return fmt::format(".profuse-{:08x}{:08x}", random(), random());
+}
+
 void start_writing_back(int file) noexcept { ::sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE); }
 
 bool sync_directory(const char* path) noexcept {
@@ -215,8 +220,7 @@ void Output::probe_file(bool exists) {
   const fs::path target = follow_links(path_);
   target_ = target;
   directory_ = target.has_parent_path() ? target.parent_path() : ".";
-  std::random_device random;
-  temporary_ = fmt::format("{}/.profuse-{:08x}{:08x}", directory_, random(), random());
+  temporary_ = fmt::format("{}/{}", directory_, temporary_name());
   const bool is_writable = exists && ::faccessat(AT_FDCWD, target_.c_str(), W_OK, AT_EACCESS) == 0;
   if (exists && !is_writable && errno == EROFS) fail();
   if (exists && !is_writable && is_held_by_sticky_bit(target_, directory_)) {

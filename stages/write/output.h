@@ -39,6 +39,9 @@ std::optional<std::filesystem::path> sync_file_systems(const std::set<std::files
 void copy_permissions(const char* from, mode_t mode, int to) noexcept;
 void copy_owner(const struct stat& from, int to) noexcept;
 
+// Returns a new name for a file that waits beside its place.
+std::string temporary_name();
+
 // This leaves less for the final sync to wait for.
 void start_writing_back(int file) noexcept;
 

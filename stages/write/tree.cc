@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
-#include <random>
 
 #include <fcntl.h>
 
@@ -71,8 +70,7 @@ void check_links(const fs::path& root, const Tree& tree) {
 class Staging {
  public:
   Staging(const fs::path& root, const Tree& tree) : root_(root) {
-    std::random_device random;
-    const std::string prefix = fmt::format(".profuse-{:08x}{:08x}-", random(), random());
+    const std::string prefix = temporary_name() + '-';
     for (const auto& [path, bytes] : tree) {
       const fs::path place = root / path;
       files_.push_back({place, place.parent_path() / (prefix + std::to_string(files_.size())), &bytes});
