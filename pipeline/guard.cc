@@ -201,8 +201,8 @@ Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics) {
   for (const std::string& path : options.side_files) {
     if (const std::optional<FileIdentity> identity = identity_of(path)) own.others.push_back(*identity);
   }
-  own.output = identity_of(options.output);
   const std::optional<struct stat> status = status_of_output(options.output);
+  if (status) own.output.emplace(*status);
   own.may_be_files = !own.others.empty() || (status && S_ISREG(status->st_mode));
   own.reads_output = options.policy.reads_output_in_directory && !is_inherited(options.output);
   const Family* roots = family_of_roots(all_families());

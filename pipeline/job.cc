@@ -163,13 +163,14 @@ void Job::gather_statistics() {
 
 // If no file was merged, an empty profile is written for the family that the files or the options suggest.
 Merger* Job::choose_merger() const {
+  const bool prefers_roots = is_for_roots();
   const auto rank = [&](const std::unique_ptr<Merger>& merger) {
     const auto is_for_it = [&](const GivenOption& given) {
       return given.families == std::vector{merger->name()};
     };
     return std::tuple(report_->statistics.has_trait(family_trait(merger->name())), merger->has_merged(),
                       merger->name() == options_->only_family,
-                      is_for_roots() && merger->name() == roots_->name, merger->has_decoded(),
+                      prefers_roots && merger->name() == roots_->name, merger->has_decoded(),
                       std::ranges::any_of(options_->given, is_for_it));
   };
   return std::ranges::max_element(cohorts_->plain_mergers(), {}, rank)->get();
