@@ -330,12 +330,12 @@ void Job::write(Tree tree) {
                 output);
   // A dry run needs no output, but checks the one that it is given.
   if (!options_->writes_output && is_inherited(output)) return;
-  check_tree(options_->output, tree);
+  const TreeOutput files(output, tree);
   guard_tree(*options_, tree, *report_);
   if (!options_->writes_output) return;
   lift_ceiling();
   const StageTimer timer(report_->statistics, Stage::write);
-  write_tree(options_->output, tree, progress_->has_output);
+  files.commit(progress_->has_output);
   for (const auto& [path, bytes] : tree) report_->output_bytes += total_size(bytes);
 }
 

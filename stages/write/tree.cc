@@ -177,19 +177,18 @@ Error as_error(const fs::filesystem_error& error) {
 
 }  // namespace
 
-void check_tree(const std::string& root, const Tree& tree) try {
-  if (is_inherited(root))
+TreeOutput::TreeOutput(std::string root, const Tree& tree) try : root_(std::move(root)), tree_(&tree) {
+  if (is_inherited(root_))
     throw Error(diag::tree_to_stream, "the output is a tree of files, and cannot go to a stream");
-  for (const auto& [path, pieces] : tree) check_file(root, path, tree);
-  check_links(root, tree);
+  for (const auto& [path, pieces] : tree) check_file(root_, path, tree);
+  check_links(root_, tree);
 } catch (const fs::filesystem_error& error) {
   throw as_error(error);
 }
 
-void write_tree(const std::string& root, const Tree& tree, std::atomic<bool>& is_written) try {
-  check_tree(root, tree);
+void TreeOutput::commit(std::atomic<bool>& is_written) const try {
   const std::unique_lock signals_wait = Output::delay_abandoning();
-  Staging staging(root, tree);
+  Staging staging(root_, *tree_);
   staging.prepare();
   staging.put_in_place();
   is_written = true;
