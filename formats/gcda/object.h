@@ -134,16 +134,14 @@ struct Object {
     holds(kind) == Holds::sites ? extend(sites) : extend(counters);
   }
 
-  // Calls visit(record, kind) for the records of one function, or of all, that are not absent.
-  void for_each_record(size_t function, const auto& visit) const {
-    size_t record = function * shape.kinds.size();
-    for (const Kind kind : shape.kinds) {
-      if (starts[record] != absent) visit(record, kind);
-      ++record;
-    }
-  }
+  // Calls visit(record, kind) for the records that are not absent.
   void for_each_record(const auto& visit) const {
-    for (size_t function = 0; function < shape.functions.size(); ++function) for_each_record(function, visit);
+    for (size_t function = 0, record = 0; function < shape.functions.size(); ++function) {
+      for (const Kind kind : shape.kinds) {
+        if (starts[record] != absent) visit(record, kind);
+        ++record;
+      }
+    }
   }
 
   // A bare file that clang may have made gets clang's layout, which both compilers' tools read.

@@ -189,17 +189,13 @@ class ObjectReader {
     }
     if (size != 0) throw damaged(place, "a function has a length of {} bytes, and not 12", size);
     shape_->functions.push_back({.is_placeholder = 1});
-    add_empty_records(shape_->kinds.size());
+    insert_empty_records(shape_->sizes.size(), shape_->kinds.size());
   }
 
-  // They come before any others that there are.
-  void prepend_empty_records(size_t count) {
-    shape_->sizes.insert(shape_->sizes.begin(), count, 0);
-    out_->starts.insert(out_->starts.begin(), count, Object::absent);
-  }
-  void add_empty_records(size_t count) {
-    shape_->sizes.resize(shape_->sizes.size() + count);
-    out_->starts.resize(shape_->sizes.size(), Object::absent);
+  void insert_empty_records(size_t position, size_t count) {
+    const auto offset = static_cast<std::ptrdiff_t>(position);
+    shape_->sizes.insert(shape_->sizes.begin() + offset, count, 0);
+    out_->starts.insert(out_->starts.begin() + offset, count, Object::absent);
   }
 
   // The first function that is no placeholder shows which kinds the file has.
@@ -211,7 +207,7 @@ class ObjectReader {
       read_record(kinds.emplace_back(*kind));
     }
     if (kinds.empty()) read_record(Kind::arcs);  // this says what is there instead
-    prepend_empty_records((shape_->functions.size() - 1) * kinds.size());
+    insert_empty_records(0, (shape_->functions.size() - 1) * kinds.size());
   }
 
   [[gnu::always_inline]] void read_record(Kind kind) {
