@@ -26,7 +26,6 @@ Namer::Namer(const Naming& naming, bool is_stored, NamePool& pool)
     : naming_(&naming),
       is_stored_(is_stored),
       pool_(&pool),
-
       includes_(without_classes(naming.includes)),
       excludes_(without_classes(naming.excludes)) {}
 
