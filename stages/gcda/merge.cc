@@ -7,10 +7,15 @@ namespace {
 
 // Returns the table's sum with the path and the shape of `wanted`, or a new one that has no path.
 Sum& find_or_make(SumTable& table, const Sum& wanted) {
-  for (u64 key = absl::HashOf(wanted.path, hash_of(wanted.object.shape));; ++key) {
+  const auto try_key = [&](u64 key) -> Sum* {
     const auto [found, is_new] = table.try_emplace(key);
     Sum& sum = found->second;
-    if (is_new || (sum.path == wanted.path && is_same(sum.object.shape, wanted.object.shape))) return sum;
+    const bool fits = is_new || (sum.path == wanted.path && is_same(sum.object.shape, wanted.object.shape));
+    return fits ? &sum : nullptr;
+  };
+  if (Sum* sum = try_key(absl::HashOf(wanted.path))) return *sum;
+  for (u64 key = absl::HashOf(wanted.path, hash_of(wanted.object.shape));; ++key) {
+    if (Sum* sum = try_key(key)) return *sum;
   }
 }
 

@@ -9,7 +9,8 @@
 
 namespace profuse::gcda {
 
-// By a hash of path and shape. On a collision, a sum takes the next free key.
+// By a hash of the path. Most paths have one shape, and shapes are long, so only a path's later shapes are
+// hashed too. On a collision, a sum takes the next free key.
 using SumTable = absl::flat_hash_map<u64, Sum>;
 
 class LocalSums {
