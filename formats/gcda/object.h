@@ -136,11 +136,10 @@ struct Object {
 
   // Calls visit(record, kind) for the records that are not absent.
   void for_each_record(const auto& visit) const {
-    for (size_t function = 0, record = 0; function < shape.functions.size(); ++function) {
-      for (const Kind kind : shape.kinds) {
-        if (starts[record] != absent) visit(record, kind);
-        ++record;
-      }
+    const std::span<const Kind> kinds = shape.kinds;
+    for (size_t record = 0; const u32 start : starts) {
+      if (start != absent) visit(record, kinds[kinds.size() == 1 ? 0 : record % kinds.size()]);
+      ++record;
     }
   }
 
