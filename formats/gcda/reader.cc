@@ -179,6 +179,68 @@ class ObjectReader {
       return;
     }
     for (const Kind kind : shape_->kinds) read_record(kind);
+    if (shape_->kinds.size() == 1 && shape_->kinds.front() == Kind::arcs) read_coverage();
+  }
+
+  // The fast path for files that have only arcs: it reads the functions in the next few kilobytes into lists
+  // that are sized ahead. It stops at anything unusual, and so leaves every fault for read_function to name.
+  [[gnu::noinline]] void read_coverage() {
+    constexpr size_t window_size = 8192;
+    constexpr size_t head_size = 7 * word_size;  // of a function, up to its counters
+    const std::string_view window = in_.rest().substr(0, window_size);
+    size_t function = shape_->functions.size();
+    size_t start = out_->counters.size();
+    resize_lists(function + window.size() / head_size, start + window.size() / counter_size);
+
+    const u32 unit = unit_;
+    const u32 function_length = 3 * word_size / unit;
+    const bool may_omit_zeros = out_->layout == Layout::gcc;
+    Function* const functions = shape_->functions.data();
+    u32* const sizes = shape_->sizes.data();
+    u32* const starts = out_->starts.data();
+    u64* const counters = out_->counters.data();
+    u64 total = counters_;
+    const char* head = window.data();
+    const char* const end = head + window.size();
+    for (; end - head >= std::ptrdiff_t{head_size}; head += head_size, ++function) {
+      const i64 length = i64{static_cast<i32>(word(head, 6))} * unit;
+      const u64 count = static_cast<u64>(std::abs(length)) / counter_size;
+      if (word(head, 0) != function_tag || word(head, 1) != function_length ||
+          word(head, 5) != tag_of(Kind::arcs) || length % i64{counter_size} != 0 ||
+          total + count > max_counters)
+        break;
+      functions[function] = {word(head, 2), word(head, 3), word(head, 4)};
+      sizes[function] = static_cast<u32>(count);
+      if (length < 0 && may_omit_zeros) {
+        starts[function] = Object::absent;
+      } else {
+        if (length <= 0 || length > end - head - std::ptrdiff_t{head_size} ||
+            is_negative(copy_counters(head + head_size, count, counters + start)))
+          break;
+        starts[function] = static_cast<u32>(start);
+        start += count;
+        head += length;
+      }
+      total += count;
+    }
+
+    counters_ = total;
+    resize_lists(function, start);
+    in_.bytes(static_cast<u64>(head - window.data()), "a function");
+  }
+
+  void resize_lists(size_t functions, size_t counters) {
+    shape_->functions.resize(functions);
+    shape_->sizes.resize(functions);
+    out_->starts.resize(functions);
+    out_->counters.resize(counters);
+  }
+
+  // Returns the bitwise OR of the counters.
+  static u64 copy_counters(const char* bytes, size_t count, u64* to) {
+    u64 bits = 0;
+    for (size_t i = 0; i < count; ++i) bits |= to[i] = counter(bytes, i);
+    return bits;
   }
 
   [[gnu::noinline]] void read_placeholder(u64 size, Place place) {
@@ -253,9 +315,7 @@ class ObjectReader {
     out_->starts.push_back(static_cast<u32>(start));
     out_->counters.resize(start + count);
     u64* const counters = &out_->counters[start];
-    u64 bits = 0;
-    for (size_t i = 0; i < count; ++i) bits |= counters[i] = counter(bytes.data(), i);
-    if (!is_negative(bits) || holds(kind) == Holds::bits) return;
+    if (!is_negative(copy_counters(bytes.data(), count, counters)) || holds(kind) == Holds::bits) return;
     const u64* const bad = std::find_if(counters, counters + count, is_negative);
     throw Error(diag::negative_counter, in_.place_of(bytes.data() + counter_size * (bad - counters)),
                 "a counter of {} is {}", name_of(kind), static_cast<i64>(*bad));
@@ -311,6 +371,7 @@ void read(std::string_view bytes, Object& out) {
 bool looks_like_stream(std::string_view bytes) { return order_of(bytes, stream_magic).has_value(); }
 
 void read_stream(std::string_view bytes, const std::function<void(StreamEntry)>& take) {
+  Object object;  // an entry gets a copy, which has none of the room that reading leaves in the lists
   for (Reader in(bytes); !in.empty();) {
     const Reader start = in;
     const std::optional<std::endian> order = order_of(in.bytes(2 * word_size, "a file's name"), stream_magic);
@@ -319,10 +380,8 @@ void read_stream(std::string_view bytes, const std::function<void(StreamEntry)>&
     const std::string_view name = in.bytes(in.read<u32>("a file's name"), "a file's name");
     if (name.empty() || name.find('\0') != name.size() - 1)
       throw damaged(start.place(), "a file's name does not end where its length says");
-    StreamEntry entry{name.substr(0, name.size() - 1), start.place()};
-    in = read_object(in, true, entry.object);
-    entry.size = start.rest().size() - in.rest().size();
-    take(std::move(entry));
+    in = read_object(in, true, object);
+    take({name.substr(0, name.size() - 1), start.place(), start.rest().size() - in.rest().size(), object});
   }
 }
 

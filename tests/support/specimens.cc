@@ -119,6 +119,9 @@ void add_gcda(std::vector<Specimen>& all, Random& random) {
   };
   const std::string newest = random_gcda(random, 2);
   add("gcda", "gcda of GCC 16", newest);
+  GcdaBuilder coverage;
+  coverage.summary().function(1).zeros(0, 2).function(2).record(0, {4}).function(3).zeros(0, 3);
+  add("gcda", "gcda of coverage", coverage.function(4).record(0, {5, 0}).end());
   add("gcda", "gcda of GCC 9", gcda_of("A95*", 3, {8, 2, 5}));
   add("gcda", "gcda of GCC 10", gcda_of("B04*", 4, {5, 8, 12, 9, 8, 0, 0, 0, 0}));
   add("gcda", "gcda of GCC 11, big-endian",

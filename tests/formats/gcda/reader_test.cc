@@ -76,6 +76,66 @@ TEST_CASE("every function has the kinds of the first") {
   CHECK(fault_in(first().record(5, {1}).end()) == Has("a record of average does not belong here"));
 }
 
+TEST_CASE("a long coverage file gives each function its own counters") {
+  for (const char* version : {"B13*", "B22*"}) {
+    for (const std::endian order : {std::endian::little, std::endian::big}) {
+      Random random(1);
+      GcdaBuilder file(version, 7, order);
+      file.summary();
+      std::vector<gcda::Function> functions;
+      std::vector<u32> sizes;
+      std::vector<std::vector<i64>> counters(2000);
+      for (std::vector<i64>& own : counters) {
+        const auto ident = static_cast<u32>(functions.size());
+        if (random() % 50 == 0) {
+          file.placeholder();
+          functions.push_back({.is_placeholder = 1});
+          sizes.push_back(0);
+          continue;
+        }
+        file.function(ident, ident + 1);
+        functions.push_back({ident, 2, ident + 1});
+        const u64 limit = random() % 100 == 0 ? 2000 : 9;
+        sizes.push_back(static_cast<u32>(random() % limit));
+        if (random() % 3 == 0) own.resize(sizes.back());
+        for (i64& count : own) count = static_cast<i64>(random() >> 1U);
+        own.empty() ? file.zeros(0, sizes.back()) : file.record(0, own);
+      }
+      const gcda::Object object = object_in(file.end());
+      CHECK(object.shape.functions == functions);
+      REQUIRE(object.shape.sizes == sizes);
+      for (size_t record = 0; record < sizes.size(); ++record)
+        CHECK(std::ranges::equal(object.counters_of(record), counters[record], std::cmp_equal<u64, i64>));
+    }
+  }
+}
+
+TEST_CASE("a fault is named in a later function of a coverage file too") {
+  const auto third = [](const char* version = "B22*") {
+    GcdaBuilder file(version);
+    return std::move(file.summary().function(1).record(0, {1}).function(2).record(0, {1}).function(3));
+  };
+  CHECK(fault_in(third().record(0, {1, -2}).end()) == "offset 0x8c: a counter of arcs is -2");
+  CHECK(fault_in(third().record(7, {1}).end()) == Has("a record of arcs should be here"));
+  CHECK(fault_in(third().words({0x01a10000, 12, 1, 0, 0}).end()) == Has("no whole number of counters"));
+  CHECK(fault_in(third().words({0x01a10000, 16, 1, 0}).end()) == Has("truncated"));
+  CHECK(fault_in(third("B04*").zeros(0, 1).end()) == Has("negative length"));
+  CHECK(fault_in(third().record(0, {1}).words({0x01000000, 16, 1, 2, 3}).record(0, {1}).end()) ==
+        Has("a function has a length of 16 bytes"));
+  const auto ending_with = [&](u32 count) { return third().zeros(0, 1).function(4).zeros(0, count).end(); };
+  CHECK(fault_in(ending_with(gcda::max_counters - 3)) == "no error");
+  CHECK(fault_in(ending_with(gcda::max_counters - 2)) == Has("more than 67108864 counters"));
+}
+
+TEST_CASE("an entry of a stream holds no room for what follows it") {
+  const std::string file = GcdaBuilder("B62*").function(1).record(0, {5}).function(2).record(0, {6}).end();
+  std::vector<size_t> capacities;
+  gcda::read_stream(
+      in_stream("a.gcda", file) + in_stream("b.gcda", file),
+      [&](const gcda::StreamEntry& entry) { capacities.push_back(entry.object.counters.capacity()); });
+  CHECK(capacities == std::vector<size_t>{2, 2});
+}
+
 TEST_CASE("a stream has paths with no padding") {
   const std::string file = GcdaBuilder("B62*").function().record(0, {5}).end();
   const std::string stream = in_stream("/b/a.gcda", file) + in_stream("bc.gcda", file);
