@@ -76,37 +76,39 @@ TEST_CASE("every function has the kinds of the first") {
   CHECK(fault_in(first().record(5, {1}).end()) == Has("a record of average does not belong here"));
 }
 
+void check_random_coverage(GcdaBuilder file) {
+  Random random(1);
+  file.summary();
+  std::vector<gcda::Function> functions;
+  std::vector<u32> sizes;
+  std::vector<std::vector<i64>> counters(2000);
+  for (std::vector<i64>& own : counters) {
+    const auto ident = static_cast<u32>(functions.size());
+    if (random() % 50 == 0) {
+      file.placeholder();
+      functions.push_back({.is_placeholder = 1});
+      sizes.push_back(0);
+      continue;
+    }
+    file.function(ident, ident + 1);
+    functions.push_back({ident, 2, ident + 1});
+    const u64 limit = random() % 100 == 0 ? 2000 : 9;
+    sizes.push_back(static_cast<u32>(random() % limit));
+    if (random() % 3 == 0) own.resize(sizes.back());
+    for (i64& count : own) count = static_cast<i64>(random() >> 1U);
+    own.empty() ? file.zeros(0, sizes.back()) : file.record(0, own);
+  }
+  const gcda::Object object = object_in(file.end());
+  CHECK(object.shape.functions == functions);
+  REQUIRE(object.shape.sizes == sizes);
+  for (size_t record = 0; record < sizes.size(); ++record)
+    CHECK(std::ranges::equal(object.counters_of(record), counters[record], std::cmp_equal<u64, i64>));
+}
+
 TEST_CASE("a long coverage file gives each function its own counters") {
   for (const char* version : {"B13*", "B22*"}) {
-    for (const std::endian order : {std::endian::little, std::endian::big}) {
-      Random random(1);
-      GcdaBuilder file(version, 7, order);
-      file.summary();
-      std::vector<gcda::Function> functions;
-      std::vector<u32> sizes;
-      std::vector<std::vector<i64>> counters(2000);
-      for (std::vector<i64>& own : counters) {
-        const auto ident = static_cast<u32>(functions.size());
-        if (random() % 50 == 0) {
-          file.placeholder();
-          functions.push_back({.is_placeholder = 1});
-          sizes.push_back(0);
-          continue;
-        }
-        file.function(ident, ident + 1);
-        functions.push_back({ident, 2, ident + 1});
-        const u64 limit = random() % 100 == 0 ? 2000 : 9;
-        sizes.push_back(static_cast<u32>(random() % limit));
-        if (random() % 3 == 0) own.resize(sizes.back());
-        for (i64& count : own) count = static_cast<i64>(random() >> 1U);
-        own.empty() ? file.zeros(0, sizes.back()) : file.record(0, own);
-      }
-      const gcda::Object object = object_in(file.end());
-      CHECK(object.shape.functions == functions);
-      REQUIRE(object.shape.sizes == sizes);
-      for (size_t record = 0; record < sizes.size(); ++record)
-        CHECK(std::ranges::equal(object.counters_of(record), counters[record], std::cmp_equal<u64, i64>));
-    }
+    for (const std::endian order : {std::endian::little, std::endian::big})
+      check_random_coverage(GcdaBuilder(version, 7, order));
   }
 }
 
