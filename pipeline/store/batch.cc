@@ -5,6 +5,8 @@
 #include "formats/common/name.h"
 #include "formats/common/text.h"
 #include "formats/common/zlib.h"
+#include "pipeline/families.h"
+#include "pipeline/mergers.h"
 #include "stages/common/parallel.h"
 #include "stages/read/loader.h"
 #include "stages/write/output.h"
@@ -55,6 +57,17 @@ u64 digest_of(const Path& path) {
     size += static_cast<u64>(count);
   }
   return md5_hash(fmt::format("{} {}", checksum, size));
+}
+
+// A file that matches by its path keeps that, in a new root. Any other keeps its suffix, by which --include
+// may choose it.
+Path another_place_for(const Batch::File& file) {
+  const std::string name = fmt::format("{:016x}", random_number());
+  const Input input = file.as_input();
+  const Family* roots = family_of_roots(all_families());
+  if (roots == nullptr || !input.matching_path().ends_with(roots->suffix_in_roots))
+    return file.origin().replace_filename(name + file.name.extension().native());
+  return file.folder->spool.directory / spooled_roots / name / input.path.substr(input.root().size());
 }
 
 }  // namespace
@@ -197,14 +210,13 @@ void Batch::restore(const File& file) const {
   if (shrinker) shrinker->restore(file.path());
 }
 
-// The new name keeps the suffix, by which --include may choose it.
 void Batch::put_back(const File& file) {
   if (!file.is_claimed()) return;
   restore(file);
   Path place = file.origin();
   int code = changes_.move(file.path(), place);
   if (code == EEXIST) {
-    place.replace_filename(fmt::format("{:016x}{}", random_number(), file.name.extension().native()));
+    place = another_place_for(file);
     code = changes_.move(file.path(), place);
   }
   if (code != 0) throw cannot("return it to the spool", file.path(), code);

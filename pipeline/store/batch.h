@@ -64,7 +64,7 @@ class Batch {
   void seal();
   [[nodiscard]] bool is_complete() const { return !has_id_ || !id.empty(); }
 
-  // Returns a file to its spool. If a new file has its name, it gets another. The caller takes it off the
+  // Returns a file to its spool. If a new file has its place, it gets another. The caller takes it off the
   // list.
   void put_back(const File& file);
   // Returns every file. One whose sender has already sent it again is deleted.

@@ -4,6 +4,7 @@ import shlex
 import signal
 from pathlib import Path
 
+import pytest
 from gcda_files import arcs_in, gcda, tree
 from stores import AFTER_FIRST_ROUND, collect, files_in, fill, rejected
 from tools import PROFUSE, generate, merge, refusal, run, tool
@@ -27,6 +28,18 @@ def test_an_interrupted_batch_keeps_its_roots():
     collect("runs")
     merge("-o", "out", "store")
     assert list(tree("out")) == ["sub/a.gcda"]
+
+
+@pytest.mark.parametrize("spool", ["spool/1", "--roots=spool"])
+def test_a_file_that_goes_back_keeps_its_path_if_its_name_is_taken(spool):
+    fill("spool/1", {"sub/a.gcda": gcda(1), "z.gcda": gcda(5)})
+    killing = [tool("strace"), "-fo", "trace", "-e", "inject=renameat2:signal=KILL:when=2"]
+    run(*killing, PROFUSE, "collect", "--store=store", "--id=night", spool, status=-signal.SIGKILL)
+    assert not Path("spool/1/sub/a.gcda").exists()
+    fill("spool/1", {"sub/a.gcda": gcda(10)})
+    collect(spool)
+    merge("-o", "out", "store")
+    assert arcs_in("out") == {"sub/a.gcda": 11, "z.gcda": 5} and files_in("spool") == {}
 
 
 def test_days_fade_and_the_current_build_decides_shape_and_stamp():
