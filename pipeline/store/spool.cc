@@ -15,8 +15,10 @@ namespace {
 
 using store_layout::is_store;
 
-// Programs such as rsync close a file under such a name, or in such a folder, and then rename it.
+// Programs such as rsync close a file under such a name, or in such a folder, and then rename it. The roots
+// of processes only mirror the build's directories, such as libtool's .libs.
 bool is_temporary(const Path& relative_path) {
+  if (*relative_path.begin() == spooled_roots) return false;
   return std::ranges::any_of(relative_path, [](const std::string& name) {
     return name.starts_with('.') || name.ends_with(".tmp") || name.ends_with(".part");
   });

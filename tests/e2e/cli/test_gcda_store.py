@@ -42,6 +42,12 @@ def test_a_file_that_goes_back_keeps_its_path_if_its_name_is_taken(spool):
     assert arcs_in("out") == {"sub/a.gcda": 11, "z.gcda": 5} and files_in("spool") == {}
 
 
+def test_a_hidden_build_directory_in_a_process_s_root_is_not_waited_for():
+    collect("--quiet-period=86400", fill("spool", {"profuse-roots/7/.libs/a.gcda": gcda(1)}), timeout=120)
+    merge("-o", "out", "store")
+    assert arcs_in("out") == {".libs/a.gcda": 1}
+
+
 def test_days_fade_and_the_current_build_decides_shape_and_stamp():
     collect("--date=2026-03-01", fill("spool", {"a.gcda": gcda(80, stamp=9), "b.gcda": gcda(8), "gone.gcda": gcda(1)}))
     today = {"a.gcda": gcda(10, stamp=5), "b.gcda": gcda(3, cfg=4)}
