@@ -1,6 +1,7 @@
 #include "pipeline/guard.h"
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 
 #include "formats/partial/envelope.h"
@@ -223,7 +224,13 @@ Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics) {
 }
 
 void guard_tree(const MergeOptions& options, const Tree& tree, const Report& report) {
-  std::map<FileIdentity, std::string> replaced;  // with their paths in the tree
+  struct Replaced {
+    explicit Replaced(std::string its_path) : path(std::move(its_path)) {}
+
+    std::string path;  // in the tree
+    std::atomic<bool> is_input = false;
+  };
+  std::map<FileIdentity, Replaced> replaced;
   const auto place_of = [&](const std::string& path) {
     return (std::filesystem::path(options.output) / path).string();
   };
@@ -234,7 +241,8 @@ void guard_tree(const MergeOptions& options, const Tree& tree, const Report& rep
     if (!side_files.empty() && std::ranges::find(side_files, resolved(place)) != side_files.end())
       throw Error(overwrites(place, "a list or a report of this command"));
     if (content_of(place) == Content::archive) throw Error(overwrites(place, "an archive"));
-    if (const std::optional<FileIdentity> identity = identity_of(place)) replaced.emplace(*identity, path);
+    if (const std::optional<FileIdentity> identity = identity_of(place))
+      replaced.try_emplace(*identity, path);
   }
   const std::optional<FileIdentity> root = identity_of(options.output);
   if (!root) return;
@@ -250,12 +258,21 @@ void guard_tree(const MergeOptions& options, const Tree& tree, const Report& rep
     const std::optional<struct stat> status = status_of(input.path, STDIN_FILENO);
     const auto found = status ? replaced.find(FileIdentity(*status)) : replaced.end();
     if (found == replaced.end()) return;
-    if (found->second != path)
-      throw Error(overwrites(place_of(found->second), "an input that is merged under another path"));
+    found->second.is_input = true;
+    if (found->second.path != path)
+      throw Error(overwrites(place_of(found->second.path), "an input that is merged under another path"));
     const auto skipped = report.statistics.skipped.find(input_index(i));
     if (skipped != report.statistics.skipped.end() && skipped->second.kind == SkipKind::bad)
-      throw Error(overwrites(place_of(found->second), "an input that was skipped"));
+      throw Error(overwrites(place_of(path), "an input that was skipped"));
   });
+  std::set<std::string> unread;
+  for (const auto& [identity, file] : replaced) {
+    if (!file.is_input) unread.insert(file.path);
+  }
+  const bool leaves_out = options.selection.has_filters() || options.selection.shards > 1;
+  const auto is_output = [&](const Input& input) { return identity_of(input.path) == root; };
+  if (leaves_out && !unread.empty() && std::ranges::any_of(options.inputs, is_output))
+    throw Error(overwrites(place_of(*unread.begin()), "an input that was left out by a filter or --shard"));
 }
 
 }  // namespace profuse

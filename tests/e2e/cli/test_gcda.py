@@ -200,6 +200,16 @@ def test_the_output_may_be_a_build_tree_and_an_input():
     assert files_in("runs/1") == {**before, **MERGED} and Path("runs/1/a.gcda").stat().st_mode & 0o777 == 0o640
 
 
+def test_an_input_that_a_filter_or_a_shard_leaves_out_is_not_overwritten():
+    before = files_in(fill("total", {f"{number}.gcda": gcda(100) for number in range(20)}))
+    fill("more/1", before)
+    for option in ("--include=1/*", "--shard=0/2"):
+        assert "an input that was left out" in refusal("-o", "total", "total", "--roots=more", option)
+    assert files_in("total") == before
+    merge("-o", "total", "total", "--roots=more", "--include=7.gcda")
+    assert files_in("total") == {**before, "7.gcda": gcda(200, runs=2)}
+
+
 def test_nothing_is_replaced_unless_all_can_be():
     fill("runs/2", {"new/deep/large.gcda": gcda(*range(1, 2000))})
     before = files_in(fill("out", {"a.gcda": "old", "sub/a.gcda": "old"}))
