@@ -53,6 +53,7 @@ class DirectoryWalk {
     if (status && input.path != standard_stream && S_ISDIR(status->st_mode)) {
       root_size_ = (fs::path(input.path) / "").native().size();
       is_output_named_ |= FileIdentity(*status) == own_->output && !input.has_roots;
+      linked_names_.clear();
       add_directory(input, FileIdentity(*status));
       return;
     }
@@ -227,10 +228,13 @@ class DirectoryWalk {
     const bool is_special = status && !S_ISREG(status->st_mode);
     const bool is_ours =
         status && !is_special && choice != Choice::exclude && is_own(input, choice, FileIdentity(*status));
+    const bool is_linked = choice == Choice::take && links_above_ > 0 && is_root_file(input);
+    const bool is_repeated =
+        is_linked && !linked_names_.emplace(ancestors_.back(), fs::path(input.path).filename()).second;
     if (choice == Choice::take) note_name(input);
     if (!selection_->is_in_shard(relative_path)) {
       ++listing_->in_other_shards;
-    } else if (choice == Choice::exclude || (choice != Choice::take && is_special)) {
+    } else if (choice == Choice::exclude || is_repeated || (choice != Choice::take && is_special)) {
       ++listing_->excluded;
     } else if (is_special) {
       const Message reason(diag::special_file, "passed over: not a regular file");
@@ -241,8 +245,7 @@ class DirectoryWalk {
       ++listing_->own_files;
     } else {
       if (choice != Choice::take) unmatched_.push_back(listing_->files.size());
-      if (links_above_ > 0 && is_root_file(input))
-        linked_root_files_.emplace_back(listing_->files.size(), ancestors_.back());
+      if (is_linked) linked_root_files_.emplace_back(listing_->files.size(), ancestors_.back());
       listing_->files.push_back(std::move(input));
     }
   }
@@ -268,6 +271,7 @@ class DirectoryWalk {
   std::set<FileIdentity> unlinked_directories_;
   std::set<FileIdentity> linked_directories_;
   std::vector<std::pair<size_t, FileIdentity>> linked_root_files_;  // positions, and their directories
+  std::set<std::pair<FileIdentity, std::string>> linked_names_;     // of such files below the named directory
   size_t root_size_ = 0;  // of the named directory's path, with its slash
   std::vector<FileIdentity> ancestors_;
   std::vector<size_t> unmatched_;  // positions in the listing

@@ -31,7 +31,7 @@ struct Listing {
 
 // Replaces each directory with the files below it, in name order and following links. A link that leads in
 // a circle is an error, unless some file has `suffix_in_roots`, since build trees have such links. Such a
-// file is not listed through a link to a directory that is listed anyway.
+// file is not listed through a link to a directory that is listed anyway, or through a second link to one.
 Listing list_files(std::span<const Input> named, const Selection& selection, const OwnFiles& own,
                    Diagnostics& diagnostics, std::string_view suffix_in_roots = {});
 

@@ -95,6 +95,18 @@ def test_a_directory_that_a_link_leads_to_counts_once():
     assert Path("runs/1/sub/a.gcda").read_bytes() == MERGED["sub/a.gcda"]
 
 
+def test_two_links_to_one_directory_count_once():
+    Path("farm").mkdir()
+    Path("farm/1").symlink_to("../runs/1")
+    Path("farm/latest").symlink_to("1")
+    merge("-o", "out", "--roots=farm")
+    assert tree("out") == tree("runs/1")
+    for shard in range(5):
+        merge("--partial", f"--shard={shard}/5", "-o", f"part{shard}", "--roots=farm", "--roots=farm")
+    merge("-o", "out", *Path().glob("part*"))
+    assert arcs_in("out") == {"a.gcda": 2, "sub/a.gcda": 20}
+
+
 def test_directories_that_link_to_one_another_do_not_hang_the_listing():
     for own, other in itertools.permutations(range(20), 2):
         Path(f"runs/1/modules/{own}").mkdir(parents=True, exist_ok=True)
