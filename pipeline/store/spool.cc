@@ -52,7 +52,9 @@ class Scanner {
     if (!status) return;
     if (S_ISDIR(status->st_mode)) {
       const bool is_postponed = spool_->is_private && rules_->postpones_roots && name == spooled_roots;
-      if (!is_postponed && !is_store(path)) add_directory(name);
+      const bool is_excluded =
+          spool_->has_roots && !name.has_parent_path() && rules_->selection->is_excluded(name);
+      if (!is_postponed && !is_excluded && !is_store(path)) add_directory(name);
     } else if (rules_->refused->contains(Stamp(*status))) {
       result.refused.emplace(*status);
     } else {

@@ -12,9 +12,8 @@ constexpr Diagnostic unreadable_member_name{"unreadable-member-name", "make the 
 
 namespace profuse {
 
-ArchiveWalk::ArchiveWalk(std::unique_ptr<Archive> archive, std::string relative_path,
-                         const Selection& selection)
-    : selection_(&selection), path_{std::move(relative_path)} {
+ArchiveWalk::ArchiveWalk(std::unique_ptr<Archive> archive, const Input& input, const Selection& selection)
+    : input_(&input), selection_(&selection), path_{input.relative_path()} {
   levels_.push_back({std::move(archive)});
 }
 
@@ -46,12 +45,21 @@ std::optional<ArchiveWalk::Step> ArchiveWalk::next(Loader& loader) {
   return std::nullopt;
 }
 
+// An archive that --roots names gives only the children of its folder that no --exclude names.
+bool ArchiveWalk::is_in_wanted_root() {
+  if (!input_->has_roots || input_->was_found() || levels_.size() > 1) return true;
+  const std::string member = matching_path(path_.back());
+  const std::optional<std::string_view> child = input_->child_with(member);
+  has_roots_folder_ |= child.has_value();
+  return child && !selection_->is_excluded(std::string(*child));
+}
+
 std::optional<ArchiveWalk::Step> ArchiveWalk::enter(const Archive::Member& member, Loader& loader) {
   Archive& archive = *levels_.back().archive;
   levels_.back().has_members = true;
   path_.push_back(member.name.value_or(""));
   if (path_.back().empty()) path_.back() = "(a member with no readable name)";
-  Choice choice = selection_->choose(path_);
+  Choice choice = !member.name || is_in_wanted_root() ? selection_->choose(path_) : Choice::exclude;
   if (!member.name && selection_->has_filters()) {
     warn(Message(diag::unreadable_member_name, "it is taken, since no filter can be applied to it"));
     choice = Choice::take;
@@ -90,6 +98,10 @@ std::optional<ArchiveWalk::Step> ArchiveWalk::leave() {
   if (has_members && !levels_.back().has_taken && is_included && !selection_->includes.empty())
     warn(Message(diag::no_member_included, "the archive's name matches --include, but no member is taken"));
   levels_.pop_back();
+  if (levels_.empty() && input_->roots_folder && !has_roots_folder_)
+    return Step{name(), Error(diag::missing_file, "it has no file in a folder '{}'", *input_->roots_folder)
+                            .fatal()
+                            .message()};
   if (has_members) return std::nullopt;
   return Step{name(), Message(diag::empty_archive, "the archive has no members, and is passed over"), true};
 }

@@ -23,8 +23,8 @@ class ArchiveWalk {
     std::string path{};         // of a member that was opened, within the innermost archive
   };
 
-  // `relative_path` is the archive's path within a named directory, or empty if it was named directly.
-  ArchiveWalk(std::unique_ptr<Archive> archive, std::string relative_path, const Selection& selection);
+  // `input` is the archive's file, and must outlive the walk.
+  ArchiveWalk(std::unique_ptr<Archive> archive, const Input& input, const Selection& selection);
 
   // Opens the next selected member in `loader`. Returns nothing at the end.
   std::optional<Step> next(Loader& loader);
@@ -42,13 +42,16 @@ class ArchiveWalk {
 
   std::optional<Step> enter(const Archive::Member& member, Loader& loader);
   std::optional<Step> leave();
+  bool is_in_wanted_root();
   [[nodiscard]] std::string name() const;
   void warn(const Message& warning);
 
+  const Input* input_;
   const Selection* selection_;
   std::vector<Level> levels_;
   std::vector<std::string> path_;  // each level's name within the one above
   u64 excluded_ = 0;
+  bool has_roots_folder_ = false;
   std::vector<Message> warnings_;
 };
 

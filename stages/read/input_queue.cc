@@ -40,12 +40,12 @@ void place_member(const Input& archive, std::string_view name, std::string_view 
   loaded.root = fmt::format("{}:{}", archive.path, inner_archives);
   if (!archive.has_roots || archive.was_found() || !inner_archives.empty()) return;
   if (loaded.path.starts_with("../")) return;  // a family must see that it leads out
-  const size_t start = loaded.path.starts_with('/') ? 1 : 0;
-  const std::string_view folder = archive.roots_folder ? *archive.roots_folder : std::string_view();
-  if (loaded.path.compare(start, folder.size(), folder) != 0) return;
-  const size_t child = std::max(start + folder.size(), loaded.path.find('/', start + folder.size()) + 1);
-  loaded.root += loaded.path.substr(0, child);
-  loaded.path.erase(0, child);
+  const std::optional<std::string_view> child = archive.child_with(loaded.path);
+  if (!child) return;
+  const auto start = static_cast<size_t>(child->data() - loaded.path.data());
+  const size_t end = std::max(start, loaded.path.find('/', start) + 1);
+  loaded.root += loaded.path.substr(0, end);
+  loaded.path.erase(0, end);
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ bool InputQueue::open_next(Source& source, Loader& loader, LoadedInput& loaded, 
     loaded.root = input.root();
     std::unique_ptr<Archive> archive = loader.open(input.path);
     if (!archive) return true;
-    source.archive = std::make_unique<ArchiveWalk>(std::move(archive), input.relative_path(), *selection_);
+    source.archive = std::make_unique<ArchiveWalk>(std::move(archive), input, *selection_);
   }
   std::optional<ArchiveWalk::Step> step = source.archive->next(loader);
   if (const u64 count = source.archive->take_excluded(); count > 0) {

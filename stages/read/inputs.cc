@@ -96,6 +96,14 @@ std::string Input::matching_path() const {
   return profuse::matching_path(std::string_view(path).substr(start > 0 ? start : path.rfind('/') + 1));
 }
 
+std::optional<std::string_view> Input::child_with(std::string_view member) const {
+  const std::string_view folder = roots_folder ? *roots_folder : std::string_view();
+  member.remove_prefix(member.starts_with('/') ? 1 : 0);
+  if (!member.starts_with(folder)) return std::nullopt;
+  member.remove_prefix(folder.size());
+  return member.substr(0, member.find('/'));
+}
+
 Input parse_weighted_input(std::string_view text, Weights weights) {
   const size_t comma = text.find(',');
   const std::optional<Weight> weight = parse_weight(text.substr(0, comma));

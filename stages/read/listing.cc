@@ -125,7 +125,7 @@ class DirectoryWalk {
       return;
     }
     if (failure != 0 && is_excluded(directory)) {
-      listing_->excluded += selection_->is_in_shard(directory.relative_path()) ? 1 : 0;
+      count_excluded(directory);
       return;
     }
     if (failure != 0)
@@ -182,6 +182,14 @@ class DirectoryWalk {
            });
   }
 
+  void count_excluded(const Input& input) {
+    listing_->excluded += selection_->is_in_shard(input.relative_path()) ? 1 : 0;
+  }
+
+  [[nodiscard]] bool is_child_of_roots(const Input& input) const {
+    return input.has_roots && input.path.find('/', root_size_) == std::string::npos;
+  }
+
   void add_found(Input input, u8 type) {
     if (store_layout::is_private(input.relative_path())) {
       ++listing_->own_files;
@@ -193,6 +201,8 @@ class DirectoryWalk {
       add_file(std::move(input), status);
     } else if (FileIdentity(*status) == own_->output) {
       pass_over_output(input);
+    } else if (is_child_of_roots(input) && is_excluded(input)) {
+      count_excluded(input);
     } else {
       std::error_code ignored;
       add_subdirectory(input, FileIdentity(*status), type != DT_DIR && fs::is_symlink(input.path, ignored));
@@ -202,9 +212,8 @@ class DirectoryWalk {
   // A child of --roots may be an earlier result, or the only copy of a run.
   void pass_over_output(const Input& directory) {
     ++listing_->own_files;
-    const bool is_root = directory.has_roots && directory.path.find('/', root_size_) == std::string::npos;
     std::error_code ignored;
-    if (is_root && !is_excluded(directory) && !fs::is_empty(directory.path, ignored))
+    if (is_child_of_roots(directory) && !is_excluded(directory) && !fs::is_empty(directory.path, ignored))
       output_among_roots_ = directory.path;
   }
 

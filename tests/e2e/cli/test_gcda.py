@@ -68,6 +68,24 @@ def test_every_child_may_be_a_root():
     assert arcs_in("out0")["sub/a.gcda"] == 330
 
 
+def test_only_the_named_folder_of_an_archive_is_read():
+    shutil.copytree("runs", "ci/a")
+    shutil.copytree("runs", "ci/ab")
+    pack("ci.tgz", "ci")
+    merge("-o", "out", "--roots=ci.tgz:a")
+    assert tree("out") == MERGED
+    merge("-o", "out", "--roots=ci.tgz:a", "--roots=ci.tgz:ab")
+    assert arcs_in("out") == {"a.gcda": 6, "sub/a.gcda": 60, "only.gcda": 200}
+    said = refusal("--max-skipped=1", "-o", "out", "runs/1", "--roots=ci.tgz:b")
+    assert "ci.tgz: it has no file in a folder 'b/'" in said
+
+
+def test_a_root_is_excluded_by_its_name():
+    for roots in ("runs", pack("all.tgz", "runs"), pack("top.tgz", "runs", "ci/runs") + ":ci/runs"):
+        merge("-o", "out", "--exclude=2", "--exclude=sub", f"--roots={roots}")
+        assert tree("out") == tree("runs/1")
+
+
 def test_a_child_that_is_no_root_gives_a_warning():
     fill("runs", {"board": b"boot ok\n" + stream(("a.gcda", 1)), "1/coverage.info": section("DA:1,1")})
     Path("runs/3").symlink_to("/unmounted/3")

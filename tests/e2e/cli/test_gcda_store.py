@@ -42,6 +42,12 @@ def test_a_file_that_goes_back_keeps_its_path_if_its_name_is_taken(spool):
     assert arcs_in("out") == {"sub/a.gcda": 11, "z.gcda": 5} and files_in("spool") == {}
 
 
+def test_an_excluded_root_stays_in_the_spool():
+    collect("--exclude=2", f"--roots={fill('runs', {'1/a.gcda': gcda(1), '2/a.gcda': gcda(10)})}")
+    merge("-o", "out", "store")
+    assert arcs_in("out") == {"a.gcda": 1} and files_in("runs") == {"2/a.gcda": gcda(10)}
+
+
 def test_a_hidden_build_directory_in_a_process_s_root_is_not_waited_for():
     collect("--quiet-period=86400", fill("spool", {"profuse-roots/7/.libs/a.gcda": gcda(1)}), timeout=120)
     merge("-o", "out", "store")
