@@ -10,7 +10,7 @@ constexpr Diagnostic no_run_count{
     "no-run-count",
     "GCC finds hot code by them, so `-fprofile-use` may make other choices; gcov is not affected"};
 constexpr Diagnostic counts_rounded{
-    "counts-rounded", "compile with `-fprofile-correction`, or use whole weights; --window alone is exact"};
+    "counts-rounded", "use whole weights and no half-life, or add `-fprofile-correction` to `-fprofile-use`"};
 constexpr Diagnostic summary_overflow{"summary-overflow",
                                       "GCC may take more code for hot than is; the counters are not affected",
                                       Topic::saturation};
@@ -38,18 +38,17 @@ void scale_all(Merged& merged, Scale scale) {
   }
 }
 
-// What coverage does not mind, -fprofile-use may.
+// Coverage does not mind that the runs are missing, but -fprofile-use may.
 void report_fitness(const Merged& merged, Diagnostics& diagnostics) {
   u64 without_runs = 0;
   bool does_that_matter = false;
   for (const Sum& sum : merged) {
-    const bool is_for_optimising = sum.object.shape.is_for_optimising();
     without_runs += sum.object.runs == 0 ? 1 : 0;
-    does_that_matter |= sum.object.runs == 0 && is_for_optimising;
-    if (!sum.is_rounded || !is_for_optimising) continue;
-    diagnostics.warn_once(Message(diag::counts_rounded,
-                                  "the counts of {} were rounded, so GCC may find that they do not add up",
-                                  sum.path));
+    does_that_matter |= sum.object.runs == 0 && sum.object.shape.is_for_optimising();
+    if (!sum.is_rounded) continue;
+    diagnostics.warn_once(
+        Message(diag::counts_rounded,
+                "the counts of {} were rounded, so GCC or gcov may find that they do not add up", sum.path));
   }
   if (without_runs == 0) return;
   const Message message(diag::no_run_count, "runs and sum_max are 0 in {}, for which no input has a summary",

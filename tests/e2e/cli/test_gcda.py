@@ -286,7 +286,7 @@ def test_where_files_are_skipped_the_build_with_most_runs_wins():
     assert not Path("strict").exists() and tree("runs/3") == {"a.gcda": gcda(500, cfg=4)}
 
 
-def test_counts_for_optimising_get_a_warning_if_they_were_rounded_or_have_no_runs():
+def test_counts_get_a_warning_if_they_were_rounded_or_are_for_optimising_and_have_no_runs():
     def said(weight, runs=2):
         fill("pgo", {"a.gcda": gcda(4, runs=runs, others=[(TOPN, [4, 1, 8, 4]), (TIME_PROFILER, [3])])})
         return merge("-o", "out", f"--weighted-input={weight},pgo").stderr
@@ -294,6 +294,7 @@ def test_counts_for_optimising_get_a_warning_if_they_were_rounded_or_have_no_run
     assert said(0.5) == "" and tree("out")["a.gcda"] == gcda(2, others=[(TOPN, [2, 1, 8, 2]), (TIME_PROFILER, [3])])
     assert "-fprofile-correction" in said(0.3)
     assert "no input has a summary" in said(1, runs=None)
+    assert "a.gcda were rounded" in merge("-o", "out", "--roots=0.3,runs").stderr
 
 
 def test_show_diff_and_blame():

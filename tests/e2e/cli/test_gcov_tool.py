@@ -36,7 +36,8 @@ def test_it_has_a_folder_of_its_own():
     ],
 )
 def test_merge(arguments, output, count):
-    assert run(GCOV_TOOL, "merge", *arguments.split()).stderr == ""
+    said = run(GCOV_TOOL, "merge", *arguments.split()).stderr
+    assert "were rounded" in said if "0.5" in arguments else said == ""
     assert arcs_in(output) == {"sub/x.gcda": count}
 
 
