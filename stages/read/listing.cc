@@ -7,6 +7,7 @@
 #include <dirent.h>
 
 #include "stages/common/parallel.h"
+#include "stages/read/examine.h"
 #include "stages/read/loader.h"
 #include "stages/read/store_layout.h"
 
@@ -36,6 +37,13 @@ bool leads_upwards(const fs::path& link) {
   return !failure && (fs::canonical(link.parent_path(), failure) / "").native().starts_with(target.native());
 }
 
+std::optional<u64> find_store(const std::string& directory, std::span<const DirectoryEntry> entries) {
+  const auto may_be_marker = [](const DirectoryEntry& entry) {
+    return entry.path.ends_with(store_layout::marker);
+  };
+  return std::ranges::any_of(entries, may_be_marker) ? store_layout::find_store(directory) : std::nullopt;
+}
+
 class DirectoryWalk {
  public:
   DirectoryWalk(const Selection& selection, const OwnFiles& own, Diagnostics& diagnostics, Listing& listing,
@@ -47,14 +55,14 @@ class DirectoryWalk {
         suffix_in_roots_(suffix_in_roots) {}
 
   // A path that cannot be examined is listed all the same: reading it reports why.
-  void add_named(Input input) {
-    const std::optional<struct stat> status = status_of(input.path, STDIN_FILENO);
+  void add_named(Input input, Examined examined) {
+    const std::optional<struct stat>& status = examined.status;
     input.is_output = status && S_ISREG(status->st_mode) && FileIdentity(*status) == own_->output;
     if (status && input.path != standard_stream && S_ISDIR(status->st_mode)) {
       root_size_ = (fs::path(input.path) / "").native().size();
       is_output_named_ |= FileIdentity(*status) == own_->output && !input.has_roots;
       linked_names_.clear();
-      add_directory(input, FileIdentity(*status));
+      add_directory(input, FileIdentity(*status), examined);
       return;
     }
     note_name(input);
@@ -117,9 +125,10 @@ class DirectoryWalk {
     }
   }
 
-  void add_directory(const Input& directory, FileIdentity identity) {
+  void add_directory(const Input& directory, FileIdentity identity, Examined& examined) {
     if (links_above_ == 0) unlinked_directories_.insert(identity);
-    auto [entries, failure] = read_directory(directory.path);
+    auto [entries, failure] = examined.is_link ? read_directory(directory.path)
+                                               : std::pair(std::move(examined.entries), examined.failure);
     if (directory.was_found() && is_missing(failure) && entries.empty()) {
       add_file(directory, std::nullopt);  // reading it reports that it vanished
       return;
@@ -131,15 +140,23 @@ class DirectoryWalk {
     if (failure != 0)
       throw Error(diag::unreadable_directory, "{}: {}", directory.path, describe_errno(failure));
     listing_->directories.push_back(directory.path);
-    if (const std::optional<u64> id = store_layout::find_store(directory.path)) {
+    if (const std::optional<u64> id = find_store(directory.path, entries)) {
       note_store(*id, directory.path, identity);
       std::erase_if(entries, [&](const DirectoryEntry& entry) { return !is_day_of_store(entry.path); });
     }
 
     ancestors_.push_back(identity);
-    for (auto& [path, type] : entries)
-      add_found({std::move(path), directory.weight, root_size_, false, directory.has_roots}, type);
+    add_entries(directory, entries);
     ancestors_.pop_back();
+  }
+
+  void add_entries(const Input& directory, std::vector<DirectoryEntry>& entries) {
+    for_each_examined(
+        entries.size(), [&](size_t i) { return needs_examining(entries[i]) ? &entries[i].path : nullptr; },
+        [&](size_t i, Examined child) {
+          add_found({std::move(entries[i].path), directory.weight, root_size_, false, directory.has_roots},
+                    child);
+        });
   }
 
   void note_store(u64 id, const std::string& path, FileIdentity identity) {
@@ -190,13 +207,17 @@ class DirectoryWalk {
     return input.has_roots && input.path.find('/', root_size_) == std::string::npos;
   }
 
-  void add_found(Input input, u8 type) {
+  [[nodiscard]] bool needs_examining(const DirectoryEntry& entry) const {
+    return (entry.type != DT_REG || own_->may_be_files) &&
+           !store_layout::is_private(std::string_view(entry.path).substr(root_size_));
+  }
+
+  void add_found(Input input, Examined& examined) {
     if (store_layout::is_private(input.relative_path())) {
       ++listing_->own_files;
       return;
     }
-    const std::optional<struct stat> status =
-        type == DT_REG && !own_->may_be_files ? std::nullopt : status_of(input.path, STDIN_FILENO);
+    const std::optional<struct stat>& status = examined.status;
     if (!status || !S_ISDIR(status->st_mode)) {
       add_file(std::move(input), status);
     } else if (FileIdentity(*status) == own_->output) {
@@ -204,8 +225,7 @@ class DirectoryWalk {
     } else if (is_child_of_roots(input) && is_excluded(input)) {
       count_excluded(input);
     } else {
-      std::error_code ignored;
-      add_subdirectory(input, FileIdentity(*status), type != DT_DIR && fs::is_symlink(input.path, ignored));
+      add_subdirectory(input, FileIdentity(*status), examined);
     }
   }
 
@@ -217,7 +237,8 @@ class DirectoryWalk {
       output_among_roots_ = directory.path;
   }
 
-  void add_subdirectory(const Input& directory, FileIdentity identity, bool is_link) {
+  void add_subdirectory(const Input& directory, FileIdentity identity, Examined& examined) {
+    const bool is_link = examined.is_link;
     if (std::ranges::find(ancestors_, identity) != ancestors_.end() ||
         (is_link && leads_upwards(directory.path))) {
       if (circular_link_.empty()) circular_link_ = directory.path;
@@ -226,7 +247,7 @@ class DirectoryWalk {
     // Directories that link to one another have more paths than could be listed.
     if (is_link && !linked_directories_.insert(identity).second && !circular_link_.empty()) return;
     links_above_ += is_link ? 1 : 0;
-    add_directory(directory, identity);
+    add_directory(directory, identity, examined);
     links_above_ -= is_link ? 1 : 0;
   }
 
@@ -292,7 +313,9 @@ Listing list_files(std::span<const Input> named, const Selection& selection, con
                    Diagnostics& diagnostics, std::string_view suffix_in_roots) {
   Listing listing;
   DirectoryWalk walk(selection, own, diagnostics, listing, suffix_in_roots);
-  for (const Input& input : named) walk.add_named(input);
+  for_each_examined(
+      named.size(), [&](size_t i) { return &named[i].path; },
+      [&](size_t i, Examined examined) { walk.add_named(named[i], std::move(examined)); });
   walk.check();
   walk.drop_unwanted();
   return listing;

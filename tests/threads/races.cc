@@ -79,7 +79,7 @@ TEST_CASE("trees of .gcda files, with other files among them") {
   Random random(1);
   const Scratch scratch;
   for (int i = 0; i < 120; ++i) {
-    scratch.write(fmt::format("runs/{}/{}/{}.gcda", i % 6, i % 5, i / 30), random_gcda(random, 20));
+    scratch.write(fmt::format("runs/{}/{}/{}.gcda", i % 6, i % 11, i / 30), random_gcda(random, 20));
     scratch.write(fmt::format("runs/{}/{}.log", i % 6, i),
                   i % 2 == 0 ? "passed" : random_tracefile(random, 1, 1));
   }
