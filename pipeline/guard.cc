@@ -68,6 +68,28 @@ bool is_text_of(const std::string& path, std::string_view family) {
          recognise(all_families(), head).family == family;
 }
 
+// A file of the output that its tree will replace.
+struct Replaced {
+  explicit Replaced(std::string its_path) : path(std::move(its_path)) {}
+
+  std::string path;  // in the tree
+  std::atomic<bool> is_input = false;
+};
+
+// If the output is named as an input, each of its files must have been added before it is replaced.
+void check_none_left_out(const MergeOptions& options, FileIdentity root,
+                         const std::map<FileIdentity, Replaced>& replaced) {
+  if (!options.selection.has_filters() && options.selection.shards == 1) return;
+  std::set<std::string> unread;
+  for (const auto& [identity, file] : replaced) {
+    if (!file.is_input) unread.insert(file.path);
+  }
+  const auto is_output = [&](const Input& input) { return identity_of(input.path) == root; };
+  if (unread.empty() || std::ranges::none_of(options.inputs, is_output)) return;
+  throw Error(overwrites(std::filesystem::path(options.output) / *unread.begin(),
+                         "an input that was left out by a filter or --shard"));
+}
+
 }  // namespace
 
 Content content_of(const std::string& path) {
@@ -224,12 +246,6 @@ Listing list_guarded(const MergeOptions& options, Diagnostics& diagnostics) {
 }
 
 void guard_tree(const MergeOptions& options, const Tree& tree, const Report& report) {
-  struct Replaced {
-    explicit Replaced(std::string its_path) : path(std::move(its_path)) {}
-
-    std::string path;  // in the tree
-    std::atomic<bool> is_input = false;
-  };
   std::map<FileIdentity, Replaced> replaced;
   const auto place_of = [&](const std::string& path) {
     return (std::filesystem::path(options.output) / path).string();
@@ -265,14 +281,7 @@ void guard_tree(const MergeOptions& options, const Tree& tree, const Report& rep
     if (skipped != report.statistics.skipped.end() && skipped->second.kind == SkipKind::bad)
       throw Error(overwrites(place_of(path), "an input that was skipped"));
   });
-  std::set<std::string> unread;
-  for (const auto& [identity, file] : replaced) {
-    if (!file.is_input) unread.insert(file.path);
-  }
-  const bool leaves_out = options.selection.has_filters() || options.selection.shards > 1;
-  const auto is_output = [&](const Input& input) { return identity_of(input.path) == root; };
-  if (leaves_out && !unread.empty() && std::ranges::any_of(options.inputs, is_output))
-    throw Error(overwrites(place_of(*unread.begin()), "an input that was left out by a filter or --shard"));
+  check_none_left_out(options, *root, replaced);
 }
 
 }  // namespace profuse
