@@ -207,7 +207,7 @@ void print_input_list(Request& request) {
         return is_named_as_profile(all_families(), input.path);
       });
   for (const Input& input : listing.files) {
-    if (input.has_roots && !input.was_found())
+    if (input.is_archive_of_roots())
       throw Error(diag::usage, "{}: a list cannot say that the children of an archive are roots", input.path);
     lines += fmt::format("{},{}\n", spell(input.weight),
                          marks_roots || input.has_roots ? input.path_with_root() : input.path);

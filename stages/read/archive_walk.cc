@@ -47,7 +47,7 @@ std::optional<ArchiveWalk::Step> ArchiveWalk::next(Loader& loader) {
 
 // An archive that --roots names gives only the children of its folder that no --exclude names.
 bool ArchiveWalk::is_in_wanted_root() {
-  if (!input_->has_roots || input_->was_found() || levels_.size() > 1) return true;
+  if (!input_->is_archive_of_roots() || levels_.size() > 1) return true;
   const std::string member = matching_path(path_.back());
   const std::optional<std::string_view> child = input_->child_with(member);
   has_roots_folder_ |= child.has_value();

@@ -38,7 +38,7 @@ void place_member(const Input& archive, std::string_view name, std::string_view 
   const std::string_view inner_archives = name.substr(0, path.empty() ? 0 : name.size() - path.size());
   loaded.path = matching_path(name.substr(inner_archives.size()));
   loaded.root = fmt::format("{}:{}", archive.path, inner_archives);
-  if (!archive.has_roots || archive.was_found() || !inner_archives.empty()) return;
+  if (!archive.is_archive_of_roots() || !inner_archives.empty()) return;
   if (loaded.path.starts_with("../")) return;  // a family must see that it leads out
   const std::optional<std::string_view> child = archive.child_with(loaded.path);
   if (!child) return;

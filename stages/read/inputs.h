@@ -24,8 +24,10 @@ struct Input {
   // Returns InputFile::path for a file that is not an archive.
   [[nodiscard]] std::string matching_path() const;
 
-  // For an archive that --roots names. Returns the child that holds the member with this matching path, or
-  // that is the member, as a part of that path. Returns nothing if the member is outside the folder of roots.
+  // For a listed file: whether --roots named it, so that its children are its members.
+  [[nodiscard]] bool is_archive_of_roots() const { return has_roots && !was_found(); }
+  // For such an archive. Returns the child that holds the member with this matching path, or that is the
+  // member, as a part of that path. Returns nothing if the member is outside the folder of roots.
   [[nodiscard]] std::optional<std::string_view> child_with(std::string_view member) const;
 
   friend bool operator==(const Input& a, const Input& b) { return a.path == b.path && a.weight == b.weight; }
