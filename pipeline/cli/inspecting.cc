@@ -4,11 +4,9 @@
 
 #include "pipeline/cli/common_options.h"
 #include "pipeline/cli/console.h"
+#include "pipeline/cli/run.h"
 #include "pipeline/graph.h"
 #include "pipeline/guard.h"
-#include "pipeline/host.h"
-#include "pipeline/memory.h"
-#include "pipeline/workers.h"
 #include "stages/write/output.h"
 
 namespace profuse::cli {
@@ -60,7 +58,7 @@ void guard_output(const InspectRequest& request, std::span<const Input> inputs, 
 }
 
 void print_pieces(const InspectRequest& request, const std::function<LazyPieces()>& make) {
-  Workers(MemoryPlan(request.options).threads, assumed_processors()).execute([&] {
+  with_threads_of(request.options, [&] {
     const LazyPieces pieces = make();
     Output output(request.output);
     const LazyPieces escaped{pieces.count, [&](size_t i) { return escape_controls(pieces.make(i), "\n\t"); }};

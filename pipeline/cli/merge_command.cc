@@ -10,10 +10,7 @@
 #include "pipeline/cli/run.h"
 #include "pipeline/families.h"
 #include "pipeline/guard.h"
-#include "pipeline/host.h"
-#include "pipeline/memory.h"
 #include "pipeline/mergers.h"
-#include "pipeline/workers.h"
 
 namespace profuse::diag {
 constexpr Diagnostic repeated_standard_input{"repeated-standard-input"};
@@ -199,9 +196,7 @@ void print_input_list(Request& request) {
   Diagnostics diagnostics;
   std::string lines;
   Listing listing;
-  Workers(MemoryPlan(options).threads, assumed_processors()).execute([&] {
-    listing = list_guarded(options, diagnostics);
-  });
+  with_threads_of(options, [&] { listing = list_guarded(options, diagnostics); });
   const bool marks_roots =
       listing.has_root_files && std::ranges::none_of(listing.files, [](const Input& input) {
         return is_named_as_profile(all_families(), input.path);

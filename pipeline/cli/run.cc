@@ -8,6 +8,9 @@
 #include "pipeline/cli/supervisor.h"
 #include "pipeline/graph.h"
 #include "pipeline/guard.h"
+#include "pipeline/host.h"
+#include "pipeline/memory.h"
+#include "pipeline/workers.h"
 #include "stages/write/output.h"
 
 namespace profuse::diag {
@@ -122,6 +125,10 @@ Report run_job(MergeOptions& options, SideFiles& side, const std::function<void(
   print_summary(report, options.policy.empty_files_are_silent);
   if (side.wants_statistics) print_statistics(report);
   return report;
+}
+
+void with_threads_of(const MergeOptions& options, const std::function<void()>& work) {
+  Workers(MemoryPlan(options).threads, assumed_processors()).execute(work);
 }
 
 }  // namespace profuse::cli

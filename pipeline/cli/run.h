@@ -30,6 +30,9 @@ inline Report run_job(MergeOptions& options, const std::vector<std::string>& res
   return run_job(options, side, {});
 }
 
+// For work outside a job that has parallel loops: it gets as many threads as a job with these options would.
+void with_threads_of(const MergeOptions& options, const std::function<void()>& work);
+
 inline int exit_status(const Report& report) { return report.succeeded ? 0 : 1; }
 
 }  // namespace profuse::cli
