@@ -19,10 +19,14 @@ def test_a_build_tree_is_a_spool_and_so_is_a_directory_of_roots():
     assert files_in("build") == others and files_in("runs") == rejected() == {}
 
 
+def collect_killed_after_one_claim(*arguments):
+    killing = [tool("strace"), "-fo", "trace", "-e", "inject=renameat2:signal=KILL:when=2"]
+    run(*killing, PROFUSE, "collect", "--store=store", *arguments, status=-signal.SIGKILL)
+
+
 def test_an_interrupted_batch_keeps_its_roots():
     fill("runs", {"1/sub/a.gcda": gcda(10), "2/sub/a.gcda": gcda(100)})
-    killing = [tool("strace"), "-fo", "trace", "-e", "inject=renameat2:signal=KILL:when=2"]
-    run(*killing, PROFUSE, "collect", "--store=store", "--roots=runs", status=-signal.SIGKILL)
+    collect_killed_after_one_claim("--roots=runs")
     (left,) = Path("runs").glob("[12]/sub/a.gcda")
     left.unlink()
     collect("runs")
@@ -33,8 +37,7 @@ def test_an_interrupted_batch_keeps_its_roots():
 @pytest.mark.parametrize("spool", ["spool/1", "--roots=spool"])
 def test_a_file_that_goes_back_keeps_its_path_if_its_name_is_taken(spool):
     fill("spool/1", {"sub/a.gcda": gcda(1), "z.gcda": gcda(5)})
-    killing = [tool("strace"), "-fo", "trace", "-e", "inject=renameat2:signal=KILL:when=2"]
-    run(*killing, PROFUSE, "collect", "--store=store", "--id=night", spool, status=-signal.SIGKILL)
+    collect_killed_after_one_claim("--id=night", spool)
     assert not Path("spool/1/sub/a.gcda").exists()
     fill("spool/1", {"sub/a.gcda": gcda(10)})
     collect(spool)
