@@ -1,7 +1,7 @@
 // Lays the document out as llvm-bolt does, so that the two can be compared line by line.
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "formats/bolt/yaml.h"
 #include "formats/common/yaml_scalar.h"

@@ -1,6 +1,6 @@
 #include "formats/gcda/version.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/common/text.h"
 

@@ -1,5 +1,7 @@
 #include "formats/partial/envelope.h"
 
+#include <fmt/ranges.h>
+
 #include "formats/instr/profile.h"
 #include "formats/sample/encoding.h"
 #include "formats/sample/profile.h"

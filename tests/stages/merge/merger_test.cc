@@ -1,5 +1,7 @@
 #include "stages/merge/merger.h"
 
+#include <fmt/ranges.h>
+
 #include "stages/common/name_pool.h"
 #include "stages/merge/shards.h"
 #include "tests/support/check.h"
