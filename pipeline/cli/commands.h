@@ -31,6 +31,17 @@ struct Invocation {
   std::function<void(const MergeOptions&)> check_inputs;
 };
 
+struct Subcommand {
+  std::string_view name;
+  std::string_view summary;
+  int (*run)(const Invocation& invocation);
+};
+
+// In the order of the help.
+std::span<const Subcommand> subcommands();
+// Returns null if there is none of this name.
+const Subcommand* find_subcommand(std::string_view name);
+
 // Runs the command with this name. Throws an Error if there is none.
 int run_command(const std::string& name, const Invocation& invocation);
 

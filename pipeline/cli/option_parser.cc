@@ -1,7 +1,6 @@
 #include "pipeline/cli/option_parser.h"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <sstream>
 
@@ -12,6 +11,7 @@
 #include "formats/common/text.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/hints.h"
+#include "pipeline/cli/suggestion.h"
 
 namespace profuse::cli {
 namespace {
@@ -20,19 +20,6 @@ namespace po = boost::program_options;
 
 constexpr unsigned help_width = 100;
 constexpr unsigned description_width = 62;
-
-size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j <= b.size(); ++j) {
-      const size_t replace = std::exchange(diagonal, row[j]) + (letter == b[j - 1] ? 0 : 1);
-      row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
-    }
-  }
-  return row.back();
-}
 
 const po::option_description* find(const po::options_description& options, const std::string& name) {
   return options.find_nothrow(name.size() == 1 ? "-" + name : name, false);
@@ -64,15 +51,9 @@ std::string with_thread_count_apart(const std::string& argument) {
       guess = fmt::format("; did you mean '-{} {}'?", name.front(), argument.substr(2));
     }
   }
-  size_t nearest = name.size() / 3 + 1;
-  for (const auto& option : options.options()) {
-    const std::string& known = option->long_name();
-    const size_t distance = name.size() > 2 && known.starts_with(name) ? 1 : edit_distance(name, known);
-    if (distance < nearest) {
-      nearest = distance;
-      guess = fmt::format("; did you mean '--{}'?", known);
-    }
-  }
+  std::vector<std::string_view> names;
+  for (const auto& option : options.options()) names.emplace_back(option->long_name());
+  if (const auto nearest = nearest_name(name, names)) guess = fmt::format("; did you mean '--{}'?", *nearest);
   throw Error(diag::unknown_option, "unknown option '{}'{}", argument, guess).about(argument);
 }
 

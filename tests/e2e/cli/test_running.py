@@ -58,7 +58,27 @@ def test_bad_options(option, complaint):
 def test_help_and_version():
     assert b"--weighted-input" in merge("--help").stdout
     assert re.fullmatch(rb"profuse \d+\.\d+\.\d+\n", run(PROFUSE, "--version").stdout)
-    assert "unknown command 'mrege'" in run(PROFUSE, "mrege", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "typed, meant",
+    [
+        ("mrege", "merge"),
+        ("Merge", "merge"),
+        ("shwo", "show"),
+        ("coll", "collect"),
+        ("version", "--version"),
+        ("merge --threads=2", "--num-threads"),
+        ("merge --max_skipped=1", "--max-skipped"),
+        ("show --josn", "--json"),
+        ("collect --STORE=x", "--store"),
+        ("frobnicate", None),
+        ("merge --frobnicate", None),
+    ],
+)
+def test_a_mistyped_word_gets_a_suggestion(typed, meant):
+    said = run(PROFUSE, *typed.split(), status=1).stderr
+    assert f"'{typed.split()[-1]}'" in said and re.findall("did you mean '(.*)'", said) == [meant] * bool(meant)
 
 
 def test_a_thousand_like_faults_make_a_few_lines():
