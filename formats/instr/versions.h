@@ -23,6 +23,7 @@
 namespace profuse::instr {
 
 inline constexpr u32 oldest_llvm_release = 4;
+inline constexpr u32 newest_llvm_release = 23;  // that is known; later ones get what it reads
 
 // The newest indexed version that a release reads.
 u32 indexed_version_of_release(u32 release);

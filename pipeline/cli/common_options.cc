@@ -142,9 +142,10 @@ void declare_resources(OptionTable& table, MergeOptions& options) {
   group.value(
       "max-name-length", "SIZE", [&](Text text) { options.limits.name_length = parse_size(text); },
       "refuse a file with a longer name in it (default: 1M)");
-  group.value(
+  Option& kernel = group.value(
       "kernel", "NAME", [&](Text name) { options.kernels = &kernels_named(name); },
       "avx512, avx2 or portable (default: the fastest that this processor has)");
+  for (const Kernels& available : available_kernels()) kernel.choices.emplace_back(available.name);
 }
 
 std::string with_family_examples(std::string_view own, Command command) {

@@ -52,11 +52,6 @@ void parse_shard(Text text, Selection& selection) {
   selection.shards = *shards;
 }
 
-FailureMode parse_failure_mode(Text mode) {
-  return parse_choice<FailureMode>(
-      mode, {{"any", FailureMode::any}, {"all", FailureMode::all}, {"warn", FailureMode::warn}});
-}
-
 void parse_loss_limit(Text text, FailurePolicy& failure_policy) {
   failure_policy.max_files.reset();
   failure_policy.max_percent.reset();
@@ -97,8 +92,10 @@ void declare_ageing(OptionParser& table, Ageing& ageing) {
 void declare_unattended_use(OptionParser& table, Request& request) {
   MergeOptions& options = request.options;
   OptionGroup reports = table.group("Bad files and reports", ActsOn::job);
-  reports.value(
-      "failure-mode", "MODE", [&](Text mode) { options.failure_policy.mode = parse_failure_mode(mode); },
+  reports.choice<FailureMode>(
+      "failure-mode", "MODE",
+      {{"any", FailureMode::any}, {"all", FailureMode::all}, {"warn", FailureMode::warn}},
+      [&](FailureMode mode) { options.failure_policy.mode = mode; },
       "fail if any input is bad (default), only if all are, or never (warn)");
   Option& max_skipped =
       table.group("Bad files and reports", ActsOn::result)

@@ -41,6 +41,7 @@ struct Option {
   std::string_view family;  // empty if it is for all of them
   // For an option on the result: whether, with this value, it does something for a partial merge too.
   std::function<bool(Text)> serves_partial{};
+  std::vector<std::string> choices{};  // the values that a shell offers
 };
 
 // Declares options that share a section of the help, and act on the same thing.
@@ -60,8 +61,18 @@ class OptionGroup {
   Option& value(const char* names, const char* value_name, Option::Take take, const char* help) {
     return add(Option::Kind::value, names, value_name, std::move(take), help);
   }
-  void repeatable(const char* names, const char* value_name, Option::Take take, const char* help) {
-    add(Option::Kind::repeatable, names, value_name, std::move(take), help);
+  // Declares an option whose value is one of a few names.
+  template <class Value>
+  Option& choice(const char* names, const char* value_name, const Choices<Value>& choices,
+                 std::function<void(Value)> take, const char* help) {
+    Option& option = value(
+        names, value_name,
+        [choices, take = std::move(take)](Text text) { take(parse_choice(text, choices)); }, help);
+    for (const auto& [name, meaning] : choices) option.choices.emplace_back(name);
+    return option;
+  }
+  Option& repeatable(const char* names, const char* value_name, Option::Take take, const char* help) {
+    return add(Option::Kind::repeatable, names, value_name, std::move(take), help);
   }
   void list_file(const char* names, Option::Take take_line, const char* help) {
     add(Option::Kind::list_file, names, "FILE", std::move(take_line), help);

@@ -84,6 +84,12 @@ bool parse_bool(const std::string& text) {
   return parse_choice<bool>(text, {{"true", true}, {"false", false}});
 }
 
+std::vector<std::string> numbers_between(u64 least, u64 most) {
+  std::vector<std::string> numbers;
+  for (u64 number = least; number <= most; ++number) numbers.push_back(std::to_string(number));
+  return numbers;
+}
+
 size_t find_choice(std::string_view text, std::span<const std::string_view> names) {
   const auto found = std::ranges::find(names, text);
   if (found != names.end()) return static_cast<size_t>(found - names.begin());

@@ -1,7 +1,6 @@
 // Parsers for the values of options.
 #pragma once
 
-#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,12 +26,19 @@ bool parse_bool(const std::string& text);
 // The position of `text` among `names`.
 size_t find_choice(std::string_view text, std::span<const std::string_view> names);
 
+template <class Value>
+using Choices = std::vector<std::pair<std::string_view, Value>>;
+
 // The value that goes with the name `text`.
 template <class Value>
-Value parse_choice(std::string_view text, std::initializer_list<std::pair<std::string_view, Value>> choices) {
+Value parse_choice(std::string_view text, const Choices<Value>& choices) {
   std::vector<std::string_view> names;
+  names.reserve(choices.size());
   for (const auto& [name, value] : choices) names.push_back(name);
-  return choices.begin()[find_choice(text, names)].second;
+  return choices[find_choice(text, names)].second;
 }
+
+// The whole numbers from `least` to `most`, as an option's choices.
+std::vector<std::string> numbers_between(u64 least, u64 most);
 
 }  // namespace profuse

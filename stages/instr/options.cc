@@ -9,16 +9,12 @@ namespace {
 
 constexpr const char* options_title = "Instrumentation and heap profiles";
 
-CorrelationKind parse_correlation(Text kind) {
-  return parse_choice<CorrelationKind>(
-      kind, {{"binary", CorrelationKind::binary}, {"debug-info", CorrelationKind::debug_info}});
-}
-
 void declare_emit_options(OptionTable& table, EmitOptions& emit) {
   OptionGroup result = table.group(options_title, ActsOn::result);
-  result.value(
+  Option& release = result.value(
       "llvm-version", "N", [&](Text text) { emit.llvm_release = parse_llvm_release(text); },
       "write what LLVM release N reads (default: what suits the compiler that made the inputs)");
+  release.choices = numbers_between(oldest_llvm_release, newest_llvm_release);
   result.flag(
       "write-prev-version",
       [&](bool is_set) { emit.llvm_release = is_set ? parse_llvm_release("18") : emit.llvm_release; },
@@ -35,13 +31,14 @@ void declare_emit_options(OptionTable& table, EmitOptions& emit) {
       "temporal-profile-max-trace-length", "N",
       [&](Text text) { emit.traces.length = parse_in_range(text, 0, saturated); },
       "keep the first N functions of each trace (default: 10000)");
-  result.value(
+  Option& heap_version = result.value(
       "memprof-version", "N",
       [&](Text text) {
         emit.heap.version = static_cast<u32>(
             parse_in_range(text, memprof::oldest_section_version, memprof::newest_section_version));
       },
       "write heap data in MemProf version 2, 3 or 4 (default: 3)");
+  heap_version.choices = numbers_between(memprof::oldest_section_version, memprof::newest_section_version);
   result.flag("memprof-full-schema", emit.heap.full_schema,
               "write every field of heap data, not only the four that compilers use");
 }
@@ -77,8 +74,9 @@ void declare_binary_options(OptionTable& table, BinarySearch& search, Correlatio
       "debug-file-directory", "DIR", [&](Text path) { search.directories.push_back(path); },
       "look for binaries under DIR/.build-id");
   inputs.flag("debuginfod", search.asks_debuginfod, "ask the servers in DEBUGINFOD_URLS for binaries");
-  inputs.value(
-      "correlate", "KIND", [&](Text kind) { correlation = parse_correlation(kind); },
+  inputs.choice<CorrelationKind>(
+      "correlate", "KIND", {{"binary", CorrelationKind::binary}, {"debug-info", CorrelationKind::debug_info}},
+      [&](CorrelationKind kind) { correlation = kind; },
       "correlate by binary or by debug-info (default: whichever the binary has)");
 }
 

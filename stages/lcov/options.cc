@@ -22,9 +22,9 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
   Option& forgetting =
       group.flag("forget-test-names", naming.forgets_test_names, "add up the sections of all test names");
   forgetting.serves_partial = [](Text /*value*/) { return true; };
-  group.value(
-      "lcov-version", "N",
-      [&](Text text) { options.emit.is_version_1 = parse_choice<bool>(text, {{"1", true}, {"2", false}}); },
+  group.choice<bool>(
+      "lcov-version", "N", {{"1", true}, {"2", false}},
+      [&](bool is_first) { options.emit.is_version_1 = is_first; },
       "with 1, write only what lcov 1.x and its genhtml read (default: 2, which keeps all that the inputs "
       "have)");
   group.flag("allow-changed-sources", options.emit.allows_changed_sources,

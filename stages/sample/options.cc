@@ -12,16 +12,17 @@ constexpr Diagnostic invalid_gcov_version{
 namespace profuse::sample {
 namespace {
 
-void set_discriminators(Text mode, Options& options) {
+void declare_discriminators(OptionGroup& result, Options& options) {
   enum class Mode : u8 { keep, fold, scale };
-  const auto chosen =
-      parse_choice<Mode>(mode, {{"keep", Mode::keep}, {"fold", Mode::fold}, {"scale", Mode::scale}});
-  options.emit.fold = chosen != Mode::keep;
-  options.scales_discriminators = chosen == Mode::scale;
-}
-
-Nesting parse_nesting(Text layout) {
-  return parse_choice<Nesting>(layout, {{"flat", Nesting::flat}, {"nest", Nesting::nested}});
+  Option& option = result.choice<Mode>(
+      "discriminators", "MODE", {{"keep", Mode::keep}, {"fold", Mode::fold}, {"scale", Mode::scale}},
+      [&](Mode mode) {
+        options.emit.fold = mode != Mode::keep;
+        options.scales_discriminators = mode == Mode::scale;
+      },
+      "keep discriminators; fold each to its base; or scale by multiplicity and then fold (default: fold for "
+      "AutoFDO version 3, else keep)");
+  option.serves_partial = [](Text mode) { return mode == "scale"; };
 }
 
 void declare_extbinary_options(OptionGroup& result, EmitOptions& emit) {
@@ -58,11 +59,6 @@ void declare_size_options(OptionGroup& result, EmitOptions& emit) {
       "how many frames they keep (default: 1)");
 }
 
-unsigned parse_discriminator_pass(Text pass) {
-  return parse_choice<unsigned>(pass,
-                                {{"Base", 8}, {"Pass1", 14}, {"Pass2", 20}, {"Pass3", 26}, {"PassLast", 32}});
-}
-
 // Declares the options that every command has.
 void declare_reading_options(OptionTable& table, Options& options, Command command) {
   table.group("Sample profiles", ActsOn::inputs)
@@ -70,9 +66,10 @@ void declare_reading_options(OptionTable& table, Options& options, Command comma
             "the inputs have flow-sensitive discriminators, which only extbinary records");
   OptionGroup result =
       table.group("Sample profiles", command == Command::merge ? ActsOn::result : ActsOn::job);
-  result.value(
+  result.choice<unsigned>(
       "fs-discriminator-pass", "PASS",
-      [&](Text pass) { options.emit.discriminator_bits = parse_discriminator_pass(pass); },
+      {{"Base", 8}, {"Pass1", 14}, {"Pass2", 20}, {"Pass3", 26}, {"PassLast", 32}},
+      [&](unsigned bits) { options.emit.discriminator_bits = bits; },
       "keep flow-sensitive discriminators up to Base, Pass1, Pass2, Pass3 or PassLast (default)");
   result.flag("profile-summary-contextless", options.emit.folds_contexts_in_summary,
               "add up each function's contexts for the summary (default: true)");
@@ -113,20 +110,17 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
   declare_llvm_options(table, options.remapping, options.emit.filter, options.emit.thresholds,
                        [&](LlvmFormat format) { set_encoding(encoding_for(format), options); });
   OptionGroup result = table.group("Sample profiles", ActsOn::result);
-  result.value(
+  Option& version = result.value(
       "gcov-version", "N", [&](Text text) { set_encoding(parse_gcov_version(text), options); },
       "write GCC's AutoFDO version 1 (GCC 5 to 11), 2 (12 to 15), 3 (16) or 407* (default: the inputs')");
-  Option& discriminators = result.value(
-      "discriminators", "MODE", [&](Text mode) { set_discriminators(mode, options); },
-      "keep them; fold each to its base; or scale by multiplicity and then fold (default: fold for "
-      "version 3, else keep)");
-  discriminators.serves_partial = [](Text mode) { return mode == "scale"; };
+  version.choices = {"1", "2", "3", "407"};
+  declare_discriminators(result, options);
   result.flag("wrap-counts", options.emit.wrap_counts,
               "let a sum that overflows wrap modulo 2^64, not saturate");
   declare_size_options(result, options.emit);
-  result.value(
-      "convert-sample-profile-layout", "KIND",
-      [&](Text layout) { options.emit.nesting = parse_nesting(layout); },
+  result.choice<Nesting>(
+      "convert-sample-profile-layout", "KIND", {{"flat", Nesting::flat}, {"nest", Nesting::nested}},
+      [&](Nesting nesting) { options.emit.nesting = nesting; },
       "flat: make functions of inlined callees and of contexts; nest: make inlined callees of contexts");
   result.flag("generate-merged-base-profiles", options.emit.keeps_base_profiles,
               "with nest, also add each inlined context to the function of its name");
