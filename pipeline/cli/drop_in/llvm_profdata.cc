@@ -111,7 +111,7 @@ void warn_of_idle_llvm_options(const OptionParser& table) {
     for (const char* name : names) {
       if (table.was_given(name))
         print_warning(Message(diag::option_ignored, "--{} does nothing without --{}", name,
-                              fmt::join(needed, " or --")));
+                              fmt::join(needed.begin(), needed.end(), " or --")));
     }
   };
   constexpr const char* supplement = "supplement-instr-with-sample";
