@@ -56,7 +56,7 @@ void declare_collecting(OptionParser& table, collect::CollectOptions& options) {
       "remove the days that are this old or older, such as 30d");
   OptionGroup spools = table.group("The spools", ActsOn::job);
   spools.flag("keep", options.keeps_inputs, "read the files where they are, and delete none");
-  spools.flag("watch", options.watches, "go on until SIGINT or SIGTERM");
+  spools.flag("watch", options.watches, "keep collecting until SIGINT or SIGTERM");
   spools.value(
       "quiet-period", "SECONDS",
       [&](Text text) {

@@ -39,9 +39,10 @@ void declare_output(OptionGroup& group, std::string& path) {
 void declare_filters(OptionGroup& group, Selection& selection) {
   group.repeatable(
       "include", "GLOB", [&](Text glob) { selection.includes.push_back(glob); },
-      "take only these of a directory's or an archive's files");
+      "in a directory or an archive, take only the files that match");
   group.repeatable(
-      "exclude", "GLOB", [&](Text glob) { selection.excludes.push_back(glob); }, "leave these of them out");
+      "exclude", "GLOB", [&](Text glob) { selection.excludes.push_back(glob); },
+      "in a directory or an archive, leave out the files that match");
 }
 
 void InputOptions::declare(OptionGroup& group, MergeOptions& options) {
@@ -63,7 +64,7 @@ void InputOptions::declare(OptionGroup& group, MergeOptions& options) {
   declare_filters(group, options.selection);
   group.repeatable(
       "binary-id", "HEX", [&](Text text) { options.binary_ids.insert(parse_binary_id(text)); },
-      "take only the inputs of the builds with these ids");
+      "take only the inputs of the build with this id");
 }
 
 void InputOptions::read_lists(MergeOptions& options) const {

@@ -164,7 +164,7 @@ int diff_command(const Invocation& invocation) {
       "fail if the overlap is below P percent, in any kind of counts that OLD has");
   checking.value(
       "drift-status", "N", [&](Text text) { drift_status = static_cast<int>(parse_in_range(text, 0, 255)); },
-      "the exit status for that failure (default: 1, as for an error)");
+      "exit with N if the overlap is too low (default: 1, as for an error)");
   checking.flag("allow-missing-old", allows_missing_old,
                 "if OLD does not exist, take it as empty and pass the check");
   declare_inspection_options(table, request, Command::diff);

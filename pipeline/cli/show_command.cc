@@ -110,8 +110,8 @@ void declare_show_options(OptionParser& table, ShowRequest& request) {
   OptionGroup group = table.group("Functions in detail", ActsOn::job);
   group.value(
       "function", "TEXT", [&](Text text) { functions.function = text; },
-      "those whose names have TEXT in them");
-  group.flag("all-functions", functions.all_functions, "all of them");
+      "list the functions whose names contain TEXT");
+  group.flag("all-functions", functions.all_functions, "list every function");
   declare_inspection_options(table, request, Command::show);
   declare_listing_options(table, request.listing);
   table.after_parsing.emplace_back([&] {

@@ -32,7 +32,7 @@ void declare_hot_threshold(OptionGroup& group, Thresholds& thresholds) {
   group.value(
       "profile-summary-hot-count", "N",
       [&](Text text) { thresholds.hot_count = parse_in_range(text, 0, saturated); },
-      "take N as the hot threshold instead");
+      "take N as the hot threshold, whatever the cutoff");
 }
 
 void declare_cold_threshold(OptionGroup& group, Thresholds& thresholds) {
@@ -42,7 +42,7 @@ void declare_cold_threshold(OptionGroup& group, Thresholds& thresholds) {
   group.value(
       "profile-summary-cold-count", "N",
       [&](Text text) { thresholds.cold_count = parse_in_range(text, 0, saturated); },
-      "take N as the cold threshold instead");
+      "take N as the cold threshold, whatever the cutoff");
 }
 
 }  // namespace profuse

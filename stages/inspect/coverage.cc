@@ -86,9 +86,12 @@ void declare_minimum_coverage(OptionGroup& group, MinimumCoverage& minimum) {
   };
   declare("fail-under-lines", Metric::lines,
           "exit with 1, after writing the output, if less than P percent of the lines are hit");
-  declare("fail-under-functions", Metric::functions, "the same for functions");
-  declare("fail-under-branches", Metric::branches, "the same for branches");
-  declare("fail-under-conditions", Metric::conditions, "the same for the conditions of MC/DC");
+  declare("fail-under-functions", Metric::functions,
+          "exit with 1 if less than P percent of the functions are hit");
+  declare("fail-under-branches", Metric::branches,
+          "exit with 1 if less than P percent of the branches are hit");
+  declare("fail-under-conditions", Metric::conditions,
+          "exit with 1 if less than P percent of the MC/DC conditions are hit");
 }
 
 std::vector<Message> find_shortfalls(const Coverage& coverage, const MinimumCoverage& minimum) {

@@ -51,11 +51,11 @@ void declare_supplement_options(OptionTable& table, SupplementOptions& supplemen
   result.value(
       "suppl-min-size-threshold", "N",
       [&](Text text) { supplement.min_counters = parse_in_range(text, 0, saturated); },
-      "leave functions with fewer counters alone (default: 10)");
+      "do not correct functions with fewer than N counters (default: 10)");
   result.value(
       "zero-counter-threshold", "SHARE",
       [&](Text text) { supplement.max_zero_share = static_cast<float>(parse_real(text, 1)); },
-      "mark a function as hot or warm instead, if more of its counters are 0 (default: 0.7)");
+      "only mark a function as hot or warm, if more than this share of its counters is 0 (default: 0.7)");
   result.value(
       "instr-prof-cold-threshold", "N",
       [&](Text text) { supplement.cold_count = parse_in_range(text, 0, saturated); },
@@ -83,9 +83,9 @@ void declare_binary_options(OptionTable& table, BinarySearch& search, Correlatio
 void declare_part_options(OptionTable& table, FamilySettings& settings) {
   ShowOptions& parts = settings.of<Options>().show;
   OptionGroup group = table.group(options_title, ActsOn::job);
-  group.flag("memory", parts.of_heap, "the heap data, where a file has counters too");
+  group.flag("memory", parts.of_heap, "read the heap data, where a file has counters too");
   group.flag("showcs", parts.of_context_sensitive,
-             "the records of -fcs-profile-generate, and not the others");
+             "read the records of -fcs-profile-generate, and not the others");
   table.after_parsing.emplace_back([&] {
     if (parts.of_heap) settings.only_family = family_name;
   });

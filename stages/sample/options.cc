@@ -27,7 +27,7 @@ void declare_discriminators(OptionGroup& result, Options& options) {
 
 void declare_extbinary_options(OptionGroup& result, EmitOptions& emit) {
   result.flag("use-md5", emit.layout.hashes_names, "store names as their MD5");
-  result.flag("compress-all-sections", emit.layout.compresses, "compress each section");
+  result.flag("compress-all-sections", emit.layout.compresses, "compress each section of extbinary output");
   result.flag("gen-partial-profile", emit.layout.is_partial,
               "say that a function with no samples need not be cold");
   result.flag("split-layout", emit.layout.is_split,
@@ -52,11 +52,11 @@ void declare_size_options(OptionGroup& result, EmitOptions& emit) {
   result.flag("sample-trim-cold-context", emit.cold_contexts.trims,
               "leave out the contexts whose total is below the cold threshold");
   result.flag("sample-merge-cold-context", emit.cold_contexts.merges,
-              "cut those contexts to their last frames, and add up what is then equal");
+              "cut cold contexts to their last frames, and add up what is then equal");
   result.value(
       "sample-frame-depth-for-cold-context", "N",
       [&](Text text) { emit.cold_contexts.frames = parse_in_range(text, 1, saturated); },
-      "how many frames they keep (default: 1)");
+      "keep N frames of a cold context (default: 1)");
 }
 
 // Declares the options that every command has.
@@ -123,12 +123,12 @@ void declare_options(OptionTable& table, FamilySettings& settings, Command comma
       [&](Nesting nesting) { options.emit.nesting = nesting; },
       "flat: make functions of inlined callees and of contexts; nest: make inlined callees of contexts");
   result.flag("generate-merged-base-profiles", options.emit.keeps_base_profiles,
-              "with nest, also add each inlined context to the function of its name");
+              "when nesting, also add each inlined context to the function of its name");
   declare_reading_options(table, options, command);
   declare_extbinary_options(result, options.emit);
   result.list_file(
       "prof-sym-list", [&](Text name) { options.emit.extra_symbols.push_back(name); },
-      "add these names, one on each line, to the symbol list");
+      "add the names in FILE, one on each line, to the symbol list");
   declare_path_prefixes(table, options.path_prefixes);
 }
 

@@ -30,19 +30,19 @@ void declare_counter_options(OptionTable& table, ListingOptions& listing) {
   table.family = instr::family_name;
   OptionGroup group = table.group("Instrumentation profiles, as llvm-profdata prints them", ActsOn::job);
   const auto add = flags_of(group, listing.is_alone_for_counters);
-  add("counts", listing.counts, "each function's counts");
-  add("ic-targets", listing.call_targets, "the targets of its indirect calls");
-  add("memop-sizes", listing.memory_sizes, "the sizes given to memcpy and its like");
-  add("show-vtables", listing.vtables, "the vtables of its virtual calls");
-  add("binary-ids", listing.binary_ids, "the build ids");
-  add("detailed-summary", listing.detailed_summary, "the counts that make up each share of the total");
+  add("counts", listing.counts, "list each function's counts");
+  add("ic-targets", listing.call_targets, "list the targets of indirect calls");
+  add("memop-sizes", listing.memory_sizes, "list the sizes given to memcpy and its like");
+  add("show-vtables", listing.vtables, "list the vtables of virtual calls");
+  add("binary-ids", listing.binary_ids, "list the build ids");
+  add("detailed-summary", listing.detailed_summary, "list the counts that make up each share of the total");
   group.repeatable(
       "detailed-summary-cutoffs", "N,...", [&](Text list) { add_cutoffs(list, listing.summary_cutoffs); },
-      "those shares, in millionths");
-  add("profile-version", listing.version, "the format's version");
-  add("temporal-profile-traces", listing.traces, "the temporal traces");
-  add("covered", listing.covered, "only the names of the functions that ran");
-  add("text", listing.as_text_profile, "only the chosen functions, as a text profile");
+      "the shares of the detailed summary, in millionths");
+  add("profile-version", listing.version, "print the format's version");
+  add("temporal-profile-traces", listing.traces, "list the temporal traces");
+  add("covered", listing.covered, "list only the names of the functions that ran");
+  add("text", listing.as_text_profile, "print only the chosen functions, as a text profile");
   group.value(
       "value-cutoff", "N",
       [&](Text text) {
@@ -50,7 +50,7 @@ void declare_counter_options(OptionTable& table, ListingOptions& listing) {
         listing.is_alone_for_counters = true;
       },
       "leave out the functions whose largest counter is below N");
-  add("list-below-cutoff", listing.lists_below_cutoff, "list those functions instead");
+  add("list-below-cutoff", listing.lists_below_cutoff, "list only the functions below the value cutoff");
   add("hot-func-list", listing.hot_functions, "list the hot functions, of samples too");
   declare_hot_threshold(group, listing.thresholds);
 }
@@ -61,8 +61,8 @@ void declare_sample_options(OptionTable& table, ListingOptions& listing) {
   const auto add = flags_of(group, listing.is_alone_for_samples);
   add("hot-func-list", listing.hot_functions, "");
   declare_hot_threshold(group, listing.thresholds);
-  add("show-prof-sym-list", listing.symbol_list, "the functions, and then the symbol list");
-  add("show-sec-info-only", listing.sections_only, "only the sections of an extbinary file");
+  add("show-prof-sym-list", listing.symbol_list, "list the functions, and then the symbol list");
+  add("show-sec-info-only", listing.sections_only, "list only the sections of an extbinary file");
 }
 
 LazyPieces listing_of_samples(const sample::Description& samples, const InspectOptions& functions,

@@ -37,10 +37,10 @@ void declare_overlap_options(OptionParser& table, OverlapRequest& request) {
   declare_output(output, request.output);
   output.value(
       "function", "TEXT", [&](Text text) { samples.function = text; },
-      "also report each function whose name has TEXT in it");
+      "also report each function whose name contains TEXT");
   output.value(
       "value-cutoff", "N", [&](Text text) { samples.least_count = parse_in_range(text, 0, saturated); },
-      "and each that has a count of at least N in TEST");
+      "also report each function that has a count of at least N in TEST");
   declare_reading_options(table, request.options, Command::overlap);
   table.family = sample::family_name;
   OptionGroup of_samples = table.group("Sample profiles", ActsOn::job);
@@ -54,7 +54,7 @@ void declare_overlap_options(OptionParser& table, OverlapRequest& request) {
   table.family = instr::family_name;
   table.group("What to read", ActsOn::job)
       .flag("cs", request.options.of<instr::Options>().show.of_context_sensitive,
-            "the records of -fcs-profile-generate, and not the others");
+            "read the records of -fcs-profile-generate, and not the others");
   table.family = {};
 }
 
