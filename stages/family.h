@@ -174,7 +174,7 @@ struct Family {
   };
 
   std::string_view name;     // in messages: "these profiles are from NAME"
-  std::string_view summary;  // a line of `merge --help`
+  std::string_view summary;  // a line of `merge --help-all`
   std::vector<Form> forms;
   bool writes_tree = false;  // its output may be a directory that exists
   // If this is set, a directory or an archive with files whose names end so is a root, such as a build tree,
@@ -192,7 +192,7 @@ struct Family {
   // Returns the variables that make programs write their profiles into the directory, if the family's runtime
   // has any. Throws an Error if the runtime cannot take that path.
   Environment (*point_at_spool)(const std::string& directory) = nullptr;
-  std::map<Command, std::string_view> examples{};  // whole lines of each command's help
+  std::vector<Example> examples{};  // each is in the help of the command that it runs
 };
 
 using Families = std::span<const Family>;

@@ -20,18 +20,17 @@ constexpr Diagnostic function_never_ran{
 namespace profuse::cli {
 namespace {
 
-constexpr const char* blame_usage = R"(Usage: profuse blame [options] INPUT...
-
-Lists the inputs of a merge by their share of all counts, with each one's total, its overlap with the
-rest and its binary ids, and marks the outliers. A root of .gcda files is one input. Bad files are
-skipped with a warning.
-)";
-
-constexpr const char* blame_examples = R"(
-Examples:
-  profuse blame --topn=5 profiles/
-  profuse blame --function=parser::parse --json tests.tar.zst
-)";
+Help blame_help() {
+  return {.name = "blame",
+          .synopses = {"[options] INPUT..."},
+          .description =
+              "Lists the inputs of a merge by their share of all counts, with each one's total, its overlap "
+              "with the rest and its binary ids, and marks the outliers. A root of .gcda files is one input. "
+              "Bad files are skipped with a warning.",
+          .examples = {{"Find the five runs that weigh most", "profuse blame --topn=5 profiles/"},
+                       {"Find the tests that ran a function",
+                        "profuse blame --function=parser::parse --json tests.tar.zst"}}};
+}
 
 std::vector<const char*> marks_of(const BlamedInput& input) {
   std::vector<const char*> marks;
@@ -100,8 +99,12 @@ int blame_command(const Invocation& invocation) {
           "function", "NAME", [&](Text name) { function = name; },
           "list only the inputs that ran this function, by their share of its counts");
   declare_resources(table, options);
-  const std::optional<Arguments> named =
-      table.parse_or_explain(invocation.arguments, blame_usage, blame_examples);
+  table.mark_common({{"json", "print JSON"},
+                     {"topn", "list only the first N inputs"},
+                     {"function", "list only the inputs that ran this function"},
+                     {"input-files", "read the names of inputs from LIST"},
+                     {"roots", "each child of DIR is a tree of .gcda files"}});
+  const std::optional<Arguments> named = invocation.parse(table, blame_help());
   if (!named) return EXIT_SUCCESS;
   for (const std::string& path : *named) options.inputs.push_back({path});
   options.inputs.insert(options.inputs.end(), inputs.weighted.begin(), inputs.weighted.end());

@@ -21,20 +21,22 @@ constexpr Diagnostic future_date{"future-date", "if that is a mistake, delete th
 namespace profuse::cli {
 namespace {
 
-constexpr const char* collect_usage = R"(Usage: profuse collect --store=DIR [options] SPOOL...
-       profuse collect --store=DIR [options] -- COMMAND...
-
-Adds every finished profile of the spools to a store, exactly once, and deletes it. A SPOOL is a
-directory, a file or an archive. With a command, collects the profiles that it writes, and exits with
-its status. `profuse merge DIR` gives the merge of everything that was collected.
-)";
-
-constexpr const char* collect_examples = R"(
-Examples:
-  profuse collect --store=store --retain=30d --watch /var/spool/profiles
-  profuse collect --store=store --keep --id=job-4711 profiles.tar.zst
-  profuse collect --store=store -- make check
-)";
+Help collect_help() {
+  return {
+      .name = "collect",
+      .synopses = {"--store=DIR [options] SPOOL...", "--store=DIR [options] -- COMMAND..."},
+      .description =
+          "Adds each finished profile in the spools to a store, exactly once, and deletes it. A SPOOL is a"
+          " directory, a file or an archive. With a command, it collects the profiles that the command "
+          "writes, and exits with its status. `profuse merge DIR` gives the sum of everything that was "
+          "collected.",
+      .examples = {
+          {"Collect the profiles of a test suite as it runs", "profuse collect --store=store -- make check"},
+          {"Keep a directory drained, and the last 30 days in the store",
+           "profuse collect --store=store --retain=30d --watch /var/spool/profiles"},
+          {"Add a CI job's archive, which counts once even if the job is retried",
+           "profuse collect --store=store --keep --id=job-4711 profiles.tar.zst"}}};
+}
 
 // A command's spool is shrunk often, which is cheap. Any other is only ever committed.
 constexpr collect::Pace command_pace{std::chrono::seconds(10), u64{16} << 20U};
@@ -172,8 +174,14 @@ int collect_command(const Invocation& invocation) {
   declare_selectors(filters, reading);
   declare_input_options(table, reading);
   declare_resources(table, reading);
-  const std::optional<Arguments> named =
-      table.parse_or_explain(invocation.arguments, collect_usage, collect_examples);
+  table.mark_common({{"store", "the store, which is made if need be"},
+                     {"date", "the day of the profiles (default: today, in UTC)"},
+                     {"id", "name the batch, so that a retry does not count twice"},
+                     {"retain", "remove the days that are this old, such as 30d"},
+                     {"keep", "delete no file"},
+                     {"watch", "keep collecting until SIGINT or SIGTERM"},
+                     {"exclude", "leave the files that match alone"}});
+  const std::optional<Arguments> named = invocation.parse(table, collect_help());
   if (!named) return EXIT_SUCCESS;
   const bool watches = collector.options.watches;
   check_request(collector, !named->empty() || !with_roots.empty(), !invocation.command.empty());

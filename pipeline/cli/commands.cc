@@ -29,7 +29,7 @@ int run_command(const std::string& name, const Invocation& invocation) {
   if (const Subcommand* command = find_subcommand(name)) return command->run(invocation);
   std::vector<std::string_view> names;
   for (const Subcommand& command : subcommands()) names.push_back(command.name);
-  names.insert(names.end(), {"--help", "--version"});
+  names.insert(names.end(), {"help", "--help", "--version"});
   const std::optional<std::string_view> nearest = nearest_name(name, names);
   throw Error(diag::unknown_command, "unknown command '{}'{}", name,
               nearest ? fmt::format("; did you mean '{}'?", *nearest) : "")

@@ -14,10 +14,12 @@ namespace profuse::cli {
 // How the program was started.
 struct Invocation {
   // Parses the arguments for a command that has declared its options; see OptionParser::parse_or_explain.
-  std::optional<Arguments> parse(OptionParser& table, std::string_view usage,
-                                 std::string_view examples) const {
+  std::optional<Arguments> parse(OptionParser& table, const Help& help) const {
     if (adapt_parser) adapt_parser(table);
-    return table.parse_or_explain(arguments, usage, examples);
+    if (!describe) return table.parse_or_explain(arguments, help);
+    table.declare_help_options(help);
+    describe(help, table);
+    return std::nullopt;
   }
 
   Arguments arguments;
@@ -29,6 +31,8 @@ struct Invocation {
   std::function<void(OptionParser&)> adapt_parser;
   std::function<void(MergeOptions&)> finish_options;
   std::function<void(const MergeOptions&)> check_inputs;
+  // If this is set, a command only shows it its help and its options, and does not run.
+  std::function<void(const Help&, const OptionTable&)> describe;
 };
 
 struct Subcommand {

@@ -31,9 +31,11 @@ Input roots_in(Text text) {
 }  // namespace
 
 void declare_output(OptionGroup& group, std::string& path) {
-  group.value(
-      "output,o", "FILE", [&](Text text) { path = text; },
-      "where to write the result (default: standard output)");
+  group
+      .value(
+          "output,o", "FILE", [&](Text text) { path = text; },
+          "where to write the result (default: standard output)")
+      .brief = "write to FILE, not to standard output";
 }
 
 void declare_filters(OptionGroup& group, Selection& selection) {
@@ -147,15 +149,6 @@ void declare_resources(OptionTable& table, MergeOptions& options) {
       "kernel", "NAME", [&](Text name) { options.kernels = &kernels_named(name); },
       "avx512, avx2 or portable (default: the fastest that this processor has)");
   for (const Kernels& available : available_kernels()) kernel.choices.emplace_back(available.name);
-}
-
-std::string with_family_examples(std::string_view own, Command command) {
-  std::string text = fmt::format("\nExamples:\n{}", own);
-  for (const Family& family : all_families()) {
-    if (const auto found = family.examples.find(command); found != family.examples.end())
-      text += found->second;
-  }
-  return text;
 }
 
 }  // namespace profuse::cli

@@ -37,9 +37,6 @@ unsigned parse_thread_count(Text text);
 // Declares the options that limit a file's size, and how much of the machine a job may use.
 void declare_resources(OptionTable& table, MergeOptions& options);
 
-// Returns the last section of a command's help: its own examples, and then the families'.
-std::string with_family_examples(std::string_view own, Command command);
-
 // What --roots implies: the command takes only the family that has roots.
 void choose_roots(MergeOptions& options);
 

@@ -17,16 +17,18 @@ constexpr Diagnostic low_overlap{"low-overlap"};
 namespace profuse::cli {
 namespace {
 
-constexpr const char* diff_usage = R"(Usage: profuse diff [options] OLD NEW
-
-Compares two profiles of one family: how far they overlap, how the total changed, and which
-functions' shares of it grew, shrank, appeared and vanished, and which functions were changed.
-For coverage, it gives the totals and the lines that gained and lost it.
-)";
-
-constexpr const char* diff_examples = R"(  profuse diff --demangle yesterday today
-  profuse diff --min-overlap=80 published new && cp new published
-)";
+Help diff_help() {
+  return {.name = "diff",
+          .synopses = {"[options] OLD NEW"},
+          .description =
+              "Compares two profiles of one family: how far they overlap, how the total changed, and which "
+              "functions grew, shrank, appeared, vanished or were edited. For coverage, it gives the totals "
+              "and the lines that gained and lost it.",
+          .examples = {{"See what changed since yesterday",
+                        "profuse diff --demangle yesterday.profdata today.profdata"},
+                       {"Publish a profile only if it resembles the last one",
+                        "profuse diff --min-overlap=80 published new && cp new published"}}};
+}
 
 using Groups = std::array<std::pair<const char*, const std::vector<Change>*>, 5>;
 
@@ -168,8 +170,9 @@ int diff_command(const Invocation& invocation) {
   checking.flag("allow-missing-old", allows_missing_old,
                 "if OLD does not exist, take it as empty and pass the check");
   declare_inspection_options(table, request, Command::diff);
-  const std::optional<Arguments> named = table.parse_or_explain(
-      invocation.arguments, diff_usage, with_family_examples(diff_examples, Command::diff));
+  table.mark_common({{"min-overlap", "fail if the overlap is below P percent"},
+                     {"allow-missing-old", "pass if OLD does not exist"}});
+  const std::optional<Arguments> named = invocation.parse(table, diff_help());
   if (!named) return EXIT_SUCCESS;
   if (drift_status != EXIT_FAILURE && min_overlap == 0)
     print_warning(Message(diag::option_ignored, "--drift-status does nothing without --min-overlap"));

@@ -38,6 +38,9 @@ void declare_inspection_options(OptionParser& table, InspectRequest& request, Co
       "list N functions or source files (default: 10)");
   output.flag("demangle", options.inspect.demangles, "print C++ and Rust names as they are in the source");
   declare_reading_options(table, options, command);
+  table.mark_common({{"json", "print JSON"},
+                     {"topn", "list N functions or source files (default: 10)"},
+                     {"demangle", "print C++ and Rust names as in the source"}});
 }
 
 void warn_of_foreign_options(const OptionParser& table, MergeOptions& options) {

@@ -13,21 +13,26 @@
 namespace profuse::cli {
 namespace {
 
-constexpr const char* usage = R"(profuse merges compiler profiles.
+std::string program_help() {
+  std::string text = R"(Usage: profuse COMMAND [options] ...
 
-Usage:
-  profuse merge [options] INPUT...        merge profiles into one
-  profuse collect --store=DIR SPOOL...    move profiles into a store, which merge reads
-  profuse show [options] FILE             describe a profile or a store
-  profuse diff [options] OLD NEW          compare two profiles
-  profuse overlap [options] BASE TEST     the same, as llvm-profdata reports it
-  profuse order [options] FILE            order functions for the linker, by temporal traces
-  profuse blame [options] INPUT...        list the inputs by their share of the counts
-  profuse --version
+profuse merges compiler profiles and coverage data, fast and deterministically.
 
-Each command has --help. Started as llvm-profdata, merge-fdata, profile_merger, lcov or gcov-tool,
-profuse takes that tool's arguments. It also takes those of Bazel's --coverage_report_generator.
+Commands:
 )";
+  for (const Subcommand& command : subcommands())
+    text += fmt::format("  {:9}{}\n", command.name, command.summary);
+  return text + R"(
+Examples:
+  profuse merge -o app.profdata profiles/
+  profuse show app.profdata
+
+Started as llvm-profdata, merge-fdata, profile_merger, lcov or gcov-tool, it
+takes that tool's arguments. It is also a report generator for bazel coverage.
+
+For more, see `profuse COMMAND --help` or `man profuse`.
+)";
+}
 
 // Returns whether the program is named `tool`, possibly with a suffix such as -22, as Debian names its tools.
 bool is_named(std::string_view program, std::string_view tool) {
@@ -63,8 +68,13 @@ int run(std::string_view program, Arguments words) {
   if (arguments.empty()) throw Error(diag::unknown_command, "no command given");
   const std::string command = arguments.front();
   arguments.erase(arguments.begin());
-  if (command == "--help" || command == "-help" || command == "-h") {
-    print_output(usage);
+  if (command == "help" && !arguments.empty() && !arguments.front().starts_with('-')) {
+    const Arguments topics = std::exchange(arguments, {"--help"});
+    return run_command(topics.front(), invocation);
+  }
+  if (command == "help" || command == "--help" || command == "--help-all" || command == "-help" ||
+      command == "-h") {
+    print_output(program_help());
   } else if (command == "--version" || command == "-version") {
     print_output(version_text());
   } else {

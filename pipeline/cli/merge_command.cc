@@ -19,20 +19,26 @@ constexpr Diagnostic repeated_standard_input{"repeated-standard-input"};
 namespace profuse::cli {
 namespace {
 
-constexpr const char* merge_usage = R"(Usage: profuse merge [options] INPUT...
-
-Merges profiles of one family into one. An INPUT is a file, a directory, a tar or zip archive, a
-pipe, - for standard input, or @FILE for more arguments. It may be compressed with zstd, gzip, bzip2
-or xz. The family is found from the content:
-
-)";
-
-constexpr const char* merge_examples = R"(  profuse merge -o merged profiles/
-  profuse merge -o merged --weighted-input=10,server/ tests/
-  profuse merge --max-skipped=1% --report=report.json -o merged.zst nightly.tar.zst
-  profuse merge --half-life=7d --current=today.profile -o merged store/
-  profuse merge --partial --shard=0/8 -o part0 profiles/
-)";
+Help merge_help() {
+  Help help{
+      .name = "merge",
+      .synopses = {"[options] INPUT..."},
+      .description =
+          "Merges profiles of one family, which it finds from their content. An INPUT is a file, a "
+          "directory, a tar or zip archive, - for standard input, or @FILE for more arguments. It may be "
+          "compressed with zstd, gzip, bzip2 or xz.",
+      .examples = {{"Merge every profile in a directory", "profuse merge -o app.profdata profiles/"},
+                   {"Count the profiles of a server ten times as much as those of tests",
+                    "profuse merge -o app.profdata --weighted-input=10,server/ tests/"},
+                   {"Skip up to 1% of bad files, and record what happened",
+                    "profuse merge -o app.profdata --max-skipped=1% --report=r.json runs.tar.zst"},
+                   {"Merge a store, with older days counting less",
+                    "profuse merge -o app.profdata --half-life=7d store/"},
+                   {"Merge an eighth of the inputs, for a later merge to finish",
+                    "profuse merge -o part0 --partial --shard=0/8 profiles/"}}};
+  for (const Family& family : all_families()) help.families.push_back(family.summary);
+  return help;
+}
 
 struct Request {
   MergeOptions options;
@@ -141,12 +147,13 @@ void declare_merge_options(OptionParser& table, Request& request) {
   declare_family_options(table, request.options, Command::merge);
   declare_resources(table, request.options);
   refuse_llvm_merge_options(table);
-}
-
-std::string describe_merge() {
-  std::string text = merge_usage;
-  for (const Family& family : all_families()) text += fmt::format("  {}\n", family.summary);
-  return text;
+  table.mark_common({{"input-files", "read the names of inputs from LIST"},
+                     {"weighted-input", "multiply the counts of FILE by W"},
+                     {"roots", "each child of DIR is a tree of .gcda files"},
+                     {"max-skipped", "skip up to N bad files, or P% of them"},
+                     {"report", "write the outcome as JSON"},
+                     {"stats", "print sizes, times and memory"},
+                     {"num-threads", "use N threads (default: all processors)"}});
 }
 
 // Collects every file that the command line itself names, so that they are guarded before anything can fail.
@@ -217,8 +224,7 @@ int merge_command(const Invocation& invocation) {
   request.side.dependencies = invocation.response_files;
   OptionParser table;
   declare_merge_options(table, request);
-  const std::optional<Arguments> named =
-      invocation.parse(table, describe_merge(), with_family_examples(merge_examples, Command::merge));
+  const std::optional<Arguments> named = invocation.parse(table, merge_help());
   if (!named) return EXIT_SUCCESS;
   MergeOptions& options = request.options;
   options.given = table.given();

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
-
-#include <boost/program_options.hpp>
-#include <boost/program_options/value_semantic.hpp>
 
 #include "formats/common/error.h"
 #include "formats/common/text.h"
+#include "pipeline/cli/boost_options.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/hints.h"
 #include "pipeline/cli/suggestion.h"
@@ -18,10 +15,7 @@ namespace {
 
 namespace po = boost::program_options;
 
-constexpr unsigned help_width = 100;
-constexpr unsigned description_width = 62;
-
-const po::option_description* find(const po::options_description& options, const std::string& name) {
+const po::option_description* find_in(const po::options_description& options, const std::string& name) {
   return options.find_nothrow(name.size() == 1 ? "-" + name : name, false);
 }
 
@@ -33,7 +27,7 @@ bool is_negated_flag(const po::options_description& options, const std::string& 
 
 // Returns the option with this name, or null if there is none.
 const po::option_description* find_spelt(const po::options_description& options, const std::string& name) {
-  return name.empty() || name.front() == '-' ? nullptr : find(options, name);
+  return name.empty() || name.front() == '-' ? nullptr : find_in(options, name);
 }
 
 // "-j8" becomes "-j=8". No other value may be joined to its option, since "-outptu" would then name a file.
@@ -46,7 +40,7 @@ std::string with_thread_count_apart(const std::string& argument) {
                                const std::string& name) {
   std::string guess;
   if (name.size() > 1 && !argument.starts_with("--")) {
-    const po::option_description* letter = find(options, name.substr(0, 1));
+    const po::option_description* letter = find_in(options, name.substr(0, 1));
     if (letter != nullptr && letter->semantic()->max_tokens() > 0) {
       guess = fmt::format("; did you mean '-{} {}'?", name.front(), argument.substr(2));
     }
@@ -55,44 +49,6 @@ std::string with_thread_count_apart(const std::string& argument) {
   for (const auto& option : options.options()) names.emplace_back(option->long_name());
   if (const auto nearest = nearest_name(name, names)) guess = fmt::format("; did you mean '--{}'?", *nearest);
   throw Error(diag::unknown_option, "unknown option '{}'{}", argument, guess).about(argument);
-}
-
-const Option& first_declaration(const OptionTable& table, std::string_view name) {
-  return *std::ranges::find(table.options, name, &Option::name);
-}
-
-bool is_first_declaration(const OptionTable& table, const Option& option) {
-  return &first_declaration(table, option.name()) == &option;
-}
-
-std::string describe_final(const OptionTable& table) {
-  std::string text;
-  for (const Option& option : table.options) {
-    if (option.acts_on != ActsOn::result || !is_first_declaration(table, option)) continue;
-    if (text.empty()) text = "\nThese act on the result, so --partial leaves them to the last merge:\n ";
-    if (text.size() - text.rfind('\n') + option.name().size() + 3 > help_width) text += "\n ";
-    text += fmt::format(" --{}", option.name());
-  }
-  return text.empty() ? text : text + '\n';
-}
-
-// Converts the table for Boost. The help's sections are in the order of their first options.
-po::options_description describe_to_boost(const OptionTable& table) {
-  po::options_description all(help_width, description_width);
-  for (std::set<std::string_view> titles; const Option& first : table.options) {
-    if (!titles.insert(first.group).second) continue;
-    po::options_description section(std::string(first.group), help_width, description_width);
-    for (const Option& option : table.options) {
-      if (option.group != first.group || !is_first_declaration(table, option)) continue;
-      auto* value = po::value<std::string>();
-      section.add_options()(
-          std::string(option.names).c_str(),
-          option.kind == Option::Kind::flag ? value->zero_tokens() : value->value_name(option.value_name),
-          option.help);
-    }
-    all.add(section);
-  }
-  return all;
 }
 
 }  // namespace
@@ -129,7 +85,7 @@ void OptionParser::apply_in_order(const std::vector<Use>& uses) {
   std::map<std::string_view, const Use*> last;
   for (const Use& use : uses) last[use.first] = &use;
   for (const Use& use : uses) {
-    if (last[use.first] == &use || first_declaration(*this, use.first).kind == Option::Kind::repeatable)
+    if (last[use.first] == &use || find(use.first)->kind == Option::Kind::repeatable)
       apply(use.first, use.second);
   }
   for (const std::function<void()>& finish : after_parsing) finish();
@@ -175,7 +131,7 @@ void OptionParser::take_option(const po::options_description& known, Arguments::
 
 bool OptionParser::add_use(Use use, std::vector<Use>& uses) const {
   const std::string name = use.first;
-  const Option::Kind kind = first_declaration(*this, name).kind;
+  const Option::Kind kind = find(name)->kind;
   if (use.second.empty() && kind == Option::Kind::flag && dialect.may_be_empty) use.second = "true";
   if (use.second.empty()) {
     if (!dialect.may_be_empty || std::ranges::count(*dialect.may_be_empty, name) == 0) return false;
@@ -210,22 +166,29 @@ Arguments OptionParser::parse(const Arguments& arguments) {
   return others;
 }
 
-std::optional<Arguments> OptionParser::parse_or_explain(const Arguments& arguments, std::string_view usage,
-                                                        std::string_view examples) {
-  OptionGroup help = group("Help", ActsOn::job);
-  help.flag("help,h", wants_help_, "print this help");
-  help.flag("version", wants_version_, "print the version");
+void OptionParser::declare_help_options(const Help& help) {
+  OptionGroup asking = group("Help", ActsOn::job);
+  if (help.name.empty() || !dialect.help_heading.empty()) {
+    asking.flag("help,h", wants_full_help_, "print this help");
+  } else {
+    asking.flag("help,h", wants_short_help_, "print the common options");
+    asking.flag("help-all", wants_full_help_, "print every option");
+  }
+  asking.flag("version", wants_version_, "print the version");
+}
+
+std::optional<Arguments> OptionParser::parse_or_explain(const Arguments& arguments, const Help& help) {
+  declare_help_options(help);
   std::set<std::string> spellings;
   for (const Option& option : options) {
     for (const std::string_view spelling : split(option.names, ",")) spellings.emplace(spelling);
   }
   limit_hints_to(std::move(spellings), dialect.way_past_faults);
   Arguments others = parse(arguments);
-  if (wants_help_) {
-    std::ostringstream sections;
-    sections << describe_to_boost(*this);
-    print_output(fmt::format("{}{}{}{}{}", dialect.help_heading, usage, sections.str(), describe_final(*this),
-                             examples));
+  if (wants_full_help_) {
+    print_output(dialect.help_heading + full_help(help, *this));
+  } else if (wants_short_help_) {
+    print_output(short_help(help, *this));
   } else if (wants_version_) {
     print_output(dialect.version_text.empty() ? version_text() : dialect.version_text);
   } else {

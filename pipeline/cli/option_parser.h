@@ -10,6 +10,7 @@
 #include <string>
 
 #include "formats/common/diagnostic.h"
+#include "pipeline/cli/help.h"
 #include "pipeline/cli/response_files.h"
 #include "stages/common/option_table.h"
 
@@ -45,7 +46,7 @@ class OptionParser : public OptionTable {
 
   // This makes the parser take a command line as another tool does.
   struct Dialect {
-    std::string help_heading{};
+    std::string help_heading{};  // with one, --help lists every option
     std::string version_text{};
     // An empty value then sets a flag, and cancels one of the options that are named here.
     std::optional<std::vector<std::string_view>> may_be_empty{};
@@ -62,8 +63,9 @@ class OptionParser : public OptionTable {
   // Applies the options, and returns the other arguments.
   [[nodiscard]] Arguments parse(const Arguments& arguments);
   // The same, with --help and --version added. If either is given, prints the answer and returns nothing.
-  std::optional<Arguments> parse_or_explain(const Arguments& arguments, std::string_view usage,
-                                            std::string_view examples = "");
+  std::optional<Arguments> parse_or_explain(const Arguments& arguments, const Help& help);
+  // Adds --help and --version, as parse_or_explain does.
+  void declare_help_options(const Help& help);
 
   // What the last parse found.
   [[nodiscard]] const std::vector<GivenOption>& given() const { return given_; }
@@ -87,7 +89,8 @@ class OptionParser : public OptionTable {
   std::string lacking_tool_;
   std::vector<std::string> lacking_names_;
   bool accepts_no_prefix_ = false;
-  bool wants_help_ = false;
+  bool wants_short_help_ = false;
+  bool wants_full_help_ = false;
   bool wants_version_ = false;
 };
 

@@ -16,14 +16,17 @@
 namespace profuse::cli {
 namespace {
 
-constexpr const char* show_usage = R"(Usage: profuse show [options] FILE
-
-Describes a profile of any family, compressed or not: what it is, which compilers read it, its
-totals, and its hottest functions or least covered files. FILE may be ARCHIVE:MEMBER. For a store,
-lists its days, files and builds, or with an option such as --topn describes its sum.
-)";
-
-constexpr const char* show_examples = "  profuse show --demangle merged\n";
+Help show_help() {
+  return {
+      .name = "show",
+      .synopses = {"[options] FILE"},
+      .description =
+          "Describes a profile of any family: what it is, which compilers read it, its totals, and its "
+          "hottest functions or least covered files. FILE may be ARCHIVE:MEMBER. For a store, it lists the"
+          " days, files and builds, or with an option such as --topn describes their sum.",
+      .examples = {{"List the 20 hottest functions, by their names in the source",
+                    "profuse show --demangle --topn=20 app.profdata"}}};
+}
 
 std::string as_json(const Inspected& file, const InspectRequest& request) {
   const Inspection& contents = file.contents;
@@ -114,6 +117,9 @@ void declare_show_options(OptionParser& table, ShowRequest& request) {
   group.flag("all-functions", functions.all_functions, "list every function");
   declare_inspection_options(table, request, Command::show);
   declare_listing_options(table, request.listing);
+  table.mark_common({{"function", "list the functions whose names contain TEXT"},
+                     {"all-functions", "list every function"},
+                     {"counts", "list each function's counts"}});
   table.after_parsing.emplace_back([&] {
     request.has_listing_option =
         request.listing.is_alone_for_counters || request.listing.is_alone_for_samples;
@@ -123,7 +129,7 @@ void declare_show_options(OptionParser& table, ShowRequest& request) {
 }
 
 std::optional<Arguments> parse_show_options(OptionParser& table, const Invocation& invocation) {
-  return invocation.parse(table, show_usage, with_family_examples(show_examples, Command::show));
+  return invocation.parse(table, show_help());
 }
 
 int show(const Arguments& named, ShowRequest& request, const OptionParser& table,

@@ -1,6 +1,7 @@
 // Command-line options as plain data, so that a family can declare its own without knowing the parser.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <string>
@@ -30,6 +31,10 @@ struct Option {
   using Take = std::function<void(Text)>;
 
   [[nodiscard]] std::string_view name() const { return names.substr(0, names.find(',')); }
+  // Empty if it has no short name.
+  [[nodiscard]] std::string_view letter() const {
+    return names.substr(std::min(name().size() + 1, names.size()));
+  }
 
   Kind kind = Kind::flag;
   std::string_view names;  // "long" or "long,s"
@@ -42,6 +47,13 @@ struct Option {
   // For an option on the result: whether, with this value, it does something for a partial merge too.
   std::function<bool(Text)> serves_partial{};
   std::vector<std::string> choices{};  // the values that a shell offers
+  // A common option has a few words for the short help, which lists no other.
+  const char* brief = nullptr;
+};
+
+struct Example {
+  std::string_view purpose;  // a sentence
+  std::string_view command;
 };
 
 // Declares options that share a section of the help, and act on the same thing.
@@ -95,6 +107,17 @@ class OptionGroup {
 // the first declaration. Groups with one title are one section of the help.
 struct OptionTable {
   OptionGroup group(std::string_view title, ActsOn acts_on) { return {options, title, acts_on, family}; }
+  // Returns the first declaration of the option with this long or short name, or null if there is none.
+  [[nodiscard]] const Option* find(std::string_view name) const {
+    const auto found = std::ranges::find_if(options, [&](const Option& option) {
+      return option.name() == name || (option.letter() == name && !name.empty());
+    });
+    return found != options.end() ? &*found : nullptr;
+  }
+  // Puts options that have been declared in the short help, each with a few words.
+  void mark_common(std::initializer_list<std::pair<std::string_view, const char*>> briefs) {
+    for (const auto& [name, brief] : briefs) std::ranges::find(options, name, &Option::name)->brief = brief;
+  }
 
   std::deque<Option> options;
   std::string_view family;                           // whose options are being declared

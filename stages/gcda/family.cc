@@ -25,7 +25,8 @@ Family family() {
           .stray = "a .gcda file",
           .stray_diagnostic = &diag::gcda_file,
           .point_at_spool = point_at_spool,
-          .examples = {{Command::merge, "  profuse merge -o build --roots=runs\n"}}};
+          .examples = {{"Merge the .gcda files of each directory in runs into the build tree",
+                        "profuse merge -o build --roots=runs"}}};
 }
 
 }  // namespace profuse::gcda

@@ -36,12 +36,14 @@ Family family() {
           .suffixes = {".profraw", ".profdata", ".proftext"},
           .declare_options = declare_options,
           .point_at_spool = point_at_spool,
-          .examples = {{Command::merge,
-                        "  profuse merge --sparse --llvm-version=19 -o app.profdata -f list.txt\n"
-                        "  profuse merge --profiled-binary=app -o app.memprofdata memprof.profraw.*\n"},
-                       {Command::show,
-                        "  profuse show --function=main --counts app.profdata\n"
-                        "  profuse show --memory --profiled-binary=app memprof.profraw.1234\n"}}};
+          .examples = {
+              {"Write a profile that clang 19 reads, without the functions that never ran",
+               "profuse merge --sparse --llvm-version=19 -o app.profdata -f list.txt"},
+              {"Merge the heap dumps of a program built with -fmemory-profile",
+               "profuse merge --profiled-binary=app -o app.memprofdata memprof.profraw.*"},
+              {"Print the counters of one function", "profuse show --function=main --counts app.profdata"},
+              {"List the allocations in a heap dump",
+               "profuse show --memory --profiled-binary=app memprof.profraw.1234"}}};
 }
 
 }  // namespace profuse::instr

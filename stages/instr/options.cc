@@ -20,6 +20,8 @@ void declare_emit_options(OptionTable& table, EmitOptions& emit) {
       [&](bool is_set) { emit.llvm_release = is_set ? parse_llvm_release("18") : emit.llvm_release; },
       "the same as --llvm-version=18");
   result.flag("sparse", emit.sparse, "leave out functions that never ran");
+  table.mark_common({{"llvm-version", "write what LLVM release N reads"},
+                     {"sparse", "leave out functions that never ran"}});
   result.flag("keep-vtable-symbols", emit.keep_vtable_names, "store the names of vtables");
   result.flag("enable-name-compression", emit.compresses_names,
               "compress the names of vtables and of heap data (default: true)");

@@ -14,9 +14,8 @@ Family family() {
           .stray_diagnostic = &diag::coverage_file,
           .suffixes = {".info"},
           .declare_options = declare_options,
-          .examples = {
-              {Command::merge,
-               "  profuse merge --exclude-source='/usr/*' --fail-under-lines=80 -o all.info coverage/\n"}}};
+          .examples = {{"Merge tracefiles, and fail if less than 80% of the lines are covered",
+                        "profuse merge --fail-under-lines=80 -o all.info coverage/"}}};
 }
 
 }  // namespace profuse::lcov

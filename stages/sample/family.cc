@@ -10,7 +10,8 @@ Family family() {
           .selector = {"sample", "take only sample profiles"},
           .suffixes = {".afdo", ".prof"},
           .declare_options = declare_options,
-          .examples = {{Command::merge, "  profuse merge --gcov-version=2 -o app.afdo hosts/\n"}}};
+          .examples = {{"Merge AutoFDO profiles for GCC 12 to 15",
+                        "profuse merge --gcov-version=2 -o app.afdo hosts/"}}};
 }
 
 }  // namespace profuse::sample

@@ -17,6 +17,7 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 BUILD = Path(os.environ.get("PROFUSE_BUILD", ROOT / "build/release"))
 PROFUSE = BUILD / "profuse"
 CLANG_RELEASES = (13, 14, 16, 19, 22, 23)
+COMMANDS = ["merge", "collect", "show", "diff", "overlap", "order", "blame"]
 
 
 def missing(name):
@@ -59,6 +60,10 @@ def limited(kind, size):
 
 def merge(*arguments, **options):
     return run(PROFUSE, "merge", *arguments, **options)
+
+
+def options_in(help_text):
+    return set(re.findall(r"(?m)^  (?:-. \[ )?(--[\w-]+)", help_text.split("\nThese act on")[0]))
 
 
 def drop_in(name):

@@ -68,7 +68,8 @@ int merge_fdata_command(const Invocation& invocation) {
   group.value(
       "print", "WHAT", [&](const std::string& text) { own.emit.ranking = parse_ranking(text); },
       "list a YAML profile's functions on standard error, hottest first: by exec or branches, or none");
-  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, merge_fdata_usage);
+  const std::optional<Arguments> named =
+      table.parse_or_explain(invocation.arguments, {.description = merge_fdata_usage});
   if (!named) return EXIT_SUCCESS;
   for (const std::string& argument : *named) add_inputs(argument, options.inputs);
 

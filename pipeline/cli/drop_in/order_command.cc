@@ -14,17 +14,17 @@ constexpr Diagnostic no_traces{"no-traces", "build the program with `-fprofile-g
 namespace profuse::cli {
 namespace {
 
-constexpr const char* order_usage = R"(Usage: profuse order [options] FILE
-
-Prints the functions in the temporal traces of an LLVM instrumentation profile, in an order that lets
-the program start with few page faults. The linker takes the list as its order file.
-)";
-
-constexpr const char* order_examples = R"(
-Examples:
-  profuse order -o app.order app.profdata
-  profuse order --num-test-traces=10 app.profdata
-)";
+Help order_help() {
+  return {
+      .name = "order",
+      .synopses = {"[options] FILE"},
+      .description =
+          "Prints the functions in the temporal traces of an LLVM instrumentation profile, in an order "
+          "that lets the program start with few page faults. The linker takes the list as its order file.",
+      .examples = {{"Write an order file for the linker", "profuse order -o app.order app.profdata"},
+                   {"Score the order against ten traces that it was not made from",
+                    "profuse order --num-test-traces=10 app.profdata"}}};
+}
 
 std::string order_of(const Inspected& file, u64 test_traces) {
   const instr::Description none;
@@ -59,7 +59,8 @@ int order_command(const Invocation& invocation) {
       "leave the last N traces out, and score the order by their page faults");
   instr::declare_options(table, options, Command::order);
   declare_resources(table, options);
-  const std::optional<Arguments> named = invocation.parse(table, order_usage, order_examples);
+  table.mark_common({{"num-test-traces", "score the order against the last N traces"}});
+  const std::optional<Arguments> named = invocation.parse(table, order_help());
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 1) throw Error(diag::usage, "order takes one file, but {} are named", named->size());
   if (invocation.finish_options) invocation.finish_options(options);

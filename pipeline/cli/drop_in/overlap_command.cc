@@ -15,17 +15,18 @@ constexpr Diagnostic no_counts{"no-counts",
 namespace profuse::cli {
 namespace {
 
-constexpr const char* overlap_usage = R"(Usage: profuse overlap [options] BASE TEST
-
-Reports how much two LLVM instrumentation profiles, or two sample profiles, have in common, in the
-layout of llvm-profdata. `profuse diff` takes any family, and can fail below a threshold.
-)";
-
-constexpr const char* overlap_examples = R"(
-Examples:
-  profuse overlap --function=parse old.profdata new.profdata
-  profuse overlap --similarity-cutoff=900000 old.afdo new.afdo
-)";
+Help overlap_help() {
+  return {
+      .name = "overlap",
+      .synopses = {"[options] BASE TEST"},
+      .description =
+          "Reports how much two LLVM instrumentation profiles, or two sample profiles, have in common, in "
+          "the layout of llvm-profdata. `profuse diff` takes any family, and can fail below a threshold.",
+      .examples = {{"Compare two profiles, and the functions with parse in their names",
+                    "profuse overlap --function=parse old.profdata new.profdata"},
+                   {"List the functions whose samples are less than 90% alike",
+                    "profuse overlap --similarity-cutoff=900000 old.afdo new.afdo"}}};
+}
 
 struct OverlapRequest : InspectRequest {
   sample::OverlapOptions samples{};  // its function and least count are for counters too
@@ -56,6 +57,9 @@ void declare_overlap_options(OptionParser& table, OverlapRequest& request) {
       .flag("cs", request.options.of<instr::Options>().show.of_context_sensitive,
             "read the records of -fcs-profile-generate, and not the others");
   table.family = {};
+  table.mark_common({{"function", "also report functions whose names contain TEXT"},
+                     {"value-cutoff", "also report functions with a count of N or more"},
+                     {"similarity-cutoff", "also report those below N millionths alike"}});
 }
 
 std::string overlap_of_counters(const instr::Description& base, const instr::Description& test,
@@ -91,7 +95,7 @@ int overlap_command(const Invocation& invocation) {
   OverlapRequest request{{invocation.defaults}};
   OptionParser table;
   declare_overlap_options(table, request);
-  const std::optional<Arguments> named = invocation.parse(table, overlap_usage, overlap_examples);
+  const std::optional<Arguments> named = invocation.parse(table, overlap_help());
   if (!named) return EXIT_SUCCESS;
   if (named->size() != 2)
     throw Error(diag::usage, "overlap takes two files, but {} are named", named->size());

@@ -53,7 +53,8 @@ int profile_merger_command(const Invocation& invocation) {
     ignored.value(name, "N", [](Text /*number*/) {}, "");
   table.lacks("profile_merger", {"dump_cutoff_percent", "is_llvm"});
 
-  const std::optional<Arguments> named = table.parse_or_explain(invocation.arguments, profile_merger_usage);
+  const std::optional<Arguments> named =
+      table.parse_or_explain(invocation.arguments, {.description = profile_merger_usage});
   if (!named) return EXIT_SUCCESS;
   for (const std::string& path : *named) options.inputs.push_back({path});
   const Report report = run_job(options, invocation.response_files);

@@ -5,9 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from tools import BUILD, PROFUSE, ROOT, generate, run
+from tools import BUILD, COMMANDS, PROFUSE, ROOT, generate, options_in, run
 
-COMMANDS = ["merge", "collect", "show", "diff", "overlap", "order", "blame"]
 PHRASES = "pipeline/cli/drop_in/llvm/phrases.cc"
 
 
@@ -39,7 +38,7 @@ def test_the_unattended_merge():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_in_the_manual(command):
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    options = re.findall(r"^  (?:-. \[ )?(--[\w-]+)", run(PROFUSE, command, "--help").stdout.decode(), re.M)
+    options = options_in(run(PROFUSE, command, "--help-all").stdout.decode())
     assert len(options) > 5
     assert [option for option in options if option not in ("--help", "--version") and f"`{option}" not in manual] == []
 
@@ -53,7 +52,7 @@ def diagnostics():
 
 def test_a_hint_quotes_the_options_of_other_programs():
     """Otherwise its clause would be left out, as naming an option that the command lacks."""
-    ours = "".join(run(PROFUSE, command, "--help").stdout.decode() for command in COMMANDS)
+    ours = "".join(run(PROFUSE, command, "--help-all").stdout.decode() for command in COMMANDS)
     for name, hint in diagnostics():
         for option in re.findall(r"(?:^| )(--?[a-zA-Z][\w-]*)", re.sub("`.*?`", "", hint)):
             assert re.search(rf"^  (-. \[ )?{option} ", ours, re.M), name

@@ -56,7 +56,7 @@ def test_weights_compression_and_archives():
 
 
 def test_its_option_acts_on_the_result():
-    assert b"--toy-min-count" in toy("merge", "--help").stdout
+    assert b"--toy-min-count" in toy("merge", "--help-all").stdout
     warning = toy("merge", "--partial", "--toy-min-count=4", "-o", "part", "one").stderr
     assert "--toy-min-count does not act on a partial merge" in warning
     toy("merge", "--toy-min-count=3", "-o", "out", "part", "two")

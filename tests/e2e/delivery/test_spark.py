@@ -127,7 +127,7 @@ def test_a_leaf_knows_the_roots_of_its_files():
 
 def test_the_rules_know_which_options_are_final():
     final = set(
-        re.findall(r"--([\w-]+)", merge("--help").stdout.decode().split("to the last merge:")[1].split("\n\n")[0])
+        re.findall(r"--([\w-]+)", merge("--help-all").stdout.decode().split("to the last merge:")[1].split("\n\n")[0])
     )
     assert runpy.run_path(JOB)["FINAL_OPTIONS"] == final
     assert (

@@ -159,7 +159,7 @@ std::optional<LcovRequest> parse_lcov_command_line(const Arguments& arguments) {
   table.dialect.find_ignored = find_idle_lcov_option;
   table.dialect.complete = [&](const std::string& name) { return complete_lcov_option(name, table); };
   const Arguments complete = with_every_value(arguments);
-  const std::optional<Arguments> others = table.parse_or_explain(complete, lcov_usage);
+  const std::optional<Arguments> others = table.parse_or_explain(complete, {.description = lcov_usage});
   if (!others) return std::nullopt;
 
   const auto is_bare_add = [](const std::string& word) {
