@@ -1,4 +1,6 @@
 find_package(doctest REQUIRED)
+# doctest 2.5 would name tests by their line under clang 22 and later, and lines repeat in a unity build.
+add_compile_definitions(DOCTEST_COUNTER=__COUNTER__)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
 # Tests spend their time in the product, so optimising them would only slow the build. Compilers refuse a header that

@@ -15,11 +15,15 @@ namespace profuse::collect {
 namespace {
 
 bool is_remote(const struct statfs& system) {
+  // The headers of older kernels lack the first four, and all lack the others.
+  constexpr u32 ceph = 0x00c36400;
+  constexpr u32 cifs = 0xff534d42;
+  constexpr u32 smb2 = 0xfe534d42;
+  constexpr u32 fuse = 0x65735546;
   constexpr u32 lustre = 0x0bd00bd0;
   constexpr u32 gpfs = 0x47504653;
   constexpr auto remote =
-      std::to_array<u32>({NFS_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, CEPH_SUPER_MAGIC, AFS_FS_MAGIC,
-                          V9FS_MAGIC, FUSE_SUPER_MAGIC, lustre, gpfs});
+      std::to_array<u32>({NFS_SUPER_MAGIC, AFS_FS_MAGIC, V9FS_MAGIC, ceph, cifs, smb2, fuse, lustre, gpfs});
   return std::ranges::find(remote, static_cast<u32>(system.f_type)) != remote.end();
 }
 
