@@ -25,6 +25,12 @@ const Subcommand* find_subcommand(std::string_view name) {
   return found != subcommands().end() ? &*found : nullptr;
 }
 
+void describe(const Subcommand& command, Describe take) {
+  Invocation invocation;
+  invocation.describe = std::move(take);
+  command.run(invocation);
+}
+
 int run_command(const std::string& name, const Invocation& invocation) {
   if (const Subcommand* command = find_subcommand(name)) return command->run(invocation);
   std::vector<std::string_view> names;

@@ -11,6 +11,8 @@ inline constexpr Diagnostic unknown_command{"unknown-command", "`profuse --help`
 
 namespace profuse::cli {
 
+using Describe = std::function<void(const Help&, const OptionTable&)>;
+
 // How the program was started.
 struct Invocation {
   // Parses the arguments for a command that has declared its options; see OptionParser::parse_or_explain.
@@ -32,7 +34,7 @@ struct Invocation {
   std::function<void(MergeOptions&)> finish_options;
   std::function<void(const MergeOptions&)> check_inputs;
   // If this is set, a command only shows it its help and its options, and does not run.
-  std::function<void(const Help&, const OptionTable&)> describe;
+  Describe describe;
 };
 
 struct Subcommand {
@@ -45,6 +47,9 @@ struct Subcommand {
 std::span<const Subcommand> subcommands();
 // Returns null if there is none of this name.
 const Subcommand* find_subcommand(std::string_view name);
+
+// Shows `take` the command's help and options, and runs nothing.
+void describe(const Subcommand& command, Describe take);
 
 // Runs the command with this name. Throws an Error if there is none.
 int run_command(const std::string& name, const Invocation& invocation);

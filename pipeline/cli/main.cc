@@ -7,6 +7,7 @@
 
 #include "pipeline/cli/abort_handler.h"
 #include "pipeline/cli/commands.h"
+#include "pipeline/cli/completion.h"
 #include "pipeline/cli/console.h"
 #include "pipeline/cli/drop_in/llvm_profdata.h"
 
@@ -53,6 +54,10 @@ int run(std::string_view program, Arguments words) {
       is_named(name, "gcov-tool") || name.find("-gcov-tool") != std::string_view::npos) {
     invocation.arguments = std::move(words);
     return gcov_tool_command(name, invocation);
+  }
+  if (!words.empty() && words.front() == "__complete") {
+    print_output(complete({words.begin() + 1, words.end()}));
+    return EXIT_SUCCESS;
   }
   // The words of the command that collect runs are not ours to expand.
   if (const auto dashes = std::ranges::find(words, "--");

@@ -5,7 +5,7 @@
 
 namespace profuse::cli {
 
-// Within one schema_version, fields are only ever added. docs/nightly.md lists them.
+// Within one schema_version, fields are only ever added. docs/unattended.md lists them.
 std::string report_as_json(const Report& report);
 
 // In the Trace Event format, which Perfetto and chrome://tracing open.

@@ -1,12 +1,45 @@
 # shellcheck shell=bash
-# Completion for profuse. The options come from its own help.
+# Completion for profuse, which itself says what may come next. pipeline/cli/completion.h describes the answer.
 _profuse() {
-  local word=${COMP_WORDS[COMP_CWORD]} choices=
-  if ((COMP_CWORD == 1)); then
-    choices="merge collect show diff overlap order blame --help --version"
-  elif [[ $word == -* ]]; then
-    choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -nE 's/^  (-. \[ )?(--[a-z0-9-]+).*/\2/p')
-  fi
-  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+  # Bash splits --option=value into three words. They are joined again, and `starts` has the first of each.
+  local words=() starts=() i
+  for ((i = 1; i <= COMP_CWORD; i++)); do
+    if ((i > 1)) && [[ ${COMP_WORDS[i]} == = || ${COMP_WORDS[i - 1]} == = ]]; then
+      words[-1]+=${COMP_WORDS[i]}
+    else
+      words+=("${COMP_WORDS[i]}")
+      starts+=("$i")
+    fi
+  done
+
+  local answer typed=${words[-1]#-*=}
+  mapfile -t answer < <("${1/#\~\//$HOME/}" __complete "${words[@]}" 2>/dev/null)
+  COMPREPLY=()
+  case ${answer[0]-} in
+    words)
+      for i in "${answer[@]:1}"; do COMPREPLY+=("${i%%$'\t'*}"); done
+      [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
+      ;;
+    weighted-files)
+      [[ $typed == *,* ]] || return 0
+      while read -r i; do
+        [[ ! -d $i ]] || i+=/
+        COMPREPLY+=("${typed%%,*},$(printf %q "$i")")
+      done < <(compgen -f -- "${typed#*,}")
+      compopt -o nospace
+      ;;
+    directories) compopt -o dirnames ;;
+    command*)
+      i=${starts[${answer[0]#command } - 1]}
+      if declare -F _command_offset >/dev/null; then
+        _command_offset "$i" # from the package bash-completion
+      elif ((i == COMP_CWORD)); then
+        mapfile -t COMPREPLY < <(compgen -c -- "$typed")
+      else
+        compopt -o default
+      fi
+      ;;
+    *) compopt -o default ;;
+  esac
 }
-complete -o default -F _profuse profuse
+complete -F _profuse profuse

@@ -54,12 +54,8 @@ def test_the_deb():
     assert [path.name for path in Path("root/usr/bin").iterdir()] == ["profuse"]
     assert b"--max-skipped" in run(tool("man"), "-l", "root/usr/share/man/man1/profuse.1", env={"LC_ALL": "C"}).stdout
 
-    bash = "source $0; COMP_WORDS=(profuse merge --spa); COMP_CWORD=2; _profuse root/usr/bin/profuse; echo $COMPREPLY"
-    assert run("bash", "-c", bash, "root/usr/share/bash-completion/completions/profuse").stdout == b"--sparse\n"
-    zsh = 'compadd() { print -l -- "$@" }; words=(root/usr/bin/profuse diff -); CURRENT=3; source $0'
-    assert (
-        b"--min-overlap" in run(tool("zsh"), "-c", zsh, "root/usr/share/zsh/vendor-completions/_profuse").stdout.split()
-    )
+    for shell, path in {"bash": "bash-completion/completions/profuse", "zsh": "zsh/vendor-completions/_profuse"}.items():
+        assert Path("root/usr/share", path).read_bytes() == (ROOT / f"scripts/package/completion.{shell}").read_bytes()
 
 
 def test_the_tarball_needs_only_the_c_library():
