@@ -39,6 +39,12 @@ std::string in_lower_case(std::string_view text) {
   return lower;
 }
 
+std::string in_upper_case(std::string_view text) {
+  std::string upper(text);
+  std::ranges::transform(upper, upper.begin(), [](u8 c) { return static_cast<char>(std::toupper(c)); });
+  return upper;
+}
+
 std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   return trim_end(text);

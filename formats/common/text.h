@@ -31,6 +31,7 @@ inline std::string_view leading_digits(std::string_view text) {
 
 // Only ASCII letters change.
 std::string in_lower_case(std::string_view text);
+std::string in_upper_case(std::string_view text);
 
 std::string_view trim(std::string_view text);
 inline std::string_view trim_end(std::string_view text) {

@@ -24,11 +24,18 @@ foreach(link IN LISTS PROFUSE_DROP_INS)
   install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${name}" DESTINATION "${private_directory}/${folder}")
 endforeach()
 
-add_custom_command(OUTPUT profuse.1 VERBATIM
-  COMMAND "${CMAKE_COMMAND}" "-DPROFUSE=$<TARGET_FILE:profuse>" -P "${CMAKE_CURRENT_SOURCE_DIR}/manual_page.cmake"
-  DEPENDS profuse manual_page.cmake profuse.1.in)
-add_custom_target(profuse_manual_page ALL DEPENDS profuse.1)
-install(FILES "${CMAKE_CURRENT_BINARY_DIR}/profuse.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+# A program of the build writes the manual page, so a cross build has one only if it has an emulator.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_executable(profuse_manual_page manual_page.cc)
+  target_compile_options(profuse_manual_page PRIVATE -O0)
+  target_link_libraries(profuse_manual_page PRIVATE profuse_cli)
+  string(TIMESTAMP today "%Y-%m-%d" UTC)  # or SOURCE_DATE_EPOCH
+  configure_file(profuse.1.in profuse.1.in @ONLY)
+  add_custom_command(OUTPUT profuse.1 COMMAND profuse_manual_page profuse.1.in profuse.1
+    DEPENDS profuse_manual_page "${CMAKE_CURRENT_BINARY_DIR}/profuse.1.in" VERBATIM)
+  add_custom_target(profuse_manual ALL DEPENDS profuse.1)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/profuse.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+endif()
 
 write_basic_package_version_file(profuseConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES profuseConfig.cmake "${CMAKE_CURRENT_BINARY_DIR}/profuseConfigVersion.cmake"

@@ -1,7 +1,6 @@
 #include "stages/common/option_values.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include <fmt/ranges.h>
@@ -16,10 +15,7 @@ namespace {
 // Returns the number that the text starts with, and the rest in capitals.
 std::pair<std::optional<u64>, std::string> split_unit(const std::string& text) {
   const size_t digits = leading_digits(text).size();
-  std::string unit = text.substr(digits);
-  std::ranges::transform(unit, unit.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-  return {parse_number(std::string_view(text).substr(0, digits)), unit};
+  return {parse_number(std::string_view(text).substr(0, digits)), in_upper_case(text.substr(digits))};
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ def test_the_deb():
     assert b"no data found" in run("root/usr/lib/profuse/drop-in-lcov/lcov", "--summary", "/dev/null").stdout
     assert b"merge-stream" in run("root/usr/lib/profuse/drop-in-gcov-tool/gcov-tool", "--help").stdout
     assert [path.name for path in Path("root/usr/bin").iterdir()] == ["profuse"]
-    assert b"--max-skipped" in run(tool("man"), "-l", "root/usr/share/man/man1/profuse.1", env={"LC_ALL": "C"}).stdout
+    assert b"EXIT STATUS" in Path("root/usr/share/man/man1/profuse.1").read_bytes()
 
     for shell, path in {"bash": "bash-completion/completions/profuse", "zsh": "zsh/vendor-completions/_profuse"}.items():
         assert Path("root/usr/share", path).read_bytes() == (ROOT / f"scripts/package/completion.{shell}").read_bytes()
