@@ -56,6 +56,7 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(TBB 2021.8 REQUIRED)
 find_library(iberty iberty REQUIRED)
+find_path(iberty_headers demangle.h PATH_SUFFIXES libiberty REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(debuginfod REQUIRED libdebuginfod)  # its header alone
@@ -66,13 +67,21 @@ pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Build rules start profuse thousands of times. The shared libarchive would bring libxml2 and ICU to each start, for
-# formats that are never read; of the static one, only tar and zip are linked.
+# formats that are never read; of the static one, only tar and zip are linked. Its package file says what it needs,
+# and the shared one serves if any of that is not installed.
 add_link_options(LINKER:--as-needed)
-find_library(static_archive libarchive.a)
-pkg_check_modules(archive_needs IMPORTED_TARGET nettle liblzma libzstd zlib)
-find_package(BZip2)
-if(static_archive AND archive_needs_FOUND AND BZIP2_FOUND)
-  set_property(TARGET PkgConfig::archive PROPERTY INTERFACE_LINK_LIBRARIES "${static_archive}" PkgConfig::archive_needs BZip2::BZip2)
+find_library(archive_STATIC_FILE libarchive.a PATHS ${archive_LIBDIR} NO_DEFAULT_PATH)
+if(archive_STATIC_FILE)
+  list(TRANSFORM archive_STATIC_LDFLAGS REPLACE "^-larchive$" "${archive_STATIC_FILE}" OUTPUT_VARIABLE static_archive)
+  include(CheckCXXSymbolExists)
+  block(SCOPE_FOR VARIABLES)
+    set(CMAKE_REQUIRED_INCLUDES ${archive_INCLUDE_DIRS})
+    set(CMAKE_REQUIRED_LIBRARIES ${static_archive})
+    check_cxx_symbol_exists(archive_read_support_format_zip archive.h PROFUSE_STATIC_ARCHIVE)
+  endblock()
+  if(PROFUSE_STATIC_ARCHIVE)
+    set_property(TARGET PkgConfig::archive PROPERTY INTERFACE_LINK_LIBRARIES ${static_archive})
+  endif()
 endif()
 
 # The links under which profuse stands in for other tools. A folder that users have on their path never gains a tool.

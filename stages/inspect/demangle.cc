@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #define HAVE_DECL_BASENAME 1  // or libiberty's header declares it again, differently
-#include <libiberty/demangle.h>
+#include <demangle.h>
 
 namespace profuse {
 namespace {
