@@ -29,6 +29,8 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
   add_compile_options(-Wno-c2y-extensions)  # doctest's and Google Benchmark's macros use __COUNTER__
 endif()
+# A fused multiply-add rounds differently, and compilers use it by default on Arm but not on x86-64.
+add_compile_options(-ffp-contract=off)
 # Most of a small job's resident memory is the program's code, so what nothing calls is left out.
 add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections)

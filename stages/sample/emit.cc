@@ -88,7 +88,7 @@ void drop_small_functions(Profile& profile, const EmitOptions& options, Diagnost
     constexpr u128 lowest_threshold = 10;
     u128 all = 0;
     for (const Function& function : profile.functions) all += function.total.saturating();
-    const auto threshold = static_cast<u128>(static_cast<long double>(all) * *options.min_share);
+    const auto threshold = static_cast<u128>(static_cast<double>(all) * *options.min_share);
     least = std::max(least, narrow(std::max(threshold, lowest_threshold) + 1));
   }
   const u64 dropped = std::erase_if(

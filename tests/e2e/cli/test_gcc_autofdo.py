@@ -172,6 +172,12 @@ def test_profile_merger_takes_its_flags():
     assert listing == "f:49:4\n 0: 0\n 5.1: 40 g:30\n 5.1: inner:9\n  1: 7\n  2: innermost:2\n   65535.3: 2\n"
 
 
+def test_profile_merger_drops_a_function_that_is_just_at_its_threshold():
+    path = write("a", 2, {("f", (1, 0)): 700, ("g", (1, 0)): 300})
+    run(drop_in("profile_merger"), "--sample_threshold_frac=0.3", path)
+    assert read(Path("fbdata.afdo")).names == ["", "f"]
+
+
 def test_public_samples_double():
     folder = public_samples("gcc-autofdo")
     for name in ("gzip-407", "gzip-v1", "synthetic-v2", "synthetic-v3", "toy-v1-raw-discriminators"):
