@@ -23,7 +23,7 @@ add_library(profuse_heap_program MODULE support/heap_program/program.cc)
 set_target_properties(profuse_heap_program PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_compile_options(profuse_heap_program PRIVATE -O0 -g -fno-sanitize=all)
 target_link_options(profuse_heap_program PRIVATE -nostdlib -fno-sanitize=all
-  LINKER:--build-id=0x686561702d617070,-z,noseparate-code,-Ttext-segment=0x1000)
+  LINKER:--build-id=0x686561702d617070,-z,noseparate-code,-z,max-page-size=0x1000,-Ttext-segment=0x1000)
 add_dependencies(profuse_test_support profuse_heap_program)
 
 # Writes synthetic profiles for the end-to-end tests and the benchmark corpora.
@@ -83,13 +83,22 @@ endif()
 
 # cli/ needs only profuse, and source/ only the source; toolchain/ has real compilers make the inputs and judge the outputs;
 # delivery/ has real build systems and package tools; faults/ injects a fault at every step, which is too slow for each commit.
+# A cross build runs only cross/, which compares it with the host's own build.
 file(GLOB_RECURSE end_to_end_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" e2e/test_*.py)
+if(CMAKE_CROSSCOMPILING)
+  list(FILTER end_to_end_tests INCLUDE REGEX "^cross/")
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+  set(programs "PROFUSE_EMULATED='${emulator}' '$<TARGET_FILE:profuse>'")
+else()
+  list(FILTER end_to_end_tests EXCLUDE REGEX "^cross/")
+  set(programs "PROFUSE_BUILD=${PROJECT_BINARY_DIR}")
+endif()
 foreach(source IN LISTS end_to_end_tests)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name "e2e/${source}")
   add_test(NAME "${name}" COMMAND "${PYTEST}" -q -rs --tb=short -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/e2e/${source}")
   set_tests_properties("${name}" PROPERTIES
     SKIP_RETURN_CODE 77
-    ENVIRONMENT "PROFUSE_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+    ENVIRONMENT "${programs};PYTHONDONTWRITEBYTECODE=1")
   if(source MATCHES "^(cli|source)/")
     set_tests_properties("${name}" PROPERTIES LABELS quick)
   elseif(source MATCHES "^delivery/")

@@ -54,14 +54,36 @@ install_groups() {
 install_from_conda() {
   local prefix=$cache/tools/$1
   shift
-  [[ ! -e $prefix/installed ]] || return 0
+  [[ $(cat "$prefix/installed" 2>/dev/null) != "$*" ]] || return 0
   if ! command -v micromamba >/dev/null; then
     echo "Without micromamba, the tests that need $* are skipped." >&2
     return
   fi
   rm -rf "$prefix"
   micromamba create -y -q -p "$prefix" -c conda-forge "$@" >&2
-  touch "$prefix/installed"
+  echo "$*" >"$prefix/installed"
+}
+
+# unpack_sysroot DIRECTORY ARCHITECTURE PACKAGE...: Debian's packages for another processor, with all that they need.
+# They are not installed beside the host's own, because apt would then remove the host's ISA-L and upgrade its C library.
+unpack_sysroot() {
+  local sysroot=$1 architecture=$2 package link
+  shift 2
+  [[ $(cat "$sysroot/installed" 2>/dev/null) != "$*" ]] || return 0
+  echo "Unpacking Debian's $architecture libraries into $sysroot" >&2
+  rm -rf "$sysroot"
+  mkdir -p "$sysroot"/apt/{lists,archives}/partial
+  local apt=(apt-get -qq -o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture"
+    -o "Dir::State=$sysroot/apt" -o Dir::State::status=/dev/null -o "Dir::Cache=$sysroot/apt"
+    -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=true)
+  "${apt[@]}" update >&2 </dev/null || echo "The package lists could not all be updated." >&2
+  "${apt[@]}" install -y --download-only --no-install-recommends "$@" >&2 </dev/null
+  for package in "$sysroot"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$sysroot"; done
+  rm -r "$sysroot/apt"
+  find "$sysroot" -lname '/*' -print0 | while read -rd '' link; do
+    ln -sfn "$sysroot$(readlink "$link")" "$link"
+  done
+  echo "$*" >"$sysroot/installed"
 }
 
 # configure PRESET CMAKE-OPTION...: sets up build/PRESET, as CMakePresets.json describes it.

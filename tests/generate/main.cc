@@ -35,6 +35,11 @@ std::string raw_two_images(Random& /*random*/, size_t /*functions*/) {
              {.functions = {{.name = "bar", .address = 0x2000}}, .vtables = {{"_ZTV1A", 0x3000, 0x10}}});
 }
 
+// A run of the program in tests/support/heap_program.
+std::string heap_dump(Random& /*random*/, size_t /*functions*/) {
+  return raw_dump(4, {{address_of("allocate"), address_of("work")}, {address_of("work")}});
+}
+
 Maker sample_runs(sample::Encoding encoding, ProgramShape shape) {
   return [encoding, shape = std::move(shape), program = std::shared_ptr<SampledProgram>()](
              Random& random, size_t functions) mutable {
@@ -128,6 +133,7 @@ void generate(const std::vector<std::string>& arguments) {
       {"sample-probe-contexts",
        sample_runs(sample::Encoding::text, {.traits = sample::trait::probes | sample::trait::contexts})},
       {"heap-yaml", random_heap_yaml},
+      {"heap-dump", heap_dump},
       {"gcov3",
        sample_runs(sample::Encoding::gcov_3, {.names = names, .has_files = true, .has_copies = true})},
   };
