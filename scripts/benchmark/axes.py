@@ -10,11 +10,11 @@ from pathlib import Path
 
 from . import cases, instr_text, memprof, peers, shapes
 from .cases import Case
-from .measure import MIB, Command, Samples, built, print_row, print_table
+from .measure import MIB, Command, Goals, Samples, built, print_row, print_table
 from .shapes import Shape
 
 MAX_GROWTH = 12  # of the CPU time, for ten times the work
-COLUMNS = ("axis", "format", "sizes", "CPU time", "worst step", "least peer / profuse", "most memory / peer's", "")
+COLUMNS = ("axis", "format", "sizes", "CPU time", "worst step", "least peer / profuse", "most memory / peer's")
 
 INSTR = ("raw", "indexed")
 SAMPLES = ("sample-text", "sample-extbinary")
@@ -89,7 +89,7 @@ def _measure(axis: Axis, name: str, size: int, runs: tuple[int, int], scratch: P
     return ours, peer
 
 
-def _judge(axis: Axis, name: str, points: dict[int, tuple[Samples, Samples | None]]) -> bool:
+def _print_axis(axis: Axis, name: str, points: dict[int, tuple[Samples, Samples | None]], goals: Goals) -> None:
     cpu = [ours.median_cpu for ours, _ in points.values()]
     step = max(after / before for before, after in zip(cpu, cpu[1:]))
     faults = [f"a step of over {MAX_GROWTH}x"] if step > MAX_GROWTH else []
@@ -99,6 +99,7 @@ def _judge(axis: Axis, name: str, points: dict[int, tuple[Samples, Samples | Non
     for word, unit, excesses in (("slower", "ms", later), ("larger", "MiB", more)):
         if losses := [f"{excess:.0f} {unit} at {size}" for size, excess in excesses.items() if excess > 0]:
             faults.append(f"{word} by {', '.join(losses)}")
+    verdict = "; ".join(faults) or ("met" if len(pairs) == len(points) else "met where the peer ran")
     print_row(
         axis.name,
         name,
@@ -107,20 +108,17 @@ def _judge(axis: Axis, name: str, points: dict[int, tuple[Samples, Samples | Non
         f"{step:.1f}x",
         f"{min(peer.median / ours.median for ours, peer in pairs.values()):.1f}x" if pairs else "not run",
         f"{max(ours.peak_bytes / peer.peak_bytes for ours, peer in pairs.values()):.2f}" if pairs else "",
-        "; ".join(faults) or ("met" if len(pairs) == len(points) else "met where the peer ran"),
+        *goals.cells(not faults, verdict),
     )
-    return not faults
 
 
-def measure(chosen: Sequence[str], powers: int, runs: tuple[int, int], scratch: Path) -> bool:
-    """`chosen` are axes and formats; where it has none of either, all count. Returns whether the goals are met."""
+def measure(chosen: Sequence[str], powers: int, runs: tuple[int, int], scratch: Path, goals: Goals) -> None:
+    """`chosen` are axes and formats; where it has none of either, all count."""
     axes = set(chosen) - set(ALL) or {axis.name for axis in AXES}
     formats = set(chosen) & set(ALL) or set(ALL)
     sys.setrecursionlimit(20_000)  # for comparing the deepest call trees
-    print_table(COLUMNS)
-    is_met = True
+    print_table([*COLUMNS, *goals.titles("goal")])
     for axis in AXES:
         for name in (each for each in axis.formats if axis.name in axes and each in formats):
             sizes = (axis.smallest * 10**power for power in range(powers + 1))
-            is_met &= _judge(axis, name, {size: _measure(axis, name, size, runs, scratch) for size in sizes})
-    return is_met
+            _print_axis(axis, name, {size: _measure(axis, name, size, runs, scratch) for size in sizes}, goals)

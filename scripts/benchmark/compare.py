@@ -1,6 +1,6 @@
 """Measures profuse, whichever peers are installed, and the floor, in one run, after checking the outputs.
 
-Exits with 1 if the outputs disagree or a figure misses its goal. The goals are set for two threads.
+Exits with 1 if the outputs disagree, and with 2 if something cannot be measured.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from . import axes, chart, corpora, inspecting, nightly, peers
 from .cases import CASES, Case, case_for_format, inputs_of
-from .measure import built, print_table
+from .measure import Goals, built, print_table
 from .scaling import Scaling
 
 
@@ -59,6 +59,11 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--runs", type=int, default=11, help="of profuse and the floor (default: 11)")
     parser.add_argument("--peer-runs", type=int, default=1, help="of the peer, or 0 (default: 1)")
+    parser.add_argument(
+        "--check-goals",
+        action="store_true",
+        help="also exit with 1 if a figure misses the developers' goal for it; the goals are set for two threads",
+    )
     parser.add_argument("--json", type=Path, metavar="FILE", help="write every sample here")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="write an SVG chart here")
     options = parser.parse_args()
@@ -111,50 +116,58 @@ def thread_counts(options: argparse.Namespace) -> list[int]:
     return list(dict.fromkeys([options.threads, *sweep]))
 
 
-def measure_instead(options: argparse.Namespace, scratch: Path) -> bool:
-    """For the options that measure something other than merges of corpora. Returns whether the goals are met."""
-    if options.axes is not None:
-        return axes.measure(options.axes, options.powers, (options.runs, options.peer_runs), scratch)
-    method = scratch, options.threads, options.runs
-    if options.inspect is not None:
-        return inspecting.measure(options.inspect or list(inspecting.CORPORA), *method)
-    is_met = not options.blame or nightly.measure_blame(options.names or list(CASES), *method)
-    return (not options.collect or nightly.measure_collect(*method)) and is_met
-
-
-def main() -> int:
-    options = parse_arguments()
-    corpora.cache_directory().mkdir(parents=True, exist_ok=True)
-    if options.axes is not None or options.inspect is not None or options.collect or options.blame:
-        with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
-            return int(not measure_instead(options, Path(scratch)))
+def measure_merges(options: argparse.Namespace, scratch: Path, goals: Goals) -> None:
     chosen = list(chosen_corpora(options))
     results = []
-    with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
-        print_table(peers.COLUMNS)
-        for name, case, inputs in chosen:
-            runs = options.runs, options.peer_runs
-            results.append(peers.measure(name, case, inputs, thread_counts(options), runs, Path(scratch)))
-            results[-1].print_row()
-        if options.sweep:
-            print_table(peers.SWEEP_COLUMNS)
-            for result in results:
-                result.print_sweep()
-        scaling = Scaling(Path(scratch), options.runs)
-        if growing := [name for name, case, _ in chosen if case.has_goal_at_ten_times]:
-            scaling.check_ten_times(growing)
-        if options.scaling:
-            scaling.run([name for name, case, _ in chosen if name in CASES and not (case.corpus or case.is_tree)])
+    print_table([*peers.COLUMNS, *goals.titles("goal")])
+    for name, case, inputs in chosen:
+        runs = options.runs, options.peer_runs
+        results.append(peers.measure(name, case, inputs, thread_counts(options), runs, scratch))
+        results[-1].print_row(goals)
+    if options.sweep:
+        print_table(peers.SWEEP_COLUMNS)
+        for result in results:
+            result.print_sweep()
+    scaling = Scaling(scratch, options.runs, goals)
+    growing = [name for name, case, _ in chosen if case.has_goal_at_ten_times]
+    if growing and (options.check_goals or options.scaling):
+        scaling.check_ten_times(growing)
+    if options.scaling:
+        scaling.run([name for name, case, _ in chosen if name in CASES and not (case.corpus or case.is_tree)])
     if options.json:
         host = {"system": platform.platform(), "processors": os.cpu_count()}
         options.json.write_text(json.dumps({"host": host, "results": list(map(dataclasses.asdict, results))}, indent=2))
     if options.chart:
         chart.draw(results, options.chart)
-    return int(scaling.missed > 0 or any(result.missed for result in results))
+
+
+def measure(options: argparse.Namespace, scratch: Path, goals: Goals) -> None:
+    method = scratch, options.threads, options.runs, goals
+    if options.axes is not None:
+        axes.measure(options.axes, options.powers, (options.runs, options.peer_runs), scratch, goals)
+    elif options.inspect is not None:
+        inspecting.measure(options.inspect or list(inspecting.CORPORA), *method)
+    elif options.blame or options.collect:
+        if options.blame:
+            nightly.measure_blame(options.names or list(CASES), *method)
+        if options.collect:
+            nightly.measure_collect(*method)
+    else:
+        measure_merges(options, scratch, goals)
+
+
+def main() -> int:
+    options = parse_arguments()
+    goals = Goals(options.check_goals)
+    try:
+        corpora.cache_directory().mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=corpora.cache_directory()) as scratch:
+            measure(options, Path(scratch), goals)
+    except (RuntimeError, OSError, subprocess.CalledProcessError) as error:
+        print(error, file=sys.stderr)
+        return 2
+    return int(goals.are_missed)
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except RuntimeError as error:
-        sys.exit(str(error))
+    sys.exit(main())

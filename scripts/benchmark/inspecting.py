@@ -8,7 +8,7 @@ from pathlib import Path
 
 from . import corpora
 from .instr_text import PROFDATA
-from .measure import MIB, Command, Samples, built, print_row, print_table
+from .measure import MIB, Command, Goals, Samples, built, print_row, print_table
 
 MIN_SPEEDUP = 3
 CORPORA = ("giant", "large-files", "many-binaries", "suite", "temporal")
@@ -50,13 +50,11 @@ def _check(arguments: Command, scratch: Path) -> None:
         with open(scratch / output, "wb") as file:
             subprocess.run([program, *arguments], check=True, stdout=file)
     if not filecmp.cmp(scratch / "ours", scratch / "theirs", shallow=False):
-        raise RuntimeError(f"profuse and its peer disagree on: {' '.join(map(str, arguments))}")
+        raise SystemExit(f"profuse and its peer disagree on: {' '.join(map(str, arguments))}")
 
 
-def measure(names: list[str], scratch: Path, threads: int, runs: int) -> bool:
-    """Returns whether every row meets the goal."""
-    print_table(["Command", "Corpus", "Size", "profuse", "Peer", "Peer / profuse", "Goal"])
-    is_met = True
+def measure(names: list[str], scratch: Path, threads: int, runs: int, goals: Goals) -> None:
+    print_table(["Command", "Corpus", "Size", "profuse", "Peer", "Peer / profuse", *goals.titles("Goal")])
     for name in names:
         for command, made, inputs in _rows(name, corpora.files(name), scratch):
             _check([*command, *inputs], scratch)
@@ -67,7 +65,5 @@ def measure(names: list[str], scratch: Path, threads: int, runs: int) -> bool:
             speedup = peer.median / ours.median
             size = f"{sum(path.stat().st_size for path in inputs) / MIB:.0f} MiB"
             times = (f"{each.median:.2f} s, {each.peak_bytes / MIB:.0f} MiB" for each in (ours, peer))
-            verdict = "met" if speedup >= MIN_SPEEDUP else "missed"
-            print_row(f"`{command[0]}`", f"{name}, {made}", size, *times, f"{speedup:.1f}x", verdict)
-            is_met &= speedup >= MIN_SPEEDUP
-    return is_met
+            verdict = goals.verdict(speedup >= MIN_SPEEDUP)
+            print_row(f"`{command[0]}`", f"{name}, {made}", size, *times, f"{speedup:.1f}x", *verdict)

@@ -73,6 +73,24 @@ class Samples:
         return self
 
 
+@dataclass
+class Goals:
+    """The figures that profuse's developers aim at. Tables mention them only if they are to be checked."""
+
+    are_checked: bool = False
+    are_missed: bool = False
+
+    def titles(self, *titles: str) -> tuple[str, ...]:
+        return titles if self.are_checked else ()
+
+    def cells(self, is_met: bool, *cells: str) -> tuple[str, ...]:
+        self.are_missed |= self.are_checked and not is_met
+        return self.titles(*cells)
+
+    def verdict(self, is_met: bool) -> tuple[str, ...]:
+        return self.cells(is_met, "met" if is_met else "missed")
+
+
 def print_table(columns: Sequence[str]) -> None:
     print()
     print_row(*columns)

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .cases import ANY, Case
-from .measure import MIB, Command, Samples, built, contents_of, files_of, print_row, remove
+from .measure import MIB, Command, Goals, Samples, built, contents_of, files_of, print_row, remove
 
-COLUMNS = ("corpus", "files", "size", "profuse", "peer", "floor", "peer / profuse", "profuse / floor", "goal")
+COLUMNS = ("corpus", "files", "size", "profuse", "peer", "floor", "peer / profuse", "profuse / floor")
 SWEEP_COLUMNS = ("corpus", "threads", "profuse", "throughput", "the floor's")
 
 # A peer that meets a cliff of its own must not take the host down, or all night.
@@ -51,7 +51,7 @@ class Result:
         if self.peer and self.ours[self.threads].peak_bytes > case.max_memory_share * self.peer.peak_bytes:
             self.missed.append(f"over {case.max_memory_share:g} of the peer's memory")
 
-    def print_row(self) -> None:
+    def print_row(self, goals: Goals) -> None:
         ours = self.ours[self.threads]
         print_row(
             self.name,
@@ -62,7 +62,7 @@ class Result:
             f"{self.floor[self.threads].median:.3f} s",
             f"{self.speedup:.1f}x" if self.speedup else "",
             f"{self.over_floor:.2f}x",
-            "; ".join(self.missed) or ("met" if self.has_goal else ""),
+            *goals.cells(not self.missed, "; ".join(self.missed) or ("met" if self.has_goal else "")),
         )
 
     def print_sweep(self) -> None:

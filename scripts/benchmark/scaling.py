@@ -12,7 +12,7 @@ from unittest import mock
 
 from . import corpora
 from .cases import CASES, TRUST, inputs_of
-from .measure import MIB, Command, Samples, built, print_row, print_table
+from .measure import MIB, Command, Goals, Samples, built, print_row, print_table
 
 MAX_CPU_AT_64 = 1.3  # as a multiple of that at -j 2
 
@@ -27,7 +27,7 @@ def _evict(paths: Sequence[Path]) -> None:
 class Scaling:
     scratch: Path
     runs: int
-    missed: int = 0
+    goals: Goals
 
     def _take(self, inputs: Sequence[Path], threads: int, options: Sequence[str], samples: Samples) -> None:
         listing, output = self.scratch / "list", self.scratch / "out"
@@ -48,17 +48,11 @@ class Scaling:
             return hashlib.file_digest(output, "sha1").digest()
 
     def _check(self, what: str, figure: float, least: float = 0, most: float = float("inf")) -> None:
-        is_met = least <= figure <= most
-        self.missed += not is_met
-        print_row(
-            what,
-            f"{figure:.2f}",
-            f"at least {least:g}" if least else f"at most {most:g}",
-            "met" if is_met else "missed",
-        )
+        goal = self.goals.titles(f"at least {least:g}" if least else f"at most {most:g}")
+        print_row(what, f"{figure:.2f}", *goal, *self.goals.verdict(least <= figure <= most))
 
     def check_ten_times(self, names: Sequence[str]) -> None:
-        print_table(("measure", "figure", "goal", ""))
+        print_table(("measure", "figure", *self.goals.titles("goal", "")))
         for name in names:
             once, tenfold = (self._merge(corpora.files(name) * times, 2, runs=3) for times in (1, 10))
             self._check(f"{name} ten times over: time, as a multiple", tenfold.median / once.median, most=11)
@@ -80,7 +74,8 @@ class Scaling:
 
     def check_threads(self, names: Sequence[str]) -> None:
         """Threads beyond the processors seldom start, so what each one costs is measured by making them all run."""
-        print_table(("corpus", "`-j 2`", "`-j 64`", "all 64 running", "their memory", "in twice the memory of `-j 2`"))
+        columns = "corpus", "`-j 2`", "`-j 64`", "all 64 running", "their memory", "in twice the memory of `-j 2`"
+        print_table([*columns, *self.goals.titles("goal")])
         for name in names:
             merge = functools.partial(self._merge, inputs_of(name), options=CASES[name].options())
             two = merge(2)
@@ -93,13 +88,13 @@ class Scaling:
                 bounded = merge(64, options=[*CASES[name].options(), f"--max-memory={2 * two.peak_bytes}"], runs=1)
             if digests | {self._digest()} != {expected}:
                 raise SystemExit(f"{name}: the output depends on the number of threads")
-            self.missed += many.median_cpu > MAX_CPU_AT_64 * two.median_cpu
             print_row(
                 name,
                 f"{two.median_cpu:.2f} s, {two.peak_bytes / MIB:.0f} MiB",
                 *(f"{samples.median_cpu / two.median_cpu:.2f}x" for samples in (many, forced)),
                 f"{forced.peak_bytes / MIB:.0f} MiB",
                 f"{bounded.median_cpu / two.median_cpu:.2f}x, {bounded.peak_bytes / MIB:.0f} MiB",
+                *self.goals.verdict(many.median_cpu <= MAX_CPU_AT_64 * two.median_cpu),
             )
 
     def check_trust(self, names: Sequence[str]) -> None:
