@@ -46,6 +46,7 @@ install(DIRECTORY ../bazel ../make ../spark DESTINATION "${CMAKE_INSTALL_DATADIR
   PATTERN __pycache__ EXCLUDE)
 install(FILES ../../README.md ../../CONTRIBUTING.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY ../../docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY ../example DESTINATION "${CMAKE_INSTALL_DOCDIR}/scripts")  # where the manual's commands look
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "profuse")
@@ -55,5 +56,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "It merges LLVM instrumentation, MemProf, BOLT and AutoFDO profiles, .gcda files and lcov tracefiles.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS libdebuginfod1)
+set(CPACK_PROFUSE_BOOST "libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev")
 set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake")
 include(CPack)
