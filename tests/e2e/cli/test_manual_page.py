@@ -24,7 +24,7 @@ def test_it_passes_lint_and_has_the_usual_sections():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_it_has_the_options_and_the_examples_of_the_help(command):
     page, printed = sections(), run(PROFUSE, command, "--help-all").stdout.decode()
-    section = page[f"OPTIONS OF {command.upper()}"]
+    section = re.sub(r"(?s)to the last merge:.*?\n\n", "", page[f"OPTIONS OF {command.upper()}"])
     described = re.findall(r"(?m)^ {7}(?:-., )?(--[\w-]+)", section)
     named = "".join(re.findall("described above:(.*)", section)).split()
     assert sorted(described + named) == sorted(options_in(printed))
