@@ -1,11 +1,26 @@
 #include "pipeline/workers.h"
 
 #include <algorithm>
+#include <new>
+
+#include <sys/mman.h>
 
 namespace profuse {
+namespace {
+
+// If oneTBB 2023 runs out of memory while it starts, it waits for a lock that it holds itself.
+void check_room_for_scheduler() {
+  constexpr size_t room = size_t{6} << 20U;
+  void* const probe = ::mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (probe == MAP_FAILED) throw std::bad_alloc();
+  ::munmap(probe, room);
+}
+
+}  // namespace
 
 // oneTBB prints a warning if an arena is made for more threads than may run at that moment.
 Workers::Workers(unsigned threads, unsigned processors) : threads_(threads) {
+  check_room_for_scheduler();
   allow(threads);
   arena_.initialize(static_cast<int>(threads));
   allow(processors);

@@ -1,6 +1,5 @@
 """--max-memory holds, and more threads do not break it."""
 
-import itertools
 import json
 import os
 import re
@@ -24,13 +23,14 @@ def own_memory_only():
 
 def test_a_refused_thread_or_allocation_is_an_error_and_no_crash():
     Path("one").write_text("1 f 0 1 g 0 0 1\n")
-    command = [PROFUSE, "merge", "-j4", "one"]
-    attempts = (
-        subprocess.run(command, capture_output=True, timeout=60, **limited(resource.RLIMIT_AS, megabytes * MIB))
-        for megabytes in range(16, 1000, 2)
-    )
-    # Below some size, which depends on the libraries, the dynamic loader exits with 127.
-    results = list(itertools.islice((result for result in attempts if result.returncode != 127), 22))
+
+    def within(megabytes, *words):
+        limit = limited(resource.RLIMIT_AS, megabytes * MIB)
+        return subprocess.run([PROFUSE, *words], capture_output=True, timeout=60, **limit)
+
+    # Below some size, the libraries cannot be loaded or fail in their own constructors.
+    least = next(megabytes for megabytes in range(8, 1000) if within(megabytes, "--version").returncode == 0)
+    results = [within(least + more, "merge", "-j4", "one") for more in range(1, 48)]
     assert {result.returncode for result in results} <= {0, 1}
     assert any(b"profuse: error: " in result.stderr for result in results)
 
