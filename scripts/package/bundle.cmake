@@ -15,7 +15,7 @@ function(add_licence_of package)
   file(COPY_FILE "${licence}" "${prefix}/share/doc/profuse/licences/${package}")
 endfunction()
 
-# Linked statically, or compiled in from headers. docs/building.md says what each licence asks.
+# Linked statically, or compiled in from headers. docs/installing.md says what each licence asks.
 foreach(package IN ITEMS libabsl-dev libarchive-dev ${CPACK_PROFUSE_BOOST} libfmt-dev libstdc++6 libtbb-dev nlohmann-json3-dev)
   add_licence_of("${package}")
 endforeach()
