@@ -16,7 +16,8 @@ function(add_licence_of package)
 endfunction()
 
 # Linked statically, or compiled in from headers. docs/installing.md says what each licence asks.
-foreach(package IN ITEMS libabsl-dev libarchive-dev ${CPACK_PROFUSE_BOOST} libfmt-dev libstdc++6 libtbb-dev nlohmann-json3-dev)
+foreach(package IN ITEMS libabsl-dev libarchive-dev ${CPACK_PROFUSE_BOOST} libfmt-dev libiberty-dev libstdc++6 libtbb-dev
+    nlohmann-json3-dev)
   add_licence_of("${package}")
 endforeach()
 

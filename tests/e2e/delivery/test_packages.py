@@ -82,7 +82,7 @@ def test_the_tarball_needs_only_the_c_library():
     check_installation(top)
     libraries = dict(re.findall(r"(\S+) => (\S+)", run("ldd", top / "bin/profuse").stdout.decode()))
     assert {name for name, path in libraries.items() if not path.startswith(str(top))} <= {"libc.so.6", "libm.so.6"}
-    assert {"libtbb12", "libarchive-dev", "libdw1"} <= {
+    assert {"libtbb12", "libarchive-dev", "libiberty-dev", "libdw1"} <= {
         path.name for path in (top / "share/doc/profuse/licences").iterdir()
     }
 
