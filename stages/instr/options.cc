@@ -71,7 +71,7 @@ void declare_binary_options(OptionTable& table, BinarySearch& search, Correlatio
                     "a program or library that heap dumps were taken from, or its debug file");
   inputs.repeatable("binary-file", "FILE", add_path, "a binary built with -profile-correlate=binary");
   inputs.repeatable("debug-info", "FILE", add_path,
-                    "a binary built with -profile-correlate=debug-info, or its debug file");
+                    "a binary built for correlation by debug info, or its debug file");
   inputs.repeatable(
       "debug-file-directory", "DIR", [&](Text path) { search.directories.push_back(path); },
       "look for binaries under DIR/.build-id");
