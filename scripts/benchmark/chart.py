@@ -16,11 +16,14 @@ def draw(results: Sequence[Result], path: Path) -> None:
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "profuse", "font.size": 11})
     from matplotlib import pyplot
 
-    figure, (bars, lines) = pyplot.subplots(1, 2, figsize=(11, 5), layout="constrained")
     compared = [result for result in reversed(results) if result.speedup]
+    figure, (bars, lines) = pyplot.subplots(1, 2, figsize=(11, max(5, len(compared) / 4)), layout="constrained")
     drawn = bars.barh([result.name for result in compared], [result.speedup for result in compared], color="#2b6cb0")
     bars.bar_label(drawn, fmt="%.0fx", padding=3)
-    bars.set(title=f"Speed against the peer, on {results[0].threads} threads", xlabel="times faster", xmargin=0.15)
+    bars.set(title=f"Speed against the peer, on {results[0].threads} threads", xlabel="times as fast", xscale="log")
+    bars.set_xlim(left=min([1, *(bar.get_width() / 2 for bar in drawn)]), right=2 * bars.get_xlim()[1])
+    bars.xaxis.set_major_formatter("{x:g}")
+    bars.xaxis.set_minor_formatter("")
 
     for result in results[:MAX_LINES]:
         counts = sorted(result.ours)
