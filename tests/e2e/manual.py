@@ -59,6 +59,15 @@ def follow(steps, *folders):
     return "".join(printed)
 
 
+def follow_examples(page):
+    """Runs the first block of a page and all that show their output, after the set-up that the README gives."""
+    text = (ROOT / page).read_text()
+    blocks = re.findall(r"(?ms)^```.*?^```", text)
+    assert text.index(blocks[0]) < text.index("\n## ")
+    shown = [block for block in blocks[1:] if block.startswith("```console")]
+    follow(steps_in("\n".join([section_of("README.md", "Manual"), blocks[0], *shown])))
+
+
 def pages_in(top):
     return [*top.glob("*.md"), *top.glob("docs/*.md")]
 

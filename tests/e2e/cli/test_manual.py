@@ -1,29 +1,44 @@
-"""The manual's examples run, and it names every option."""
+"""The manual's examples run, its links resolve, and it names every option and diagnostic."""
 
 import re
 import shutil
 from pathlib import Path
 
 import pytest
-from tools import BUILD, COMMANDS, PROFUSE, ROOT, generate, options_in, run
+from manual import broken_links, follow, follow_examples, make_checkout, pages_in, section_of, steps_in
+from tools import BUILD, COMMANDS, PROFUSE, ROOT, generate, options_in, run, tool
 
 PHRASES = "pipeline/cli/drop_in/llvm/phrases.cc"
-
-
-def examples(page):
-    return re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.S)
-
-
-def shell(script):
-    return run("sh", "-ec", script, env={"PATH": f"{BUILD}:/usr/bin:/bin"}).stdout.decode()
+# The examples of these pages need clang, a build system or a peer.
+TESTED_ELSEWHERE = {"tutorial", "memprof", "nightly", "installing", "performance"}
 
 
 def test_the_readme():
-    Path("scripts").symlink_to(ROOT / "scripts")
-    Path("build").mkdir()
-    Path("build/release").symlink_to(BUILD)
-    printed = shell(examples("README.md")[1])
-    assert "Hottest functions:" in printed and "Overlap:" in printed
+    make_checkout()
+    follow(steps_in(section_of("README.md", "Try it"))[1:])
+
+
+@pytest.mark.parametrize("page", sorted({page.stem for page in (ROOT / "docs").glob("*.md")} - TESTED_ELSEWHERE))
+def test_a_page_opens_with_an_example_that_works(page):
+    if page == "gcda":
+        tool("gcov")
+    make_checkout()
+    follow_examples(f"docs/{page}.md")
+
+
+def test_every_link_resolves():
+    assert broken_links(ROOT) == []
+
+
+def test_every_page_is_in_the_readme():
+    linked = re.findall(r"\]\((.*?)\)", section_of("README.md", "Manual"))
+    assert {str(page.relative_to(ROOT)) for page in pages_in(ROOT)} - set(linked) == {"README.md"}
+
+
+def test_every_file_that_the_manual_names_exists():
+    text = "".join(page.read_text() for page in pages_in(ROOT))
+    named = set(re.findall(r"`((?:formats|stages|pipeline|bench|tests|scripts)/[a-z_/.0-9]+)`", text))
+    assert len(named) > 40 and [path for path in named if not (ROOT / path).exists()] == []
 
 
 def test_the_unattended_merge():
@@ -31,7 +46,7 @@ def test_the_unattended_merge():
         path.rename(f"{path}.profraw")
     shutil.copy("profiles/0000.profraw", "profiles/notes")
     Path("profiles/killed.profraw").touch()
-    shell(examples("docs/unattended.md")[0])
+    follow(steps_in((ROOT / "docs/unattended.md").read_text())[:1], BUILD)
     assert Path("app.profdata").exists() and "killed.profraw" in Path("report.json").read_text()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from bazel_tests import COVERAGE, set_up_tests
-from manual import follow, make_checkout, section_of, steps_in
+from manual import follow, follow_examples, make_checkout, section_of, steps_in
 from tools import ROOT, cached_tool, script, tool
 
 PAGE = "docs/tutorial.md"
@@ -23,6 +23,10 @@ def checkout(in_scratch_directory):
 
 def test_the_tutorial():
     follow(steps_in(TUTORIAL))
+
+
+def test_the_example_of_heap_profiles():
+    follow_examples("docs/memprof.md")
 
 
 @pytest.mark.parametrize("recipe", [name for name in re.findall("(?m)^### (.*)", RECIPES) if "Bazel" not in name])
@@ -47,7 +51,8 @@ def test_the_recipe_for_bazel(tmp_path, monkeypatch):
     with open(".bazelrc", "a") as settings:
         print("coverage", *COVERAGE[1:], file=settings)
     monkeypatch.chdir("..")
-    words = ["env", f"JAVA_HOME={program.parents[1]}/lib/jvm", str(program), "--batch", f"--output_base={tmp_path}/base"]
+    java = f"JAVA_HOME={program.parents[1]}/lib/jvm"
+    words = ["env", java, str(program), "--batch", f"--output_base={tmp_path}/base"]
     bazel = script("bin", f'exec {shlex.join(words)} "$@"', "bazel")
     steps = [*SET_UP, (f"cd '{tmp_path}/workspace'\n", None), *steps_in(section_of(PAGE, "Bazel coverage"))]
     assert re.search(r"Lines: +[1-9]", follow(steps, bazel.parent))
