@@ -37,7 +37,7 @@ def check_installation(prefix):
     assert b"LLVM version 19." in run(links / "drop-in/llvm-profdata-19", "--version").stdout
     assert [path.name for path in (prefix / "bin").iterdir()] == ["profuse"]
     assert b"EXIT STATUS" in (prefix / "share/man/man1/profuse.1").read_bytes()
-    for shell, path in {"bash": "bash-completion/completions/profuse", "zsh": "zsh/vendor-completions/_profuse"}.items():
+    for shell, path in [("bash", "bash-completion/completions/profuse"), ("zsh", "zsh/vendor-completions/_profuse")]:
         assert (prefix / "share" / path).read_bytes() == (ROOT / f"scripts/package/completion.{shell}").read_bytes()
     assert broken_links(prefix / "share/doc/profuse") == []
 

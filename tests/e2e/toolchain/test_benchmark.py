@@ -15,7 +15,8 @@ from tools import BUILD, ROOT, generate, missing, run, script, tool
 def compare(*arguments, env=(), **options):
     tool("/usr/bin/time")
     environment = {"PYTHONPATH": str(ROOT / "scripts"), "PROFUSE_BUILD": str(BUILD), "PROFUSE_CACHE": "cache"}
-    return run(sys.executable, "-m", "benchmark.compare", "--runs=1", *arguments, env=environment | dict(env), **options)
+    environment.update(env)
+    return run(sys.executable, "-m", "benchmark.compare", "--runs=1", *arguments, env=environment, **options)
 
 
 def test_a_directory_and_a_generated_corpus_give_a_table_json_and_a_chart():
