@@ -28,9 +28,9 @@ def test_a_refused_thread_or_allocation_is_an_error_and_no_crash():
         limit = limited(resource.RLIMIT_AS, megabytes * MIB)
         return subprocess.run([PROFUSE, *words], capture_output=True, timeout=60, **limit)
 
-    # Below some size, the libraries cannot be loaded or fail in their own constructors.
-    least = next(megabytes for megabytes in range(8, 1000) if within(megabytes, "--version").returncode == 0)
-    results = [within(least + more, "merge", "-j4", "one") for more in range(1, 48)]
+    # Up to some size, the libraries cannot be loaded, or may crash in their own constructors.
+    too_small = next(megabytes for megabytes in range(200, 0, -1) if within(megabytes, "--version").returncode != 0)
+    results = [within(too_small + more, "merge", "-j4", "one") for more in range(2, 48)]
     assert {result.returncode for result in results} <= {0, 1}
     assert any(b"profuse: error: " in result.stderr for result in results)
 
