@@ -56,7 +56,7 @@ void InputOptions::declare(OptionGroup& group, MergeOptions& options) {
       [&](Text text) { weighted.push_back(parse_weighted_input(text, options.policy.weights)); },
       "an input whose counts are multiplied by W, such as 3 or 0.25");
   group.repeatable(
-      "roots", "DIR",
+      "roots", "[W,]DIR",
       [&](Text path) {
         weighted.push_back(roots_in(path));
         choose_roots(options);

@@ -33,6 +33,7 @@ const Option* option_of(const OptionTable& table, std::string_view word) {
 std::string complete_command(std::string_view typed) {
   Candidates candidates(typed);
   for (const Subcommand& command : subcommands()) candidates.add(command.name, command.summary);
+  candidates.add("help", "list the commands, or the common options of one");
   if (is_option(typed)) {
     candidates.add("--help", "list the commands");
     candidates.add("--version", "print the version");
@@ -63,6 +64,9 @@ std::string complete_value(const Option& option, std::string_view typed) {
   const std::string_view value_name = option.value_name;
   if (value_name == "FILE" || value_name == "LIST" || value_name == "PROFILE") return "files\n";
   if (value_name == "W,FILE") return "weighted-files\n";
+  // The weight is optional, and an archive may stand for the directory.
+  if (value_name == "[W,]DIR")
+    return typed.find(',') != std::string_view::npos ? "weighted-files\n" : "files\n";
   if (value_name == "DIR") return "directories\n";
   for (const std::string& choice : option.choices) candidates.add(choice);
   return candidates.answer();

@@ -57,13 +57,15 @@ std::vector<Example> examples_of(const Help& help) {
 
 std::string final_options_of(const OptionTable& table) {
   std::string names;
+  std::string on_both;
   for (const OptionSection& section : sections_of(table)) {
     for (const Option* option : section.options) {
-      if (option->acts_on == ActsOn::result)
-        names += fmt::format("{}--{}", names.empty() ? "" : " ", option->name());
+      if (option->acts_on != ActsOn::result) continue;
+      names += fmt::format("{}--{}", names.empty() ? "" : " ", option->name());
+      if (option->serves_partial) on_both += fmt::format(" --{}", option->name());
     }
   }
-  return names;
+  return on_both.empty() ? names : fmt::format("{}. Some can act on a partial merge too:{}", names, on_both);
 }
 
 std::string wrapped(std::string_view text, size_t width, std::string_view indent) {

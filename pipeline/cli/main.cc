@@ -31,7 +31,7 @@ Examples:
 Started as llvm-profdata, merge-fdata, profile_merger, lcov or gcov-tool, it
 takes that tool's arguments. It is also a report generator for bazel coverage.
 
-For more, see `profuse COMMAND --help` or `man profuse`.
+For more, see `profuse help COMMAND`, `profuse COMMAND --help` or `man profuse`.
 )";
 }
 
@@ -39,6 +39,27 @@ For more, see `profuse COMMAND --help` or `man profuse`.
 bool is_named(std::string_view program, std::string_view tool) {
   program.remove_prefix(program.rfind('/') + 1);
   return program.starts_with(tool) && (program.size() == tool.size() || program[tool.size()] == '-');
+}
+
+// Runs the command that the first argument names.
+int run_own_command(Invocation& invocation) {
+  Arguments& arguments = invocation.arguments;
+  const std::string command = arguments.front();
+  arguments.erase(arguments.begin());
+  if (command == "help" && !arguments.empty() && !arguments.front().starts_with('-') &&
+      arguments.front() != "help") {
+    const Arguments topics = std::exchange(arguments, {"--help"});
+    return run_command(topics.front(), invocation);
+  }
+  if (command == "help" || command == "--help" || command == "--help-all" || command == "-help" ||
+      command == "-h") {
+    print_output(program_help());
+  } else if (command == "--version" || command == "-version") {
+    print_output(version_text());
+  } else {
+    return run_command(command, invocation);
+  }
+  return EXIT_SUCCESS;
 }
 
 int run(std::string_view program, Arguments words) {
@@ -55,7 +76,9 @@ int run(std::string_view program, Arguments words) {
     invocation.arguments = std::move(words);
     return gcov_tool_command(name, invocation);
   }
-  if (!words.empty() && words.front() == "__complete") {
+  const bool is_drop_in = is_named(program, "merge-fdata") || is_named(program, "profile_merger") ||
+                          is_named(program, "llvm-profdata");
+  if (!is_drop_in && !words.empty() && words.front() == "__complete") {
     print_output(complete({words.begin() + 1, words.end()}));
     return EXIT_SUCCESS;
   }
@@ -65,27 +88,13 @@ int run(std::string_view program, Arguments words) {
     invocation.command.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
-  Arguments& arguments = invocation.arguments = expand_response_files(words, invocation.response_files);
+  const Arguments& arguments = invocation.arguments = expand_response_files(words, invocation.response_files);
   if (is_named(program, "merge-fdata")) return merge_fdata_command(invocation);
   if (is_named(program, "profile_merger")) return profile_merger_command(invocation);
   if (is_named(program, "llvm-profdata")) return llvm_profdata_command(program, words, invocation);
   if (is_bazel_generator_call(arguments)) return bazel_generator_command(invocation);
   if (arguments.empty()) throw Error(diag::unknown_command, "no command given");
-  const std::string command = arguments.front();
-  arguments.erase(arguments.begin());
-  if (command == "help" && !arguments.empty() && !arguments.front().starts_with('-')) {
-    const Arguments topics = std::exchange(arguments, {"--help"});
-    return run_command(topics.front(), invocation);
-  }
-  if (command == "help" || command == "--help" || command == "--help-all" || command == "-help" ||
-      command == "-h") {
-    print_output(program_help());
-  } else if (command == "--version" || command == "-version") {
-    print_output(version_text());
-  } else {
-    return run_command(command, invocation);
-  }
-  return EXIT_SUCCESS;
+  return run_own_command(invocation);
 }
 
 // Fills any standard descriptor that the caller closed, so that one of profuse's own files cannot get its

@@ -48,6 +48,10 @@ std::string with_thread_count_apart(const std::string& argument) {
   std::vector<std::string_view> names;
   for (const auto& option : options.options()) names.emplace_back(option->long_name());
   if (const auto nearest = nearest_name(name, names)) guess = fmt::format("; did you mean '--{}'?", *nearest);
+  if (name.starts_with("no")) {
+    const std::string flag = name.substr(name.starts_with("no-") ? 3 : 2);
+    if (is_negated_flag(options, "no" + flag)) guess = fmt::format("; did you mean '--{}=false'?", flag);
+  }
   throw Error(diag::unknown_option, "unknown option '{}'{}", argument, guess).about(argument);
 }
 

@@ -20,7 +20,7 @@ class options_description;  // NOLINT(readability-identifier-naming)
 
 namespace profuse::diag {
 inline constexpr Diagnostic unknown_option{
-    "unknown-option", "--help lists the options; put -- before a file whose name starts with a dash"};
+    "unknown-option", "see --help for the options; put -- before a file whose name starts with a dash"};
 inline constexpr Diagnostic unsupported_option{"unsupported-option", "use that tool itself for this"};
 }  // namespace profuse::diag
 

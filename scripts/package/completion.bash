@@ -22,10 +22,11 @@ _profuse() {
       ;;
     weighted-files)
       [[ $typed == *,* ]] || return 0
+      local path=${typed#*,} # the shell expands no ~ after a comma
       while read -r i; do
         [[ ! -d $i ]] || i+=/
         COMPREPLY+=("${typed%%,*},$(printf %q "$i")")
-      done < <(compgen -f -- "${typed#*,}")
+      done < <(compgen -f -- "${path/#\~\//$HOME/}")
       compopt -o nospace
       ;;
     directories) compopt -o dirnames ;;

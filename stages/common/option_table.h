@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -116,7 +117,11 @@ struct OptionTable {
   }
   // Puts options that have been declared in the short help, each with a few words.
   void mark_common(std::initializer_list<std::pair<std::string_view, const char*>> briefs) {
-    for (const auto& [name, brief] : briefs) std::ranges::find(options, name, &Option::name)->brief = brief;
+    for (const auto& [name, brief] : briefs) {
+      const auto found = std::ranges::find(options, name, &Option::name);
+      if (found == options.end()) throw std::logic_error("a common option has not been declared");
+      found->brief = brief;
+    }
   }
 
   std::deque<Option> options;

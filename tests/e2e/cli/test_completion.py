@@ -6,7 +6,7 @@ import select
 from pathlib import Path
 
 import pytest
-from tools import BUILD, COMMANDS, PROFUSE, ROOT, merge, options_in, run, tool
+from tools import BUILD, COMMANDS, PROFUSE, ROOT, drop_in, merge, options_in, run, tool
 
 SCRIPTS = ROOT / "scripts/package"
 
@@ -26,6 +26,7 @@ SHELLS = {
 
 COMPLETIONS = {
     "me": "merge ",
+    "hel": "help ",
     "help bl": "help blame ",
     "merge --spa": "merge --sparse ",
     "merge -spa": "merge -sparse ",
@@ -41,6 +42,8 @@ COMPLETIONS = {
     "merge -o a": r"merge -o a\ run.profraw ",
     "merge -j=2 --report=a": r"merge -j=2 --report=a\ run.profraw ",
     "merge --weighted-input=3,sp": "merge --weighted-input=3,spool/",
+    "merge --roots=a": r"merge --roots=a\ run.profraw ",
+    "merge --roots=3,sp": "merge --roots=3,spool/",
     "merge -j a": "merge -j a",
     "merge -- --spa": "merge -- --spa",
     "collect --store=s": "collect --store=spool/",
@@ -104,3 +107,8 @@ def test_completing_reads_no_response_file_and_runs_nothing():
     assert offered("merge", "@missing", "-o", "out", "") == "files"
     assert offered("collect", "--store=store", "--", "touch", "made") == "command 4"
     assert list(Path().iterdir()) == []
+
+
+def test_to_a_drop_in_the_word_that_asks_for_completion_is_a_file():
+    Path("__complete").write_text("1 f 0 1 g 0 0 1\n")
+    assert run(drop_in("merge-fdata"), "__complete").stdout == b"1 f 0 1 g 0 0 1\n"

@@ -47,5 +47,5 @@ def test_a_hint_names_only_options_that_the_program_takes(name):
     assert "pass --max-skipped=N" in run(drop_in("llvm-profdata"), "merge", "junk", status=1).stderr
     said = run(drop_in(name), "junk", status=1).stderr
     assert "--" not in said and "hint: `profuse merge` has options to get past this" in said
-    assert "hint: --help lists the options; put -- before" in run(drop_in(name), "--wrong", status=1).stderr
+    assert "hint: see --help for the options; put -- before" in run(drop_in(name), "--wrong", status=1).stderr
     assert "unknown option '-j8'" in run(drop_in(name), "-j8", status=1).stderr

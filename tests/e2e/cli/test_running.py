@@ -57,6 +57,7 @@ def test_bad_options(option, complaint):
 
 def test_help_and_version():
     assert b"--weighted-input" in merge("--help").stdout
+    assert run(PROFUSE, "help", "help").stdout == run(PROFUSE, "--help").stdout
     assert re.fullmatch(rb"profuse \d+\.\d+\.\d+\n", run(PROFUSE, "--version").stdout)
 
 
@@ -70,6 +71,8 @@ def test_help_and_version():
         ("version", "--version"),
         ("merge --threads=2", "--num-threads"),
         ("merge --max_skipped=1", "--max-skipped"),
+        ("merge --no-sparse", "--sparse=false"),
+        ("merge --nosparse", "--sparse=false"),
         ("show --josn", "--json"),
         ("collect --STORE=x", "--store"),
         ("frobnicate", None),
