@@ -12,6 +12,7 @@ import platform
 import subprocess
 import sys
 import tempfile
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -165,6 +166,9 @@ def main() -> int:
             measure(options, Path(scratch), goals)
     except (RuntimeError, OSError, subprocess.CalledProcessError) as error:
         print(error, file=sys.stderr)
+        return 2
+    except Exception:  # Python would exit with 1, which stands for outputs that disagree
+        traceback.print_exc()
         return 2
     return int(goals.are_missed)
 
