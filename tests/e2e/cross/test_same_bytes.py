@@ -20,15 +20,17 @@ def test_every_command(emulated, family):
 
 def check_same_merges(emulated, paths):
     """Files that are refused must be refused in the same words."""
-    assert len(paths) > 4
+    merged = 0
     for path in paths:
         for options in ([], ["--partial"]):
-            script = '"$@" 2>&1; echo $?'
+            script = '"$@" 2>&1; echo status $?'
             ours, theirs = (
                 run("sh", "-c", script, "sh", *program, "merge", *options, path, path).stdout
                 for program in ([PROFUSE], emulated)
             )
             assert ours == theirs, path
+            merged += ours.endswith(b"status 0\n")
+    assert merged > 8
 
 
 def test_what_releases_have_stored(emulated):
