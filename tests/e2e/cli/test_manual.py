@@ -9,8 +9,8 @@ from manual import broken_links, follow, follow_examples, make_checkout, pages_i
 from tools import BUILD, COMMANDS, PROFUSE, ROOT, generate, options_in, run, tool
 
 PHRASES = "pipeline/cli/drop_in/llvm/phrases.cc"
-# The examples of these pages need clang, a build system or a peer.
-TESTED_ELSEWHERE = {"tutorial", "memprof", "nightly", "installing", "performance"}
+# The examples of the first three need clang, and have slower tests. Those of the others build and install.
+NOT_RUN_HERE = {"tutorial", "memprof", "nightly", "installing", "performance"}
 
 
 def test_the_readme():
@@ -18,7 +18,7 @@ def test_the_readme():
     follow(steps_in(section_of("README.md", "Try it"))[1:])
 
 
-@pytest.mark.parametrize("page", sorted({page.stem for page in (ROOT / "docs").glob("*.md")} - TESTED_ELSEWHERE))
+@pytest.mark.parametrize("page", sorted({page.stem for page in (ROOT / "docs").glob("*.md")} - NOT_RUN_HERE))
 def test_a_page_opens_with_an_example_that_works(page):
     if page == "gcda":
         tool("gcov")
