@@ -7,6 +7,7 @@
 #include <map>
 
 #include <tbb/global_control.h>
+#include <zstd.h>
 
 #include "formats/bolt/fdata.h"
 #include "formats/bolt/yaml.h"
@@ -97,9 +98,14 @@ bool asks_for_large_zstd_window(std::string_view bytes) {
   constexpr unsigned window_of_128_mib = 17U << 3U;
   for (size_t at = bytes.find(magic); at != std::string_view::npos; at = bytes.find(magic, at + 1)) {
     const std::string_view header = bytes.substr(at + magic.size());
-    if (header.size() >= 2 && (static_cast<u8>(header[0]) & single_segment) == 0 &&
-        static_cast<u8>(header[1]) > window_of_128_mib)
-      return true;
+    if (header.size() < 2) break;
+    if ((static_cast<u8>(header[0]) & single_segment) == 0) {
+      if (static_cast<u8>(header[1]) > window_of_128_mib) return true;
+      continue;
+    }
+    // The window of a single segment is its stated size.
+    const auto size = ZSTD_getFrameContentSize(bytes.data() + at, bytes.size() - at);
+    if (size > (128U << 20U) && size < ZSTD_CONTENTSIZE_ERROR) return true;
   }
   return false;
 }
