@@ -41,6 +41,18 @@ bool is_named(std::string_view program, std::string_view tool) {
   return program.starts_with(tool) && (program.size() == tool.size() || program[tool.size()] == '-');
 }
 
+// Gives the invocation its arguments, with response files expanded. The words of the command that collect
+// runs are not ours to expand, and are taken out of `words`.
+Invocation& with_arguments(Arguments& words, Invocation& invocation) {
+  if (const auto dashes = std::ranges::find(words, "--");
+      dashes != words.end() && words.front() == "collect") {
+    invocation.command.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+  invocation.arguments = expand_response_files(words, invocation.response_files);
+  return invocation;
+}
+
 // Runs the command that the first argument names.
 int run_own_command(Invocation& invocation) {
   Arguments& arguments = invocation.arguments;
@@ -76,22 +88,17 @@ int run(std::string_view program, Arguments words) {
     invocation.arguments = std::move(words);
     return gcov_tool_command(name, invocation);
   }
-  const bool is_drop_in = is_named(program, "merge-fdata") || is_named(program, "profile_merger") ||
-                          is_named(program, "llvm-profdata");
-  if (!is_drop_in && !words.empty() && words.front() == "__complete") {
+  if (is_named(program, "merge-fdata")) return merge_fdata_command(with_arguments(words, invocation));
+  if (is_named(program, "profile_merger")) return profile_merger_command(with_arguments(words, invocation));
+  if (is_named(program, "llvm-profdata")) {
+    with_arguments(words, invocation);
+    return llvm_profdata_command(program, words, invocation);
+  }
+  if (!words.empty() && words.front() == "__complete") {
     print_output(complete({words.begin() + 1, words.end()}));
     return EXIT_SUCCESS;
   }
-  // The words of the command that collect runs are not ours to expand.
-  if (const auto dashes = std::ranges::find(words, "--");
-      dashes != words.end() && words.front() == "collect") {
-    invocation.command.assign(dashes + 1, words.end());
-    words.erase(dashes, words.end());
-  }
-  const Arguments& arguments = invocation.arguments = expand_response_files(words, invocation.response_files);
-  if (is_named(program, "merge-fdata")) return merge_fdata_command(invocation);
-  if (is_named(program, "profile_merger")) return profile_merger_command(invocation);
-  if (is_named(program, "llvm-profdata")) return llvm_profdata_command(program, words, invocation);
+  const Arguments& arguments = with_arguments(words, invocation).arguments;
   if (is_bazel_generator_call(arguments)) return bazel_generator_command(invocation);
   if (arguments.empty()) throw Error(diag::unknown_command, "no command given");
   return run_own_command(invocation);
