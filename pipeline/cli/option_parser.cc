@@ -19,10 +19,9 @@ const po::option_description* find_in(const po::options_description& options, co
   return options.find_nothrow(name.size() == 1 ? "-" + name : name, false);
 }
 
-bool is_negated_flag(const po::options_description& options, const std::string& word) {
-  const po::option_description* flag =
-      word.starts_with("no") ? options.find_nothrow(word.substr(2), false) : nullptr;
-  return flag != nullptr && flag->long_name() == word.substr(2) && flag->semantic()->max_tokens() == 0;
+bool has_flag(const po::options_description& options, const std::string& long_name) {
+  const po::option_description* flag = options.find_nothrow(long_name, false);
+  return flag != nullptr && flag->long_name() == long_name && flag->semantic()->max_tokens() == 0;
 }
 
 // Returns the option with this name, or null if there is none.
@@ -50,7 +49,7 @@ std::string with_thread_count_apart(const std::string& argument) {
   if (const auto nearest = nearest_name(name, names)) guess = fmt::format("; did you mean '--{}'?", *nearest);
   if (name.starts_with("no")) {
     const std::string flag = name.substr(name.starts_with("no-") ? 3 : 2);
-    if (is_negated_flag(options, "no" + flag)) guess = fmt::format("; did you mean '--{}=false'?", flag);
+    if (has_flag(options, flag)) guess = fmt::format("; did you mean '--{}=false'?", flag);
   }
   throw Error(diag::unknown_option, "unknown option '{}'{}", argument, guess).about(argument);
 }
@@ -108,7 +107,8 @@ void OptionParser::take_option(const po::options_description& known, Arguments::
   std::string name = argument.substr(name_start, equals - name_start);
   if (dialect.complete) name = dialect.complete(name);
   const po::option_description* option = find_spelt(known, name);
-  if (option == nullptr && accepts_no_prefix_ && is_negated_flag(known, argument.substr(name_start))) {
+  if (option == nullptr && accepts_no_prefix_ && name.starts_with("no") &&
+      has_flag(known, argument.substr(name_start + 2))) {
     uses.emplace_back(name.substr(2), "false");
     return;
   }
