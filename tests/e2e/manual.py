@@ -6,6 +6,9 @@ from pathlib import Path
 
 from tools import BUILD, ROOT, run, script
 
+FENCED_BLOCK = re.compile(r"(?ms)^```.*?^```")
+LINK = re.compile(r"\]\((.*?)\)")
+
 # Tests install nothing. The packages that a page names must be among those that scripts/test has installed.
 SUDO = '''[ "$1 $2 $3" = "apt-get install -y" ] && shift 3 &&
 for package; do grep -qE " $package( |$)" "{}" || exit; done'''
@@ -62,7 +65,7 @@ def follow(steps, *folders):
 def follow_examples(page):
     """Runs the first block of a page and all that show their output, after the set-up that the README gives."""
     text = (ROOT / page).read_text()
-    blocks = re.findall(r"(?ms)^```.*?^```", text)
+    blocks = FENCED_BLOCK.findall(text)
     assert text.index(blocks[0]) < text.index("\n## ")
     shown = [block for block in blocks[1:] if block.startswith("```console")]
     follow(steps_in("\n".join([section_of("README.md", "Manual"), blocks[0], *shown])))
@@ -73,7 +76,7 @@ def pages_in(top):
 
 
 def prose_of(page):
-    return re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+    return FENCED_BLOCK.sub("", page.read_text())
 
 
 def anchors_of(page):
@@ -82,7 +85,7 @@ def anchors_of(page):
 
 
 def broken_links(top):
-    links = [(page, link) for page in pages_in(top) for link in re.findall(r"\]\((.*?)\)", prose_of(page))]
+    links = [(page, link) for page in pages_in(top) for link in LINK.findall(prose_of(page))]
     assert len(links) > 100
 
     def resolves(page, link):

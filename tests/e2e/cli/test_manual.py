@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from manual import broken_links, follow, follow_examples, make_checkout, pages_in, section_of, steps_in
+from manual import LINK, broken_links, follow, follow_examples, make_checkout, pages_in, section_of, steps_in
 from tools import BUILD, COMMANDS, PROFUSE, ROOT, generate, options_in, run, tool
 
 PHRASES = "pipeline/cli/drop_in/llvm/phrases.cc"
@@ -31,7 +31,7 @@ def test_every_link_resolves():
 
 
 def test_every_page_is_in_the_readme():
-    linked = re.findall(r"\]\((.*?)\)", section_of("README.md", "Manual"))
+    linked = LINK.findall(section_of("README.md", "Manual"))
     assert {str(page.relative_to(ROOT)) for page in pages_in(ROOT)} - set(linked) == {"README.md"}
 
 
